@@ -1,0 +1,1 @@
+"""Cohorts, file reading, bundled data sets and simulation scenarios."""

@@ -1,0 +1,203 @@
+"""The one validated, immutable input of everything else."""
+
+import warnings
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import wraps
+from html import escape
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from .arrays import Floats
+from .audit import Audit
+from .errors import DataError, DataWarning, counted
+from .markers import MarkerSpec, check_rank
+from .records import Records, Roles, read_records
+from .rows import Rows
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+class Cohort:
+    """Subjects with a follow-up time, a status and one or more markers.
+
+    Parameters
+    ----------
+    frame
+        The table. It is not modified, and later changes to it do not reach the cohort.
+    time, event
+        The columns of follow-up time and status.
+    markers
+        A list of column names, taken literally, or a formula such as ``"log(bili) + age"``.
+        Text columns are categories.
+    event_value
+        The value or values that count as the event; required unless the status is 0/1 or boolean.
+    start, subject
+        For (start, time] rows: updated markers and delayed entry.
+    origin
+        A column of dates, when ``time`` is a date too. Times are then in days.
+    name, time_unit
+        Labels for plots.
+
+    Attributes
+    ----------
+    n_subjects, n_events, audit
+        What was read, and which rows were left out and why.
+    """
+
+    rows: Rows
+    marker_names: tuple[str, ...]
+    subject_labels: pd.Index
+    covariates: pd.DataFrame
+    audit: Audit
+    name: str
+    time_unit: str
+    provenance: str
+    """Where a single marker came from: "marker", "cross-validated", "external" or "shuffled"."""
+    source: str
+    """A Python expression that builds this cohort again, or "" if none is known."""
+    rebuild: "Callable[[Floats], Cohort] | None"
+    """For a score fitted to another cohort: fits it again under new subject weights."""
+    _cache: dict[Hashable, Any]
+
+    def __init__(
+        self,
+        frame: Any,
+        *,
+        time: Hashable,
+        event: Hashable,
+        markers: MarkerSpec,
+        event_value: object = None,
+        start: Hashable | None = None,
+        subject: Hashable | None = None,
+        origin: Hashable | None = None,
+        name: str = "",
+        time_unit: str = "",
+    ) -> None:
+        roles = Roles(time, event, markers, event_value, start, subject, origin)
+        records = read_records(frame, roles)
+        self._adopt(records, *records.to_rows(), name, time_unit or "days" * (origin is not None))
+
+    def _adopt(
+        self, records: Records, rows: Rows, names: tuple[str, ...], name: str, time_unit: str
+    ) -> None:
+        check_rank(rows.markers, names)
+        rows, labels = _numbered(rows.canonical(), records.labels)
+        audit = records.auditor.audit()
+        vars(self).update(
+            rows=rows, marker_names=names, subject_labels=labels, covariates=records.covariates,
+            audit=audit, name=name, time_unit=time_unit, provenance="marker", source="",
+            rebuild=None, _cache={},
+        )  # fmt: skip
+        if audit.exclusions or any("never occurs" in note for note in audit.notes):
+            warnings.warn(
+                f"{'; '.join(audit.lines())}. See cohort.audit.", DataWarning, stacklevel=3
+            )
+
+    @property
+    def n_subjects(self) -> int:
+        return len(self.subject_labels)
+
+    @property
+    def n_events(self) -> int:
+        return int(self.rows.event.sum())
+
+    @property
+    def has_updates(self) -> bool:
+        """Whether any subject has more than one row."""
+        return bool(len(self.rows) > np.count_nonzero(np.bincount(self.rows.subject)))
+
+    def to_frame(self) -> pd.DataFrame:
+        """The rows in use, indexed by subject: ``start``, ``stop``, ``event`` and the markers."""
+        rows = self.rows
+        outcome = {
+            "start": np.maximum(rows.start, rows.origin),
+            "stop": rows.stop,
+            "event": rows.event,
+        }
+        markers = pd.DataFrame(rows.markers, columns=list(self.marker_names))
+        table = pd.concat([pd.DataFrame(outcome), markers], axis=1)
+        return table.set_axis(self.subject_labels[rows.subject]).sort_index(kind="stable")
+
+    def select(self, markers: list[str]) -> "Cohort":
+        """The same subjects with only these of ``marker_names``."""
+        unknown = [name for name in markers if name not in self.marker_names]
+        if unknown or not markers:
+            raise DataError(f"Choose markers from {list(self.marker_names)}, not {unknown}.")
+        markers = list(dict.fromkeys(markers))
+        columns = [self.marker_names.index(name) for name in markers]
+        return self.derive(
+            rows=replace(self.rows, markers=self.rows.markers[:, columns]).canonical(),
+            marker_names=tuple(markers),
+            source=self.source and f"{self.source}.select({markers!r})",
+        )
+
+    def reweighted(self, weights: Floats) -> "Cohort":
+        """A resample, given as a weight for each subject. A subject drawn twice stays one row."""
+        if self.rebuild is not None:
+            return self.rebuild(weights)
+        weight = self.rows.weight * weights[self.rows.subject]
+        rows = replace(self.rows, weight=weight).take(np.flatnonzero(weight))
+        if not rows.event.any():
+            raise DataError("The resample holds no event.")
+        return self.derive(rows=rows)
+
+    def derive(self, **changes: Any) -> "Cohort":
+        """A copy with some attributes replaced, unchecked: for the package's own transformations."""
+        copy = object.__new__(Cohort)
+        vars(copy).update({**vars(self), "_cache": {}, "source": "", "rebuild": None, **changes})
+        return copy
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("A Cohort cannot be changed. Make a new one.")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_cache": {}}
+
+    def summary(self) -> str:
+        parts = [self.name, counted(self.n_subjects, "subject"), counted(self.n_events, "event")]
+        return " · ".join(filter(None, parts))
+
+    def __repr__(self) -> str:
+        return f"<Cohort: {self.summary()} · markers: {', '.join(self.marker_names)}>"
+
+    def _repr_html_(self) -> str:
+        heading = (
+            f"<b>{escape(self.summary())}</b><br>Markers: {escape(', '.join(self.marker_names))}"
+        )
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore">{heading}{self.audit._repr_html_()}</div>'
+        )
+
+
+def _numbered(rows: Rows, labels: pd.Index) -> tuple[Rows, pd.Index]:
+    """Number subjects as they appear, so that folds and resamples ignore the table's order."""
+    subject, seen = pd.factorize(rows.subject)
+    return replace(rows, subject=subject), labels[seen]
+
+
+def per_cohort(
+    function: Callable[Concatenate[Cohort, Arguments], Result],
+) -> Callable[Concatenate[Cohort, Arguments], Result]:
+    """Compute once for each cohort, and keep the result for as long as the cohort lives."""
+
+    @wraps(function)
+    def remembered(cohort: Cohort, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        key = (function, args, *kwargs.items())
+        if key not in cohort._cache:
+            cohort._cache[key] = function(cohort, *args, **kwargs)
+        result: Result = cohort._cache[key]
+        return result
+
+    return remembered
+
+
+def require_cohort(cohort: object) -> None:
+    if not isinstance(cohort, Cohort):
+        raise TypeError(
+            f"Expected a Cohort, not {type(cohort).__name__}. "
+            "Build one with Cohort(frame, time=..., event=..., markers=...)."
+        )

@@ -1,0 +1,79 @@
+"""Ready cohorts, offline. See ``bundled/CREDITS.md`` for their sources and licence."""
+
+from importlib.resources import files
+
+import numpy as np
+import pandas as pd
+
+from .cohort import Cohort
+
+PBC_MARKERS = "log(bili) + log(protime) + edema + albumin + age"
+BREAST_MARKERS = "age + meno + large + high_grade + log1p(nodes) + log1p(pgr) + hormon"
+TABLES = ("pbc", "pbcseq", "veteran", "rotterdam", "gbsg", "antolini")
+
+
+def table(name: str) -> pd.DataFrame:
+    """A bundled table with all its rows and columns; ``name`` is one of ``TABLES``."""
+    if name not in TABLES:
+        raise ValueError(f"There is no bundled table {name!r}. Choose from {TABLES}.")
+    with (files("hds_widgets.data") / "bundled" / f"{name}.csv").open("rb") as stream:
+        return pd.read_csv(stream)
+
+
+def _sourced(cohort: Cohort, function: str, **changed: object) -> Cohort:
+    arguments = ", ".join(f"{key}={value!r}" for key, value in changed.items() if value)
+    return cohort.derive(source=f"hw.datasets.{function}({arguments})")
+
+
+def pbc(markers: str | list[str] | None = None) -> Cohort:
+    """The 312 randomised patients of the Mayo Clinic PBC trial; the event is death."""
+    cohort = Cohort(
+        table("pbc").iloc[:312], time="time", event="status", event_value=2, subject="id",
+        markers=markers or PBC_MARKERS, name="PBC", time_unit="days",
+    )  # fmt: skip
+    return _sourced(cohort, "pbc", markers=markers)
+
+
+def veteran(markers: str | list[str] | None = None) -> Cohort:
+    """137 lung cancer patients. The default marker, the Karnofsky score, fades with time."""
+    cohort = Cohort(
+        table("veteran"), time="time", event="status", markers=markers or ["karno"],
+        name="Veteran", time_unit="days",
+    )  # fmt: skip
+    return _sourced(cohort, "veteran", markers=markers)
+
+
+def rotterdam(markers: str | list[str] | None = None) -> Cohort:
+    """2,982 breast cancer patients; the event is recurrence or death, as in ``gbsg``.
+
+    A death after follow-up for recurrence had ended is censored at that end, since a recurrence
+    in between would have gone unseen. ``large`` is a tumour over 20 mm, ``high_grade`` grade 3.
+    """
+    frame = table("rotterdam")
+    died_in_view = (frame["death"] == 1) & (frame["dtime"] <= frame["rtime"])
+    frame["status"] = np.maximum(frame["recur"], died_in_view)
+    frame = frame.assign(large=frame["size"] != "<=20", high_grade=frame["grade"] == 3)
+    cohort = Cohort(
+        frame, time="rtime", event="status", subject="pid", markers=markers or BREAST_MARKERS,
+        name="Rotterdam", time_unit="days",
+    )  # fmt: skip
+    return _sourced(cohort, "rotterdam", markers=markers)
+
+
+def gbsg(markers: str | list[str] | None = None) -> Cohort:
+    """686 breast cancer patients with the markers of ``rotterdam``, for external validation."""
+    frame = table("gbsg")
+    frame = frame.assign(large=frame["size"] > 20, high_grade=frame["grade"] == 3)
+    cohort = Cohort(
+        frame, time="rfstime", event="status", subject="pid", markers=markers or BREAST_MARKERS,
+        name="GBSG", time_unit="days",
+    )  # fmt: skip
+    return _sourced(cohort, "gbsg", markers=markers)
+
+
+def antolini() -> Cohort:
+    """Antolini's 20 subjects with a binary marker."""
+    cohort = Cohort(
+        table("antolini"), time="time", event="event", markers=["marker"], name="Antolini"
+    )
+    return _sourced(cohort, "antolini")

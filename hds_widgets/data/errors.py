@@ -1,0 +1,27 @@
+"""Errors and warnings about the user's data."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+
+class DataError(ValueError):
+    """The data cannot be used as given. The message names the cause and the remedy."""
+
+
+class FitError(DataError):
+    """A model has no finite estimate on these data."""
+
+
+class DataWarning(UserWarning):
+    """Part of the data was left out, or deserves a second look."""
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    """The first few items, separated by commas."""
+    shown = [str(item) for item in islice(items, most + 1)]
+    return ", ".join(shown[:most]) + (", …" if len(shown) > most else "")
+
+
+def counted(number: int, noun: str) -> str:
+    """'1 row' or '2 rows'."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,105 @@
+"""The numbers under a cohort: weighted (start, stop] rows in one canonical order."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import Bools, Floats, Ints, remaining_sum
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Rows sorted by ``stop``. A row under observation from ``origin`` has ``start`` -inf.
+
+    ``subject`` indexes the cohort's subject labels, and ``source`` its table of covariates.
+    ``origin`` is when follow-up begins, or -inf on a time scale that has no beginning.
+    """
+
+    start: Floats
+    stop: Floats
+    event: Bools
+    markers: Floats
+    subject: Ints
+    source: Ints
+    weight: Floats
+    origin: float
+
+    def __post_init__(self) -> None:
+        for name in _ARRAYS:
+            getattr(self, name).flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.stop)
+
+    @cached_property
+    def is_baseline(self) -> bool:
+        """Whether everyone is followed from the origin with markers that never change."""
+        return bool(np.isneginf(self.start).all())
+
+    def take(self, which: NDArray[Any]) -> "Rows":
+        return replace(self, **{name: getattr(self, name)[which] for name in _ARRAYS})
+
+    def at_risk(self, times: Floats) -> Floats:
+        """The weight of the rows with ``start < t <= stop``, at each time."""
+        return self._weight_at_risk(times)
+
+    def risk_sum(self, values: Floats) -> Callable[[Floats], Floats]:
+        """A function of time: the sum of ``values``, one a row, over the rows then at risk."""
+        late = np.flatnonzero(self.start > -np.inf)
+        late = late[np.argsort(self.start[late])]
+        return partial(
+            _risk_sum, self.stop, remaining_sum(values), self.start[late], remaining_sum(values[late]),
+            self.origin,
+        )  # fmt: skip
+
+    def by_subject(self) -> Ints:
+        """The order that lists each subject's rows together, earliest first."""
+        return np.argsort(self.subject, kind="stable")
+
+    def canonical(self) -> "Rows":
+        """The same follow-up in a form that ignores how the rows were split and ordered."""
+        rows = self if self.is_baseline else self._merged()
+        # Any fixed mixture of the markers breaks ties in time without looking at row order.
+        mixture = (rows.markers * np.sqrt(np.arange(2.0, rows.markers.shape[1] + 2))).sum(axis=1)
+        order = np.argsort(rows.stop)
+        tied = np.diff(rows.stop[order]) == 0
+        if tied.any():
+            entries = () if rows.is_baseline else (rows.start,)
+            order = np.lexsort((*entries, mixture, ~rows.event, rows.stop))
+        return rows.take(order)
+
+    def _merged(self) -> "Rows":
+        """Join a subject's adjoining rows that hold the same markers."""
+        rows = self.take(np.lexsort((self.stop, self.subject)))
+        continues = (
+            (rows.subject[1:] == rows.subject[:-1])
+            & (rows.start[1:] == rows.stop[:-1])
+            & (rows.markers[1:] == rows.markers[:-1]).all(axis=1)
+            & ~rows.event[:-1]
+        )
+        first, last = np.append(True, ~continues), np.append(~continues, True)
+        merged = replace(rows.take(first), stop=rows.stop[last], event=rows.event[last])
+        entry = float(merged.start.min())
+        if entry == -np.inf:
+            return merged
+        return replace(
+            merged, start=np.where(merged.start == entry, -np.inf, merged.start), origin=entry
+        )
+
+    @cached_property
+    def _weight_at_risk(self) -> Callable[[Floats], Floats]:
+        return self.risk_sum(self.weight)
+
+
+def _risk_sum(
+    stops: Floats, staying: Floats, starts: Floats, waiting: Floats, origin: float, times: Floats
+) -> Floats:
+    total = staying[np.searchsorted(stops, times)] - waiting[np.searchsorted(starts, times)]
+    return np.where(times < origin, 0.0, total)
+
+
+_ARRAYS = ("start", "stop", "event", "markers", "subject", "source", "weight")

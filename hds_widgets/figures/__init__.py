@@ -1,0 +1,1 @@
+"""Static figures, tables and reports."""

@@ -1,0 +1,1 @@
+"""Bootstrap, comparison, permutation, sensitivity and screening."""

@@ -1,0 +1,1 @@
+"""The estimators, one a file, and the curve they return."""

@@ -1,0 +1,92 @@
+"""The hazard within one strip of marker values (Liang 2015, §4.3.1)."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ..data.arrays import Bools, Floats
+from ..data.cohort import Cohort
+from ..survival.bandwidths import Bandwidth
+from ..survival.selection import strips_for
+from ..survival.strips import Surface
+from .curve import Curve
+from .estimator import Estimate, Estimator
+from .scales import LOG
+from .style import number
+
+MAX_SURFACE_SIDE = 2000
+
+
+class ConditionalHazard(Estimator):
+    """The boundary-corrected kernel hazard of those within a bandwidth of ``marker_value``.
+
+    With ``marker_value=None`` it is the hazard of everyone, and with ``cumulative=True`` the
+    Nelson-Aalen cumulative hazard. Bandwidths and kernel are as in ``StripEstimator``.
+    """
+
+    measure = "Hazard"
+    definition = ""
+    contrast = "ratio"
+    scale = LOG
+
+    def __init__(
+        self,
+        marker_value: float | None = None,
+        marker_bandwidth: Bandwidth = "auto",
+        time_bandwidth: Bandwidth = "auto",
+        kernel: str = "epanechnikov",
+        cumulative: bool = False,
+    ) -> None:
+        self.marker_value, self.cumulative, self.kernel = marker_value, cumulative, kernel
+        self.marker_bandwidth, self.time_bandwidth = marker_bandwidth, time_bandwidth
+
+    def _fit(self, cohort: Cohort) -> None:
+        if self.marker_value is not None and not np.isfinite(self.marker_value):
+            raise ValueError("marker_value must be a finite number, or None for everyone.")
+        self._strips = strips_for(cohort, self.marker_bandwidth, self.time_bandwidth, self.kernel)
+        self.marker_bandwidth_, self.time_bandwidth_ = (
+            self._strips.marker_width,
+            self._strips.time_width,
+        )
+
+    def curve(self, times: ArrayLike | None = None) -> Curve:
+        """The hazard at these times; ``at_risk`` counts the strip alone."""
+        curve = super().curve(times)
+        at_risk = self._strips.at_risk(self._centre(), curve.times.astype(float))[0]
+        return replace(
+            curve, at_risk=at_risk, measure="Cumulative hazard" if self.cumulative else "Hazard"
+        )
+
+    def surface(self, marker_values: ArrayLike, times: ArrayLike | None = None) -> pd.DataFrame:
+        """The hazards of many strips: one line a marker value, one column a time."""
+        centres, at = np.atleast_1d(np.asarray(marker_values, dtype=float)), self.times(times)
+        if max(len(centres), len(at)) > MAX_SURFACE_SIDE:
+            raise ValueError(
+                f"A surface has at most {MAX_SURFACE_SIDE:,} marker values and times. Ask for fewer."
+            )
+        values = self._pick(self._strips.surface(centres, at.astype(float)))[0]
+        return pd.DataFrame(
+            values, index=pd.Index(centres, name="marker"), columns=pd.Index(at, name="time")
+        )
+
+    def _centre(self) -> Floats | None:
+        return None if self.marker_value is None else np.array([float(self.marker_value)])
+
+    def _pick(self, surface: Surface) -> tuple[Floats, Floats]:
+        return (
+            (surface.cumulative, surface.cumulative_se)
+            if self.cumulative
+            else (surface.hazard, surface.hazard_se)
+        )
+
+    def _label(self) -> str:
+        return "Everyone" if self.marker_value is None else f"Strip at {number(self.marker_value)}"
+
+    def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
+        return {}
+
+    def _estimate(self, times: Floats, with_se: bool) -> Estimate:
+        values, se = self._pick(self._strips.surface(self._centre(), times))
+        return Estimate(values[0], se[0], {"nobody in the strip is at risk": np.isnan(values[0])})

@@ -1,0 +1,114 @@
+"""A measure over time, with its uncertainty."""
+
+from dataclasses import dataclass, fields, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..data.arrays import Floats
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Notes = NDArray[np.object_]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Curve:
+    """Estimates at some times. Immutable; a notebook shows it as a picture.
+
+    Attributes
+    ----------
+    times, estimate, se, lower, upper, at_risk, note
+        One entry a time, in the order asked for. ``lower`` and ``upper`` are a pointwise 95%
+        interval, NaN until one has been computed. ``note`` says why an estimate is NaN.
+    measure, label, definition
+        What is measured, by which estimator, and who the cases and controls are.
+    score
+        "marker" (used as given), "apparent" (fitted on these rows), "cross-validated", "external"
+        or "shuffled".
+    reference
+        The value of a useless marker, if there is one.
+    interval
+        How the interval was made.
+    band_lower, band_upper, replicates, failed
+        After a bootstrap: the simultaneous band, and how many replicates were used and failed.
+    """
+
+    times: NDArray[Any]
+    estimate: Floats
+    se: Floats
+    lower: Floats
+    upper: Floats
+    at_risk: Floats
+    note: Notes
+    measure: str
+    label: str
+    definition: str = ""
+    score: str = "marker"
+    reference: float | None = None
+    time_unit: str = ""
+    interval: str = ""
+    band_lower: Floats | None = None
+    band_upper: Floats | None = None
+    replicates: int = 0
+    failed: int = 0
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if isinstance(value, np.ndarray):
+                value = value.copy()
+                value.flags.writeable = False
+                object.__setattr__(self, field.name, value)
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def to_frame(self, simultaneous: bool = False) -> pd.DataFrame:
+        """The curve as a table indexed by time; its ``attrs`` say what it is.
+
+        With ``simultaneous``, ``lower`` and ``upper`` are the bootstrap's simultaneous band.
+        """
+        curve = self.simultaneous() if simultaneous else self
+        names = ("estimate", "se", "lower", "upper", "at_risk", "note")
+        frame = pd.DataFrame(
+            {name: getattr(curve, name).copy() for name in names},
+            index=pd.Index(self.times, name="time", copy=True),
+        )
+        frame["at_risk"] = frame["at_risk"].round().astype(int)
+        described = ("measure", "label", "definition", "score", "interval", "replicates", "failed")
+        frame.attrs = {name: getattr(curve, name) for name in described}
+        return frame
+
+    def simultaneous(self) -> "Curve":
+        """This curve with the simultaneous band in place of the pointwise interval."""
+        if self.band_lower is None or self.band_upper is None:
+            raise ValueError("This curve has no simultaneous band. bootstrap() computes one.")
+        interval = self.interval.replace("pointwise", "simultaneous")
+        return replace(self, lower=self.band_lower, upper=self.band_upper, interval=interval)
+
+    @property
+    def title(self) -> str:
+        return self.label if self.score == "marker" else f"{self.label} ({self.score})"
+
+    def plot(self, ax: "Axes | None" = None, **line_style: Any) -> "Axes":
+        """Draw the curve with matplotlib, on ``ax`` or in a new figure."""
+        from .drawing import draw_curve
+
+        if ax is None:
+            from matplotlib import pyplot
+
+            ax = pyplot.subplots(figsize=(6.4, 3.8), layout="constrained")[1]
+        draw_curve(ax, self, **line_style)
+        return ax
+
+    def _repr_png_(self) -> bytes:
+        from .drawing import curve_png
+
+        return curve_png(self)
+
+    def __repr__(self) -> str:
+        return f"{self.measure}: {self.title}\n{self.to_frame().to_string(max_rows=12, float_format='%.4g')}"

@@ -1,0 +1,195 @@
+"""What every estimator shares: settings, ``fit`` and ``curve``."""
+
+import inspect
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..data.arrays import Bools, Floats, chunks
+from ..data.cohort import Cohort, require_cohort
+from ..data.errors import DataError
+from ..survival.follow_up import default_times
+from ..survival.risk_sets import risk_sets
+from ..survival.score import score_kind
+from .curve import Curve
+from .scales import IDENTITY, LOG, Scale
+
+MAX_TIMES = 100_000
+NO_EVENTS = "no events in the time window"
+INCIDENT_DYNAMIC = "cases have the event at t; controls are still at risk at t"
+
+
+@dataclass
+class Estimate:
+    """Values at some times. ``reasons`` marks the times that cannot be estimated; the first wins."""
+
+    values: Floats
+    se: Floats | None = None
+    reasons: dict[str, Bools] = field(default_factory=dict)
+
+
+class Estimator:
+    """Base of all measures. A subclass stores its settings and writes ``_fit`` and ``_estimate``."""
+
+    label: ClassVar[str]
+    measure: ClassVar[str]
+    definition: ClassVar[str] = INCIDENT_DYNAMIC
+    reference: ClassVar[float | None] = None
+    contrast: ClassVar[str] = "difference"
+    scale: ClassVar[Scale] = IDENTITY
+    cohort_: Cohort
+
+    def fit(self, cohort: Cohort) -> Self:
+        """Fit to a cohort, and return the estimator."""
+        require_cohort(cohort)
+        vars(self).pop("cohort_", None)
+        refusal = self.refusal(cohort)
+        if refusal:
+            raise DataError(refusal)
+        self._fit(cohort)
+        self.cohort_ = cohort
+        return self
+
+    def curve(self, times: ArrayLike | None = None) -> Curve:
+        """The measure at these times, or on a grid that stops where the risk set gets thin."""
+        given = self.times(times)
+        at = given.astype(float)
+        estimate = self._evaluate(at, with_se=True)
+        note = np.full(len(at), "", dtype=object)
+        for reason, where in reversed(estimate.reasons.items()):
+            note[where] = reason
+        se = np.full(len(at), np.nan) if estimate.se is None else estimate.se
+        return Curve(
+            given, estimate.values, se, *self.scale.interval(estimate.values, se),
+            self.cohort_.rows.at_risk(at), note, measure=self.measure, label=self._label(),
+            definition=self._definition(), score=self._score_kind(), reference=self.reference,
+            time_unit=self.cohort_.time_unit,
+            interval="" if estimate.se is None else "pointwise 95%, analytic",
+        )  # fmt: skip
+
+    def values(self, times: Floats) -> Floats:
+        """The estimates alone, without the cost of standard errors."""
+        return self._evaluate(times, with_se=False).values
+
+    def times(self, times: ArrayLike | None) -> NDArray[Any]:
+        """Checked times, or the default grid."""
+        if not hasattr(self, "cohort_"):
+            raise ValueError(f"This {type(self).__name__} is not fitted. Call fit(cohort) first.")
+        if times is None:
+            return self._default_times()
+        given = np.atleast_1d(np.asarray(times))
+        if given.ndim != 1 or given.dtype.kind not in "iuf" or not np.isfinite(given).all():
+            raise ValueError(
+                "Give times as a flat list of finite numbers, in the cohort's time unit."
+            )
+        if len(given) > MAX_TIMES:
+            raise ValueError(
+                f"{len(given):,} times is beyond the limit of {MAX_TIMES:,}. Ask for fewer."
+            )
+        return given
+
+    def refusal(self, cohort: Cohort) -> str:
+        """Why this estimator has no meaning for the cohort, and what to use instead; or ""."""
+        return ""
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _defaults(type(self))}
+
+    def set_params(self, **settings: Any) -> Self:
+        unknown = set(settings) - set(_defaults(type(self)))
+        if unknown:
+            raise ValueError(f"{type(self).__name__} has no setting {sorted(unknown)}.")
+        vars(self).update(settings)
+        return self
+
+    def clone(self, **changes: Any) -> Self:
+        """An unfitted copy."""
+        return type(self)(**{**self.get_params(), **changes})
+
+    def frozen(self) -> Self:
+        """An unfitted copy with every automatic choice fixed at what this fit chose."""
+        chosen = {
+            name: vars(self)[f"{name}_"] for name in self.get_params() if f"{name}_" in vars(self)
+        }
+        return self.clone(**chosen)
+
+    def smoothing_bias(self, times: Floats) -> Floats:
+        """How far smoothing is estimated to hold the values down, on ``scale``."""
+        return np.zeros(len(times))
+
+    def __repr__(self) -> str:
+        defaults = _defaults(type(self))
+        changed = [
+            f"{name}={value!r}"
+            for name, value in self.get_params().items()
+            if repr(value) != repr(defaults[name])
+        ]
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def _fit(self, cohort: Cohort) -> None:
+        raise NotImplementedError
+
+    def _estimate(self, times: Floats, with_se: bool) -> Estimate:
+        raise NotImplementedError
+
+    def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
+        """The times at which the measure has no meaning for this cohort, by reason."""
+        sets = risk_sets(self.cohort_)
+        at_risk = sets.rows.at_risk(times)
+        nearest = np.minimum(np.searchsorted(sets.times, times), len(sets.times) - 1)
+        cases = sets.events[nearest] * (sets.times[nearest] == times)
+        return {"nobody is at risk": at_risk <= 0, "no controls": at_risk <= cases}
+
+    def _default_times(self) -> Floats:
+        return default_times(self.cohort_)
+
+    def _label(self) -> str:
+        return self.label
+
+    def _definition(self) -> str:
+        return self.definition
+
+    def _score_kind(self) -> str:
+        return score_kind(self.cohort_)
+
+    def _evaluate(self, times: Floats, with_se: bool) -> Estimate:
+        reasons = self._out_of_reach(times)
+        wanted = np.flatnonzero(
+            ~np.any([np.zeros(len(times), dtype=bool), *reasons.values()], axis=0)
+        )
+        wanted = wanted[np.argsort(times[wanted])]
+        result = Estimate(np.full(len(times), np.nan), None, reasons)
+        for part in chunks(len(wanted), 512):
+            where = wanted[part]
+            piece = self._estimate(times[where], with_se)
+            result.values[where] = piece.values
+            if piece.se is not None:
+                result.se = np.full(len(times), np.nan) if result.se is None else result.se
+                result.se[where] = piece.se
+            for reason, marked in piece.reasons.items():
+                reasons.setdefault(reason, np.zeros(len(times), dtype=bool))[where] |= marked
+        reasons["too little data"] = ~np.isfinite(result.values)
+        failed = np.any(list(reasons.values()), axis=0)
+        result.values[failed] = np.nan
+        if result.se is not None:
+            result.se[failed] = np.nan
+        return result
+
+
+class HDSEstimator(Estimator):
+    """The mean hazard of the cases at t over the mean hazard of the controls."""
+
+    measure = "HDS(t)"
+    reference = 1.0
+    contrast = "ratio"
+    scale = LOG
+
+
+@cache
+def _defaults(kind: type) -> dict[str, Any]:
+    return {
+        name: parameter.default for name, parameter in inspect.signature(kind).parameters.items()
+    }

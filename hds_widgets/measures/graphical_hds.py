@@ -1,0 +1,64 @@
+"""HDS(t) by smoothing each case's hazard ratio (Liang 2015, §4.3.3)."""
+
+import numpy as np
+import pandas as pd
+
+from ..data.arrays import Floats, Ints, divide
+from ..data.cohort import Cohort
+from ..survival.bandwidths import Bandwidth, resolve
+from ..survival.kernels import kernel_regression
+from .estimator import NO_EVENTS, Estimate, HDSEstimator
+from .event_points import event_table
+from .scales import RECIPROCAL
+from .strip_estimator import StripEstimator
+
+
+class GraphicalHDS(StripEstimator, HDSEstimator):
+    """A kernel regression through each case's strip hazard over the hazard of everyone.
+
+    The correction leaves each case out of its own ratio. ``smoother_bandwidth`` is that of the
+    regression, by default the time bandwidth; the other settings are those of ``StripEstimator``.
+    """
+
+    label = "Graphical"
+    scale = RECIPROCAL
+
+    def __init__(
+        self,
+        marker_bandwidth: Bandwidth = "auto",
+        time_bandwidth: Bandwidth = "auto",
+        kernel: str = "epanechnikov",
+        bias_correction: bool = True,
+        smoother_bandwidth: Bandwidth = "auto",
+    ) -> None:
+        super().__init__(marker_bandwidth, time_bandwidth, kernel, bias_correction)
+        self.smoother_bandwidth = smoother_bandwidth
+
+    def _fit(self, cohort: Cohort) -> None:
+        super()._fit(cohort)
+        self._smoother = self.time_bandwidth_
+        if self.smoother_bandwidth != "auto":
+            self._smoother = resolve(self.smoother_bandwidth, "smoother_bandwidth", ["auto"], float)
+        table = self._strips.table
+        self._ratios = divide(*self._strips.event_hazards(leave_out=self.bias_correction))
+        weight = table.cells.weight * np.isfinite(self._ratios)
+        self._weights = np.bincount(table.cells.column, weight).astype(float)
+        self._totals = np.bincount(table.cells.column, weight * np.nan_to_num(self._ratios)).astype(
+            float
+        )
+
+    def event_values(self, events: Ints | slice = slice(None)) -> Floats:
+        """The ratios of these events, numbered in order of time; NaN for one alone in its window."""
+        return self._ratios[self._strips.table.cells.of_event[events]]
+
+    def points(self) -> pd.DataFrame:
+        """The events that the curve runs through: ``time``, ``marker`` and ``ratio``."""
+        return event_table(self.cohort_, ratio=self.event_values())
+
+    def _estimate(self, times: Floats, with_se: bool) -> Estimate:
+        columns = self._strips.table.columns
+        reach = columns.reach(self._smoother, times)
+        values = kernel_regression(
+            columns.values, self._totals, self._weights, times, reach, self._strips.kernel
+        )
+        return Estimate(values, None, {f"{NO_EVENTS}, or only isolated ones": np.isnan(values)})

@@ -1,0 +1,114 @@
+"""Mutual information between a marker and a censored time (Liang 2015, §4.3.4)."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ..data.arrays import Bools, Floats, Ints
+from ..data.cohort import Cohort, per_cohort
+from ..survival.boxes import log_hazard_ratios
+from ..survival.censoring import censoring_model
+from ..survival.kernels import kernel_regression
+from ..survival.risk_sets import risk_sets
+from ..survival.table import marker_time_table
+from .curve import Curve
+from .estimator import NO_EVENTS, Estimate
+from .event_points import event_table
+from .strip_estimator import StripEstimator
+
+
+@per_cohort
+def event_shares(cohort: Cohort, conditional: bool) -> Floats:
+    """The share of the event-time distribution F that each event stands for."""
+    sets, rows = risk_sets(cohort), cohort.rows
+    weight = rows.weight[sets.event_rows]
+    if conditional and rows.is_baseline:
+        return (
+            weight / censoring_model(cohort, True).before_exit[sets.event_rows] / rows.weight.sum()
+        )
+    return weight * (sets.survival(sets.times, before=True) / sets.at_risk)[sets.time_of_event]
+
+
+@per_cohort
+def _cell_shares(cohort: Cohort, conditional: bool) -> Floats:
+    return np.bincount(
+        marker_time_table(cohort).cells.of_event, event_shares(cohort, conditional)
+    ).astype(float)
+
+
+class MutualInformation(StripEstimator):
+    """The mean log ratio of the cases' hazard to everyone's, in nats.
+
+    ``curve()`` is the running integral, the information about min(T, t). The correction counts
+    events in boxes, whatever the kernel, and weights them for censoring that depends on the marker.
+    The settings are those of ``StripEstimator``.
+
+    Attributes
+    ----------
+    estimate_
+        The integral up to the last event. It needs no extrapolation.
+    support_
+        The share of all event times that the integral covers.
+    extrapolated_
+        ``estimate_ / support_``: a guess at the information about the uncensored time.
+    """
+
+    label = "Mutual information"
+    measure = "Information up to t (nats)"
+    reference = 0.0
+
+    def _fit(self, cohort: Cohort) -> None:
+        super()._fit(cohort)
+        if self.bias_correction:
+            self._log_ratios = log_hazard_ratios(cohort, self._strips)
+        else:
+            self._log_ratios = np.log(np.divide(*self._strips.event_hazards(leave_out=False)))
+        column, shares = (
+            self._strips.table.cells.column,
+            _cell_shares(cohort, bool(self.bias_correction)),
+        )
+        self._shares = np.bincount(column, shares).astype(float)
+        self._totals = np.bincount(column, shares * self._log_ratios).astype(float)
+        self.estimate_, self.support_ = float(self._totals.sum()), float(self._shares.sum())
+        self.extrapolated_ = self.estimate_ / self.support_
+
+    def event_values(self, events: Ints | slice = slice(None)) -> Floats:
+        """The log ratios of these events, numbered in order of time."""
+        return self._log_ratios[self._strips.table.cells.of_event[events]]
+
+    def points(self) -> pd.DataFrame:
+        """The terms of the integral, one an event: ``time``, ``marker``, ``log_ratio``, ``weight``."""
+        shares = event_shares(self.cohort_, bool(self.bias_correction))
+        return event_table(self.cohort_, log_ratio=self.event_values(), weight=shares)
+
+    def steps(self) -> tuple[Floats, Floats, Floats]:
+        """The integral by event time: the times, the share of F at each, and the mean log ratio."""
+        return self._strips.table.columns.highest, self._shares, self._totals / self._shares
+
+    def decomposition(self, times: ArrayLike | None = None) -> Curve:
+        """The information at each time: the cases' mean log ratio, smoothed with the time kernel."""
+        running = self.curve(times)
+        at, columns = running.times.astype(float), self._strips.table.columns
+        reach = columns.reach(self.time_bandwidth_, at)
+        values = kernel_regression(
+            columns.values, self._totals, self._shares, at, reach, self._strips.kernel
+        )
+        note = np.where(
+            running.at_risk <= 0, "nobody is at risk", np.where(np.isnan(values), NO_EVENTS, "")
+        )
+        values[note != ""] = np.nan
+        return replace(
+            running, estimate=values, note=note.astype(object), measure="Information at t (nats)"
+        )
+
+    def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
+        return {"beyond the end of follow-up": times > self.cohort_.rows.stop[-1]}
+
+    def _default_times(self) -> Floats:
+        events = risk_sets(self.cohort_).times
+        return np.unique(np.linspace(events[0], events[-1], 100))
+
+    def _estimate(self, times: Floats, with_se: bool) -> Estimate:
+        return Estimate(self._strips.table.columns.running_total(self._totals, times))

@@ -1,0 +1,61 @@
+"""HDS(t) from hazard strips, with no model (Liang 2015, §4.3.2)."""
+
+import numpy as np
+
+from ..data.arrays import Floats, divide
+from .estimator import NO_EVENTS, Estimate, HDSEstimator
+from .scales import RECIPROCAL
+from .strip_estimator import StripEstimator
+
+
+class NonparametricHDS(StripEstimator, HDSEstimator):
+    """The survivors' mean squared strip hazard over their squared mean hazard.
+
+    The correction drops each event's product with itself from both squares, and drops the strips
+    in which nobody is at risk any more, whose hazard is unknown rather than zero. Corrected values
+    can fall below 1. The settings are those of ``StripEstimator``.
+    """
+
+    label = "Nonparametric"
+    scale = RECIPROCAL
+
+    def _estimate(self, times: Floats, with_se: bool) -> Estimate:
+        table = self._strips.table
+        weights, passed = self._strips.time_weights(times)
+        weights_squared = weights**2
+        survivors, first, second, own = np.zeros((4, len(times)))
+        reached = np.zeros((len(table.entry_columns), len(times)))
+        baseline = self.cohort_.rows.is_baseline
+        present = self._present(times) if baseline else table.level_at_risk(times)
+        for block in self._strips.blocks:
+            share = present[block.strips]
+            if baseline:
+                share = share * np.exp(block.steps @ -passed[block.columns])
+            hazard = block.steps @ weights[block.columns]
+            weighted = share * hazard
+            survivors += share.sum(axis=0)
+            first += weighted.sum(axis=0)
+            second += np.einsum("ut,ut->t", weighted, hazard)
+            if self.bias_correction:
+                own += np.einsum(
+                    "ut,ut->t", share, block.step_variances @ weights_squared[block.columns]
+                )
+                reached[block.entries] += block.steps.T @ share
+        pairs = first**2
+        if self.bias_correction:
+            reached *= weights[table.entry_columns]
+            pairs -= table.entry_concentration @ np.square(reached, out=reached)
+        reasons = {
+            NO_EVENTS: ~weights.any(axis=0),
+            "too few events in the time window": pairs <= 1e-9 * first**2,
+        }
+        excess = np.where(second - own > 1e-12 * second, second - own, 0)
+        return Estimate(divide(excess * survivors, pairs), None, reasons)
+
+    def _present(self, times: Floats) -> Floats:
+        """The weight of each level, or zero once its strip has emptied."""
+        table = self._strips.table
+        weight = np.broadcast_to(table.levels.weight[:, None], (len(table.levels), len(times)))
+        if not self.bias_correction:
+            return weight
+        return weight * (times <= self._strips.last_seen[:, None])

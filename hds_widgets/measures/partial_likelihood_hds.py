@@ -1,0 +1,64 @@
+"""HDS(t) by smoothing the partial likelihood's terms (Liang 2015, §2.2.4 and equation 3.5)."""
+
+import numpy as np
+import pandas as pd
+
+from ..data.arrays import Floats, Ints
+from ..data.cohort import Cohort, per_cohort
+from ..survival.bandwidths import Bandwidth, resolve
+from ..survival.binning import time_axis
+from ..survival.kernels import kernel_named, kernel_regression
+from ..survival.risk_sets import risk_sets
+from ..survival.selection import RULES, automatic
+from .cox_hds import CoxBasedHDS
+from .estimator import NO_EVENTS, Estimate
+from .event_points import event_table
+from .risk_set_hds import relative_risk
+
+
+@per_cohort
+def _contributions(cohort: Cohort) -> tuple[Floats, Floats]:
+    """Each case's relative risk over the mean of its risk set, and their sum at each time."""
+    sets, risk = risk_sets(cohort), relative_risk(cohort)
+    mean_risk = sets.total(risk * sets.rows.weight) / sets.at_risk
+    ratios = risk[sets.event_rows] / mean_risk[sets.time_of_event]
+    return ratios, time_axis(cohort).totals(ratios * sets.rows.weight[sets.event_rows])
+
+
+class PartialLikelihoodHDS(CoxBasedHDS):
+    """A kernel regression through each case's relative risk over the mean of its risk set.
+
+    ``time_bandwidth=Nearest(25), kernel="box"`` is a running mean of 25 events. "auto" is the time
+    bandwidth of the hazard strips.
+    """
+
+    label = "Partial likelihood"
+
+    def __init__(self, time_bandwidth: Bandwidth = "auto", kernel: str = "epanechnikov") -> None:
+        self.time_bandwidth, self.kernel = time_bandwidth, kernel
+
+    def _fit(self, cohort: Cohort) -> None:
+        self._kernel = kernel_named(self.kernel)
+        self.time_bandwidth_ = resolve(
+            self.time_bandwidth,
+            "time_bandwidth",
+            RULES,
+            lambda rule: automatic(cohort, self.kernel, rule)[1],
+        )
+        self._ratios, self._totals = _contributions(cohort)
+
+    def event_values(self, events: Ints | slice = slice(None)) -> Floats:
+        """The ratios of these events, numbered in order of time."""
+        return self._ratios[events]
+
+    def points(self) -> pd.DataFrame:
+        """The events that the curve runs through: ``time``, ``marker`` and ``ratio``."""
+        return event_table(self.cohort_, ratio=self.event_values())
+
+    def _estimate(self, times: Floats, with_se: bool) -> Estimate:
+        axis = time_axis(self.cohort_)
+        reach = axis.reach(self.time_bandwidth_, times)
+        values = kernel_regression(
+            axis.values, self._totals, axis.weight, times, reach, self._kernel
+        )
+        return Estimate(values, None, {NO_EVENTS: np.isnan(values)})

@@ -1,0 +1,44 @@
+"""Scales on which an estimate is close to normal, so that an interval can be symmetric there."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.arrays import Floats, divide
+
+Z95 = 1.959963984540054
+
+
+@dataclass(frozen=True)
+class Scale:
+    forward: Callable[[Floats], Floats]
+    inverse: Callable[[Floats], Floats]
+    slope: Callable[[Floats], Floats]
+
+    def interval(self, estimate: Floats, se: Floats) -> tuple[Floats, Floats]:
+        """The delta method's 95% interval; a point where ``se`` is zero."""
+        centre, margin = self.forward(estimate), Z95 * se * self.slope(estimate)
+        lower, upper = self.inverse(centre - margin), self.inverse(centre + margin)
+        return np.where(se == 0, estimate, lower), np.where(se == 0, estimate, upper)
+
+
+def _log(values: Floats) -> Floats:
+    return np.log(np.where(values > 0, values, np.nan))
+
+
+def _exp(values: Floats) -> Floats:
+    return np.where(values > 700, np.inf, np.exp(np.minimum(values, 700)))
+
+
+IDENTITY = Scale(lambda x: x, lambda y: y, np.ones_like)
+LOG = Scale(_log, _exp, lambda x: divide(1, x))
+LOGIT = Scale(
+    lambda x: _log(divide(x, 1 - x)), lambda y: 1 / (1 + _exp(-y)), lambda x: divide(1, x * (1 - x))
+)
+# The spread of a nonparametric HDS grows with its square; below 1 the scale runs on straight.
+RECIPROCAL = Scale(
+    lambda x: np.where(x > 1, 1 - 1 / np.maximum(x, 1), x - 1),
+    lambda y: np.where(y > 0, divide(1, 1 - y, np.inf), y + 1),
+    lambda x: 1 / np.maximum(x, 1) ** 2,
+)

@@ -1,0 +1,40 @@
+"""Colours and number formats shared by static figures and widgets."""
+
+import numpy as np
+
+from ..data.arrays import Floats
+
+# After Okabe and Ito's colour-blind-safe set; each reads on white and on near-black.
+BLUE, ORANGE, GREEN, PURPLE, SKY, AMBER, GREY = (
+    "#1f83c9", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00", "#8c8c8c",
+)  # fmt: skip
+SERIES = (BLUE, ORANGE, GREEN, PURPLE, AMBER, SKY)
+
+
+def number(value: float, digits: int = 3) -> str:
+    """A number as people write it: 1,100 and 0.00042, with no exponent unless it is extreme."""
+    if not np.isfinite(value):
+        return "–" if np.isnan(value) else "∞" if value > 0 else "−∞"
+    if value and not 1e-6 <= abs(value) < 1e9:
+        return f"{value:.{digits}g}"
+    decimals = max(digits - 1 - int(np.floor(np.log10(abs(value) or 1))), 0)
+    text = f"{value + 0.0:,.{decimals}f}".replace("-", "−")
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def time_label(unit: str) -> str:
+    return f"Time ({unit})" if unit else "Time"
+
+
+def round_step(span: float, count: float) -> float:
+    """1, 2 or 5 times a power of ten, cutting ``span`` into at most about ``count`` parts."""
+    rough = span / count
+    power = 10.0 ** np.floor(np.log10(rough))
+    return float(
+        power * next(factor for factor in (1, 2, 5, 10) if power * factor >= rough * 0.999)
+    )
+
+
+def round_ticks(low: float, high: float, count: int = 6) -> Floats:
+    step = round_step(high - low, count)
+    return np.arange(np.ceil(low / step - 1e-9), np.floor(high / step + 1e-9) + 1) * step + 0.0

@@ -1,0 +1,1 @@
+"""Risk sets, Kaplan-Meier, the Cox solver, kernels and hazard strips."""

@@ -1,0 +1,104 @@
+"""Observed against expected events in a box of marker and time around each event."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.arrays import Floats, Ints, divide, running_sum
+from ..data.cohort import Cohort, per_cohort
+from .kernels import within
+from .strips import Strips
+from .table import marker_time_table
+
+# A box that expects fewer events than this, and holds few, would overstate the log ratio.
+FEWEST_EXPECTED, ENOUGH_OBSERVED = 3.0, 8.0
+GROWTH = 1.3
+CENTRING_TIMES = 64
+
+
+@dataclass(frozen=True)
+class _Areas:
+    """Sums over all lower levels and earlier columns, so that a box takes four look-ups."""
+
+    observed: Floats
+    expected: Floats
+
+
+@per_cohort
+def _areas(cohort: Cohort) -> _Areas:
+    table = marker_time_table(cohort)
+    marginal_steps = table.columns.weight / table.at_risk[-1]
+    return _Areas(running_sum(table.events), running_sum(table.at_risk * marginal_steps))
+
+
+def _box_sums(
+    areas: _Areas, low: Ints, high: Ints, first: Ints, end: Ints
+) -> tuple[Floats, Floats]:
+    width = areas.observed.shape[1]
+    low, high = low * width, high * width
+    a, b, c, d = high + end, high + first, low + end, low + first
+    observed, expected = (
+        area.take(a) - area.take(b) - area.take(c) + area.take(d)
+        for area in (areas.observed, areas.expected)
+    )
+    return observed, expected
+
+
+def _mean_ratio_at_risk(strips: Strips, areas: _Areas) -> Floats:
+    """At each column, the mean of O/E over those at risk.
+
+    The true ratios average exactly 1 there. Smoothed ones do not, and that gap is most of the bias
+    of the logarithm. It changes slowly, so it is interpolated between a few event times.
+    """
+    table = strips.table
+    times = table.columns.values
+    knots = np.unique(np.linspace(0, len(times) - 1, CENTRING_TIMES).round().astype(int))
+    first, end = within(times, times[knots], table.columns.reach(strips.time_width, times[knots]))
+    low, high = table.bounds(table.levels.values, strips.marker_width)
+    observed, expected = (
+        area[:, end] - area[:, first] for area in (areas.observed, areas.expected)
+    )
+    ratio = divide(observed[high] - observed[low], expected[high] - expected[low] - 1e-12, 0)
+    at_risk = np.diff(table.at_risk[:, knots], axis=0)
+    return np.interp(
+        np.arange(len(times)), knots, (at_risk * ratio).sum(axis=0) / at_risk.sum(axis=0)
+    )
+
+
+def log_hazard_ratios(cohort: Cohort, strips: Strips) -> Floats:
+    """For each cell, log λ(t|m)/λ(t) without the bias of an event counting for itself.
+
+    If O events fall in a box where the marginal hazard expects E, ψ(O) - log E estimates the log
+    ratio (the digamma step of Kraskov, Stögbauer and Grassberger). Sparse boxes grow first, and
+    the ratios are centred on their risk set.
+    """
+    from scipy.special import digamma
+
+    table, cells, areas = strips.table, strips.table.cells, _areas(cohort)
+    levels, times = table.levels.values, table.columns.values
+    marker_reach = table.levels.reach(strips.marker_width, levels)
+    time_reach = table.columns.reach(strips.time_width, times)
+    # Weighted events scatter like fewer, heavier ones; this is 1 unless the cohort is a resample.
+    unit = cells.square.sum() / cells.weight.sum()
+    own = cells.own_weight
+    ratios = -np.log(_mean_ratio_at_risk(strips, areas))[cells.column]
+    pending = np.arange(len(own))
+    while len(pending):
+        level, column = cells.level[pending], cells.column[pending]
+        low, high = within(levels, levels, marker_reach)
+        first, end = within(times, times, time_reach)
+        observed, expected = _box_sums(areas, low[level], high[level], first[column], end[column])
+        everyone = (areas.observed[-1, end] - areas.observed[-1, first])[column]
+        others = np.maximum(observed - own[pending], 0)
+        whole = (everyone >= areas.observed[-1, -1]) & ((high - low)[level] == len(levels))
+        done = (expected >= FEWEST_EXPECTED) | (others >= ENOUGH_OBSERVED) | whole
+        all_others = everyone[done] - own[pending[done]]
+        ratios[pending[done]] += (
+            digamma(others[done] / unit + 1)
+            - digamma(all_others / unit + 1)
+            - np.log(expected[done] / everyone[done])
+        )
+        pending = pending[~done]
+        marker_reach = np.maximum(marker_reach * GROWTH, 1e-4 * np.ptp(levels))
+        time_reach = np.maximum(time_reach * GROWTH, 1e-4 * np.ptp(times))
+    return ratios

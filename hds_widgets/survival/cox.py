@@ -1,0 +1,181 @@
+"""One weighted partial-likelihood solver, with Efron's ties, on (start, stop] rows.
+
+It solves a batch of problems that share their rows and differ in the weight given to each event
+time: one problem for the ordinary fit, one for each time point of the local fit. Case weights on
+the rows make a bootstrap replicate.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.arrays import Bools, Floats, chunks
+from ..data.cohort import Cohort, per_cohort
+from ..data.errors import FitError
+from .risk_sets import RiskSets, risk_sets
+
+MAX_ITERATIONS = 40
+STEP_TOLERANCE = 1e-6  # Newton's method squares the error, so this leaves about 1e-12
+MAX_STEP = 3.0
+FLAT = 1e-9
+_BATCH_CELLS = 120_000
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Coefficients of the standardised markers, one row a problem."""
+
+    beta: Floats
+    information: Floats
+    converged: Bools
+
+
+class PartialLikelihood:
+    """The partial likelihood of some rows. Markers are centred and scaled to ``x`` (p by n)."""
+
+    def __init__(self, sets: RiskSets) -> None:
+        self.sets = sets
+        self.x = np.array(sets.rows.markers.T, order="C")
+        self.centre = self.x.mean(axis=1)
+        self.x -= self.centre[:, None]
+        spread = np.sqrt(np.einsum("pn,pn->p", self.x, self.x) / len(sets.rows))
+        self.scale = np.where(spread > 0, spread, 1.0)
+        self.x /= self.scale[:, None]
+        self._event_weight = sets.rows.weight[sets.event_rows]
+        self._mean_weight = (sets.events / sets.tied)[sets.time_of_event]
+        self._event_x = self.x[:, sets.event_rows]
+
+    def relative_risk(self, beta: Floats) -> tuple[Floats, Floats]:
+        """Weighted exp(beta'x - shift) for each problem, and the shift that prevents overflow."""
+        risk = beta @ self.x
+        shift = risk.max(axis=1, keepdims=True)
+        risk -= shift
+        np.exp(risk, out=risk)
+        risk *= self.sets.rows.weight
+        return risk, shift
+
+    def efron(self, values: Floats) -> Floats:
+        """For each event, the sum of ``values`` over its risk set, less its share of the ties."""
+        sets = self.sets
+        total = sets.total(values)
+        if not sets.has_ties:
+            return total
+        tied = sets.over_ties(values[..., sets.event_rows])
+        return total[..., sets.time_of_event] - sets.tie_share * tied[..., sets.time_of_event]
+
+    def evaluate(self, beta: Floats, emphasis: Floats) -> tuple[Floats, Floats, Floats]:
+        """Log likelihood, gradient and information; ``emphasis`` weights each event time."""
+        sets = self.sets
+        risk, shift = self.relative_risk(beta)
+        weighted_x = risk[:, None, :] * self.x
+        total = np.maximum(self.efron(risk), 1e-150)
+        mean = self.efron(weighted_x)
+        mean /= total[:, None, :]
+        emphasis = emphasis[:, sets.time_of_event]
+        weight = emphasis * self._mean_weight
+        observed = (emphasis * self._event_weight) @ self._event_x.T
+        likelihood = (observed * beta).sum(axis=1) - (weight * (np.log(total) + shift)).sum(axis=1)
+        # Summing x x' over rows, each by its hazard while at risk, avoids a p-by-p sum per event.
+        hazard = weight / total
+        exposure = sets.while_at_risk(sets.over_ties(hazard))
+        if sets.has_ties:
+            exposure[:, sets.event_rows] -= sets.over_ties(hazard * sets.tie_share)[
+                :, sets.time_of_event
+            ]
+        weighted_x *= exposure[:, None, :]
+        weighted_mean = mean * weight[:, None, :]
+        information = weighted_x @ self.x.T - weighted_mean @ mean.transpose(0, 2, 1)
+        return likelihood, observed - weighted_mean.sum(axis=2), information
+
+    def hazard_steps(self, beta: Floats) -> tuple[Floats, Floats, Floats]:
+        """At each event time: the baseline hazard step, its variance and minus its gradient."""
+        risk, shift = self.relative_risk(beta[None])
+        total = self.efron(risk[0])
+        step = self._mean_weight / total * np.exp(-shift[0, 0])
+        mean = self.efron(risk * self.x) / total
+        over_ties = self.sets.over_ties
+        return over_ties(step), over_ties(step * step / self._mean_weight), over_ties(step * mean)
+
+    def solve(self, emphasis: Floats, start: Floats | None = None) -> Solution:
+        """Maximise each row of ``emphasis`` separately, by damped Newton steps."""
+        size, width = len(emphasis), len(self.x)
+        beta = (
+            np.zeros((size, width))
+            if start is None
+            else np.array(np.broadcast_to(start, (size, width)))
+        )
+        solution = Solution(beta, np.zeros((size, width, width)), np.zeros(size, dtype=bool))
+        for part in chunks(size, _BATCH_CELLS // self.x.size):
+            self._newton(
+                emphasis[part], beta[part], solution.information[part], solution.converged[part]
+            )
+        return solution
+
+    def _newton(
+        self, emphasis: Floats, beta: Floats, information: Floats, converged: Bools
+    ) -> None:
+        """Fills the last three arguments in place."""
+        mass = emphasis @ self.sets.events
+        active = np.flatnonzero(mass > 0)
+        best, step = np.full(len(beta), -np.inf), np.zeros_like(beta)
+        for _ in range(MAX_ITERATIONS):
+            if not len(active):
+                break
+            likelihood, gradient, curvature = self.evaluate(beta[active], emphasis[active])
+            overshot = ~(likelihood >= best[active] - 1e-9 * mass[active])
+            back, ahead = active[overshot], active[~overshot]
+            step[back] /= 2
+            beta[back] -= step[back]
+            best[ahead], information[ahead] = likelihood[~overshot], curvature[~overshot]
+            # A likelihood that rises for ever flattens out: that is how separation shows.
+            curved = np.linalg.eigvalsh(information[ahead])[:, 0] > FLAT * mass[ahead]
+            ahead, gradient = ahead[curved], gradient[~overshot][curved]
+            newton = np.linalg.solve(information[ahead], gradient[..., None])[..., 0]
+            length = np.abs(newton).max(axis=1)
+            step[ahead] = newton / np.maximum(length / MAX_STEP, 1)[:, None]
+            beta[ahead] += step[ahead]
+            converged[ahead] = length < STEP_TOLERANCE
+            active = np.concatenate([back, ahead[~converged[ahead]]])
+
+
+@dataclass(frozen=True)
+class CoxFit:
+    """A converged Cox model. ``beta`` and ``covariance`` refer to the standardised markers."""
+
+    likelihood: PartialLikelihood
+    beta: Floats
+    covariance: Floats
+
+    @property
+    def coefficients(self) -> Floats:
+        """Log hazard ratios in the markers' own units."""
+        return self.beta / self.likelihood.scale
+
+    @property
+    def standard_errors(self) -> Floats:
+        return np.sqrt(np.diag(self.covariance)) / self.likelihood.scale
+
+    @property
+    def centred_predictor(self) -> Floats:
+        return self.beta @ self.likelihood.x
+
+
+@per_cohort
+def partial_likelihood(cohort: Cohort) -> PartialLikelihood:
+    return PartialLikelihood(risk_sets(cohort))
+
+
+@per_cohort
+def cox_fit(cohort: Cohort) -> CoxFit:
+    """The ordinary Cox model of a cohort's markers."""
+    likelihood = partial_likelihood(cohort)
+    solution = likelihood.solve(np.ones((1, len(likelihood.sets.times))))
+    if not solution.converged[0]:
+        flattest = np.abs(np.linalg.eigh(solution.information[0])[1][:, 0])
+        culprit = np.argmax(flattest * (np.abs(solution.beta[0]) + 1e-6))
+        raise FitError(
+            f"The Cox model has no finite estimate: marker {cohort.marker_names[culprit]!r} "
+            "separates the events perfectly, or does not vary among those at risk. Remove it, "
+            "merge its rare categories, or use it alone with a nonparametric estimator."
+        )
+    return CoxFit(likelihood, solution.beta[0], np.linalg.inv(solution.information[0]))

@@ -1,0 +1,31 @@
+"""Where follow-up is thick enough to draw a curve."""
+
+import numpy as np
+
+from ..data.arrays import Floats
+from ..data.cohort import Cohort, per_cohort
+from .risk_sets import risk_sets
+
+GRID_POINTS = 100
+FEWEST_AT_RISK = 10
+THIN_AT_RISK = 30
+
+
+@per_cohort
+def time_range(cohort: Cohort) -> tuple[float, float]:
+    """The first and last event times with 10, and 1% of the largest risk set, still at risk."""
+    sets = risk_sets(cohort)
+    largest = sets.at_risk.max()
+    enough = sets.times[sets.at_risk >= min(max(FEWEST_AT_RISK, largest / 100), largest / 3)]
+    return float(enough[0]), float(enough[-1])
+
+
+def default_times(cohort: Cohort) -> Floats:
+    first, last = time_range(cohort)
+    return np.linspace(first, last, GRID_POINTS if last > first else 1)
+
+
+def time_scale(cohort: Cohort) -> float:
+    """The length of follow-up that bandwidths are measured against; never zero."""
+    first, last = time_range(cohort)
+    return last - first or float(np.ptp(cohort.rows.stop)) or abs(last) or 1.0

@@ -1,0 +1,54 @@
+"""The one number a subject that the nonparametric methods work on."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..data.arrays import Floats
+from ..data.cohort import Cohort, per_cohort
+from .cox import cox_fit
+
+
+@per_cohort
+def score(cohort: Cohort) -> Floats:
+    """For each row: a single marker as it is, or the uncentred Cox predictor of several."""
+    markers = cohort.rows.markers
+    if markers.shape[1] == 1:
+        return markers[:, 0]
+    # Column by column, so that equal markers give equal scores to the last bit.
+    total = np.zeros(len(markers))
+    for values, coefficient in zip(markers.T, cox_fit(cohort).coefficients, strict=True):
+        total += values * coefficient
+    return total
+
+
+def score_kind(cohort: Cohort, fits_model: bool = False) -> str:
+    """'marker', 'apparent', 'cross-validated', 'external' or 'shuffled'."""
+    fitted_here = fits_model or len(cohort.marker_names) > 1
+    return "apparent" if fitted_here and cohort.provenance == "marker" else cohort.provenance
+
+
+def score_name(cohort: Cohort) -> str:
+    """A short name for an axis."""
+    return cohort.marker_names[0] if len(cohort.marker_names) == 1 else "Cox score"
+
+
+def describe_score(cohort: Cohort) -> str:
+    if len(cohort.marker_names) > 1:
+        return f"score: Cox predictor of {len(cohort.marker_names)} markers (apparent)"
+    return f"{'marker' if cohort.provenance == 'marker' else 'score'}: {cohort.marker_names[0]}"
+
+
+def with_score(
+    cohort: Cohort, values: Floats, name: str, provenance: str, **changes: object
+) -> Cohort:
+    """The cohort with one given marker, a value for each row."""
+    rows = replace(cohort.rows, markers=np.asarray(values, dtype=float)[:, None])
+    return cohort.derive(rows=rows, marker_names=(name,), provenance=provenance, **changes)
+
+
+def shuffled(cohort: Cohort, seed: int = 0) -> Cohort:
+    """The cohort with its score dealt out at random: pure noise with the same distribution."""
+    values = np.random.default_rng(seed).permutation(score(cohort))
+    source = cohort.source and f"hw.shuffled({cohort.source}, seed={seed})"
+    return with_score(cohort, values, f"{score_name(cohort)} (shuffled)", "shuffled", source=source)

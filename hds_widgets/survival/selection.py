@@ -1,0 +1,145 @@
+"""Choosing the two bandwidths of the hazard strips by cross-validation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.arrays import Floats, divide
+from ..data.cohort import Cohort, per_cohort
+from .bandwidths import Bandwidth, resolve
+from .binning import Axis, marker_axis, time_axis
+from .follow_up import time_range, time_scale
+from .kernels import kernel_named
+from .strips import Strips
+from .table import Table, build_table, marker_time_table
+
+RULES = ("auto", "likelihood", "schoenfeld")
+# Cross-validation suits the hazard, but smoothing only ever lowers HDS and the information, and
+# their averages tolerate a rougher hazard. "auto" therefore narrows the best bandwidths.
+UNDERSMOOTHING = 0.65
+MARGINAL_SHARE = 0.05
+GRID_SIZE = 10
+_MARKER_BINS, _TIME_BINS = 320, 128
+
+
+@dataclass(frozen=True)
+class BandwidthScores:
+    """Both scores, one line a marker bandwidth and one column a time bandwidth; lower is better."""
+
+    marker_bandwidths: Floats
+    time_bandwidths: Floats
+    likelihood: Floats
+    schoenfeld: Floats
+
+    def best(self, rule: str) -> tuple[float, float]:
+        """The bandwidths that ``rule`` picks; among equal scores, the widest."""
+        scores = self.schoenfeld if rule == "schoenfeld" else self.likelihood
+        tolerance = 1e-9 * (np.abs(scores).max() if rule == "schoenfeld" else 1)
+        line, column = np.argwhere(scores <= scores.min() + tolerance)[-1]
+        factor = UNDERSMOOTHING if rule == "auto" else 1.0
+        return float(self.marker_bandwidths[line]) * factor, float(
+            self.time_bandwidths[column]
+        ) * factor
+
+
+def spreads(axis: Axis, keep: slice = slice(None)) -> tuple[float, float]:
+    """A spread that ignores long tails, and the standard deviation."""
+    values, weight = axis.values[keep], axis.weight[keep]
+    deviation = float(
+        np.sqrt(np.average((values - np.average(values, weights=weight)) ** 2, weights=weight))
+    )
+    if len(values) == 1:
+        return 0.0, 0.0
+    lower, upper = values[np.searchsorted(np.cumsum(weight), weight.sum() * np.array([0.25, 0.75]))]
+    return min(float(upper - lower) / 1.349 or deviation, deviation), deviation
+
+
+@per_cohort
+def candidates(cohort: Cohort, size: int = GRID_SIZE) -> tuple[Floats, Floats]:
+    """Marker and time bandwidths worth trying, in proportion to the data's own spread."""
+    times = time_axis(cohort)
+    shrink = min((300 / times.weight.sum()) ** 0.2, 1.5)
+    followed = slice(0, int(np.searchsorted(times.lowest, time_range(cohort)[1], side="right")))
+    marker_core, marker_spread = spreads(marker_axis(cohort))
+    time_core, time_spread = spreads(times, followed)
+    if not time_spread:
+        time_core = time_spread = time_scale(cohort) / 2
+    return (
+        np.geomspace(0.15 * shrink * marker_core, 2 * shrink * marker_spread, size),
+        np.geomspace(0.25 * shrink * time_core, 1.5 * shrink * time_spread, size),
+    )
+
+
+def score_grid(
+    table: Table, marker_bandwidths: Floats, time_bandwidths: Floats, kernel: str
+) -> BandwidthScores:
+    """Predict who has the event at each time from the other times, nobody from their own record.
+
+    The likelihood score is minus the mean log partial likelihood ratio of the cases. The Schoenfeld
+    score is the mean squared gap between a case's marker and the one predicted (Liang 2015, §4.4).
+    """
+    cells, times = table.cells, table.columns.values
+    marker = table.levels.values - np.average(table.levels.values, weights=table.levels.weight)
+    level_at_risk, level_events = np.diff(table.at_risk, axis=0), table.spread(cells.weight)
+    powers = np.stack([np.ones_like(marker), marker])
+    everyone = powers @ level_at_risk
+    weights = [
+        kernel_named(kernel).weights(times, times, np.full(len(times), b)) for b in time_bandwidths
+    ]
+    # Both sides of each kernel, stacked to meet the earlier and the later steps in one product.
+    sides = [np.vstack([np.tril(weight, -1).T, np.triu(weight, 1).T]) for weight in weights]
+    marginal = np.tile(table.events[-1] / (table.at_risk[-1] + table.half_step), 2)
+    floors = [MARGINAL_SHARE * marginal @ side + 1e-12 for side in sides]
+    scores = np.zeros((2, len(marker_bandwidths), len(time_bandwidths)))
+    for line, width in enumerate(marker_bandwidths):
+        block = table.full_block(*table.bounds(table.levels.values, float(width)))
+        others = np.maximum(block.at_risk - 1, 0.5)
+        steps = np.hstack([block.events / others, block.steps])
+        # Those still at risk at a later time leave that risk set, and take their event with them.
+        leaving = level_at_risk * (steps[:, : len(times)] - block.steps) - level_events / others
+        leaving = powers @ leaving
+        for column, (side, floor) in enumerate(zip(sides, floors, strict=True)):
+            hazard = steps @ side
+            sums = (
+                powers @ (hazard * level_at_risk) + leaving @ side[len(times) :] + everyone * floor
+            )
+            total, moment = sums[:, cells.column]
+            case = hazard[cells.level, cells.column] + floor[cells.column]
+            ratio = case * everyone[0, cells.column] / np.maximum(total, case)
+            own = marker[cells.level]
+            rivals = (total - case) * (everyone[0, cells.column] > 1.5)
+            gap = np.nan_to_num(own - divide(moment - own * case, rivals))
+            scores[:, line, column] = np.stack([-np.log(ratio), gap**2]) @ cells.weight
+    likelihood, schoenfeld = scores / cells.weight.sum()
+    return BandwidthScores(marker_bandwidths, time_bandwidths, likelihood, schoenfeld)
+
+
+@per_cohort
+def selection_table(cohort: Cohort) -> Table:
+    return build_table(cohort, _MARKER_BINS, _TIME_BINS)
+
+
+@per_cohort
+def bandwidth_scores(cohort: Cohort, kernel: str) -> BandwidthScores:
+    return score_grid(selection_table(cohort), *candidates(cohort), kernel)
+
+
+def automatic(
+    cohort: Cohort, kernel: str = "epanechnikov", rule: str = "auto"
+) -> tuple[float, float]:
+    """The marker and time bandwidths that ``rule`` picks."""
+    return bandwidth_scores(cohort, kernel).best(rule)
+
+
+def strips_for(
+    cohort: Cohort, marker_bandwidth: Bandwidth, time_bandwidth: Bandwidth, kernel: str
+) -> Strips:
+    """The hazard strips of a cohort, with any rule's name replaced by its choice."""
+    shape = kernel_named(kernel)
+    marker = resolve(
+        marker_bandwidth, "marker_bandwidth", RULES, lambda rule: automatic(cohort, kernel, rule)[0]
+    )
+    time = resolve(
+        time_bandwidth, "time_bandwidth", RULES, lambda rule: automatic(cohort, kernel, rule)[1]
+    )
+    return Strips(marker_time_table(cohort), marker, time, shape)

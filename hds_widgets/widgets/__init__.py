@@ -1,0 +1,1 @@
+"""The explorer, its panels and the teaching widgets."""
