@@ -14,3 +14,9 @@ from .measures.partial_likelihood_hds import PartialLikelihoodHDS
 from .measures.risk_set_hds import RiskSetHDS
 from .survival.bandwidths import Nearest
 from .survival.score import shuffled
+from .measures.incident_auc import IncidentAUC
+from .inference.bootstrap import bootstrap, compare, summarize
+from .inference.permutation import permutation_test
+from .inference.honest_scores import cross_validated, external_score
+from .inference.sensitivity import sensitivity, patil_scores
+from .inference.diagnostics import diagnostics

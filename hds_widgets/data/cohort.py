@@ -16,6 +16,7 @@ from .errors import DataError, DataWarning, counted
 from .markers import MarkerSpec, check_rank
 from .records import Records, Roles, read_records
 from .rows import Rows
+from .visits import interpolated, read_visits
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -59,8 +60,8 @@ class Cohort:
     """Where a single marker came from: "marker", "cross-validated", "external" or "shuffled"."""
     source: str
     """A Python expression that builds this cohort again, or "" if none is known."""
-    rebuild: "Callable[[Floats], Cohort] | None"
-    """For a score fitted to another cohort: fits it again under new subject weights."""
+    fitted_from: "tuple[Cohort, Callable[[Cohort], Cohort]] | None"
+    """For a score that resampling must fit again: the cohort it was made from, and how."""
     _cache: dict[Hashable, Any]
 
     def __init__(
@@ -81,6 +82,41 @@ class Cohort:
         records = read_records(frame, roles)
         self._adopt(records, *records.to_rows(), name, time_unit or "days" * (origin is not None))
 
+    @classmethod
+    def from_visits(
+        cls,
+        frame: Any,
+        *,
+        subject: Hashable,
+        visit: Hashable,
+        time: Hashable,
+        event: Hashable,
+        markers: MarkerSpec,
+        event_value: object = None,
+        origin: Hashable | None = None,
+        interpolate: bool = False,
+        name: str = "",
+        time_unit: str = "",
+    ) -> "Cohort":
+        """A cohort from one row a visit, with the final ``time`` and ``event`` repeated on each.
+
+        A visit's values hold until the next visit, and a missing value is carried forward. With
+        ``interpolate`` they move linearly towards the next visit's instead. That looks ahead: it
+        uses measurements not yet made, and the fact that the subject lived to have them, so it
+        describes a marker but overstates what it could predict.
+        """
+        roles = Roles(time, event, markers, event_value, None, subject, origin)
+        records = read_visits(frame, roles, visit)
+        rows, names = records.to_rows()
+        if interpolate:
+            rows = interpolated(rows)
+            records.auditor.notes.append(
+                "markers are interpolated between visits, which looks ahead"
+            )
+        cohort = object.__new__(cls)
+        cohort._adopt(records, rows, names, name, time_unit or "days" * (origin is not None))
+        return cohort
+
     def _adopt(
         self, records: Records, rows: Rows, names: tuple[str, ...], name: str, time_unit: str
     ) -> None:
@@ -90,7 +126,7 @@ class Cohort:
         vars(self).update(
             rows=rows, marker_names=names, subject_labels=labels, covariates=records.covariates,
             audit=audit, name=name, time_unit=time_unit, provenance="marker", source="",
-            rebuild=None, _cache={},
+            fitted_from=None, _cache={},
         )  # fmt: skip
         if audit.exclusions or any("never occurs" in note for note in audit.notes):
             warnings.warn(
@@ -129,16 +165,47 @@ class Cohort:
             raise DataError(f"Choose markers from {list(self.marker_names)}, not {unknown}.")
         markers = list(dict.fromkeys(markers))
         columns = [self.marker_names.index(name) for name in markers]
+        rows = replace(self.rows, markers=self.rows.markers[:, columns])
+        renamed = self.derive(marker_names=tuple(markers), source=self.source)
+        return renamed._reshaped(rows, f"select({markers!r})")
+
+    def baseline(self) -> "Cohort":
+        """The same follow-up with each subject's first markers kept throughout."""
+        rows = self.rows
+        first = rows.first_of_subject()[rows.subject]
+        frozen = replace(rows, markers=rows.markers[first], source=rows.source[first])
+        return self._reshaped(frozen, "baseline()")
+
+    def landmark(self, time: float) -> "Cohort":
+        """Those still followed after ``time``, from then on, with the markers they had then.
+
+        Times stay on the original scale.
+        """
+        rows = self.rows
+        current = np.flatnonzero((np.maximum(rows.start, rows.origin) <= time) & (time < rows.stop))
+        last = rows.last_of_subject()[rows.subject[current]]
+        if not rows.event[last].any():
+            raise DataError(
+                f"Nobody who is followed at {time:g} has the event later. Choose another landmark."
+            )
+        frozen = replace(
+            rows.take(current), start=np.full(len(current), -np.inf), stop=rows.stop[last],
+            event=rows.event[last], origin=float(time),
+        )  # fmt: skip
+        return self._reshaped(frozen, f"landmark({float(time)!r})")
+
+    def _reshaped(self, rows: Rows, call: str) -> "Cohort":
+        check_rank(rows.markers, self.marker_names)
+        rows, labels = _numbered(rows.canonical(), self.subject_labels)
         return self.derive(
-            rows=replace(self.rows, markers=self.rows.markers[:, columns]).canonical(),
-            marker_names=tuple(markers),
-            source=self.source and f"{self.source}.select({markers!r})",
+            rows=rows, subject_labels=labels, source=self.source and f"{self.source}.{call}"
         )
 
     def reweighted(self, weights: Floats) -> "Cohort":
         """A resample, given as a weight for each subject. A subject drawn twice stays one row."""
-        if self.rebuild is not None:
-            return self.rebuild(weights)
+        if self.fitted_from is not None:
+            parent, recipe = self.fitted_from
+            return recipe(parent.reweighted(weights))
         weight = self.rows.weight * weights[self.rows.subject]
         rows = replace(self.rows, weight=weight).take(np.flatnonzero(weight))
         if not rows.event.any():
@@ -148,7 +215,9 @@ class Cohort:
     def derive(self, **changes: Any) -> "Cohort":
         """A copy with some attributes replaced, unchecked: for the package's own transformations."""
         copy = object.__new__(Cohort)
-        vars(copy).update({**vars(self), "_cache": {}, "source": "", "rebuild": None, **changes})
+        vars(copy).update(
+            {**vars(self), "_cache": {}, "source": "", "fitted_from": None, **changes}
+        )
         return copy
 
     def __setattr__(self, name: str, value: object) -> None:

@@ -34,6 +34,15 @@ def pbc(markers: str | list[str] | None = None) -> Cohort:
     return _sourced(cohort, "pbc", markers=markers)
 
 
+def pbc_longitudinal(markers: str | list[str] | None = None, interpolate: bool = False) -> Cohort:
+    """The same patients with longer follow-up and markers from every visit; age is at entry."""
+    cohort = Cohort.from_visits(
+        table("pbcseq"), subject="id", visit="day", time="futime", event="status", event_value=2,
+        markers=markers or PBC_MARKERS, interpolate=interpolate, name="PBC visits", time_unit="days",
+    )  # fmt: skip
+    return _sourced(cohort, "pbc_longitudinal", markers=markers, interpolate=interpolate)
+
+
 def veteran(markers: str | list[str] | None = None) -> Cohort:
     """137 lung cancer patients. The default marker, the Karnofsky score, fades with time."""
     cohort = Cohort(

@@ -56,6 +56,17 @@ class Rows:
             self.origin,
         )  # fmt: skip
 
+    def first_of_subject(self) -> Ints:
+        """The earliest row of each subject."""
+        first = np.full(self.subject.max() + 1, len(self) - 1)
+        np.minimum.at(first, self.subject, np.arange(len(self)))
+        return first
+
+    def last_of_subject(self) -> Ints:
+        last = np.zeros(self.subject.max() + 1, dtype=int)
+        np.maximum.at(last, self.subject, np.arange(len(self)))
+        return last
+
     def by_subject(self) -> Ints:
         """The order that lists each subject's rows together, earliest first."""
         return np.argsort(self.subject, kind="stable")

@@ -30,7 +30,8 @@ def hazard_ratios(cohort: Cohort) -> pd.DataFrame:
 class CoxBasedHDS(HDSEstimator):
     """An estimator that fits coefficients to the rows it is judged on."""
 
-    def _score_kind(self) -> str:
+    @property
+    def score_kind(self) -> str:
         return score_kind(self.cohort_, fits_model=True)
 
     @property

@@ -19,6 +19,7 @@ from .scales import IDENTITY, LOG, Scale
 
 MAX_TIMES = 100_000
 NO_EVENTS = "no events in the time window"
+DIVERGES = "the local fit diverges"
 INCIDENT_DYNAMIC = "cases have the event at t; controls are still at risk at t"
 
 
@@ -65,7 +66,7 @@ class Estimator:
         return Curve(
             given, estimate.values, se, *self.scale.interval(estimate.values, se),
             self.cohort_.rows.at_risk(at), note, measure=self.measure, label=self._label(),
-            definition=self._definition(), score=self._score_kind(), reference=self.reference,
+            definition=self._definition(), score=self.score_kind, reference=self.reference,
             time_unit=self.cohort_.time_unit,
             interval="" if estimate.se is None else "pointwise 95%, analytic",
         )  # fmt: skip
@@ -90,6 +91,11 @@ class Estimator:
                 f"{len(given):,} times is beyond the limit of {MAX_TIMES:,}. Ask for fewer."
             )
         return given
+
+    @property
+    def score_kind(self) -> str:
+        """Whether the result is apparent, cross-validated and so on; see ``Curve.score``."""
+        return score_kind(self.cohort_)
 
     def refusal(self, cohort: Cohort) -> str:
         """Why this estimator has no meaning for the cohort, and what to use instead; or ""."""
@@ -116,9 +122,20 @@ class Estimator:
         }
         return self.clone(**chosen)
 
-    def smoothing_bias(self, times: Floats) -> Floats:
-        """How far smoothing is estimated to hold the values down, on ``scale``."""
-        return np.zeros(len(times))
+    def oversmoothed(self) -> Self | None:
+        """An unfitted copy with twice the bandwidths, if intervals must allow for smoothing bias."""
+        return None
+
+    def summaries(self, times: Floats) -> dict[str, float]:
+        """Single numbers that sum the fit up: by default the curve's mean over these times."""
+        times = np.unique(times)
+        values = self.values(times)
+        known = np.isfinite(values)
+        if known.sum() < 2:
+            return {"time average": float(values[known][0]) if known.any() else np.nan}
+        return {
+            "time average": float(np.trapezoid(values[known], times[known]) / np.ptp(times[known]))
+        }
 
     def __repr__(self) -> str:
         defaults = _defaults(type(self))
@@ -151,9 +168,6 @@ class Estimator:
 
     def _definition(self) -> str:
         return self.definition
-
-    def _score_kind(self) -> str:
-        return score_kind(self.cohort_)
 
     def _evaluate(self, times: Floats, with_se: bool) -> Estimate:
         reasons = self._out_of_reach(times)

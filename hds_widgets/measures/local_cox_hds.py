@@ -10,7 +10,7 @@ from ..survival.bandwidths import Bandwidth, resolve
 from ..survival.kernels import kernel_named
 from ..survival.local_cox import LocalCox, cross_validated_bandwidth
 from .cox_hds import LARGEST_PREDICTOR, CoxBasedHDS
-from .estimator import NO_EVENTS, Estimate
+from .estimator import DIVERGES, NO_EVENTS, Estimate
 from .scales import Z95
 
 
@@ -80,13 +80,7 @@ class LocalCoxHDS(CoxBasedHDS):
                 squares[power] += np.einsum("tn,tn->t", term, survival)
                 term *= risk
         hds = divide(total[2] * total[0], total[1] ** 2)
-        window = model.kernel.weights(
-            times, model.axis.values, model.axis.reach(model.width, times)
-        )
-        reasons = {
-            NO_EVENTS: ~window.any(axis=1),
-            "the local fit diverges": np.isnan(local.beta[:, 0]),
-        }
+        reasons = {NO_EVENTS: model.has_no_events(times), DIVERGES: np.isnan(local.beta[:, 0])}
         if not with_se:
             return Estimate(hds, None, reasons)
         jacobian = divide([[1], [-2], [1]], total)  # of log HDS

@@ -103,6 +103,9 @@ class MutualInformation(StripEstimator):
             running, estimate=values, note=note.astype(object), measure="Information at t (nats)"
         )
 
+    def summaries(self, times: Floats) -> dict[str, float]:
+        return {"information": self.estimate_, "extrapolated": self.extrapolated_}
+
     def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
         return {"beyond the end of follow-up": times > self.cohort_.rows.stop[-1]}
 

@@ -21,16 +21,13 @@ class NonparametricHDS(StripEstimator, HDSEstimator):
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
         table = self._strips.table
-        weights, passed = self._strips.time_weights(times)
+        weights = self._strips.time_weights(times)
         weights_squared = weights**2
         survivors, first, second, own = np.zeros((4, len(times)))
         reached = np.zeros((len(table.entry_columns), len(times)))
-        baseline = self.cohort_.rows.is_baseline
-        present = self._present(times) if baseline else table.level_at_risk(times)
-        for block in self._strips.blocks:
-            share = present[block.strips]
-            if baseline:
-                share = share * np.exp(block.steps @ -passed[block.columns])
+        shares = self._survivors(times)
+        for block in self._strips.levels.blocks:
+            share = shares[block.strips]
             hazard = block.steps @ weights[block.columns]
             weighted = share * hazard
             survivors += share.sum(axis=0)
@@ -52,10 +49,12 @@ class NonparametricHDS(StripEstimator, HDSEstimator):
         excess = np.where(second - own > 1e-12 * second, second - own, 0)
         return Estimate(divide(excess * survivors, pairs), None, reasons)
 
-    def _present(self, times: Floats) -> Floats:
-        """The weight of each level, or zero once its strip has emptied."""
-        table = self._strips.table
-        weight = np.broadcast_to(table.levels.weight[:, None], (len(table.levels), len(times)))
-        if not self.bias_correction:
-            return weight
-        return weight * (times <= self._strips.last_seen[:, None])
+    def _survivors(self, times: Floats) -> Floats:
+        """How many survivors each level stands for; with updated markers, its share of the risk set."""
+        table, levels = self._strips.table, self._strips.levels
+        if not self.cohort_.rows.is_baseline:
+            return table.level_at_risk(times)
+        survivors = levels.survival(times) * table.levels.weight[:, None]
+        if self.bias_correction:
+            survivors *= times <= levels.last_seen[:, None]
+        return survivors

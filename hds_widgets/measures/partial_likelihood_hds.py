@@ -5,11 +5,11 @@ import pandas as pd
 
 from ..data.arrays import Floats, Ints
 from ..data.cohort import Cohort, per_cohort
-from ..survival.bandwidths import Bandwidth, resolve
+from ..survival.bandwidths import Bandwidth
 from ..survival.binning import time_axis
 from ..survival.kernels import kernel_named, kernel_regression
 from ..survival.risk_sets import risk_sets
-from ..survival.selection import RULES, automatic
+from ..survival.selection import time_width
 from .cox_hds import CoxBasedHDS
 from .estimator import NO_EVENTS, Estimate
 from .event_points import event_table
@@ -39,12 +39,7 @@ class PartialLikelihoodHDS(CoxBasedHDS):
 
     def _fit(self, cohort: Cohort) -> None:
         self._kernel = kernel_named(self.kernel)
-        self.time_bandwidth_ = resolve(
-            self.time_bandwidth,
-            "time_bandwidth",
-            RULES,
-            lambda rule: automatic(cohort, self.kernel, rule)[1],
-        )
+        self.time_bandwidth_ = time_width(cohort, self.time_bandwidth, self.kernel)
         self._ratios, self._totals = _contributions(cohort)
 
     def event_values(self, events: Ints | slice = slice(None)) -> Floats:

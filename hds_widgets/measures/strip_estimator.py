@@ -1,8 +1,7 @@
 """What the estimators built on hazard strips share."""
 
-import numpy as np
+from typing import Self
 
-from ..data.arrays import Floats
 from ..data.cohort import Cohort
 from ..survival.bandwidths import Bandwidth, Nearest, Width
 from ..survival.selection import strips_for
@@ -43,22 +42,11 @@ class StripEstimator(Estimator):
     def _label(self) -> str:
         return self.label if self.bias_correction else f"{self.label}, as printed"
 
-    def smoothing_bias(self, times: Floats) -> Floats:
-        """What is lost between these bandwidths and twice them.
-
-        A bias in the square of the bandwidth would be a third of that. The rest allows for
-        strips in the marker's tails, which hold too few subjects to show their hazard.
-        """
+    def oversmoothed(self) -> Self | None:
         if not self.bias_correction:
-            return np.zeros(len(times))
-        wider = self.clone(
-            marker_bandwidth=_doubled(self.marker_bandwidth_),
-            time_bandwidth=_doubled(self.time_bandwidth_),
-        )
-        loss = self.scale.forward(self.values(times)) - self.scale.forward(
-            wider.fit(self.cohort_).values(times)
-        )
-        return np.maximum(np.nan_to_num(loss), 0)
+            return None
+        marker, time = _doubled(self.marker_bandwidth_), _doubled(self.time_bandwidth_)
+        return self.clone(marker_bandwidth=marker, time_bandwidth=time)
 
 
 def _doubled(width: Width) -> Width:

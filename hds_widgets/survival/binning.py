@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.arrays import Floats, Ints, run_starts, running_sum
+from ..data.arrays import Floats, Ints, divide, run_starts, running_sum
 from ..data.cohort import Cohort, per_cohort
 from .bandwidths import Width, reach
 from .risk_sets import risk_sets
@@ -56,6 +56,14 @@ class Axis:
         return Axis(
             means, weight, lowest, highest, np.repeat(np.arange(len(first)), sizes)[self.bin_of]
         )
+
+    def passed(self, at: Floats) -> Floats:
+        """The share of each bin (lines) that lies at or before each point (columns)."""
+        whole = self.highest[:, None] <= at
+        if self.exact:
+            return whole.astype(float)
+        partly = divide(at - self.lowest[:, None], (self.highest - self.lowest)[:, None], 0)
+        return np.where(whole, 1, np.maximum(partly, 0))
 
     def running_total(self, totals: Floats, at: Floats) -> Floats:
         """The sum of the bins' ``totals`` up to each point, spread evenly inside a bin."""

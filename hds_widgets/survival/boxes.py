@@ -54,7 +54,7 @@ def _mean_ratio_at_risk(strips: Strips, areas: _Areas) -> Floats:
     times = table.columns.values
     knots = np.unique(np.linspace(0, len(times) - 1, CENTRING_TIMES).round().astype(int))
     first, end = within(times, times[knots], table.columns.reach(strips.time_width, times[knots]))
-    low, high = table.bounds(table.levels.values, strips.marker_width)
+    low, high = strips.levels.low, strips.levels.high
     observed, expected = (
         area[:, end] - area[:, first] for area in (areas.observed, areas.expected)
     )

@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.arrays import Floats, Ints, chunks
+from ..data.arrays import Bools, Floats, chunks
 from ..data.cohort import Cohort, per_cohort
 from ..data.errors import FitError
 from .bandwidths import Width
 from .binning import Axis, time_axis
 from .cox import PartialLikelihood, cox_fit, partial_likelihood
+from .folds import deal_folds
 from .follow_up import time_range, time_scale
 from .kernels import KERNELS, Kernel
 from .risk_sets import RiskSets
@@ -56,6 +57,10 @@ class LocalCox:
     def coefficients(self, times: Floats, with_covariance: bool) -> LocalCoefficients:
         return self._solve(times, interpolate(times, self.knots, self.path), with_covariance)
 
+    def has_no_events(self, times: Floats) -> Bools:
+        weights = self.kernel.weights(times, self.axis.values, self.axis.reach(self.width, times))
+        return weights.sum(axis=1) == 0
+
     def _solve(self, times: Floats, start: Floats, with_covariance: bool) -> LocalCoefficients:
         likelihood = self.likelihood
         beta = np.full_like(start, np.nan)
@@ -90,19 +95,6 @@ class LocalCox:
         exponent = self.path @ self.likelihood.x[:, rows] + self.log_steps[:, None]
         steps = np.exp(np.minimum(exponent, 50, out=exponent), out=exponent)
         return (self.knots <= times[:, None]).astype(float) @ steps
-
-
-def deal_folds(cohort: Cohort, folds: int, seed: int | None = None) -> Ints:
-    """A fold for each subject. Events and times are spread evenly; a seed adds randomness."""
-    rows = cohort.rows
-    exit_order, had_event = np.zeros(cohort.n_subjects), np.zeros(cohort.n_subjects, dtype=bool)
-    exit_order[rows.subject] = np.arange(len(rows))
-    had_event[rows.subject[rows.event]] = True
-    if seed is not None:
-        exit_order = np.random.default_rng(seed).random(cohort.n_subjects)
-    fold = np.empty(cohort.n_subjects, dtype=int)
-    fold[np.lexsort((exit_order, had_event))] = np.arange(cohort.n_subjects) % folds
-    return fold
 
 
 def prediction_errors(cohort: Cohort, bandwidths: Floats, folds: int, kernel: Kernel) -> Floats:

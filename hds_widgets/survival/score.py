@@ -13,11 +13,15 @@ from .cox import cox_fit
 def score(cohort: Cohort) -> Floats:
     """For each row: a single marker as it is, or the uncentred Cox predictor of several."""
     markers = cohort.rows.markers
-    if markers.shape[1] == 1:
-        return markers[:, 0]
-    # Column by column, so that equal markers give equal scores to the last bit.
+    return (
+        markers[:, 0] if markers.shape[1] == 1 else combine(markers, cox_fit(cohort).coefficients)
+    )
+
+
+def combine(markers: Floats, coefficients: Floats) -> Floats:
+    """Summed column by column, so that equal markers give equal scores to the last bit."""
     total = np.zeros(len(markers))
-    for values, coefficient in zip(markers.T, cox_fit(cohort).coefficients, strict=True):
+    for values, coefficient in zip(markers.T, coefficients, strict=True):
         total += values * coefficient
     return total
 
@@ -39,16 +43,16 @@ def describe_score(cohort: Cohort) -> str:
     return f"{'marker' if cohort.provenance == 'marker' else 'score'}: {cohort.marker_names[0]}"
 
 
-def with_score(
-    cohort: Cohort, values: Floats, name: str, provenance: str, **changes: object
-) -> Cohort:
+def with_score(cohort: Cohort, values: Floats, name: str, provenance: str) -> Cohort:
     """The cohort with one given marker, a value for each row."""
     rows = replace(cohort.rows, markers=np.asarray(values, dtype=float)[:, None])
-    return cohort.derive(rows=rows, marker_names=(name,), provenance=provenance, **changes)
+    return cohort.derive(rows=rows, marker_names=(name,), provenance=provenance)
 
 
 def shuffled(cohort: Cohort, seed: int = 0) -> Cohort:
     """The cohort with its score dealt out at random: pure noise with the same distribution."""
     values = np.random.default_rng(seed).permutation(score(cohort))
     source = cohort.source and f"hw.shuffled({cohort.source}, seed={seed})"
-    return with_score(cohort, values, f"{score_name(cohort)} (shuffled)", "shuffled", source=source)
+    return with_score(cohort, values, f"{score_name(cohort)} (shuffled)", "shuffled").derive(
+        source=source
+    )

@@ -6,19 +6,19 @@ import numpy as np
 
 from ..data.arrays import Floats, divide
 from ..data.cohort import Cohort, per_cohort
-from .bandwidths import Bandwidth, resolve
+from .bandwidths import Bandwidth, Width, resolve
 from .binning import Axis, marker_axis, time_axis
 from .follow_up import time_range, time_scale
 from .kernels import kernel_named
-from .strips import Strips
-from .table import Table, build_table, marker_time_table
+from .strips import Strips, level_strips
+from .table import Table, build_table
 
 RULES = ("auto", "likelihood", "schoenfeld")
 # Cross-validation suits the hazard, but smoothing only ever lowers HDS and the information, and
 # their averages tolerate a rougher hazard. "auto" therefore narrows the best bandwidths.
 UNDERSMOOTHING = 0.65
 MARGINAL_SHARE = 0.05
-GRID_SIZE = 10
+GRID_SIZE = 12
 _MARKER_BINS, _TIME_BINS = 320, 128
 
 
@@ -131,6 +131,48 @@ def automatic(
     return bandwidth_scores(cohort, kernel).best(rule)
 
 
+def blind_bandwidths(cohort: Cohort) -> tuple[float, float]:
+    """Middling bandwidths that ignore how marker and outcome are related, as a test requires."""
+    marker, time = (float(np.sqrt(grid[0] * grid[-1])) for grid in candidates(cohort))
+    return marker, time
+
+
+def patil_scores(cohort: Cohort, bandwidths: Floats, kernel: str) -> Floats:
+    """The leave-one-out estimate of the marginal hazard's integrated squared error, less a constant."""
+    table, shape = selection_table(cohort), kernel_named(kernel)
+    rows, times = cohort.rows, table.columns.values
+    first, last = time_range(cohort)
+    steps = table.columns.weight / (table.at_risk[-1] + table.half_step)
+    grid, counted = np.linspace(first, last, 400), (times >= first) & (times <= last)
+    scores = []
+    for width in bandwidths:
+
+        def hazard(at: Floats, own: Floats | float, width: float = width) -> Floats:
+            reach = np.full(len(at), width)
+            sums = shape.weights(at, times, reach) @ steps - shape.height * own
+            return divide(sums, shape.mass(at, rows.origin, rows.stop[-1], reach) * width, 0)
+
+        left_out = hazard(times, steps / table.columns.weight)
+        scores.append(
+            np.trapezoid(hazard(grid, 0) ** 2, grid) - 2 * (left_out * steps)[counted].sum()
+        )
+    return np.array(scores)
+
+
+def patil_candidates(cohort: Cohort) -> Floats:
+    return np.geomspace(0.02, 1, 40) * time_scale(cohort)
+
+
+def time_width(cohort: Cohort, bandwidth: Bandwidth, kernel: str) -> Width:
+    def choose(rule: str) -> float:
+        if rule != "patil":
+            return automatic(cohort, kernel, rule)[1]
+        grid = patil_candidates(cohort)
+        return float(grid[patil_scores(cohort, grid, kernel).argmin()])
+
+    return resolve(bandwidth, "time_bandwidth", (*RULES, "patil"), choose)
+
+
 def strips_for(
     cohort: Cohort, marker_bandwidth: Bandwidth, time_bandwidth: Bandwidth, kernel: str
 ) -> Strips:
@@ -139,7 +181,5 @@ def strips_for(
     marker = resolve(
         marker_bandwidth, "marker_bandwidth", RULES, lambda rule: automatic(cohort, kernel, rule)[0]
     )
-    time = resolve(
-        time_bandwidth, "time_bandwidth", RULES, lambda rule: automatic(cohort, kernel, rule)[1]
-    )
-    return Strips(marker_time_table(cohort), marker, time, shape)
+    time = time_width(cohort, time_bandwidth, kernel)
+    return Strips(level_strips(cohort, marker), time, shape)

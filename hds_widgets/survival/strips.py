@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from ..data.arrays import Floats, Ints, chunks, divide, running_sum
+from ..data.cohort import Cohort, per_cohort
 from .bandwidths import Width
 from .kernels import Kernel, sums_either_side
-from .table import Block, Table
+from .table import Block, Table, marker_time_table
 
 
 @dataclass(frozen=True)
@@ -22,42 +23,73 @@ class Surface:
     at_risk: Floats
 
 
-@dataclass(frozen=True)
-class Strips:
-    """A table with its two bandwidths and kernel."""
+class LevelStrips:
+    """A strip around every level of a table: all that depends on the marker bandwidth alone."""
 
-    table: Table
-    marker_width: Width
-    time_width: Width
-    kernel: Kernel
+    def __init__(self, table: Table, width: Width) -> None:
+        self.table, self.width = table, width
+        self.low, self.high = table.bounds(table.levels.values, width)
+        self._survival: tuple[bytes, Floats] = (b"", np.empty((len(self.low), 0)))
 
     @cached_property
     def blocks(self) -> list[Block]:
-        """A strip around every level."""
-        table = self.table
-        return list(table.blocks(*table.bounds(table.levels.values, self.marker_width)))
+        return list(self.table.blocks(self.low, self.high))
 
     @cached_property
     def last_seen(self) -> Floats:
-        """The last time at which the strip around each level has someone at risk."""
-        table = self.table
-        return _extreme(
-            np.maximum, table.observed[1], *table.bounds(table.levels.values, self.marker_width)
-        )
+        """The last time at which each strip has someone at risk."""
+        return _extreme(np.maximum, self.table.observed[1], self.low, self.high)
 
-    def time_weights(self, times: Floats) -> tuple[Floats, Floats]:
-        """One line a column, one column a time: the kernel, and the share already passed."""
+    def survival(self, times: Floats) -> Floats:
+        """exp(-Λ) of each strip at each time."""
+        asked, survival = self._survival
+        if asked != times.tobytes():
+            passed = -self.table.columns.passed(times)
+            survival = np.exp(
+                np.vstack([block.steps @ passed[block.columns] for block in self.blocks])
+            )
+            if len(times) > 1:  # a slider asks for the same grid again and again
+                self._survival = times.tobytes(), survival
+        return survival
+
+
+@per_cohort
+def _latest(cohort: Cohort) -> list[LevelStrips]:
+    return []
+
+
+def level_strips(cohort: Cohort, width: Width) -> LevelStrips:
+    """The strips of this width; those of the latest width are kept for the next caller."""
+    latest = _latest(cohort)
+    for strips in latest[:]:
+        if strips.width == width:
+            return strips
+    strips = LevelStrips(marker_time_table(cohort), width)
+    latest[:] = [strips]
+    return strips
+
+
+@dataclass(frozen=True)
+class Strips:
+    """Marker strips with a time bandwidth and kernel."""
+
+    levels: LevelStrips
+    time_width: Width
+    kernel: Kernel
+
+    @property
+    def table(self) -> Table:
+        return self.levels.table
+
+    @property
+    def marker_width(self) -> Width:
+        return self.levels.width
+
+    def time_weights(self, times: Floats) -> Floats:
+        """The kernel: one line a column of the table, one column a time."""
         columns = self.table.columns
         weights = self.kernel.weights(times, columns.values, columns.reach(self.time_width, times))
-        if columns.exact:
-            passed = (columns.values[:, None] <= times).astype(float)
-        else:
-            extent = (columns.highest - columns.lowest)[:, None]
-            since = times - columns.lowest[:, None]
-            passed = np.where(
-                times >= columns.highest[:, None], 1, np.maximum(divide(since, extent, 0), 0)
-            )
-        return np.ascontiguousarray(weights.T), passed
+        return np.ascontiguousarray(weights.T)
 
     def at_risk(self, centres: Floats | None, times: Floats) -> Floats:
         low, high = self._bounds(centres)
@@ -75,7 +107,7 @@ class Strips:
         """
         table = self.table
         low, high = self._bounds(centres)
-        weights, passed = self.time_weights(times)
+        weights, passed = self.time_weights(times), table.columns.passed(times)
         sums = np.zeros((4, len(low), len(times)))
         for block in table.blocks(low, high):
             near, before = weights[block.columns], passed[block.columns]
@@ -109,20 +141,22 @@ class Strips:
         own = cells.own_weight * leave_out
         everyone = table.full_block(*self._bounds(None))
         if not table.itemised:
-            strips = self._column_sums(self.blocks[0], np.array([[float(leave_out)]]))
+            strips = self._column_sums(self.levels.blocks[0], np.array([[float(leave_out)]]))
             marginal = self._column_sums(everyone, np.array([[float(leave_out)]]))
             # In a resample the event weighs more than the one that the sums took out.
             extra = self.kernel.height * (own - leave_out)
             at = cells.level, cells.column
             return (
-                np.maximum(strips[at] - extra / self.blocks[0].at_risk[at], 0),
+                np.maximum(strips[at] - extra / self.levels.blocks[0].at_risk[at], 0),
                 np.maximum(
                     marginal[0, cells.column] - extra / everyone.at_risk[0, cells.column], 0
                 ),
             )
         distinct, which = np.unique(own, return_inverse=True)
         marginal = self._column_sums(everyone, distinct[:, None])[which, cells.column]
-        return np.concatenate([self._cell_sums(block, own) for block in self.blocks]), marginal
+        return np.concatenate(
+            [self._cell_sums(block, own) for block in self.levels.blocks]
+        ), marginal
 
     def _bounds(self, centres: Floats | None) -> tuple[Ints, Ints]:
         if centres is None:

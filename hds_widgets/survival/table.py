@@ -149,6 +149,16 @@ class Table:
             at_risk -= self._entering.from_time(times)
         return at_risk * (times >= rows.origin)
 
+    def level_events(self, times: Floats) -> Floats:
+        """The weight of the events in each level at exactly these times."""
+        rows, events = self.sets.rows, np.zeros((len(self.levels), len(times)))
+        first, end = np.searchsorted(rows.stop, times), np.searchsorted(rows.stop, times, "right")
+        for column in np.flatnonzero(first < end):
+            ending = slice(first[column], end[column])
+            weight = rows.weight[ending] * rows.event[ending]
+            events[:, column] = np.bincount(self.levels.bin_of[ending], weight, len(self.levels))
+        return events
+
     @cached_property
     def observed(self) -> tuple[Floats, Floats]:
         """When each level first and last has someone at risk."""

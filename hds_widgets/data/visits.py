@@ -1,0 +1,124 @@
+"""From one row a visit to (start, stop] rows."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from .arrays import Bools, Floats, Ints
+from .errors import DataError, counted
+from .markers import MAX_CELLS
+from .records import MAX_ROWS, Records, Roles, note_lost_events, open_records, read_times
+from .rows import Rows
+
+INTERPOLATION_TIMES = 256
+
+
+def read_visits(frame: pd.DataFrame, roles: Roles, visit: Hashable) -> Records:
+    """Each visit starts a row that lasts until the next visit, or until follow-up ends."""
+    records, status = open_records(frame, roles)
+    auditor, day = records.auditor, read_times(frame, visit, roles)
+    end = _per_subject(records, records.stop, roles.time)
+    status = _per_subject(records, status, roles.event)
+    had_event = np.unique(records.subject[(status == 1) & auditor.kept])
+    auditor.leave_out(np.isnan(end), f"time {roles.time!r} is missing or infinite")
+    auditor.leave_out(np.isnan(status), f"status {roles.event!r} is missing")
+    auditor.leave_out(np.isnan(day), f"visit {visit!r} is missing")
+    _refuse_events_before_any_visit(records, day < end, status == 1)
+    auditor.leave_out(day >= end, "the visit is at or after the end of follow-up")
+
+    order = np.flatnonzero(auditor.kept)
+    order = order[np.lexsort((day[order], records.subject[order]))]
+    _refuse_conflicts(records, order, day)
+    carried = records.covariates.iloc[order].groupby(records.subject[order]).ffill()
+    filled = int(
+        (carried.notna().to_numpy() & records.covariates.iloc[order].isna().to_numpy()).sum()
+    )
+    if filled:
+        auditor.notes.append(
+            f"{counted(filled, 'missing value')} carried forward from an earlier visit"
+        )
+    records.covariates = (
+        carried.set_axis(order).reindex(np.arange(len(frame))).set_axis(frame.index)
+    )
+
+    # Where follow-up is counted from zero, a visit before that gives the values at zero.
+    records.start = np.maximum(day, 0) if len(order) and end[order].min() > 0 else day
+    followed = records.subject[order][1:] == records.subject[order][:-1]
+    records.stop, records.event = end.copy(), status == 1
+    records.stop[order[:-1][followed]] = records.start[order[1:][followed]]
+    records.event[order[:-1][followed]] = False
+    auditor.leave_out(
+        records.start == records.stop, "another visit replaces it before any follow-up"
+    )
+    records.leave_out_missing_markers("marker {} has not been measured yet")
+    note_lost_events(records, len(had_event) - int(records.event[auditor.kept].sum()))
+    return records
+
+
+def _per_subject(records: Records, values: Floats, name: Hashable) -> Floats:
+    """The one value that a subject's visits give, on all of them."""
+    groups = pd.Series(values).groupby(records.subject)
+    low, high = groups.transform("min").to_numpy(), groups.transform("max").to_numpy()
+    differs = (low < high) & records.auditor.kept
+    if differs.any():
+        raise DataError(
+            f"Column {name!r} differs between the visits of {records.subjects(records.subject[differs])}. "
+            "Repeat the final outcome on every visit; for (start, stop] rows, use Cohort(start=...)."
+        )
+    return np.asarray(low)
+
+
+def _refuse_events_before_any_visit(records: Records, in_time: Bools, event: Bools) -> None:
+    kept = records.auditor.kept
+    stranded = np.setdiff1d(records.subject[kept & event], records.subject[kept & in_time])
+    if len(stranded):
+        raise DataError(
+            f"The event of {records.subjects(stranded)} is on or before the day of the first visit, so "
+            "it would be lost. End their follow-up a little later (half a day, say), or remove them."
+        )
+
+
+def _refuse_conflicts(records: Records, order: Ints, day: Floats) -> None:
+    subject, day = records.subject[order], day[order]
+    repeats = (subject[1:] == subject[:-1]) & (day[1:] == day[:-1])
+    shared = np.append(repeats, False) | np.append(False, repeats)
+    if repeats.any():
+        values = (
+            records.covariates.iloc[order[shared]].groupby([subject[shared], day[shared]]).nunique()
+        )
+        conflicting = values.index[(values > 1).any(axis=1)].get_level_values(0).to_numpy()
+        if len(conflicting):
+            raise DataError(
+                f"Two visits of {records.subjects(conflicting)} share a time but give different "
+                "values. Keep one of them, or average them."
+            )
+
+
+def interpolated(rows: Rows) -> Rows:
+    """Markers that move linearly from each visit to the next, in steps that end at event times.
+
+    Estimates look at markers at event times, so up to 256 distinct ones this is exact there.
+    """
+    rows = rows.take(np.lexsort((rows.stop, rows.subject)))
+    cuts = np.unique(rows.stop[rows.event])
+    cuts = cuts[np.unique(np.linspace(0, len(cuts) - 1, INTERPOLATION_TIMES).round().astype(int))]
+    has_next = np.append(rows.subject[1:] == rows.subject[:-1], False)
+    first = np.searchsorted(cuts, rows.start, side="right")
+    pieces = 1 + has_next * (np.searchsorted(cuts, rows.stop) - first)
+    if pieces.sum() > min(MAX_ROWS, MAX_CELLS // rows.markers.shape[1]):
+        raise DataError(
+            f"Interpolation would make {pieces.sum():,} rows, beyond the limit. Carry values forward."
+        )
+    row = np.repeat(np.arange(len(rows)), pieces)
+    position = np.arange(len(row)) - np.repeat(np.cumsum(pieces) - pieces, pieces)
+    is_last = position == pieces[row] - 1
+    stop = np.where(is_last, rows.stop[row], cuts.take(first[row] + position, mode="clip"))
+    start = np.where(position == 0, rows.start[row], np.roll(stop, 1))
+    change = (np.roll(rows.markers, -1, axis=0) - rows.markers) * has_next[:, None]
+    progress = (stop - rows.start[row]) / (rows.stop - rows.start)[row]
+    markers = rows.markers[row] + progress[:, None] * change[row]
+    return replace(
+        rows.take(row), start=start, stop=stop, event=rows.event[row] & is_last, markers=markers
+    )

@@ -1,0 +1,213 @@
+"""The subject-level bootstrap, for any estimator, alone or as a paired contrast."""
+
+from dataclasses import asdict, dataclass, replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ..data.arrays import Floats, Ints, divide
+from ..data.cohort import Cohort
+from ..data.errors import DataError, counted, listing
+from ..measures.curve import Curve
+from ..measures.estimator import Estimator
+from ..measures.scales import IDENTITY, LOG, Scale
+from .parallel import Progress
+from .replicates import Intervals, draw_replicates, intervals
+
+METHODS = ("normal", "percentile")
+
+
+@dataclass(frozen=True)
+class _Statistic:
+    """The curve or summaries of one cohort, or their contrast between two."""
+
+    estimators: tuple[Estimator, ...]
+    cohorts: tuple[Cohort, ...]
+    times: Floats
+    as_summaries: bool = False
+    pairing: Ints | None = None
+    """For each subject of the second cohort, its number in the first."""
+
+    def of(self, fitted: list[Estimator]) -> Floats:
+        first, *second = (
+            np.array(list(one.summaries(self.times).values()))
+            if self.as_summaries
+            else one.values(self.times)
+            for one in fitted
+        )
+        if not second:
+            return first
+        return divide(first, second[0]) if fitted[0].contrast == "ratio" else first - second[0]
+
+    def __call__(self, random: np.random.Generator) -> Floats:
+        size = self.cohorts[0].n_subjects
+        drawn = np.bincount(random.integers(size, size=size), minlength=size).astype(float)
+        weights = [drawn] if self.pairing is None else [drawn, drawn[self.pairing]]
+        members = zip(self.estimators, self.cohorts, weights, strict=True)
+        return self.of(
+            [one.clone().fit(cohort.reweighted(weight)) for one, cohort, weight in members]
+        )
+
+
+def _resample(
+    fitted: list[Estimator], times: Floats, as_summaries: bool, method: str,
+    replicates: int, seed: int, workers: int | None, progress: Progress,
+) -> tuple[Floats, Intervals, int]:  # fmt: skip
+    if method not in METHODS:
+        raise ValueError(f"There is no method {method!r}. Choose from {METHODS}.")
+    cohorts = tuple(one.cohort_ for one in fitted)
+    pairing = pair_subjects(*cohorts) if len(cohorts) == 2 else None
+    statistic = _Statistic(
+        tuple(one.frozen() for one in fitted), cohorts, times, as_summaries, pairing
+    )
+    estimate = statistic.of(fitted)
+    draws, failed = draw_replicates(
+        statistic, len(estimate), replicates, seed, workers, progress, "Bootstrap"
+    )
+    wider = [wide.fit(one.cohort_) for one in fitted if (wide := one.oversmoothed()) is not None]
+    scale: Scale = fitted[0].scale
+    if pairing is not None:
+        scale = LOG if fitted[0].contrast == "ratio" else IDENTITY
+    return (
+        estimate,
+        intervals(estimate, draws, scale, statistic.of(wider) if wider else None, method),
+        failed,
+    )
+
+
+def _with_intervals(
+    curve: Curve, limits: Intervals, method: str, replicates: int, failed: int
+) -> Curve:
+    note = curve.note.copy()
+    note[np.isnan(limits.se) & (note == "")] = "no interval: most replicates have no estimate here"
+    failures = f", {failed} failed" if failed else ""
+    description = f"pointwise 95%, {method} bootstrap of {replicates} replicates{failures}"
+    return replace(
+        curve,
+        **asdict(limits),
+        note=note,
+        interval=description,
+        replicates=replicates,
+        failed=failed,
+    )
+
+
+def bootstrap(
+    estimator: Estimator,
+    cohort: Cohort,
+    times: ArrayLike | None = None,
+    *,
+    replicates: int = 500,
+    seed: int = 0,
+    method: str = "normal",
+    workers: int | None = None,
+    progress: Progress = True,
+) -> Curve:
+    """A curve with pointwise 95% intervals and a simultaneous band.
+
+    Subjects are resampled, a fitted score is fitted again in each replicate, and bandwidths stay
+    fixed. Replicates that cannot be fitted are counted in ``failed``.
+
+    Parameters
+    ----------
+    method
+        "normal": symmetric on a scale that suits the measure, and widened for the smoothing bias
+        of strip estimators. "percentile": the replicates' quantiles, as in the dissertation.
+    workers
+        The number of processes; by default all cores if that pays. It never changes the result.
+    progress
+        Whether to show a bar once the work has taken a second.
+    """
+    fitted = estimator.clone().fit(cohort)
+    curve = fitted.curve(times)
+    _, limits, failed = _resample(
+        [fitted], curve.times.astype(float), False, method, replicates, seed, workers, progress
+    )
+    return _with_intervals(curve, limits, method, replicates, failed)
+
+
+def compare(
+    estimator: Estimator,
+    new: Cohort,
+    old: Cohort,
+    times: ArrayLike | None = None,
+    *,
+    replicates: int = 500,
+    seed: int = 0,
+    method: str = "normal",
+    workers: int | None = None,
+    progress: Progress = True,
+) -> Curve:
+    """The paired contrast of two cohorts of the same subjects: a ratio for HDS, else a difference.
+
+    Automatic bandwidths are chosen for each cohort separately. The options are ``bootstrap``'s.
+    """
+    pair_subjects(new, old)
+    fitted = [estimator.clone().fit(cohort) for cohort in (new, old)]
+    first = fitted[0].curve(times)
+    second = fitted[1].curve(first.times)
+    estimate, limits, failed = _resample(
+        fitted, first.times.astype(float), False, method, replicates, seed, workers, progress
+    )
+    note = np.where(first.note != "", first.note, second.note)
+    note[np.isnan(estimate) & (note == "")] = "the old estimate is not positive"
+    contrast = replace(
+        first, estimate=estimate, note=note, measure=f"{first.measure} {estimator.contrast}",
+        label=f"{first.label}, new against old", reference=float(estimator.contrast == "ratio"),
+        score=first.score if first.score == second.score else f"{first.score} against {second.score}",
+    )  # fmt: skip
+    return _with_intervals(contrast, limits, method, replicates, failed)
+
+
+def summarize(
+    estimator: Estimator,
+    cohort: Cohort,
+    times: ArrayLike | None = None,
+    *,
+    old: Cohort | None = None,
+    replicates: int = 500,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: Progress = True,
+) -> pd.DataFrame:
+    """Single numbers with bootstrap 95% intervals, one a line.
+
+    They are the curve's average over ``times``; for ``MutualInformation`` the total and its
+    extrapolation; for ``IncidentAUC`` the concordance. With ``old``, they are paired contrasts.
+    """
+    fitted = [estimator.clone().fit(one) for one in (cohort, old) if one is not None]
+    at = fitted[0].times(times).astype(float)
+    estimate, limits, failed = _resample(
+        fitted, at, True, "normal", replicates, seed, workers, progress
+    )
+    columns = {"estimate": estimate, "se": limits.se, "lower": limits.lower, "upper": limits.upper}
+    frame = pd.DataFrame(columns, index=list(fitted[0].summaries(at)))
+    frame.attrs = {"score": fitted[0].score_kind, "replicates": replicates, "failed": failed}
+    return frame
+
+
+def _outcomes(cohort: Cohort) -> Floats:
+    """Each subject's last time and status."""
+    rows, last = cohort.rows, cohort.rows.last_of_subject()
+    return np.column_stack([rows.stop[last], rows.event[last]])
+
+
+def pair_subjects(new: Cohort, old: Cohort) -> Ints:
+    """For each subject of ``old``, its number in ``new``; refuses cohorts of different subjects."""
+    pairing: Ints = new.subject_labels.get_indexer(old.subject_labels)
+    if new.n_subjects != old.n_subjects or (pairing < 0).any():
+        alone = new.subject_labels.symmetric_difference(old.subject_labels, sort=False)
+        raise DataError(
+            f"The cohorts must hold the same subjects, but only one holds {counted(len(alone), 'subject')} "
+            f"({listing(alone)}). Missing markers are the usual cause: build one cohort with every "
+            "marker and take both from it with cohort.select([...]), or drop incomplete rows first."
+        )
+    differs = (_outcomes(new)[pairing] != _outcomes(old)).any(axis=1)
+    if differs.any():
+        raise DataError(
+            "The cohorts must hold the same subjects, but the time or status differs for "
+            f"{listing(old.subject_labels[differs])}. Build both from one table, or name the "
+            "column that identifies subjects as subject=."
+        )
+    return pairing

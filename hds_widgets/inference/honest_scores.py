@@ -1,0 +1,109 @@
+"""Scores that were not fitted on the rows they are judged on."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.arrays import Ints
+from ..data.cohort import Cohort, require_cohort
+from ..data.errors import DataError
+from ..survival.cox import cox_fit
+from ..survival.folds import deal_folds
+from ..survival.score import combine, with_score
+
+# Each fitted coefficient inflates an apparent log HDS by about one over the number of events.
+TOLERABLE_OPTIMISM = 0.05
+
+
+def is_overfitted(cohort: Cohort) -> bool:
+    """Whether there are under 20 events a coefficient, so that noise would look predictive."""
+    width = len(cohort.marker_names)
+    return width > 1 and width / cohort.n_events > TOLERABLE_OPTIMISM
+
+
+def cross_validated(cohort: Cohort, folds: int = 10, seed: int = 0) -> Cohort:
+    """The cohort with one marker: each subject's Cox score from a model fitted to the other folds.
+
+    Scores are centred on their training set's mean. The bootstrap repeats the whole procedure.
+    """
+    require_cohort(cohort)
+    if not 2 <= folds <= min(cohort.n_subjects, 1000):
+        raise ValueError(f"folds is {folds!r}. Give from 2 to {min(cohort.n_subjects, 1000)}.")
+    recipe = partial(_out_of_fold, deal_folds(cohort, folds, seed))
+    source = cohort.source and f"hw.cross_validated({cohort.source}, folds={folds}, seed={seed})"
+    return recipe(cohort).derive(fitted_from=(cohort, recipe), source=source)
+
+
+def _out_of_fold(fold_of_subject: Ints, cohort: Cohort) -> Cohort:
+    rows = cohort.rows
+    fold, values = fold_of_subject[rows.subject], np.empty(len(rows))
+    for number in np.unique(fold):
+        model = cox_fit(cohort.reweighted((fold_of_subject != number).astype(float)))
+        values[fold == number] = combine(
+            rows.markers[fold == number] - model.likelihood.centre, model.coefficients
+        )
+    return with_score(cohort, values, "Cox score (cross-validated)", "cross-validated")
+
+
+def model_inputs(cohort: Cohort, model: Any, data: pd.DataFrame | None) -> pd.DataFrame:
+    """One line for each of the cohort's rows, with the columns that the model may ask for."""
+    markers = pd.DataFrame(cohort.rows.markers, columns=list(cohort.marker_names))
+    if data is not None:
+        if len(data) != len(cohort.covariates) or not data.index.equals(cohort.covariates.index):
+            raise DataError(
+                "data= must be the table that the cohort was built from, with the same rows."
+            )
+        inputs = data.iloc[cohort.rows.source].reset_index(drop=True)
+    elif hasattr(model, "params_") or hasattr(model, "feature_names_in_"):
+        inputs = cohort.covariates.iloc[cohort.rows.source].reset_index(drop=True)
+        inputs = pd.concat([inputs.drop(columns=markers.columns, errors="ignore"), markers], axis=1)
+    else:
+        return markers
+    wanted = list(getattr(model, "feature_names_in_", inputs.columns))
+    absent = [name for name in wanted if name not in inputs.columns]
+    if absent:
+        raise DataError(
+            f"The model needs the columns {absent}. Pass the cohort's own table as data=."
+        )
+    return inputs[wanted]
+
+
+def external_score(cohort: Cohort, model: Any, *, data: pd.DataFrame | None = None) -> Cohort:
+    """The cohort with one marker: the predictions of a model that was fitted elsewhere.
+
+    Parameters
+    ----------
+    model
+        A fitted lifelines regression model, or anything whose ``predict`` gives one number a row,
+        higher for higher risk. It is never fitted again.
+    data
+        The table that the cohort was built from, if the model needs more than the cohort's markers.
+    """
+    require_cohort(cohort)
+    if not any(
+        hasattr(model, name) for name in ("predict_log_partial_hazard", "predict_median", "predict")
+    ):
+        raise TypeError(
+            f"{type(model).__name__} cannot predict. Give a fitted lifelines model, or one with predict()."
+        )
+    inputs = model_inputs(cohort, model, data)
+    try:
+        if hasattr(model, "predict_log_partial_hazard"):
+            predicted = model.predict_log_partial_hazard(inputs)
+        elif hasattr(model, "predict_median"):
+            predicted = -np.log(model.predict_median(inputs))
+        else:
+            predicted = model.predict(inputs)
+    except Exception as error:
+        raise DataError(
+            f"The model could not predict from the columns {list(inputs.columns)}: {error}. "
+            "Check that it is fitted, and pass the cohort's own table as data= if it needs others."
+        ) from error
+    values = np.asarray(predicted, dtype=float).ravel()
+    if len(values) != len(inputs) or not np.isfinite(values).all() or np.ptp(values) == 0:
+        raise DataError(
+            "The model must give one finite number a row, not all equal. Check its inputs for gaps."
+        )
+    return with_score(cohort, values, "Model score (external)", "external")

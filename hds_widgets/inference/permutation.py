@@ -1,0 +1,199 @@
+"""What a useless marker would give, when censoring may depend on it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..data.arrays import Floats, Ints
+from ..data.cohort import Cohort
+from ..data.errors import DataError, FitError
+from ..data.rows import Rows
+from ..measures.curve import Curve
+from ..measures.estimator import Estimator
+from ..measures.mutual_information import MutualInformation
+from ..measures.style import number
+from ..survival.censoring import Censoring, censoring_model
+from ..survival.risk_sets import risk_sets
+from ..survival.score import score, with_score
+from ..survival.selection import blind_bandwidths
+from .parallel import Progress
+from .replicates import draw_replicates, quantiles
+
+
+@dataclass(frozen=True, repr=False)
+class NullTest:
+    """The outcome of ``permutation_test``.
+
+    Attributes
+    ----------
+    envelope
+        The observed curve, with ``lower`` and ``upper`` holding 95% of the null curves.
+    information, p_value, null_information
+        The observed mutual information, the chance of as much under the null, and its null draws.
+    """
+
+    envelope: Curve
+    information: float
+    p_value: float
+    null_information: Floats
+
+    def __repr__(self) -> str:
+        return (
+            f"Mutual information {number(self.information)} nats ({self.envelope.score}), "
+            f"p = {number(self.p_value, 2)} from {len(self.null_information)} permutations"
+        )
+
+    def _repr_png_(self) -> bytes:
+        return replace(
+            self.envelope, label=f"{self.envelope.label}; null band, p = {number(self.p_value, 2)}"
+        )._repr_png_()
+
+
+def _first_below(curve: Floats, times: Floats, levels: Floats) -> Floats:
+    """When a falling step curve first goes below each level; inf if it never does."""
+    return np.append(times, np.inf)[np.searchsorted(-curve, -levels, side="right")]
+
+
+def _censoring(cohort: Cohort) -> Censoring:
+    """Censoring curves in strata of the marker, or of the several markers' own model of it."""
+    if len(cohort.marker_names) == 1 or cohort.rows.event.all():
+        return censoring_model(cohort, True)
+    try:
+        predictor = score(cohort.derive(rows=replace(cohort.rows, event=~cohort.rows.event)))
+    except FitError:
+        return censoring_model(cohort, True)
+    return censoring_model(with_score(cohort, predictor, "censoring", "marker"), True)
+
+
+@dataclass(frozen=True)
+class OutcomeShuffle:
+    """Draws rows in which the event has nothing to do with the markers, but censoring still does."""
+
+    cohort: Cohort
+    censoring: Censoring | None
+
+    @classmethod
+    def of(cls, cohort: Cohort) -> "OutcomeShuffle":
+        return cls(cohort, _censoring(cohort) if cohort.rows.is_baseline else None)
+
+    def __call__(self, random: np.random.Generator) -> Rows:
+        return (
+            self._reassigned(random)
+            if self.censoring is None
+            else self._permuted(self.censoring, random)
+        )
+
+    def _permuted(self, censoring: Censoring, random: np.random.Generator) -> Rows:
+        """Fill in each subject's unseen time, then permute the event times alone."""
+        rows, sets = self.cohort.rows, risk_sets(self.cohort)
+        luck = 1 - random.random(len(rows))
+        later = _first_below(sets.survival(sets.times), sets.times, sets.survival(rows.stop) * luck)
+        event_time = random.permutation(np.where(rows.event, rows.stop, later))
+        lost = rows.stop.copy()
+        for members, curve in zip(censoring.members, censoring.curves, strict=True):
+            drawn = _first_below(curve[1:], rows.stop[members], curve[:-1] * luck[members])
+            lost[members] = np.where(
+                rows.event[members], np.minimum(drawn, rows.stop[-1]), lost[members]
+            )
+        return replace(
+            rows, stop=np.minimum(event_time, lost), event=event_time <= lost
+        ).canonical()
+
+    def _reassigned(self, random: np.random.Generator) -> Rows:
+        """Give each event to a row drawn from its risk set; everyone's follow-up stays as it is."""
+        rows, sets = self.cohort.rows, risk_sets(self.cohort)
+        times = rows.stop[sets.event_rows]
+        chosen = _draw_at_risk(rows, times, random)
+        # Cut the chosen rows at their new events.
+        row = np.concatenate([chosen, np.arange(len(rows))])
+        stop, event = np.concatenate([times, rows.stop]), np.arange(len(row)) < len(chosen)
+        order = np.lexsort((~event, stop, row))
+        row, stop, event = row[order], stop[order], event[order]
+        start = np.where(np.append(False, row[1:] == row[:-1]), np.roll(stop, 1), rows.start[row])
+        pieces = replace(rows.take(row), start=start, stop=stop, event=event).take(start < stop)
+        return pieces.take(np.lexsort((~pieces.event, pieces.stop)))
+
+
+def _draw_at_risk(rows: Rows, times: Floats, random: np.random.Generator) -> Ints:
+    """A different row at risk for each time, by rejection among the rows that end no earlier."""
+    first = np.searchsorted(rows.stop, times)
+    # No row that ends after this one can have started in time.
+    end = np.searchsorted(np.minimum.accumulate(rows.start[::-1])[::-1], times)
+    tie = np.unique(times, return_inverse=True)[1]
+    chosen = np.full(len(times), -1)
+    while len(pending := np.flatnonzero(chosen < 0)):
+        tries = random.integers(first[pending], end[pending], (16, len(pending)))
+        fits = rows.start[tries] < times[pending]
+        chosen[pending] = np.where(
+            fits.any(axis=0), tries[fits.argmax(axis=0), np.arange(len(pending))], -1
+        )
+        unique = np.unique(tie * (len(rows) + 1) + chosen, return_index=True)[1]
+        chosen[np.setdiff1d(np.arange(len(times)), unique, assume_unique=True)] = -1
+    return chosen
+
+
+@dataclass(frozen=True)
+class _NullStatistic:
+    shuffle: OutcomeShuffle
+    estimator: Estimator
+    information: MutualInformation
+    times: Floats
+    recipe: Callable[[Cohort], Cohort] | None
+
+    def __call__(self, random: np.random.Generator) -> Floats:
+        rows = self.shuffle(random)
+        if not rows.event.any():
+            raise DataError("The permutation holds no event.")
+        cohort = self.shuffle.cohort.derive(rows=rows)
+        if self.recipe is not None:
+            cohort = self.recipe(cohort)
+        values = self.estimator.clone().fit(cohort).values(self.times) if len(self.times) else []
+        return np.append(values, self.information.clone().fit(cohort).estimate_)
+
+
+def permutation_test(
+    estimator: Estimator,
+    cohort: Cohort,
+    times: ArrayLike | None = None,
+    *,
+    replicates: int = 500,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: Progress = True,
+) -> NullTest:
+    """The null envelope of a curve, and a p-value for the mutual information.
+
+    Event times are permuted while each subject keeps a censoring time that suits their marker. A
+    fitted score is fitted again each time, so overfitting is part of the null. The p-value uses
+    the estimator's bandwidths if they are given as numbers. Bandwidths chosen from the outcome
+    would flatter it, so a rule is replaced there by middling ones that do not look at it.
+    """
+    fitted = estimator.clone().fit(cohort)
+    curve = fitted.curve(times)
+    settings = estimator.get_params()
+    widths = [
+        blind if isinstance(given := settings.get(name, "auto"), str) else given
+        for name, blind in zip(
+            ("marker_bandwidth", "time_bandwidth"), blind_bandwidths(cohort), strict=True
+        )
+    ]
+    information = MutualInformation(widths[0], widths[1])
+    observed = information.clone().fit(cohort).estimate_
+    parent, recipe = cohort.fitted_from or (cohort, None)
+    statistic = _NullStatistic(
+        OutcomeShuffle.of(parent), fitted.frozen(), information, curve.times.astype(float), recipe
+    )
+    draws, failed = draw_replicates(
+        statistic, len(curve) + 1, replicates, seed, workers, progress, "Permutations"
+    )
+    lower, upper = quantiles(draws[:, :-1], [0.025, 0.975])
+    envelope = replace(
+        curve, se=np.full(len(curve), np.nan), lower=lower, upper=upper, replicates=replicates,
+        failed=failed, interval=f"pointwise 95% null envelope of {replicates} permutations",
+    )  # fmt: skip
+    null = draws[:, -1]
+    return NullTest(
+        envelope, observed, float((1 + (null >= observed - 1e-12).sum()) / (1 + len(null))), null
+    )

@@ -1,0 +1,167 @@
+"""How far results move across a grid of bandwidths."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ..data.arrays import Bools, Floats
+from ..data.cohort import Cohort, require_cohort
+from ..measures.mutual_information import MutualInformation
+from ..measures.nonparametric_hds import NonparametricHDS
+from ..measures.strip_estimator import StripEstimator
+from ..measures.style import number
+from ..survival import selection
+
+PLAUSIBLE_FACTOR = 2.0
+MAX_GRID_SIDE = 100
+
+
+@dataclass(frozen=True, repr=False)
+class Sensitivity:
+    """Results over a grid: arrays have one line a marker bandwidth, one column a time bandwidth.
+
+    Attributes
+    ----------
+    scores
+        The grid and its two cross-validation scores.
+    times, hds, information
+        HDS at each of ``times`` along a third axis, and the mutual information.
+    plausible
+        The bandwidths within a factor of two of the automatic ones.
+    """
+
+    estimator: StripEstimator
+    cohort: Cohort
+    scores: selection.BandwidthScores
+    times: Floats
+    hds: Floats
+    information: Floats
+    plausible: Bools
+
+    def to_frame(self) -> pd.DataFrame:
+        """One line a pair of bandwidths: scores, ``information``, then HDS under each time."""
+        grids = [self.scores.marker_bandwidths, self.scores.time_bandwidths]
+        index = pd.MultiIndex.from_product(grids, names=["marker_bandwidth", "time_bandwidth"])
+        columns = {
+            "likelihood_score": self.scores.likelihood, "schoenfeld_score": self.scores.schoenfeld,
+            "plausible": self.plausible, "information": self.information,
+        }  # fmt: skip
+        table = pd.DataFrame(
+            {name: values.ravel() for name, values in columns.items()}, index=index
+        )
+        curves = pd.DataFrame(self.hds.reshape(len(index), -1), index=index, columns=self.times)
+        return pd.concat([table, curves], axis=1)
+
+    def plausible_values(self, time: float) -> Floats:
+        """HDS at one time for each plausible pair of bandwidths that has an estimate."""
+        on_grid = np.flatnonzero(self.times == time)
+        if len(on_grid):
+            values = self.hds[self.plausible][:, on_grid[0]]
+        else:
+            pairs = [
+                (self.scores.marker_bandwidths[i], self.scores.time_bandwidths[j])
+                for i, j in np.argwhere(self.plausible)
+            ]
+            fits = (
+                self.estimator.clone(marker_bandwidth=m, time_bandwidth=t).fit(self.cohort)
+                for m, t in pairs
+            )
+            values = np.array([fit.values(np.array([float(time)]))[0] for fit in fits])
+        return values[np.isfinite(values)]
+
+    def sentence(self, time: float) -> str:
+        """How far the conclusion at one time moves across the plausible bandwidths."""
+        values, at = (
+            self.plausible_values(time),
+            f"{number(time, 4)} {self.cohort.time_unit}".strip(),
+        )
+        if not len(values):
+            return f"No plausible bandwidth gives an estimate at {at}."
+        low, high = values.min(), values.max()
+        verdict = "above 1 for all of them" if low > 1 else "so it is not always above 1"
+        information = self.information[self.plausible]
+        return (
+            f"Across {len(values)} plausible pairs of bandwidths, HDS at {at} runs from {low:.2f} to "
+            f"{high:.2f}, {verdict}; the information runs from {information.min():.2f} to "
+            f"{information.max():.2f} nats."
+        )
+
+    def __repr__(self) -> str:
+        return self.sentence(float(self.times[len(self.times) // 2]))
+
+
+def _grid(values: ArrayLike) -> Floats:
+    grid = np.unique(np.asarray(values, dtype=float))
+    if not 0 < len(grid) <= MAX_GRID_SIDE or not (np.isfinite(grid) & (grid > 0)).all():
+        raise ValueError(f"Give from 1 to {MAX_GRID_SIDE} positive bandwidths.")
+    return grid
+
+
+def _near(grid: Floats, value: float) -> Bools:
+    distance = np.abs(np.log(grid / value))
+    return distance <= max(np.log(PLAUSIBLE_FACTOR), distance.min())
+
+
+def sensitivity(
+    cohort: Cohort,
+    times: ArrayLike | None = None,
+    *,
+    estimator: StripEstimator | None = None,
+    marker_bandwidths: ArrayLike | None = None,
+    time_bandwidths: ArrayLike | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Sensitivity:
+    """HDS(t), the mutual information and both cross-validation scores over a grid of bandwidths.
+
+    The estimator is ``NonparametricHDS`` unless another is given, and the grid is the 12 by 12 one
+    from which automatic bandwidths are chosen.
+    """
+    estimator = NonparametricHDS() if estimator is None else estimator
+    if not isinstance(estimator, StripEstimator):
+        raise TypeError("Give an estimator with both bandwidths: NonparametricHDS or GraphicalHDS.")
+    at = estimator.clone().fit(cohort).times(times).astype(float)
+    scores = selection.bandwidth_scores(cohort, estimator.kernel)
+    automatic = scores.best("auto")
+    if marker_bandwidths is not None or time_bandwidths is not None:
+        markers = (
+            scores.marker_bandwidths if marker_bandwidths is None else _grid(marker_bandwidths)
+        )
+        windows = scores.time_bandwidths if time_bandwidths is None else _grid(time_bandwidths)
+        scores = selection.score_grid(
+            selection.selection_table(cohort), markers, windows, estimator.kernel
+        )
+    shape = scores.likelihood.shape
+    if shape[0] * shape[1] * len(at) > 50_000_000:
+        raise ValueError(
+            "The grid times the time points is beyond the limit of 50,000,000. Ask for fewer."
+        )
+    hds, information = np.empty((*shape, len(at))), np.empty(shape)
+    for done, (line, column) in enumerate(np.ndindex(shape), 1):
+        marker, time = scores.marker_bandwidths[line], scores.time_bandwidths[column]
+        hds[line, column] = (
+            estimator.clone(marker_bandwidth=marker, time_bandwidth=time).fit(cohort).values(at)
+        )
+        total = MutualInformation(marker, time, estimator.kernel, estimator.bias_correction)
+        information[line, column] = total.fit(cohort).estimate_
+        if progress:
+            progress(done, information.size)
+    plausible = np.outer(
+        _near(scores.marker_bandwidths, automatic[0]), _near(scores.time_bandwidths, automatic[1])
+    )
+    return Sensitivity(estimator, cohort, scores, at, hds, information, plausible)
+
+
+def patil_scores(
+    cohort: Cohort, bandwidths: ArrayLike | None = None, kernel: str = "epanechnikov"
+) -> pd.Series:
+    """Patil's cross-validation score of the marginal hazard, by time bandwidth; lower is better."""
+    require_cohort(cohort)
+    grid = selection.patil_candidates(cohort) if bandwidths is None else _grid(bandwidths)
+    return pd.Series(
+        selection.patil_scores(cohort, grid, kernel),
+        pd.Index(grid, name="time_bandwidth"),
+        name="patil",
+    )
