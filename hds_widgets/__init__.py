@@ -1,12 +1,21 @@
 """See how well a marker predicts survival as time goes on."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from .data import datasets, scenarios
 from .data.cohort import Cohort
 from .data.errors import DataError, DataWarning, FitError
+from .inference.bootstrap import bootstrap, compare, summarize
+from .inference.diagnostics import diagnostics
+from .inference.honest_scores import cross_validated, external_score
+from .inference.permutation import permutation_test
+from .inference.sensitivity import patil_scores, sensitivity
 from .measures.conditional_hazard import ConditionalHazard
 from .measures.cox_hds import CoxHDS, hazard_ratios
 from .measures.curve import Curve
 from .measures.graphical_hds import GraphicalHDS
+from .measures.incident_auc import IncidentAUC
 from .measures.local_cox_hds import LocalCoxHDS
 from .measures.mutual_information import MutualInformation
 from .measures.nonparametric_hds import NonparametricHDS
@@ -14,9 +23,53 @@ from .measures.partial_likelihood_hds import PartialLikelihoodHDS
 from .measures.risk_set_hds import RiskSetHDS
 from .survival.bandwidths import Nearest
 from .survival.score import shuffled
-from .measures.incident_auc import IncidentAUC
-from .inference.bootstrap import bootstrap, compare, summarize
-from .inference.permutation import permutation_test
-from .inference.honest_scores import cross_validated, external_score
-from .inference.sensitivity import sensitivity, patil_scores
-from .inference.diagnostics import diagnostics
+
+if TYPE_CHECKING:
+    from .widgets.explorer import Explorer, explore
+
+__version__ = "0.1.0"
+__all__ = [
+    "Cohort",
+    "ConditionalHazard",
+    "CoxHDS",
+    "Curve",
+    "DataError",
+    "DataWarning",
+    "Explorer",
+    "FitError",
+    "GraphicalHDS",
+    "IncidentAUC",
+    "LocalCoxHDS",
+    "MutualInformation",
+    "Nearest",
+    "NonparametricHDS",
+    "PartialLikelihoodHDS",
+    "RiskSetHDS",
+    "bootstrap",
+    "compare",
+    "cross_validated",
+    "datasets",
+    "diagnostics",
+    "explore",
+    "external_score",
+    "hazard_ratios",
+    "patil_scores",
+    "permutation_test",
+    "scenarios",
+    "sensitivity",
+    "shuffled",
+    "summarize",
+]
+
+# Loaded on first use, so that the statistics import without the widget libraries.
+_LAZY = {"Explorer": "widgets.explorer", "explore": "widgets.explorer"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_LAZY[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

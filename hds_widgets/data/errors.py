@@ -9,7 +9,9 @@ class DataError(ValueError):
 
 
 class FitError(DataError):
-    """A model has no finite estimate on these data."""
+    """A model has no finite estimate on these data; ``marker`` numbers the one to blame."""
+
+    marker = 0
 
 
 class DataWarning(UserWarning):

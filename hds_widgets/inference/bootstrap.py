@@ -29,7 +29,8 @@ class _Statistic:
     pairing: Ints | None = None
     """For each subject of the second cohort, its number in the first."""
 
-    def of(self, fitted: list[Estimator]) -> Floats:
+    def of(self, fitted: list[Estimator], steadied: bool = True) -> Floats:
+        """A steadied ratio is taken on the estimator's own scale, which tolerates values near 0."""
         first, *second = (
             np.array(list(one.summaries(self.times).values()))
             if self.as_summaries
@@ -38,7 +39,14 @@ class _Statistic:
         )
         if not second:
             return first
-        return divide(first, second[0]) if fitted[0].contrast == "ratio" else first - second[0]
+        if fitted[0].contrast != "ratio":
+            return first - second[0]
+        scale = fitted[0].scale
+        return (
+            np.exp(scale.forward(first) - scale.forward(second[0]))
+            if steadied
+            else divide(first, second[0])
+        )
 
     def __call__(self, random: np.random.Generator) -> Floats:
         size = self.cohorts[0].n_subjects
@@ -61,17 +69,32 @@ def _resample(
     statistic = _Statistic(
         tuple(one.frozen() for one in fitted), cohorts, times, as_summaries, pairing
     )
-    estimate = statistic.of(fitted)
+    estimate, centre = statistic.of(fitted, steadied=False), statistic.of(fitted)
+    factor = np.where(estimate == centre, 1.0, divide(estimate, centre))
     draws, failed = draw_replicates(
         statistic, len(estimate), replicates, seed, workers, progress, "Bootstrap"
     )
-    wider = [wide.fit(one.cohort_) for one in fitted if (wide := one.oversmoothed()) is not None]
+    probes = [
+        (
+            statistic.of(
+                [probe.fit(cohort) for (probe, _), cohort in zip(group, cohorts, strict=True)]
+            ),
+            group[0][1],
+        )
+        for group in zip(*(one.bias_probes() for one in fitted), strict=True)
+    ]
     scale: Scale = fitted[0].scale
     if pairing is not None:
         scale = LOG if fitted[0].contrast == "ratio" else IDENTITY
     return (
         estimate,
-        intervals(estimate, draws, scale, statistic.of(wider) if wider else None, method),
+        intervals(
+            estimate,
+            draws * factor,
+            scale,
+            [(values * factor, sign) for values, sign in probes],
+            method,
+        ),
         failed,
     )
 
@@ -112,7 +135,7 @@ def bootstrap(
     Parameters
     ----------
     method
-        "normal": symmetric on a scale that suits the measure, and widened for the smoothing bias
+        "normal": symmetric on a scale that suits the measure, and widened for the bias
         of strip estimators. "percentile": the replicates' quantiles, as in the dissertation.
     workers
         The number of processes; by default all cores if that pays. It never changes the result.

@@ -1,14 +1,15 @@
 """Scores that were not fitted on the rows they are judged on."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..data.arrays import Ints
+from ..data.arrays import Floats, Ints
 from ..data.cohort import Cohort, require_cohort
-from ..data.errors import DataError
+from ..data.errors import DataError, FitError
 from ..survival.cox import cox_fit
 from ..survival.folds import deal_folds
 from ..survival.score import combine, with_score
@@ -40,11 +41,29 @@ def _out_of_fold(fold_of_subject: Ints, cohort: Cohort) -> Cohort:
     rows = cohort.rows
     fold, values = fold_of_subject[rows.subject], np.empty(len(rows))
     for number in np.unique(fold):
-        model = cox_fit(cohort.reweighted((fold_of_subject != number).astype(float)))
+        training = cohort.reweighted((fold_of_subject != number).astype(float))
+        centre = np.average(training.rows.markers, axis=0, weights=training.rows.weight)
         values[fold == number] = combine(
-            rows.markers[fold == number] - model.likelihood.centre, model.coefficients
+            rows.markers[fold == number] - centre, _coefficients(training)
         )
     return with_score(cohort, values, "Cox score (cross-validated)", "cross-validated")
+
+
+def _coefficients(training: Cohort) -> Floats:
+    """A marker that cannot be estimated without the held-out fold counts for nothing there."""
+    try:
+        return cox_fit(training).coefficients
+    except FitError as error:
+        names = training.marker_names
+        if len(names) == 1:
+            return np.zeros(1)
+        rows = replace(
+            training.rows, markers=np.delete(training.rows.markers, error.marker, axis=1)
+        )
+        rest = training.derive(
+            rows=rows, marker_names=names[: error.marker] + names[error.marker + 1 :]
+        )
+        return np.insert(_coefficients(rest), error.marker, 0)
 
 
 def model_inputs(cohort: Cohort, model: Any, data: pd.DataFrame | None) -> pd.DataFrame:

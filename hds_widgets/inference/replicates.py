@@ -14,9 +14,6 @@ from .parallel import Progress, run_tasks
 
 MAX_REPLICATES = 100_000
 MAX_VALUES = 50_000_000
-# A bias in the square of the bandwidth is a third of the change that doubling it brings. Strips
-# too sparse to show their hazard add about as much again (see the coverage in docs/validation.md).
-BIAS_SHARE = 2 / 3
 
 Statistic = Callable[[np.random.Generator], Floats]
 
@@ -87,9 +84,9 @@ class Intervals:
 
 
 def intervals(
-    estimate: Floats, draws: Floats, scale: Scale, oversmoothed: Floats | None, method: str
+    estimate: Floats, draws: Floats, scale: Scale, probes: list[tuple[Floats, int]], method: str
 ) -> Intervals:
-    """Pointwise and simultaneous 95% limits, symmetric on ``scale`` but for the smoothing bias."""
+    """Pointwise and simultaneous 95% limits, symmetric on ``scale`` but for the bias probes."""
     draws = np.where(np.isfinite(estimate), draws, np.nan)
     se, centre, scaled = deviation(draws), scale.forward(estimate), scale.forward(draws)
     # Replicates on the edge of the scale, such as an AUC of 1, call for the delta method.
@@ -97,14 +94,15 @@ def intervals(
     spread = np.where(off_scale, se * scale.slope(estimate), deviation(scaled))
     errors = np.where(off_scale, divide(draws - estimate, se), divide(scaled - centre, spread))
     largest = np.abs(np.nan_to_num(errors)).max(axis=1, initial=0)
-    bias = np.zeros(len(estimate))
-    if oversmoothed is not None:
-        bias = BIAS_SHARE * np.nan_to_num(centre - scale.forward(oversmoothed))
+    gaps = np.nan_to_num(
+        [0 * centre, *(sign * (scale.forward(values) - centre) for values, sign in probes)]
+    )
+    below, above = np.minimum(gaps, 0).sum(axis=0), np.maximum(gaps, 0).sum(axis=0)
     low, high = quantiles(draws, [0.025, 0.975])
 
     def limits(critical: float) -> tuple[Floats, Floats]:
-        lower = scale.inverse(centre + np.minimum(bias, 0) - critical * spread)
-        upper = scale.inverse(centre + np.maximum(bias, 0) + critical * spread)
+        lower = scale.inverse(centre + below - critical * spread)
+        upper = scale.inverse(centre + above + critical * spread)
         return np.where(np.isfinite(centre), lower, low), np.where(np.isfinite(centre), upper, high)
 
     pointwise = (low, high) if method == "percentile" else limits(Z95)

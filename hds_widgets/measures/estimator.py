@@ -122,9 +122,12 @@ class Estimator:
         }
         return self.clone(**chosen)
 
-    def oversmoothed(self) -> Self | None:
-        """An unfitted copy with twice the bandwidths, if intervals must allow for smoothing bias."""
-        return None
+    def bias_probes(self) -> list[tuple[Self, int]]:
+        """Unfitted variants that gauge a bias which resampling cannot see.
+
+        Intervals are extended by the gap to each: towards it if its sign is 1, away if -1.
+        """
+        return []
 
     def summaries(self, times: Floats) -> dict[str, float]:
         """Single numbers that sum the fit up: by default the curve's mean over these times."""

@@ -7,13 +7,12 @@ from ..data.arrays import Floats, Ints, divide
 from ..data.cohort import Cohort
 from ..survival.bandwidths import Bandwidth, resolve
 from ..survival.kernels import kernel_regression
-from .estimator import NO_EVENTS, Estimate, HDSEstimator
+from .estimator import NO_EVENTS, Estimate
 from .event_points import event_table
-from .scales import RECIPROCAL
-from .strip_estimator import StripEstimator
+from .strip_estimator import StripHDS
 
 
-class GraphicalHDS(StripEstimator, HDSEstimator):
+class GraphicalHDS(StripHDS):
     """A kernel regression through each case's strip hazard over the hazard of everyone.
 
     The correction leaves each case out of its own ratio. ``smoother_bandwidth`` is that of the
@@ -21,7 +20,6 @@ class GraphicalHDS(StripEstimator, HDSEstimator):
     """
 
     label = "Graphical"
-    scale = RECIPROCAL
 
     def __init__(
         self,

@@ -3,12 +3,11 @@
 import numpy as np
 
 from ..data.arrays import Floats, divide
-from .estimator import NO_EVENTS, Estimate, HDSEstimator
-from .scales import RECIPROCAL
-from .strip_estimator import StripEstimator
+from .estimator import NO_EVENTS, Estimate
+from .strip_estimator import StripHDS
 
 
-class NonparametricHDS(StripEstimator, HDSEstimator):
+class NonparametricHDS(StripHDS):
     """The survivors' mean squared strip hazard over their squared mean hazard.
 
     The correction drops each event's product with itself from both squares, and drops the strips
@@ -17,7 +16,6 @@ class NonparametricHDS(StripEstimator, HDSEstimator):
     """
 
     label = "Nonparametric"
-    scale = RECIPROCAL
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
         table = self._strips.table

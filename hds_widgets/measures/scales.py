@@ -36,9 +36,9 @@ LOG = Scale(_log, _exp, lambda x: divide(1, x))
 LOGIT = Scale(
     lambda x: _log(divide(x, 1 - x)), lambda y: 1 / (1 + _exp(-y)), lambda x: divide(1, x * (1 - x))
 )
-# The spread of a nonparametric HDS grows with its square; below 1 the scale runs on straight.
-RECIPROCAL = Scale(
-    lambda x: np.where(x > 1, 1 - 1 / np.maximum(x, 1), x - 1),
-    lambda y: np.where(y > 0, divide(1, 1 - y, np.inf), y + 1),
-    lambda x: 1 / np.maximum(x, 1) ** 2,
+# A corrected HDS can be near zero, where a logarithm would explode; below 1 this runs on straight.
+SOFT_LOG = Scale(
+    lambda x: np.where(x > 1, np.log(np.maximum(x, 1)), x - 1),
+    lambda y: np.where(y > 0, _exp(y), np.maximum(y + 1, 0)),
+    lambda x: 1 / np.maximum(x, 1),
 )

@@ -5,7 +5,8 @@ from typing import Self
 from ..data.cohort import Cohort
 from ..survival.bandwidths import Bandwidth, Nearest, Width
 from ..survival.selection import strips_for
-from .estimator import Estimator
+from .estimator import Estimator, HDSEstimator
+from .scales import SOFT_LOG
 
 
 class StripEstimator(Estimator):
@@ -42,11 +43,20 @@ class StripEstimator(Estimator):
     def _label(self) -> str:
         return self.label if self.bias_correction else f"{self.label}, as printed"
 
-    def oversmoothed(self) -> Self | None:
-        if not self.bias_correction:
-            return None
+    def bias_probes(self) -> list[tuple[Self, int]]:
+        """Smoothing is taken to cost as much again as doubling both bandwidths does."""
         marker, time = _doubled(self.marker_bandwidth_), _doubled(self.time_bandwidth_)
-        return self.clone(marker_bandwidth=marker, time_bandwidth=time)
+        doubled = self.clone(marker_bandwidth=marker, time_bandwidth=time)
+        return [(doubled, -1)] if self.bias_correction else []
+
+
+class StripHDS(StripEstimator, HDSEstimator):
+    scale = SOFT_LOG
+
+    def bias_probes(self) -> list[tuple[Self, int]]:
+        """The correction also discards real signal: that of events alone in their strip."""
+        printed = self.frozen().clone(bias_correction=False)
+        return [*super().bias_probes(), (printed, 1)] if self.bias_correction else []
 
 
 def _doubled(width: Width) -> Width:

@@ -173,9 +173,11 @@ def cox_fit(cohort: Cohort) -> CoxFit:
     if not solution.converged[0]:
         flattest = np.abs(np.linalg.eigh(solution.information[0])[1][:, 0])
         culprit = np.argmax(flattest * (np.abs(solution.beta[0]) + 1e-6))
-        raise FitError(
+        error = FitError(
             f"The Cox model has no finite estimate: marker {cohort.marker_names[culprit]!r} "
             "separates the events perfectly, or does not vary among those at risk. Remove it, "
             "merge its rare categories, or use it alone with a nonparametric estimator."
         )
+        error.marker = int(culprit)
+        raise error
     return CoxFit(likelihood, solution.beta[0], np.linalg.inv(solution.information[0]))

@@ -30,16 +30,23 @@ class BandwidthScores:
     time_bandwidths: Floats
     likelihood: Floats
     schoenfeld: Floats
+    events: float
 
     def best(self, rule: str) -> tuple[float, float]:
         """The bandwidths that ``rule`` picks; among equal scores, the widest."""
+        if rule == "auto":
+            # The surface is flat and bumpy, so its minimum jumps about; its centre of mass does not.
+            weight = np.exp(-self.events * (self.likelihood - self.likelihood.min()))
+            marker, time = (
+                UNDERSMOOTHING
+                * float(np.exp(np.average(np.log(grid), weights=weight.sum(axis=axis))))
+                for grid, axis in ((self.marker_bandwidths, 1), (self.time_bandwidths, 0))
+            )
+            return marker, time
         scores = self.schoenfeld if rule == "schoenfeld" else self.likelihood
         tolerance = 1e-9 * (np.abs(scores).max() if rule == "schoenfeld" else 1)
         line, column = np.argwhere(scores <= scores.min() + tolerance)[-1]
-        factor = UNDERSMOOTHING if rule == "auto" else 1.0
-        return float(self.marker_bandwidths[line]) * factor, float(
-            self.time_bandwidths[column]
-        ) * factor
+        return float(self.marker_bandwidths[line]), float(self.time_bandwidths[column])
 
 
 def spreads(axis: Axis, keep: slice = slice(None)) -> tuple[float, float]:
@@ -111,7 +118,9 @@ def score_grid(
             gap = np.nan_to_num(own - divide(moment - own * case, rivals))
             scores[:, line, column] = np.stack([-np.log(ratio), gap**2]) @ cells.weight
     likelihood, schoenfeld = scores / cells.weight.sum()
-    return BandwidthScores(marker_bandwidths, time_bandwidths, likelihood, schoenfeld)
+    return BandwidthScores(
+        marker_bandwidths, time_bandwidths, likelihood, schoenfeld, float(cells.weight.sum())
+    )
 
 
 @per_cohort

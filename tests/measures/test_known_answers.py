@@ -1,6 +1,5 @@
 """Published figures and values computed elsewhere."""
 
-import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose

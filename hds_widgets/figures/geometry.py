@@ -1,0 +1,231 @@
+"""What the panels show, as arrays and axis ranges, for widgets and static figures alike."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.arrays import Floats, Ints, divide, running_sum
+from ..data.cohort import Cohort, per_cohort
+from ..measures.curve import Curve
+from ..measures.style import round_step
+from ..survival.binning import marker_axis
+from ..survival.follow_up import time_range, time_scale
+from ..survival.risk_sets import risk_sets
+from ..survival.score import score
+from .view import View
+
+Range = tuple[float, float]
+
+MOST_POINTS = 4000
+MOST_PATH_ROWS = 30_000
+HEAT_STRIPS = 64
+HEAT_LIMIT = 8.0
+
+
+def padded(low: float, high: float, share: float = 0.05) -> Range:
+    pad = (high - low) * share or abs(high) * share or 1.0
+    return float(low - pad), float(high + pad)
+
+
+def round_up(value: float) -> float:
+    step = round_step(value, 12)
+    return float(np.ceil(value / step) * step)
+
+
+@per_cohort
+def time_domain(cohort: Cohort) -> Range:
+    (first, last), span, rows = time_range(cohort), time_scale(cohort), cohort.rows
+    low = rows.origin if rows.origin > first - span / 2 else first - span / 20
+    return float(low), float(
+        max(min(rows.stop[-1], last + 0.15 * span), low + span / 2) + span / 100
+    )
+
+
+def marker_quantile(cohort: Cohort, share: float) -> float:
+    axis = marker_axis(cohort)
+    return float(axis.values[np.searchsorted(np.cumsum(axis.weight), share * axis.weight.sum())])
+
+
+@per_cohort
+def marker_domain(cohort: Cohort) -> Range:
+    """All the markers, but for far outliers."""
+    values = marker_axis(cohort).values
+    low, high = marker_quantile(cohort, 0.005), marker_quantile(cohort, 0.995)
+    low, high = padded(low, high, 0.2) if high > low else (-np.inf, np.inf)
+    return padded(max(values[0], low), min(values[-1], high))
+
+
+def typical_top(curves: list[Floats], least: float) -> float:
+    """A height that shows every curve, short of a lone spike."""
+    known = [values[np.isfinite(values)] for values in curves]
+    return float(
+        max(
+            [
+                least,
+                *(
+                    min(values.max(), 2 * np.quantile(values, 0.9))
+                    for values in known
+                    if len(values)
+                ),
+            ]
+        )
+    )
+
+
+def hds_domain(curves: list[Curve]) -> Range:
+    top = round_up(1 + 1.35 * (typical_top([curve.estimate for curve in curves], 1.4) - 1))
+    return max(0.0, float(np.floor(10 * (1 - 0.7 * (top - 1))) / 10)), top
+
+
+def evenly(count: int, most: int = MOST_POINTS) -> Ints:
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
+@per_cohort
+def shown_events(cohort: Cohort) -> tuple[Ints, Floats, Ints]:
+    """The events drawn as points: their numbers in order of time, their times and subjects."""
+    events = evenly(cohort.n_events, 1500)
+    rows = risk_sets(cohort).event_rows[events]
+    return events, cohort.rows.stop[rows], cohort.rows.subject[rows]
+
+
+def thin_ranges(cohort: Cohort, fewest: int) -> list[list[float]]:
+    """The stretches at either end of the time axis in which few are at risk."""
+    low, high = time_domain(cohort)
+    times = np.linspace(low, high, 400)
+    at_risk = cohort.rows.at_risk(times)
+    thick = times[at_risk >= min(fewest, at_risk.max() / 3)]
+    return [
+        [start, end]
+        for start, end in ([low, float(thick[0])], [float(thick[-1]), high])
+        if start < end
+    ]
+
+
+def grouped_means(x: Floats, y: Floats, groups: int) -> tuple[Floats, Floats]:
+    """The means of x and y within quantile groups of x."""
+    group = np.unique(
+        np.searchsorted(np.quantile(x, np.arange(1, groups) / groups), x), return_inverse=True
+    )[1]
+    return np.bincount(group, x) / np.bincount(group), np.bincount(group, y) / np.bincount(group)
+
+
+@dataclass(frozen=True)
+class Subjects:
+    """The rows that end each subject's follow-up, the rows drawn as paths, and a crowd's density."""
+
+    exits: Ints
+    paths: Ints
+    density: Floats | None
+    """Counts of the censored and of events, by marker (lines) and time (columns)."""
+
+
+@per_cohort
+def subjects(cohort: Cohort) -> Subjects:
+    rows = cohort.rows
+    exits = rows.last_of_subject()
+    paths = np.empty(0, dtype=int)
+    if not rows.is_baseline:
+        followed = np.zeros(cohort.n_subjects, dtype=bool)
+        followed[
+            evenly(
+                cohort.n_subjects, min(500, max(MOST_PATH_ROWS * cohort.n_subjects // len(rows), 1))
+            )
+        ] = True
+        paths = np.flatnonzero(followed[rows.subject])
+        paths = paths[np.argsort(rows.subject[paths], kind="stable")]
+    if len(exits) <= MOST_POINTS:
+        return Subjects(exits, paths, None)
+    shape = (96, 240)
+    line, column = (
+        np.clip((values - low) / (high - low) * size, 0, size - 1).astype(int)
+        for values, (low, high), size in zip(
+            (score(cohort)[exits], rows.stop[exits]),
+            (marker_domain(cohort), time_domain(cohort)),
+            shape,
+            strict=True,
+        )
+    )
+    cell = (rows.event[exits] * shape[0] + line) * shape[1] + column
+    density = np.bincount(cell, minlength=2 * shape[0] * shape[1]).reshape(2, *shape).astype(float)
+    return Subjects(exits[:0], paths, density)
+
+
+@dataclass(frozen=True)
+class Integral:
+    """The information as an area over F = 1 - S(t): a step for each event time."""
+
+    times: Floats
+    edges: Floats
+    heights: Floats
+    running: Floats
+    event_positions: Floats
+    event_heights: Floats
+    smooth_positions: Floats
+    smooth: Floats
+
+    def outline(self) -> tuple[Floats, Floats]:
+        """The corners of the steps, beginning and ending on the axis."""
+        return np.repeat(self.edges, 2), np.concatenate([[0], np.repeat(self.heights, 2), [0]])
+
+
+def integral(view: View) -> Integral:
+    information = view.information()
+    times, shares, heights = information.steps()
+    edges, running = running_sum(shares), running_sum(shares * heights)
+    events, event_times, _ = shown_events(view.cohort)
+    step = np.searchsorted(times, event_times)
+    # Steps narrower than a pixel are merged, which keeps their area.
+    kept = evenly(len(edges), 321)
+    return Integral(
+        times[kept[1:] - 1], edges[kept], np.diff(running[kept]) / np.diff(edges[kept]), running[kept],
+        (edges[step] + edges[step + 1]) / 2, information.event_values(events),
+        np.interp(view.times, times, edges[1:] - shares / 2), information.decomposition(view.times).estimate,
+    )  # fmt: skip
+
+
+def log_ratio_domain(heights: Floats) -> Range:
+    low, high = np.quantile(heights, [0.01, 0.99])
+    return float(min(np.floor(low - 0.2), -1)), float(max(np.ceil(high + 0.2), 1))
+
+
+@per_cohort
+def hazard_times(cohort: Cohort) -> Floats:
+    """The default grid, begun at the origin where the axis shows it."""
+    return np.linspace(
+        min(time_domain(cohort)[0], time_range(cohort)[0]), time_range(cohort)[1], 100
+    )
+
+
+def strip_curves(view: View, marker_value: float) -> tuple[Floats, Floats]:
+    """Hazards and cumulative hazards: everyone in the first line, the strip in the second."""
+    strips, times = view.strips(), hazard_times(view.original)
+    both = strips.surface(None, times), strips.surface(np.array([marker_value]), times)
+    return np.vstack([one.hazard for one in both]), np.vstack([one.cumulative for one in both])
+
+
+def hazard_ratio_map(view: View) -> Floats:
+    """Each strip's hazard over everyone's, as a logarithm scaled to -1..1: lowest marker first."""
+    strips, times = view.strips(), hazard_times(view.original)
+    edges = np.linspace(*marker_domain(view.cohort), HEAT_STRIPS + 1)
+    ratio = divide(
+        strips.surface((edges[1:] + edges[:-1]) / 2, times).hazard,
+        strips.surface(None, times).hazard,
+    )
+    return np.log(np.clip(ratio, 1 / HEAT_LIMIT, HEAT_LIMIT)) / np.log(HEAT_LIMIT)
+
+
+def strip_size(view: View, marker_value: float) -> tuple[int, int]:
+    """The rows and the events in a strip."""
+    table = view.strips().table
+    (low,), (high,) = table.bounds(np.array([marker_value]), view.strips().marker_width)
+    cells = slice(*np.searchsorted(table.cells.level, [low, high]))
+    return round(table.levels.weight[low:high].sum()), round(table.cells.weight[cells].sum())
+
+
+def reaches(view: View, marker_value: float, time: float) -> tuple[float, float]:
+    """The half-widths of the strip and of the time window at one point."""
+    table, (marker, window) = view.strips().table, view.widths()
+    return float(table.levels.reach(marker, np.array([marker_value]))[0]), float(
+        table.columns.reach(window, np.array([time]))[0]
+    )

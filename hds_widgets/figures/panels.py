@@ -1,0 +1,150 @@
+"""The matplotlib twins of the explorer's four panels. Line styles and shapes carry the meaning."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ..measures.drawing import draw_curve, literal
+from ..measures.style import BLUE, GREY, ORANGE, number, round_ticks, time_label
+from ..survival.score import score, score_name
+from . import geometry, words
+from .scene import Scene
+from .view import View
+
+
+def time_axis(ax: Axes, view: View, at_risk: bool = False) -> None:
+    domain = geometry.time_domain(view.original)
+    ticks, label = round_ticks(*domain), literal(time_label(view.original.time_unit))
+    labels = [number(tick, 4) for tick in ticks]
+    if at_risk:
+        counts = view.original.rows.at_risk(ticks)
+        labels = [f"{text}\n({count:,.0f})" for text, count in zip(labels, counts, strict=True)]
+        label += ", and (number at risk)"
+    ax.set_xticks(ticks, labels)
+    ax.set(xlim=domain, xlabel=label)
+
+
+def draw_hds(ax: Axes, scene: Scene) -> None:
+    view, curve = scene.view, scene.banded_curve()
+    draw_curve(ax, curve, linewidth=2)
+    shown = [curve]
+    if curve.interval:
+        ax.collections[0].set_label(curve.interval)
+    if scene.show_baseline:
+        shown.append(view.baseline_curve())
+        ax.plot(
+            view.times,
+            shown[-1].estimate,
+            color=ORANGE,
+            linestyle="--",
+            label="Baseline values only",
+        )
+    fitted = view.fitted()
+    if scene.show_events and hasattr(fitted, "points"):
+        points = fitted.points().iloc[geometry.shown_events(view.cohort)[0]]
+        ax.scatter(points["time"], points["ratio"], s=8, color=GREY, label="Events")
+    ax.set_ylim(geometry.hds_domain(shown))
+    ax.legend(frameon=False, fontsize="small")
+    time_axis(ax, view, at_risk=True)
+
+
+def draw_subjects(ax: Axes, scene: Scene) -> None:
+    view = scene.view
+    cohort, shown = view.cohort, geometry.subjects(view.cohort)
+    rows, values = cohort.rows, score(cohort)
+    across, up = geometry.time_domain(cohort), geometry.marker_domain(cohort)
+    if shown.density is not None:
+        ax.imshow(
+            np.sqrt(shown.density.sum(axis=0)),
+            cmap="Greys",
+            origin="lower",
+            aspect="auto",
+            extent=(*across, *up),
+        )
+    if len(shown.paths):
+        starts = np.maximum(rows.start[shown.paths], rows.origin)
+        ax.hlines(
+            values[shown.paths],
+            starts,
+            rows.stop[shown.paths],
+            color=GREY,
+            linewidth=0.4,
+            alpha=0.6,
+        )
+    if len(shown.exits):
+        lost, cases = shown.exits[~rows.event[shown.exits]], shown.exits[rows.event[shown.exits]]
+        ax.scatter(
+            rows.stop[lost],
+            values[lost],
+            s=12,
+            facecolors="none",
+            edgecolors=GREY,
+            label="Censored",
+        )
+        ax.scatter(rows.stop[cases], values[cases], s=12, color=ORANGE, label="Event")
+        ax.legend(frameon=False, fontsize="small", loc="upper right")
+    reach = geometry.reaches(view, scene.marker_value, scene.time)[0]
+    ax.axhspan(
+        scene.marker_value - reach, scene.marker_value + reach, color=BLUE, alpha=0.15, linewidth=0
+    )
+    ax.set(ylim=up, ylabel=literal(score_name(cohort)))
+    time_axis(ax, view)
+
+
+def draw_information(ax: Axes, scene: Scene) -> None:
+    area = geometry.integral(scene.view)
+    x, y = area.outline()
+    ax.fill_between(x, np.maximum(y, 0), color=BLUE, alpha=0.45, linewidth=0)
+    ax.fill_between(x, np.minimum(y, 0), color=ORANGE, alpha=0.45, linewidth=0)
+    ax.plot(area.smooth_positions, area.smooth, color="black", linewidth=1.2)
+    ax.axhline(0, color=GREY, linewidth=0.8)
+    ax.set(xlim=(0, area.edges[-1]), ylim=geometry.log_ratio_domain(area.event_heights))
+    ax.set(xlabel="Share who have had the event, 1 − S(t)", ylabel="log λ(t|m) / λ(t)")
+    ax.set_title(words.information_summary(scene.view), fontsize="small", loc="left")
+
+
+def _draw_strip(ax: Axes, scene: Scene, which: int, name: str) -> None:
+    view = scene.view
+    everyone, strip = geometry.strip_curves(view, scene.marker_value)[which]
+    times, reach = (
+        geometry.hazard_times(view.original),
+        geometry.reaches(view, scene.marker_value, scene.time)[0],
+    )
+    ax.plot(
+        times,
+        strip,
+        color=BLUE,
+        linewidth=2,
+        label=f"Strip at {number(scene.marker_value)} ± {number(reach)}",
+    )
+    ax.plot(times, everyone, color=GREY, linestyle="--", label="Everyone")
+    ax.set_ylabel(name)
+    ax.set_ylim(bottom=0)
+    ax.legend(frameon=False, fontsize="small")
+    time_axis(ax, view, at_risk=True)
+
+
+def draw_hazard(ax: Axes, scene: Scene) -> None:
+    _draw_strip(ax, scene, 0, "Hazard")
+
+
+def draw_cumulative_hazard(ax: Axes, scene: Scene) -> None:
+    _draw_strip(ax, scene, 1, "Cumulative hazard")
+
+
+def draw_hazard_map(ax: Axes, scene: Scene) -> None:
+    view = scene.view
+    times, limit = geometry.hazard_times(view.original), geometry.HEAT_LIMIT
+    extent = (*geometry.padded(times[0], times[-1], 0.005), *geometry.marker_domain(view.cohort))
+    image = ax.imshow(
+        geometry.hazard_ratio_map(view),
+        cmap="cividis",
+        vmin=-1,
+        vmax=1,
+        origin="lower",
+        aspect="auto",
+        extent=extent,
+    )
+    bar = ax.figure.colorbar(image, ax=ax, label="Hazard relative to everyone")
+    bar.set_ticks([-1, 0, 1], labels=[f"1/{limit:g}", "1", f"{limit:g}"])
+    ax.set_ylabel(literal(score_name(view.cohort)))
+    time_axis(ax, view)

@@ -1,0 +1,113 @@
+"""A view in plain sentences, and as the Python that reproduces it."""
+
+import numpy as np
+
+from ..measures.curve import Curve
+from ..measures.mutual_information import MutualInformation
+from ..measures.style import number
+from ..survival.follow_up import THIN_AT_RISK
+from ..survival.score import describe_score
+from .view import View, scored
+
+
+def heading(view: View) -> str:
+    return f"{view.original.summary()} · {describe_score(view.cohort)}"
+
+
+def moment(view: View, time: float) -> str:
+    unit = view.original.time_unit
+    return f"{number(time, 4)} {unit}" if unit else f"time {number(time, 4)}"
+
+
+def _ratio(value: float) -> str:
+    return f"{value:.2f}" if value < 2 else f"{value:.1f}" if value < 100 else number(value)
+
+
+def _limits(band: Curve, time: float, estimate: float) -> tuple[float, float]:
+    """A bootstrap interval between two of its times, carried over to the estimate there."""
+    margins = band.lower - band.estimate, band.upper - band.estimate
+    lower, upper = (
+        estimate + np.interp(time, band.times, margin, np.nan, np.nan) for margin in margins
+    )
+    return max(float(lower), 0), float(upper)
+
+
+def sentence(view: View, time: float) -> str:
+    """What HDS says at one time, with its interval if one is known."""
+    here = view.fitted().curve([time])
+    estimate, at_risk = float(here.estimate[0]), round(here.at_risk[0])
+    if np.isnan(estimate):
+        return f"At {moment(view, time)} there is no estimate: {here.note[0]}."
+    lower, upper = here.lower[0], here.upper[0]
+    if np.isnan(lower) and view.known("band") is not None:
+        lower, upper = _limits(view.known("band"), time, estimate)
+    interval = f"95% CI {_ratio(lower)} to {_ratio(upper)}; " if np.isfinite(upper) else ""
+    count = f"{'only ' * (at_risk < THIN_AT_RISK)}{at_risk:,} at risk"
+    return (
+        f"At {moment(view, time)}, those who have the event carried {_ratio(estimate)} times the "
+        f"hazard of those who go on without it ({interval}{count})."
+    )
+
+
+def _with_interval(estimate: float, band: Curve | None, time: float) -> str:
+    lower, upper = (np.nan, np.nan) if band is None else _limits(band, time, estimate)
+    interval = f" (95% CI {_ratio(lower)} to {_ratio(upper)})" if np.isfinite(upper) else ""
+    return f"{_ratio(estimate)} times{interval}"
+
+
+def baseline_sentence(view: View, time: float) -> str:
+    """How updated markers compare with baseline ones at one time."""
+    estimate = view.updated_over_baseline(time)
+    if np.isnan(estimate):
+        return ""
+    return f"That is {_with_interval(estimate, view.known('baseline_ratio'), time)} what baseline values give."
+
+
+def ratio_sentence(view: View, new: tuple[str, ...], old: tuple[str, ...], time: float) -> str:
+    estimate = float(view.plain_ratio(new, old, np.array([time]))[0])
+    if np.isnan(estimate):
+        return f"At {moment(view, time)} there is no ratio."
+    return f"At {moment(view, time)} the new HDS is {_with_interval(estimate, view.known('ratio', new, old), time)} the old."
+
+
+def information_summary(view: View) -> str:
+    fitted, interval = view.information(), view.known("information_interval")
+    text = f"{fitted.estimate_:z.2f} nats"
+    if interval is not None:
+        text += " ({:z.2f} to {:z.2f})".format(*interval.loc["information", ["lower", "upper"]])
+    text += f" over {fitted.support_:.0%} of events; {fitted.extrapolated_:z.2f} extrapolated"
+    test = view.known("information_test")
+    return text if test is None else f"{text}; p = {number(test.p_value, 2)}"
+
+
+def call(estimator: object) -> str:
+    return "hw." + repr(estimator).replace("=Nearest(", "=hw.Nearest(")
+
+
+def code(view: View) -> str:
+    """Python that gives the view's ``curve``, ``information`` and ``band``."""
+    original, settings = view.original, view.settings
+    lines = ["import hds_widgets as hw", ""]
+    if not original.source:
+        lines.append("# `cohort` is the Cohort that was explored.")
+    else:
+        if original.source.startswith(("hw.Cohort(frame", "hw.Cohort.from_visits(frame")):
+            lines.append("# `frame` is the table that was explored.")
+        lines.append(f"cohort = {original.source}")
+    name = "cohort"
+    if scored(original, settings.score) is not original:
+        lines.append("scored = hw.cross_validated(cohort, folds=10, seed=0)")
+        name = "scored"
+    if settings.shuffle:
+        lines.append(f"noise = hw.shuffled({name}, seed={settings.seed})")
+        name = "noise"
+    lines += [
+        f"estimator = {call(view.estimator())}",
+        f"curve = estimator.fit({name}).curve()",
+        f"information = {call(view.configure(MutualInformation))}.fit({name})",
+    ]
+    if view.known("band") is not None:
+        lines.append(
+            f"band = hw.bootstrap(estimator, {name}, replicates={view.replicates}, seed={settings.seed})"
+        )
+    return "\n".join(lines) + "\n"

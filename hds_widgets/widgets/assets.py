@@ -1,0 +1,30 @@
+"""The JavaScript and CSS of the widgets."""
+
+import re
+from functools import cache
+from pathlib import Path
+from urllib.parse import quote
+
+_HERE = Path(__file__).parent
+# A wheel carries a copy of js/canvas; a source checkout uses the original.
+_FOLDER = _HERE / "canvas" if (_HERE / "canvas").is_dir() else _HERE.parents[1] / "js" / "canvas"
+
+
+@cache
+def module(name: str) -> str:
+    """A module with its relative imports inlined as data URLs, which anywidget cannot resolve."""
+    source = re.sub(r"/\*\*.*?\*/", "", (_FOLDER / name).read_text("utf-8"), flags=re.DOTALL)
+    return re.sub(
+        r'from "\./([\w.]+)"',
+        lambda found: (
+            f'from "data:text/javascript,{quote(module(found[1]), safe=" =(){}[],.;:+*/<>|&!")}"'
+        ),
+        source,
+    )
+
+
+@cache
+def stylesheet() -> str:
+    # A widget cannot be given an inline CSS variable, so each position of a slider's mark is a class.
+    marks = "".join(f".hds-mark-{percent}{{--hds-mark:{percent}%}}" for percent in range(101))
+    return (_FOLDER / "style.css").read_text("utf-8") + marks

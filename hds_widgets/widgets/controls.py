@@ -1,0 +1,126 @@
+"""The row of sliders and the row of switches."""
+
+from html import escape
+from typing import Any
+
+import ipywidgets
+
+from ..figures.scene import Scene
+from ..measures.catalog import HDS_ESTIMATORS, applicable
+from ..measures.style import time_label
+from ..survival.bandwidths import Nearest
+from ..survival.score import describe_score
+from .panel import Panel
+from .parts import row, set_class, styled, switch
+from .sliders import as_shown
+from .state import State
+
+PLAY_STEPS = 100
+BANDS = [
+    ("95% CI", "pointwise"),
+    ("Simultaneous", "simultaneous"),
+    ("Noise", "noise"),
+    ("None", "none"),
+]
+
+
+class Controls(Panel):
+    """With ``switches`` False, only the estimator and the sliders."""
+
+    def __init__(self, state: State, switches: bool = True) -> None:
+        super().__init__(state)
+        cohort, sliders = state.cohort, state.sliders
+        options = [(HDS_ESTIMATORS[name].label, name) for name in applicable(cohort)]
+        estimator = state.bind(
+            "estimator", ipywidgets.Dropdown(options=options, description="Estimator")
+        )
+        automatic = ipywidgets.Button(
+            description="Auto", tooltip="Return to the marked, cross-validated bandwidths"
+        )
+        automatic.on_click(lambda _: state.use_automatic_bandwidths())
+        sliders.time.description = time_label(cohort.time_unit)
+        self.play = ipywidgets.Play(max=10**9, interval=120, tooltip="Sweep through time")
+        self.play.observe(self._advance, "value")
+        self.events = state.bind("show_events", switch("Events"))
+        self.printed = state.bind(
+            "bias_correction",
+            switch("As printed", "The dissertation's estimators, which read signal in noise"),
+            values=(True, False),
+        )
+        rescale = ipywidgets.Button(
+            description="Rescale", tooltip="Fit the axes to the present curves"
+        )
+        rescale.on_click(lambda _: state.redraws.request("rescale"))
+        toggles = [
+            self.printed,
+            state.bind(
+                "shuffle",
+                switch("Shuffle", "Shuffle the marker, to see what pure noise looks like"),
+            ),
+            self.events,
+        ]
+        if cohort.has_updates:
+            toggles.append(
+                state.bind(
+                    "show_baseline",
+                    switch("Baseline", "Overlay the curve of each subject's first values"),
+                )
+            )
+        if len(cohort.marker_names) > 1:
+            tooltip = "Score each subject with a model fitted to the others"
+            toggles.append(
+                state.bind(
+                    "score",
+                    switch("Cross-validate", tooltip),
+                    values=("apparent", "cross-validated"),
+                )
+            )
+        toggles.append(state.bind("band", ipywidgets.Dropdown(options=BANDS, description="Band")))
+        self.children = [
+            ipywidgets.HBox([self.heading, *(toggles if switches else [])], **styled("row")),
+            row(
+                estimator,
+                sliders.marker_bandwidth,
+                sliders.time_bandwidth,
+                automatic,
+                sliders.time,
+                self.play,
+                rescale,
+                kind="controls",
+            ),
+        ]
+        state.redraws.add(self)
+
+    def show(self, scene: Scene, changed: frozenset[str]) -> None:
+        view, sliders = scene.view, self.state.sliders
+        self.heading.value = (
+            f"<b>{escape(view.original.summary())}</b> · {escape(describe_score(view.cohort))}"
+        )
+        estimator, unit = view.estimator(), view.original.time_unit
+        labels = {
+            "marker_bandwidth": ("Marker bandwidth", "±", "subjects"),
+            "time_bandwidth": ("Time bandwidth", f"± {unit}".strip(), "events"),
+        }
+        for (name, (label, units, noun)), width in zip(labels.items(), view.widths(), strict=True):
+            slider, used = getattr(sliders, name), name in estimator.get_params()
+            units = f"nearest {width.count} {noun}" if isinstance(width, Nearest) else units
+            slider.description = f"{label} ({units})" if used else f"{label}: not in this HDS"
+            slider.tooltip = (
+                "Half-width; the tick is the automatic choice"
+                if used
+                else f"{estimator.label} ignores it; strips and information use it"
+            )
+            set_class(slider, "ignored", not used)
+        has_events = hasattr(estimator, "event_values")
+        self.events.disabled = not has_events
+        self.events.tooltip = "Show the events that the curve smooths" + (
+            "" if has_events else " (Graphical and Partial likelihood only)"
+        )
+
+    def fade(self) -> None:
+        pass
+
+    def _advance(self, _: Any) -> None:
+        slider = self.state.sliders.time
+        later = self.state.time + (slider.max - slider.min) / PLAY_STEPS
+        self.state.time = as_shown(slider, later if later <= slider.max else slider.min)

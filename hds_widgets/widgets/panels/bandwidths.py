@@ -1,0 +1,210 @@
+"""The panels that show how much depends on the bandwidths."""
+
+from collections.abc import Iterator
+from html import escape
+from typing import Any
+
+import ipywidgets
+import numpy as np
+
+from ...data.arrays import Floats
+from ...figures import geometry
+from ...figures.scene import Scene
+from ...inference.sensitivity import Sensitivity, patil_scores
+from ...measures.style import BLUE, GREEN, GREY, ORANGE, number, time_label
+from ...survival.kernels import KERNELS
+from ...survival.selection import bandwidth_scores
+from ..layer import dot, rgb
+from ..panel import RESCALING, Panel
+from ..parts import key, problem, row, switch, title
+from ..state import State
+from ..worker import Check
+
+WORKING = "Trying every pair of bandwidths…"
+
+
+def _edges(grid: Floats) -> tuple[float, float]:
+    low, high = np.log10(grid[[0, -1]])
+    half = (high - low) / (len(grid) - 1) / 2
+    return float(low - half), float(high + half)
+
+
+class GridPanel(Panel):
+    """A heat map over the two bandwidths; pressing on it sets them."""
+
+    def __init__(self, state: State, label: str) -> None:
+        super().__init__(state)
+        unit = time_label(state.cohort.time_unit).replace("Time", "Time bandwidth")
+        self.main = self.plot(label, unit, "Marker bandwidth", logarithmic="xy")
+        self.main.layer.gesture = "press"
+        self.main.layer.styles = [dot(ORANGE, 4), dot("", 6, hollow=True)]
+        self.main.layer.observe(self._pressed, "pointer")
+        state.tie(self.main.layer)
+
+    def paint(
+        self, scene: Scene, strength: Floats, colour: str, best: list[tuple[float, float]]
+    ) -> None:
+        settings = scene.view.settings
+        scores = bandwidth_scores(scene.view.cohort, settings.kernel)
+        across, up = _edges(scores.time_bandwidths), _edges(scores.marker_bandwidths)
+        self.main.set_range(x=across, y=up)
+        self.main.layer.show_image(
+            np.broadcast_to(rgb(colour), (*strength.shape, 3)),
+            0.04 + 0.9 * strength,
+            (*across, *up),
+        )
+        marker, time = np.log10([*best, (settings.marker_bandwidth, settings.time_bandwidth)]).T
+        self.main.layer.show_points(time, marker, [0] * len(best) + [1])
+
+    def _pressed(self, change: Any) -> None:
+        time, marker, _ = change["new"]
+        with self.state.redraws.batch():
+            self.state.marker_bandwidth, self.state.time_bandwidth = (
+                float(f"{10**value:.3g}") for value in (marker, time)
+            )
+
+
+class ScorePanel(GridPanel):
+    def __init__(self, state: State) -> None:
+        super().__init__(state, "Cross-validation score by bandwidths")
+        self.rule = self.redraws_on(
+            ipywidgets.ToggleButtons(
+                options=[("Likelihood", "likelihood"), ("Schoenfeld", "schoenfeld")]
+            )
+        )
+        self.assemble(self.main, self.rule)
+
+    def show(self, scene: Scene, changed: frozenset[str]) -> None:
+        scores = bandwidth_scores(scene.view.cohort, scene.view.settings.kernel)
+        excess = getattr(scores, self.rule.value) - getattr(scores, self.rule.value).min()
+        self.paint(
+            scene, np.exp(-excess / (np.median(excess) or 1)), BLUE, [scores.best(self.rule.value)]
+        )
+        keys = (
+            key("▇", BLUE, "better"),
+            key("●", ORANGE, "best"),
+            key("○", "inherit", "in use; click to move"),
+        )
+        self.heading.value = title("Cross-validation", *keys)
+
+
+class InformationGridPanel(GridPanel):
+    watches = Panel.watches | {"results"}
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state, "Mutual information by bandwidths")
+        self.assemble(self.main)
+
+    def show(self, scene: Scene, changed: frozenset[str]) -> None:
+        grid: Sensitivity | None = scene.view.known_sensitivity()
+        self.main.layer.message = WORKING if grid is None else ""
+        if grid is None:
+            self.heading.value = title("Mutual information")
+            self.main.clear()
+            return
+        low, high = grid.information.min(), grid.information.max()
+        self.paint(scene, (grid.information - low) / (high - low or 1), GREEN, [])
+        self.heading.value = title(
+            "Mutual information",
+            key("▇", GREEN + "22", f"{low:z.2f}"),
+            key("▇", GREEN, f"{high:z.2f} nats"),
+        )
+
+
+class FanPanel(Panel):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.main = plot = self.time_plot(
+            "HDS for every pair of bandwidths", "HDS(t)", at_risk=True
+        )
+        self.rest, self.plausible = (
+            plot.line(GREY, width=0.6, opacities=[0.2]),
+            plot.line(BLUE, width=1, opacities=[0.45]),
+        )
+        plot.rule(1)
+        self.curve = plot.line("var(--hds-ink)", width=2.5)
+        self.assemble(plot)
+
+    def prepare(self, scene: Scene) -> None:
+        scene.view.strip_curve()
+
+    def show(self, scene: Scene, changed: frozenset[str]) -> None:
+        view, plot = scene.view, self.main
+        curve, grid = view.strip_curve(), view.known_sensitivity()
+        if changed & RESCALING:
+            plot.set_range(y=geometry.hds_domain([curve]))
+        plot.draw(self.curve, curve.times, curve.estimate)
+        for mark, wanted in ((self.rest, False), (self.plausible, True)):
+            # One long line with gaps draws much faster than a hundred short ones.
+            lines = (
+                np.empty((0, len(view.times)))
+                if grid is None
+                else grid.hds[grid.plausible == wanted]
+            )
+            gapped = np.pad(lines, ((0, 0), (0, 1)), constant_values=np.nan)
+            plot.draw(
+                mark, np.tile(np.append(view.times, view.times[-1]), len(lines)), gapped.ravel()
+            )
+        keys = (
+            key("━", "inherit", "in use"),
+            key("─", BLUE, "plausible: within 2× of auto"),
+            key("─", GREY, "the rest"),
+        )
+        self.heading.value = title(f"{curve.label} HDS(t)", *keys)
+
+    def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
+        if scene.view.known_sensitivity() is None:
+            scene.view.sensitivity(check)
+            yield
+
+
+class PatilPanel(Panel):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        unit = time_label(state.cohort.time_unit).replace("Time", "Time bandwidth")
+        self.main = self.plot(
+            "Patil's score by time bandwidth",
+            unit,
+            "Score above the best",
+            logarithmic="x",
+            left=72,
+        )
+        self.main.layer.styles = [dot(ORANGE, 4), dot("", 6, hollow=True)]
+        self.line = self.main.line(BLUE, width=2)
+        self.assemble(self.main)
+
+    def show(self, scene: Scene, changed: frozenset[str]) -> None:
+        if changed & {"opened", "kernel"}:
+            self._scores = patil_scores(scene.view.original, kernel=scene.view.settings.kernel)
+        x, y = np.log10(self._scores.index.to_numpy()), self._scores.to_numpy() - self._scores.min()
+        self.main.set_range(x=(x[0], x[-1]), y=geometry.padded(0, y.max()))
+        self.main.draw(self.line, x, y)
+        at = np.array([x[y.argmin()], np.log10(scene.view.settings.time_bandwidth)])
+        self.main.layer.show_points(at, np.interp(at, x, y), [0, 1])
+        keys = key("●", ORANGE, f"best: {number(10 ** at[0])}"), key("○", "inherit", "in use")
+        self.heading.value = title("Patil's score for everyone's hazard", *keys)
+
+
+class VerdictPanel(Panel):
+    watches = Panel.watches | {"time", "results"}
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.add_class("hds-wide")
+        kernel = state.bind(
+            "kernel", ipywidgets.Dropdown(options=list(KERNELS), description="Kernel")
+        )
+        nearest = state.bind(
+            "nearest",
+            switch("Nearest neighbours", "Let each window hold the same count, not the same width"),
+        )
+        self.children = [row(self.heading, kernel, nearest)]
+        state.redraws.add(self)
+
+    def show(self, scene: Scene, changed: frozenset[str]) -> None:
+        grid = scene.view.known_sensitivity()
+        text = WORKING if grid is None else grid.sentence(scene.time)
+        self.heading.value = f'<div role="status">{escape(text)}</div>'
+
+    def fail(self, message: str) -> None:
+        self.heading.value = problem(message)

@@ -1,0 +1,131 @@
+"""Each marker alone and all together, and the ratio of any two."""
+
+from collections.abc import Iterator
+from html import escape
+
+import ipywidgets
+import numpy as np
+
+from ...data.errors import DataError
+from ...figures import geometry, words
+from ...figures.scene import Scene
+from ...measures.curve import Curve
+from ...measures.style import BLUE, GREY, SERIES
+from ..panel import RESCALING, Panel
+from ..parts import key, row, styled, title
+from ..state import State
+from ..worker import Check
+
+MOST_MARKERS = 12
+HEIGHT = 350
+# Every marker has a scale of its own, so the marker bandwidth is automatic here.
+WATCHES = Panel.watches - {"marker_bandwidth"}
+
+
+class MarkersPanel(Panel):
+    watches = WATCHES
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.names = state.cohort.marker_names[:MOST_MARKERS]
+        self.main = plot = self.time_plot(
+            "HDS of each marker", "HDS(t)", at_risk=True, height=HEIGHT
+        )
+        plot.rule(1)
+        self.alone = [
+            plot.line(*SERIES, width=1.8),
+            plot.line(*SERIES, width=1.8, line_style="dashed"),
+        ]
+        self.together = plot.line("var(--hds-ink)", width=3)
+        self.legend = ipywidgets.HTML()
+        self.assemble(ipywidgets.VBox([plot, self.legend]))
+
+    def prepare(self, scene: Scene) -> None:
+        for markers in [scene.view.original.marker_names, *zip(self.names)]:
+            scene.view.variant_curve(markers)
+
+    def show(self, scene: Scene, changed: frozenset[str]) -> None:
+        view, plot = scene.view, self.main
+        together = view.variant_curve(view.original.marker_names)
+        alone, lines, keys = [], [], [key("━", "inherit", "all together")]
+        for number, name in enumerate(self.names):
+            try:
+                alone.append(view.variant_curve((name,)))
+                lines.append(alone[-1].estimate)
+            except DataError:
+                name += " (no fit)"
+                lines.append(np.full(len(view.times), np.nan))
+            keys.append(
+                key("━" if number < len(SERIES) else "╍", SERIES[number % len(SERIES)], name)
+            )
+        if changed & (RESCALING | {"estimator"}):
+            plot.set_range(y=geometry.hds_domain([together, *alone]))
+        plot.draw(self.together, view.times, together.estimate)
+        plot.draw(self.alone[0], view.times, lines[: len(SERIES)])
+        plot.draw(self.alone[1], view.times, lines[len(SERIES) :])
+        shown = (
+            "Each marker"
+            if self.names == view.original.marker_names
+            else f"The first {MOST_MARKERS} markers"
+        )
+        self.heading.value = title(
+            f"{shown} alone", note=f"{together.title}; marker bandwidths automatic"
+        )
+        self.legend.value = " ".join(keys)
+
+
+class RatioPanel(Panel):
+    watches = WATCHES | {"time"}
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        names = state.cohort.marker_names
+        options = [("All markers", names), *((f"{name} alone", (name,)) for name in names)]
+        if len(names) > 2:
+            options += [
+                (f"All but {name}", tuple(other for other in names if other != name))
+                for name in names
+            ]
+        self.new = self.redraws_on(ipywidgets.Dropdown(options=options, description="New"))
+        first_left_out = len(names) + 1 if len(names) > 2 else len(names)
+        self.old = self.redraws_on(
+            ipywidgets.Dropdown(options=options, index=first_left_out, description="Old")
+        )
+        self.main = plot = self.time_plot(
+            "Ratio of two HDS curves", "HDS ratio, new / old", at_risk=True, height=HEIGHT
+        )
+        self.band = plot.area(BLUE)
+        plot.rule(1)
+        self.line = plot.line(BLUE, width=3)
+        self.sentence = ipywidgets.HTML(**styled("sentence"))
+        self.assemble(ipywidgets.VBox([plot, self.sentence]), row(self.new, self.old))
+
+    def prepare(self, scene: Scene) -> None:
+        scene.view.variant_curve(self.new.value)
+        scene.view.variant_curve(self.old.value)
+
+    def show(self, scene: Scene, changed: frozenset[str]) -> None:
+        view, plot, pair = scene.view, self.main, (self.new.value, self.old.value)
+        banded: Curve | None = view.known("ratio", *pair)
+        self.sentence.value = escape(words.ratio_sentence(view, *pair, scene.time))
+        if changed == {"time"}:
+            return
+        ratio = view.plain_ratio(*pair, view.times)
+        if changed & (RESCALING | {"estimator"}):
+            plot.set_range(y=(0, geometry.round_up(1.7 * geometry.typical_top([ratio], 1.2))))
+        plot.draw(self.line, view.times, ratio)
+        if banded is None:
+            plot.draw(self.band)
+        else:
+            plot.draw_band(self.band, view.times, banded.lower, banded.upper)
+        self.heading.value = title(
+            "Ratio", key("▇", BLUE + "55", "95% CI") if banded else key("…", GREY, "resampling")
+        )
+
+    def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
+        scene.view.ratio(self.new.value, self.old.value, progress=check)
+        yield
+
+    def fail(self, message: str) -> None:
+        self.sentence.value = ""
+        super().fail(message)

@@ -1,0 +1,103 @@
+"""HDS(t) with its band, beside the other estimators."""
+
+from collections.abc import Iterator
+
+from ...data.arrays import Floats
+from ...figures import geometry
+from ...figures.scene import Scene
+from ...measures.style import BLUE, GREEN, GREY, ORANGE
+from ..layer import dot
+from ..panel import RESCALING, Panel
+from ..parts import key, title
+from ..plot import why_empty
+from ..redraws import OVERLAYS
+from ..state import State
+from ..worker import Check
+
+BAND_NAMES = {"pointwise": "95% CI", "simultaneous": "95% band", "noise": "95% of noise"}
+
+
+class HDSPanel(Panel):
+    watches = Panel.watches | OVERLAYS
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.main = plot = self.time_plot("HDS against time", "HDS(t)", at_risk=True)
+        plot.layer.styles = [dot(ORANGE, 2.4)]
+        self.band, self.others = plot.area(BLUE), plot.line(GREY, width=1, opacities=[0.55] * 6)
+        plot.rule(1)
+        self.other_score = plot.line(GREEN, width=1.4, line_style="dotted")
+        self.baseline = plot.line(ORANGE, width=2, line_style="dashed")
+        self.curve = plot.line(BLUE, width=3)
+        self._others: tuple[object, list[Floats]] = None, []
+        self.assemble(plot)
+
+    def fail(self, message: str) -> None:
+        self.heading.value = title("HDS(t)")
+        super().fail(message)
+
+    def prepare(self, scene: Scene) -> None:
+        scene.view.curve()
+        if scene.show_baseline:
+            scene.view.baseline_curve()
+
+    def show(self, scene: Scene, changed: frozenset[str]) -> None:
+        view, plot = scene.view, self.main
+        curve = scene.banded_curve()
+        baseline = [view.baseline_curve()] if scene.show_baseline else []
+        if changed & (RESCALING | {"estimator", "show_baseline", "shuffle"}):
+            low, high = geometry.hds_domain([curve, *baseline])
+            if not changed & RESCALING:
+                low, high = min(low, plot.ranges["y"][0]), max(high, plot.ranges["y"][1])
+            plot.set_range(y=(low, high))
+        plot.draw(self.curve, curve.times, curve.estimate)
+        plot.draw_band(self.band, curve.times, curve.lower, curve.upper)
+        self.band.fill_colors = [GREY if scene.band == "noise" else BLUE]
+        plot.draw(self.baseline, view.times, baseline[0].estimate if baseline else ())
+        plot.draw(
+            self.others, view.times, self._others[1] if self._others[0] == _subject(scene) else ()
+        )
+        other_score = view.known("other_score_curve")
+        plot.draw(self.other_score, view.times, other_score.estimate if other_score else ())
+        self._show_events(scene)
+        plot.layer.message = why_empty(curve, plot.ranges["y"])
+
+        keys = [key("━", BLUE, view.curve().title)]
+        if scene.band != "none":
+            failed = f" ({curve.failed} fits failed)" if curve.failed else ""
+            name = BAND_NAMES[scene.band] + failed if curve.interval else "resampling…"
+            keys.append(key("▇", (GREY if scene.band == "noise" else BLUE) + "55", name))
+        if baseline:
+            keys.append(key("╍", ORANGE, "baseline only"))
+        if view.has_other_score:
+            keys.append(
+                key(
+                    "┅",
+                    GREEN,
+                    "apparent" if curve.score == "cross-validated" else "cross-validated",
+                )
+            )
+        self.heading.value = title("HDS(t)", *keys, key("─", GREY, "others"))
+
+    def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
+        self._others = _subject(scene), [curve.estimate for curve in scene.view.other_curves(check)]
+        scene.view.other_score_curve()
+        yield
+        scene.compute_band(check)
+        yield
+        if scene.show_baseline:
+            scene.view.baseline_ratio(progress=check)
+            yield
+
+    def _show_events(self, scene: Scene) -> None:
+        fitted = scene.view.fitted()
+        if scene.show_events and hasattr(fitted, "event_values"):
+            events, times, subjects = geometry.shown_events(scene.view.cohort)
+            self.main.layer.show_points(times, fitted.event_values(events), 0, subjects)
+        else:
+            self.main.layer.points = b""
+
+
+def _subject(scene: Scene) -> tuple[object, str]:
+    """What the grey curves depend on."""
+    return scene.view.cohort, scene.view.settings.estimator

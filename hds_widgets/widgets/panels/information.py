@@ -1,0 +1,66 @@
+"""The mutual information as a signed area, filled up to the cursor."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...figures import geometry, words
+from ...figures.scene import Scene
+from ...measures.style import BLUE, GREY, ORANGE
+from ..layer import dot
+from ..panel import RESCALING, Panel
+from ..parts import title
+from ..sliders import limits
+from ..state import State
+from ..worker import Check
+
+
+class InformationPanel(Panel):
+    watches = Panel.watches | {"band"}
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.main = plot = self.plot(
+            "Mutual information. Left and right arrows move the time.",
+            "Share who have had the event, 1 − S(t)", "log λ(t|m) / λ(t)",
+        )  # fmt: skip
+        plot.layer.time_limits = limits(state.sliders.time)
+        plot.layer.styles = [dot(GREY, 1.6)]
+        state.tie(plot.layer, time="time")
+        self.area = plot.area(BLUE, ORANGE, opacity=0.5)
+        self.smooth = plot.line("var(--hds-ink)", width=1.6)
+        self.assemble(plot)
+
+    def prepare(self, scene: Scene) -> None:
+        scene.view.information()
+
+    def show(self, scene: Scene, changed: frozenset[str]) -> None:
+        self.heading.value = title("Mutual information", note=words.information_summary(scene.view))
+        if changed <= {"results", "band"}:
+            return
+        plot, area = self.main, geometry.integral(scene.view)
+        plot.set_range(x=(0, min(geometry.round_up(area.edges[-1]), 1)))
+        if changed & RESCALING:
+            plot.set_range(y=geometry.log_ratio_domain(area.event_heights))
+        x, y = area.outline()
+        plot.draw(self.area, x, [np.maximum(y, 0), np.minimum(y, 0)])
+        plot.draw(self.smooth, area.smooth_positions, area.smooth)
+        with plot.layer.hold_sync():
+            plot.layer.warp = [
+                area.times.tolist(),
+                area.edges.round(5).tolist(),
+                area.running.round(3).tolist(),
+            ]
+            plot.layer.show_points(
+                area.event_positions,
+                area.event_heights,
+                0,
+                geometry.shown_events(scene.view.cohort)[2],
+            )
+
+    def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
+        if scene.band == "noise":
+            scene.view.information_test(progress=check)
+        elif scene.band != "none":
+            scene.view.information_interval(progress=check)
+        yield

@@ -1,0 +1,153 @@
+"""The Cox model of the markers: its coefficients over time and its residuals."""
+
+from collections.abc import Iterator
+
+import ipywidgets
+import numpy as np
+import pandas as pd
+
+from ...figures import geometry
+from ...figures.scene import Scene
+from ...measures.style import BLUE, GREY, ORANGE, number
+from ...survival.score import score_name
+from ..layer import dot
+from ..panel import Panel
+from ..parts import key, problem, styled, table_html, title
+from ..state import State
+from ..worker import Check
+
+MODEL_WATCHES = frozenset({"shuffle", "seed", "rescale"})
+
+
+def _p_value(value: float) -> str:
+    return "< 0.001" if value < 0.001 else number(value, 2)
+
+
+class HazardRatioPanel(Panel):
+    watches = MODEL_WATCHES
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.table = ipywidgets.HTML(**styled("scroll"))
+        self.heading.value = title(
+            "Cox model", note="a small last column speaks against proportional hazards"
+        )
+        self.assemble(self.table)
+
+    def prepare(self, scene: Scene) -> None:
+        scene.view.diagnostics()
+
+    def show(self, scene: Scene, changed: frozenset[str]) -> None:
+        model = scene.view.diagnostics().table
+        columns = {
+            "Hazard ratio": [number(value, 4) for value in model["hazard_ratio"]],
+            "95% CI": [
+                f"{number(low, 4)} to {number(high, 4)}"
+                for low, high in model[["lower", "upper"]].to_numpy()
+            ],
+            "p": model["p_value"].map(_p_value),
+            "p, constant β": model["ph_p_value"].map(_p_value),
+        }
+        self.table.value = table_html(pd.DataFrame(columns, index=model.index.rename("Marker")))
+
+    def fail(self, message: str) -> None:
+        self.table.value = problem(message)
+
+
+class CoefficientPanel(Panel):
+    """β(t) with its band, or the Schoenfeld residuals around it."""
+
+    watches = MODEL_WATCHES | {"time_bandwidth", "estimator", "kernel", "results"}
+
+    def __init__(self, state: State, leader: "CoefficientPanel | None" = None) -> None:
+        super().__init__(state)
+        self.with_residuals = leader is not None
+        names = state.cohort.marker_names
+        self.marker = (
+            leader.marker
+            if leader
+            else ipywidgets.Dropdown(
+                options=list(zip(names, range(len(names)), strict=True)), description="Marker"
+            )
+        )
+        self.redraws_on(self.marker)
+        self.main = plot = self.time_plot(
+            "Coefficient against time", "Log hazard ratio", at_risk=True
+        )
+        plot.layer.styles = [dot(ORANGE, 2.2)]
+        self.band = plot.area(BLUE)
+        plot.rule(0)
+        self.constant, self.line = plot.line("var(--hds-ink)", width=1.2), plot.line(BLUE, width=3)
+        self.assemble(plot, *[] if leader else [self.marker])
+
+    def prepare(self, scene: Scene) -> None:
+        scene.view.diagnostics()
+
+    def show(self, scene: Scene, changed: frozenset[str]) -> None:
+        view, plot = scene.view, self.main
+        model = view.diagnostics()
+        name = model.table.index[min(self.marker.value, len(model.table) - 1)]
+        beta, se = model.table.loc[name, ["coefficient", "se"]]
+        events, times, subjects = geometry.shown_events(view.model_cohort)
+        residuals = model.schoenfeld[name].to_numpy()[events]
+        if self.with_residuals:
+            plot.set_range(
+                y=geometry.padded(*np.quantile(np.append(residuals, [0, beta]), [0.01, 0.99]))
+            )
+            plot.layer.show_points(times, residuals, 0, subjects)
+            self.heading.value = title("Scaled Schoenfeld residuals", note=name)
+        else:
+            reach = max(8 * se, 1.2 * abs(beta))
+            plot.set_range(y=(beta - reach, beta + reach))
+        plot.draw(self.constant, plot.ranges["x"], [beta, beta])
+        local = view.known("coefficients")
+        width, path = local or (np.nan, None)
+        plot.draw(self.line, view.times, () if path is None else path.loc[name, "estimate"])
+        if not self.with_residuals:
+            limits = (
+                np.full((2, 1), np.nan)
+                if path is None
+                else path.loc[name, ["lower", "upper"]].to_numpy().T
+            )
+            plot.draw_band(self.band, view.times, *limits)
+            keys = (
+                key("━", BLUE, f"local, ± {number(width)}, 95% CI" if local else "fitting…"),
+                key("─", "inherit", "constant"),
+            )
+            self.heading.value = title("β(t)", *keys)
+
+    def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
+        scene.view.coefficients()
+        yield
+
+
+class MartingalePanel(Panel):
+    watches = MODEL_WATCHES
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.main = self.plot("Martingale residuals against the score", "", "Observed − expected")
+        self.main.layer.styles = [dot(GREY, 2.4, hollow=True), dot(ORANGE, 2.4)]
+        self.trend = self.main.line(BLUE)
+        state.tie(self.main.layer)
+        self.heading.value = title(
+            "Martingale residuals",
+            key("━", BLUE, "mean by tenth: flat if the effect is log-linear"),
+        )
+        self.assemble(self.main)
+
+    def show(self, scene: Scene, changed: frozenset[str]) -> None:
+        cohort, table, plot = (
+            scene.view.model_cohort,
+            scene.view.diagnostics().martingale,
+            self.main,
+        )
+        score, residual = table["score"].to_numpy(), table["residual"].to_numpy()
+        plot.axes["x"].label = score_name(cohort)
+        plot.set_range(
+            x=geometry.marker_domain(cohort), y=(min(float(np.quantile(residual, 0.005)), -1), 1.15)
+        )
+        shown = geometry.evenly(len(table))
+        had_event = cohort.rows.event[cohort.rows.last_of_subject()]
+        plot.layer.show_points(score[shown], residual[shown], had_event[shown], shown)
+        plot.draw(self.trend, *geometry.grouped_means(score, residual, 10))

@@ -1,0 +1,136 @@
+"""When panels are redrawn: at once if that is quick, and otherwise in the background."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from functools import partial
+from typing import Any
+
+from ..figures.scene import Scene
+from ..figures.view import LARGE_ROWS, Settings, View
+from .worker import Check, Worker, rest
+
+SETTINGS = frozenset(field.name for field in fields(Settings))
+OVERLAYS = frozenset({"band", "show_events", "show_baseline"})
+CURSORS = frozenset({"time", "marker_value"})
+SLOW_SECONDS = 0.15
+
+
+class Redraws:
+    """Keeps, for each ``Panel``, what has changed since it was last drawn.
+
+    Background work starts only once a browser shows a panel, or when ``wait`` asks for it.
+    """
+
+    def __init__(self, scene: Callable[[], Scene]) -> None:
+        self._scene = scene
+        self._lock = threading.RLock()
+        self._worker = Worker(self._lock)
+        self._pending: dict[Any, set[str]] = {}
+        self._seconds: dict[str, float] = {}
+        self._timed: View | None = None
+        self._depth = 0
+        self._live = self._preparing = False
+
+    def add(self, panel: Any) -> None:
+        with self.batch():
+            self._pending[panel] = {"opened", *panel.watches}
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Redraw once, after several changes."""
+        with self._lock:
+            self._depth += 1
+            try:
+                yield
+            finally:
+                self._depth -= 1
+            if not self._depth:
+                self._redraw()
+
+    def request(self, reason: str, panel: Any = None) -> None:
+        """Redraw one panel, or all that watch this trait."""
+        with self.batch():
+            for other, pending in self._pending.items():
+                if other is panel or (panel is None and reason in other.watches):
+                    pending.add(reason)
+
+    def go_live(self) -> None:
+        with self._lock:
+            if not self._live and self._pending:
+                self._live = True
+                self._worker.submit(self._plan)
+
+    def wait(self, timeout: float | None) -> None:
+        self._worker.submit(self._plan)
+        self._worker.join(timeout)
+
+    def stop(self) -> list[Any]:
+        """Abandon all work, and return the panels."""
+        with self._lock:
+            self._worker.cancel()
+            panels, self._pending, self._live = list(self._pending), {}, False
+        self._worker.join(2)
+        return panels
+
+    def _due(self) -> list[Any]:
+        return [panel for panel, pending in self._pending.items() if pending and panel.visible]
+
+    def _redraw(self) -> None:
+        due = self._due()
+        # A moving cursor changes no estimate, so a running bootstrap carries on.
+        cursors_only = all(self._pending[panel] <= CURSORS for panel in due)
+        if not due or (cursors_only and self._preparing):
+            return
+        view = self._scene().view
+        guess = float(len(view.original.rows) > LARGE_ROWS)
+        self._preparing = (
+            self._live
+            and not cursors_only
+            and self._seconds.get(view.settings.estimator, guess) > SLOW_SECONDS
+        )
+        if not cursors_only:
+            self._worker.cancel()
+        if self._preparing:
+            for panel in due:
+                panel.fade()
+        else:
+            self._prepare(due, self._scene())
+            self._draw()
+        if self._live and (not cursors_only or any(panel.follows_cursor for panel in due)):
+            self._worker.submit(self._plan)
+
+    def _prepare(self, panels: list[Any], scene: Scene) -> None:
+        began = time.perf_counter()
+        for panel in panels:
+            panel.try_to_prepare(scene)
+        if scene.view is not self._timed:
+            self._timed, self._seconds[scene.view.settings.estimator] = (
+                scene.view,
+                time.perf_counter() - began,
+            )
+
+    def _draw(self) -> None:
+        self._preparing = False
+        for panel in self._due():
+            changed, self._pending[panel] = frozenset(self._pending[panel]), set()
+            panel.try_to_show(self._scene(), changed)
+
+    def _plan(self, check: Check) -> Iterator[Callable[[], None]]:
+        with self._lock:
+            scene, due = self._scene(), self._due()
+            visible = [panel for panel in self._pending if panel.visible]
+        if due:
+            self._prepare(due, scene)
+            yield self._draw
+        rest(check)
+        for panel in visible:
+            for _ in panel.try_to_follow_up(scene, check):
+                yield partial(self._arrived, panel)
+
+    def _arrived(self, panel: Any) -> None:
+        for other in self._pending:
+            if other.visible and (other is panel or "results" in other.watches):
+                other.try_to_show(self._scene(), frozenset({"results"}))

@@ -1,0 +1,107 @@
+"""The four sliders. In the browser they are the hub to which every canvas is linked."""
+
+from dataclasses import dataclass
+
+import ipywidgets
+import numpy as np
+
+from ..data.cohort import Cohort
+from ..figures import geometry
+from ..measures.style import round_step
+from ..survival.follow_up import time_range, time_scale
+from ..survival.score import score
+from ..survival.selection import candidates
+from .parts import styled
+
+
+# No slider has a step: the browser would snap to it, and write that back over an exact value.
+
+
+def resolution(low: float, high: float) -> float:
+    """The power of ten to which a dragged position is rounded."""
+    return float(10 ** np.floor(np.log10((high - low) / 500)))
+
+
+def _linear(low: float, high: float) -> dict[str, object]:
+    step = resolution(low, high)
+    decimals = max(-round(np.log10(step)), 0)
+    first, last = (
+        round(np.ceil(low / step) * step, decimals),
+        round(np.floor(high / step) * step, decimals),
+    )
+    return {"min": first, "max": last, "step": None, "readout_format": f",.{decimals}f"}
+
+
+def _logarithmic(low: float, high: float) -> dict[str, object]:
+    return {"min": np.log10(low), "max": np.log10(high), "step": None, "readout_format": ",.3r"}
+
+
+def _settings(cohort: Cohort) -> dict[str, dict[str, object]]:
+    markers, times = candidates(cohort)
+    first, last = time_range(cohort)
+    return {
+        "marker_bandwidth": _logarithmic(markers[0] / 4, max(np.ptp(score(cohort)), markers[-1])),
+        "time_bandwidth": _logarithmic(times[0] / 4, max(time_scale(cohort), times[-1])),
+        "time": _linear(first, last) if last > first else _linear(*geometry.time_domain(cohort)),
+        "marker_value": _linear(*geometry.marker_domain(cohort)),
+    }
+
+
+@dataclass(frozen=True)
+class Sliders:
+    marker_bandwidth: ipywidgets.FloatLogSlider
+    time_bandwidth: ipywidgets.FloatLogSlider
+    time: ipywidgets.FloatSlider
+    marker_value: ipywidgets.FloatSlider
+
+    @classmethod
+    def for_cohort(cls, cohort: Cohort) -> "Sliders":
+        settings = _settings(cohort)
+        return cls(
+            ipywidgets.FloatLogSlider(**settings["marker_bandwidth"], **styled("grow", "marked")),
+            ipywidgets.FloatLogSlider(**settings["time_bandwidth"], **styled("grow", "marked")),
+            ipywidgets.FloatSlider(**settings["time"], **styled("grow")),
+            ipywidgets.FloatSlider(
+                **settings["marker_value"], description="Strip at", layout={"width": "190px"}
+            ),
+        )
+
+    def follow_score(self, cohort: Cohort) -> None:
+        """Move the strip's slider to the range of another score."""
+        settings = _settings(cohort)["marker_value"]
+        with self.marker_value.hold_trait_notifications():
+            for name, value in settings.items():
+                setattr(self.marker_value, name, value)
+
+
+def show_value(slider: ipywidgets.FloatSlider | ipywidgets.FloatLogSlider, value: float) -> None:
+    """Set a slider, lengthening it if the value lies beyond its ends."""
+    position = np.log10(value) if isinstance(slider, ipywidgets.FloatLogSlider) else value
+    with slider.hold_sync():
+        if not slider.min <= position <= slider.max:
+            slider.min, slider.max = (
+                min(slider.min, position - 1e-9),
+                max(slider.max, position + 1e-9),
+            )
+        slider.value = value
+
+
+def mark(slider: ipywidgets.FloatLogSlider, value: float) -> None:
+    """Put a tick on the track."""
+    percent = round(100 * np.clip((np.log10(value) - slider.min) / (slider.max - slider.min), 0, 1))
+    kept = [name for name in slider._dom_classes if not name.startswith("hds-mark-")]
+    slider._dom_classes = [*kept, f"hds-mark-{percent}"]
+
+
+def as_shown(slider: ipywidgets.FloatSlider | ipywidgets.FloatLogSlider, value: float) -> float:
+    """The number that the slider's readout gives for a value."""
+    return float(
+        format(
+            value,
+            ".3g" if isinstance(slider, ipywidgets.FloatLogSlider) else slider.readout_format[1:],
+        )
+    )
+
+
+def limits(slider: ipywidgets.FloatSlider) -> list[float]:
+    return [slider.min, slider.max, resolution(slider.min, slider.max)]

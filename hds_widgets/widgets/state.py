@@ -1,0 +1,196 @@
+"""The traits that all panels share, and the redrawing that follows a change."""
+
+from functools import partial
+from numbers import Real
+from typing import Any
+
+import ipywidgets
+import numpy as np
+from traitlets import Any as AnyTrait
+from traitlets import Bool, Enum, HasTraits, Int, TraitError, link, validate
+
+from ..data.cohort import Cohort
+from ..data.errors import DataError
+from ..figures import geometry
+from ..figures.scene import BANDS, Scene
+from ..figures.view import Settings, View, automatic_bandwidths, default_score, scored
+from ..measures.catalog import HDS_ESTIMATORS
+from ..survival.kernels import KERNELS
+from ..survival.risk_sets import risk_sets
+from .layer import Layer
+from .parts import close_all
+from .redraws import CURSORS, OVERLAYS, SETTINGS, Redraws
+from .sliders import Sliders, as_shown, mark, show_value
+
+BANDWIDTHS = ("marker_bandwidth", "time_bandwidth")
+TRAITS = SETTINGS | OVERLAYS | CURSORS
+
+
+class State(HasTraits):
+    """The settings of one cohort's panels. ``Explorer`` documents the traits."""
+
+    estimator = Enum(list(HDS_ESTIMATORS), "nonparametric")
+    marker_bandwidth: Any = AnyTrait(1.0)
+    time_bandwidth: Any = AnyTrait(1.0)
+    time: Any = AnyTrait(0.0)
+    marker_value: Any = AnyTrait(0.0)
+    kernel = Enum(list(KERNELS), "epanechnikov")
+    bias_correction = Bool(True)
+    nearest = Bool(False)
+    score = Enum(["apparent", "cross-validated"], "apparent")
+    shuffle = Bool(False)
+    seed = Int(0, min=0)
+    band = Enum(BANDS, "pointwise")
+    show_events = Bool(False)
+    show_baseline = Bool(False)
+
+    cohort: Cohort
+
+    def _attach(self, cohort: Cohort, **traits: Any) -> None:
+        """Start on a cohort, with automatic bandwidths unless ``traits`` says otherwise."""
+        unknown = set(traits) - TRAITS
+        if unknown:
+            raise TypeError(f"There is no setting {sorted(unknown)}. Choose from {sorted(TRAITS)}.")
+        self.cohort, self.redraws = cohort, Redraws(lambda: self.scene)
+        self._view: View | None = None
+        self._links: list[Any] = []
+        self._layers: list[Layer] = []
+        self._automatic = {name for name in BANDWIDTHS if traits.get(name, "auto") == "auto"}
+        self.score = traits.get("score", default_score(cohort))
+        for name, value in sorted(traits.items(), key=lambda item: item[0] in BANDWIDTHS):
+            setattr(self, name, value)
+        self.sliders = Sliders.for_cohort(scored(cohort, self.score))
+        self._follow_automatic()
+        if "time" not in traits:
+            slider = self.sliders.time
+            middle = float(f"{np.median(risk_sets(cohort).times):.2g}")
+            self.time = as_shown(slider, float(np.clip(middle, slider.min, slider.max)))
+        if "marker_value" not in traits:
+            self._centre_strip()
+        for name in (*BANDWIDTHS, *CURSORS):
+            slider = getattr(self.sliders, name)
+            show_value(slider, getattr(self, name))
+            slider.observe(partial(self._slid, name), "value")
+        self.observe(self._changed, list(TRAITS))
+
+    @property
+    def view(self) -> View:
+        """The numbers for the present traits."""
+        settings = Settings(**{name: getattr(self, name) for name in SETTINGS})
+        if (
+            self._view is None
+            or self._view.settings != settings
+            or self._view.original is not self.cohort
+        ):
+            self._view = View(self.cohort, settings, self._view)
+        return self._view
+
+    @property
+    def scene(self) -> Scene:
+        return Scene(
+            self.view, self.time, self.marker_value, self.band, self.show_events, self.show_baseline
+        )
+
+    def use_automatic_bandwidths(self) -> None:
+        with self.redraws.batch():
+            self._automatic = set(BANDWIDTHS)
+            self._follow_automatic()
+
+    def wait(self, timeout: float | None = None) -> None:
+        """Block until the bands and other background results of the visible panels are drawn."""
+        self.redraws.wait(timeout)
+
+    def bind(
+        self, name: str, control: ipywidgets.ValueWidget, values: tuple[Any, Any] | None = None
+    ) -> Any:
+        """Keep a control and a trait in step; ``values`` are those of an off and an on switch."""
+        convert = values and (lambda value: value == values[1], lambda on: values[on])
+        self._links.append(link((self, name), (control, "value"), convert))
+        return control
+
+    def tie(self, layer: Layer, **sliders: str) -> None:
+        """Link a layer's traits to sliders, and its pointer to the other layers', in the browser."""
+        for trait, name in sliders.items():
+            slider = getattr(self.sliders, name)
+            setattr(layer, trait, slider.value)
+            self._links.append(ipywidgets.jslink((slider, "value"), (layer, trait)))
+        if self._layers:
+            self._links.append(ipywidgets.jslink((self._layers[0], "hovered"), (layer, "hovered")))
+        self._layers.append(layer)
+        layer.observe(lambda _: self.redraws.go_live(), "shown")
+
+    def _detach(self) -> None:
+        """Stop background work and close every widget that the state owns."""
+        self.unobserve(self._changed, list(TRAITS))
+        panels = self.redraws.stop()
+        for tie in self._links:
+            if isinstance(tie, link):
+                tie.unlink()
+                close_all([tie.target[0]])
+        close_all([*self._links, *panels, *vars(self.sliders).values()])
+        self._links, self._layers = [], []
+
+    @validate(*BANDWIDTHS)
+    def _valid_bandwidth(self, proposal: Any) -> float:
+        name, value = proposal["trait"].name, proposal["value"]
+        if isinstance(value, str) and value == "auto":
+            self._automatic.add(name)
+            return self._automatic_values()[name]
+        if not isinstance(value, Real) or not 0 < float(value) < np.inf:
+            raise TraitError(f"{name} is {value!r}. Give a positive number or 'auto'.")
+        if value != getattr(self, name):
+            self._automatic.discard(name)
+        return float(value)
+
+    @validate(*CURSORS)
+    def _valid_cursor(self, proposal: Any) -> float:
+        if not isinstance(proposal["value"], Real) or not np.isfinite(float(proposal["value"])):
+            raise TraitError(
+                f"{proposal['trait'].name} is {proposal['value']!r}. Give a finite number."
+            )
+        return float(proposal["value"])
+
+    @validate("estimator")
+    def _valid_estimator(self, proposal: Any) -> str:
+        refusal = HDS_ESTIMATORS[proposal["value"]]().refusal(self.cohort)
+        if refusal:
+            raise DataError(refusal)
+        return str(proposal["value"])
+
+    def _automatic_values(self) -> dict[str, float]:
+        return dict(
+            zip(
+                BANDWIDTHS,
+                automatic_bandwidths(self.cohort, self.estimator, self.score, self.kernel),
+                strict=True,
+            )
+        )
+
+    def _follow_automatic(self) -> None:
+        for name, value in self._automatic_values().items():
+            if name in self._automatic:
+                setattr(self, name, "auto")
+            mark(getattr(self.sliders, name), value)
+
+    def _centre_strip(self) -> None:
+        high = geometry.marker_quantile(scored(self.cohort, self.score), 0.8)
+        self.marker_value = as_shown(self.sliders.marker_value, high)
+
+    def _slid(self, name: str, change: Any) -> None:
+        slider = change["owner"]
+        # The browser echoes a value that Python set, give or take rounding.
+        if as_shown(slider, change["new"]) != as_shown(slider, getattr(self, name)):
+            setattr(self, name, as_shown(slider, change["new"]))
+
+    def _changed(self, change: Any) -> None:
+        name = change["name"]
+        with self.redraws.batch():
+            self.redraws.request(name)
+            if name in ("estimator", "score", "kernel"):
+                self._follow_automatic()
+            if name == "score":
+                self.sliders.follow_score(scored(self.cohort, self.score))
+                self._centre_strip()
+            slider = getattr(self.sliders, name, None)
+            if slider is not None and as_shown(slider, slider.value) != change["new"]:
+                show_value(slider, change["new"])
