@@ -24,3 +24,31 @@ def data_a():
     return pd.DataFrame(
         {"time": [1, 2, 3, 4, 5, 6], "event": [1, 0, 1, 1, 0, 1], "m": [5, 2, 6, 1, 4, 3]}
     )
+
+
+def noise_on_pbc(seed=0, count=20):
+    """PBC's outcomes with markers that are pure noise."""
+    trial = hw.datasets.table("pbc")[:312]
+    frame = pd.DataFrame(np.random.default_rng(seed).normal(size=(312, count))).add_prefix("x")
+    return cohort(frame.assign(time=trial["time"], event=trial["status"] == 2), frame.columns)
+
+
+def visit_rows(seed=0, n=50):
+    """(start, time] rows with a marker that changes, late entries and tied times."""
+    random, rows = np.random.default_rng(seed), []
+    for subject in range(n):
+        start, m, z = random.choice([0, 0, 0, 0.125, 0.375]), random.normal(), random.normal()
+        for _ in range(4):
+            gap, wait = (
+                random.integers(2, 9) / 16,
+                np.ceil(random.exponential(np.exp(-0.7 * m)) * 16) / 16,
+            )
+            rows.append((subject, start, start + min(gap, wait), wait <= gap, m, z))
+            if wait <= gap:
+                break
+            start, m = start + gap, m + random.normal(0, 0.5)
+    return pd.DataFrame(rows, columns=["id", "start", "time", "event", "m", "z"])
+
+
+def row_cohort(frame, markers=("m",)):
+    return cohort(frame, markers, start="start", subject="id")

@@ -128,7 +128,7 @@ def check_rank(matrix: Floats, names: Sequence[str]) -> None:
     for last in range(1, len(names)):
         slopes = np.linalg.solve(correlation[:last, :last], correlation[:last, last])
         if 1 - slopes @ correlation[:last, last] < 1e-9:
-            others = [names[at] for at in np.flatnonzero(np.abs(slopes) > 1e-5)]
+            others = [name for name, slope in zip(names, slopes, strict=False) if abs(slope) > 1e-5]
             raise DataError(
                 f"Marker {names[last]!r} is collinear with {listing(map(repr, others))}: "
                 "it adds nothing to them. Remove one of these markers."

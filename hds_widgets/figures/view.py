@@ -338,7 +338,7 @@ _diagnostics = per_cohort(diagnostics)
 
 
 @per_cohort
-def _grids(cohort: Cohort) -> dict[Hashable, Sensitivity]:
+def _grids(cohort: Cohort) -> dict[tuple[object, ...], Sensitivity]:
     return {}
 
 

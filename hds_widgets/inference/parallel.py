@@ -1,6 +1,7 @@
 """Running many independent tasks, in this process or through joblib, with the same results."""
 
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -87,7 +88,15 @@ def run_tasks(
             size = min(int(BATCH_SECONDS / max(each, 1e-6)), len(left) // 8)
             batches = (delayed(_run_batch)(task, left[part]) for part in chunks(len(left), size))
             with Parallel(n_jobs=workers or -1, return_as="generator", batch_size=1) as parallel:
-                for batch in parallel(batches):
-                    results += batch
-                    report(len(results))
+                finished = parallel(batches)
+                try:
+                    for batch in finished:
+                        results += batch
+                        report(len(results))
+                finally:
+                    with (
+                        warnings.catch_warnings()
+                    ):  # after an interruption, cancelling is the point
+                        warnings.simplefilter("ignore", UserWarning)
+                        finished.close()
     return results

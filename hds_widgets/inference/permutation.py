@@ -149,7 +149,9 @@ class _NullStatistic:
         cohort = self.shuffle.cohort.derive(rows=rows)
         if self.recipe is not None:
             cohort = self.recipe(cohort)
-        values = self.estimator.clone().fit(cohort).values(self.times) if len(self.times) else []
+        values = (
+            self.estimator.clone().fit(cohort).values(self.times) if len(self.times) else self.times
+        )
         return np.append(values, self.information.clone().fit(cohort).estimate_)
 
 

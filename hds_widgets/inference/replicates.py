@@ -105,5 +105,5 @@ def intervals(
         upper = scale.inverse(centre + above + critical * spread)
         return np.where(np.isfinite(centre), lower, low), np.where(np.isfinite(centre), upper, high)
 
-    pointwise = (low, high) if method == "percentile" else limits(Z95)
-    return Intervals(se, *pointwise, *limits(max(float(np.quantile(largest, 0.95)), Z95)))
+    lower, upper = (low, high) if method == "percentile" else limits(Z95)
+    return Intervals(se, lower, upper, *limits(max(float(np.quantile(largest, 0.95)), Z95)))

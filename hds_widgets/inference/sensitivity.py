@@ -140,7 +140,7 @@ def sensitivity(
         )
     hds, information = np.empty((*shape, len(at))), np.empty(shape)
     for done, (line, column) in enumerate(np.ndindex(shape), 1):
-        marker, time = scores.marker_bandwidths[line], scores.time_bandwidths[column]
+        marker, time = float(scores.marker_bandwidths[line]), float(scores.time_bandwidths[column])
         hds[line, column] = (
             estimator.clone(marker_bandwidth=marker, time_bandwidth=time).fit(cohort).values(at)
         )

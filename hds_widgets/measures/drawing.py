@@ -28,7 +28,7 @@ def draw_curve(ax: Axes, curve: Curve, **line_style: Any) -> None:
     (line,) = ax.plot(times, estimate, **{**style, **line_style})
     if np.isfinite(curve.lower).any():
         # An interval may be very wide or have no upper end; it must not flatten the curve.
-        top = np.nanmax(estimate) + 1.5 * max(np.nanmax(np.abs(estimate)), 0.1)
+        top = float(np.nanmax(estimate) + 1.5 * max(np.nanmax(np.abs(estimate)), 0.1))
         upper = np.minimum(curve.upper[order], top)
         ax.fill_between(
             times, curve.lower[order], upper, color=line.get_color(), alpha=0.18, linewidth=0

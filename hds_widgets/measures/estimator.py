@@ -102,10 +102,10 @@ class Estimator:
         return ""
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _defaults(type(self))}
+        return {name: getattr(self, name) for name in self._defaults()}
 
     def set_params(self, **settings: Any) -> Self:
-        unknown = set(settings) - set(_defaults(type(self)))
+        unknown = set(settings) - set(self._defaults())
         if unknown:
             raise ValueError(f"{type(self).__name__} has no setting {sorted(unknown)}.")
         vars(self).update(settings)
@@ -141,13 +141,20 @@ class Estimator:
         }
 
     def __repr__(self) -> str:
-        defaults = _defaults(type(self))
+        defaults = self._defaults()
         changed = [
             f"{name}={value!r}"
             for name, value in self.get_params().items()
             if repr(value) != repr(defaults[name])
         ]
         return f"{type(self).__name__}({', '.join(changed)})"
+
+    @classmethod
+    @cache
+    def _defaults(cls) -> dict[str, Any]:
+        return {
+            name: parameter.default for name, parameter in inspect.signature(cls).parameters.items()
+        }
 
     def _fit(self, cohort: Cohort) -> None:
         raise NotImplementedError
@@ -203,10 +210,3 @@ class HDSEstimator(Estimator):
     reference = 1.0
     contrast = "ratio"
     scale = LOG
-
-
-@cache
-def _defaults(kind: type) -> dict[str, Any]:
-    return {
-        name: parameter.default for name, parameter in inspect.signature(kind).parameters.items()
-    }

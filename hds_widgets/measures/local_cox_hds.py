@@ -64,9 +64,10 @@ class LocalCoxHDS(CoxBasedHDS):
         # With r the relative risk and S the survival: sums of r^k S, of r^k S x, and of r^k S².
         total, moment = np.zeros((3, len(times))), np.zeros((3, len(times), len(x)))
         squares = np.zeros((5, len(times)))
-        for part in chunks(len(rows), 200_000 // max(len(times), len(model.knots))):
-            if rows.is_baseline:
-                survival = np.exp(-model.cumulative_hazard(part, times))
+        cumulative = model.cumulative_hazard(times) if rows.is_baseline else None
+        for part in chunks(len(rows), 60_000 // max(len(times), len(model.knots))):
+            if cumulative is not None:
+                survival = np.exp(-np.minimum(cumulative(part), 700))
             else:
                 survival = (
                     (rows.start[part] < times[:, None]) & (times[:, None] <= rows.stop[part])
@@ -74,11 +75,12 @@ class LocalCoxHDS(CoxBasedHDS):
             risk = np.exp(np.clip(beta @ x[:, part], -LARGEST_PREDICTOR, LARGEST_PREDICTOR))
             term = survival * rows.weight[part]
             for power in range(5 if with_se else 3):
+                if power:
+                    term *= risk
                 if power < 3:
                     total[power] += term.sum(axis=1)
                     moment[power] += term @ x[:, part].T
                 squares[power] += np.einsum("tn,tn->t", term, survival)
-                term *= risk
         hds = divide(total[2] * total[0], total[1] ** 2)
         reasons = {NO_EVENTS: model.has_no_events(times), DIVERGES: np.isnan(local.beta[:, 0])}
         if not with_se:

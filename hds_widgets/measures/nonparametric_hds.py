@@ -41,7 +41,7 @@ class NonparametricHDS(StripHDS):
             reached *= weights[table.entry_columns]
             pairs -= table.entry_concentration @ np.square(reached, out=reached)
         reasons = {
-            NO_EVENTS: ~weights.any(axis=0),
+            NO_EVENTS: weights.sum(axis=0) == 0,
             "too few events in the time window": pairs <= 1e-9 * first**2,
         }
         excess = np.where(second - own > 1e-12 * second, second - own, 0)

@@ -5,7 +5,9 @@ time: one problem for the ordinary fit, one for each time point of the local fit
 the rows make a bootstrap replicate.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -15,10 +17,13 @@ from ..data.errors import FitError
 from .risk_sets import RiskSets, risk_sets
 
 MAX_ITERATIONS = 40
-STEP_TOLERANCE = 1e-6  # Newton's method squares the error, so this leaves about 1e-12
+STEP_TOLERANCE = 1e-5  # Newton's method squares the error, so this leaves about 1e-10
 MAX_STEP = 3.0
 FLAT = 1e-9
-_BATCH_CELLS = 120_000
+BATCH_CELLS = 80_000
+_SMALL_MATRIX = 200_000
+
+Sum = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True)
@@ -43,15 +48,16 @@ class PartialLikelihood:
         self.x /= self.scale[:, None]
         self._event_weight = sets.rows.weight[sets.event_rows]
         self._mean_weight = (sets.events / sets.tied)[sets.time_of_event]
+        self._first_row = sets.first_row[sets.time_of_event]
         self._event_x = self.x[:, sets.event_rows]
 
-    def relative_risk(self, beta: Floats) -> tuple[Floats, Floats]:
+    def relative_risk(self, beta: Floats, rows: slice = slice(None)) -> tuple[Floats, Floats]:
         """Weighted exp(beta'x - shift) for each problem, and the shift that prevents overflow."""
-        risk = beta @ self.x
+        risk = beta @ self.x[:, rows]
         shift = risk.max(axis=1, keepdims=True)
         risk -= shift
         np.exp(risk, out=risk)
-        risk *= self.sets.rows.weight
+        risk *= self.sets.rows.weight[rows]
         return risk, shift
 
     def efron(self, values: Floats) -> Floats:
@@ -63,29 +69,64 @@ class PartialLikelihood:
         tied = sets.over_ties(values[..., sets.event_rows])
         return total[..., sets.time_of_event] - sets.tie_share * tied[..., sets.time_of_event]
 
-    def evaluate(self, beta: Floats, emphasis: Floats) -> tuple[Floats, Floats, Floats]:
-        """Log likelihood, gradient and information; ``emphasis`` weights each event time."""
+    def _exposure(self, hazard: Floats) -> Floats:
+        """The transpose of ``efron``: for each row, the sum of ``hazard`` over the events it faces."""
         sets = self.sets
-        risk, shift = self.relative_risk(beta)
-        weighted_x = risk[:, None, :] * self.x
-        total = np.maximum(self.efron(risk), 1e-150)
-        mean = self.efron(weighted_x)
-        mean /= total[:, None, :]
-        emphasis = emphasis[:, sets.time_of_event]
-        weight = emphasis * self._mean_weight
-        observed = (emphasis * self._event_weight) @ self._event_x.T
-        likelihood = (observed * beta).sum(axis=1) - (weight * (np.log(total) + shift)).sum(axis=1)
-        # Summing x x' over rows, each by its hazard while at risk, avoids a p-by-p sum per event.
-        hazard = weight / total
         exposure = sets.while_at_risk(sets.over_ties(hazard))
         if sets.has_ties:
             exposure[:, sets.event_rows] -= sets.over_ties(hazard * sets.tie_share)[
                 :, sets.time_of_event
             ]
-        weighted_x *= exposure[:, None, :]
-        weighted_mean = mean * weight[:, None, :]
-        information = weighted_x @ self.x.T - weighted_mean @ mean.transpose(0, 2, 1)
-        return likelihood, observed - weighted_mean.sum(axis=2), information
+        return exposure
+
+    @cached_property
+    def _membership(self) -> Floats:
+        """``efron`` as a matrix: one line a row, one column an event."""
+        sets = self.sets
+        first, end = sets.span
+        matrix = (
+            (first[:, None] <= sets.time_of_event) & (sets.time_of_event < end[:, None])
+        ).astype(float)
+        if sets.has_ties:
+            matrix[sets.event_rows] -= (
+                sets.time_of_event[:, None] == sets.time_of_event
+            ) * sets.tie_share
+        return matrix
+
+    def _sums(self, emphasis: Floats) -> tuple[slice, slice, Sum, Sum]:
+        """The rows and events that matter, and the sums from one to the other.
+
+        In a small cohort a product with part of a matrix is quicker than running sums over all.
+        """
+        if self.x.shape[1] * len(self._event_weight) > _SMALL_MATRIX:
+            return slice(None), slice(None), self.efron, self._exposure
+        used = np.flatnonzero(emphasis.any(axis=0))
+        events, rows = slice(used[0], used[-1] + 1), slice(self._first_row[used[0]], None)
+        part = self._membership[rows, events]
+        return (
+            rows, events,
+            lambda values: (values.reshape(-1, len(part)) @ part).reshape(*values.shape[:-1], -1),
+            lambda hazard: hazard @ part.T,
+        )  # fmt: skip
+
+    def evaluate(self, beta: Floats, emphasis: Floats) -> tuple[Floats, Floats, Floats]:
+        """Log likelihood, gradient and information; ``emphasis`` weights each event time."""
+        emphasis = emphasis[:, self.sets.time_of_event]
+        rows, events, over_risk_set, over_events = self._sums(emphasis)
+        x, emphasis = self.x[:, rows], emphasis[:, events]
+        risk, shift = self.relative_risk(beta, rows)
+        weighted_x = risk[:, None, :] * x
+        total = np.maximum(over_risk_set(risk), 1e-150)
+        mean = over_risk_set(weighted_x)
+        mean /= total[:, None, :]
+        weight = emphasis * self._mean_weight[events]
+        observed = (emphasis * self._event_weight[events]) @ self._event_x[:, events].T
+        likelihood = (observed * beta).sum(axis=1) - (weight * (np.log(total) + shift)).sum(axis=1)
+        # Summing x x' over rows, each by its hazard while at risk, avoids a p-by-p sum per event.
+        weighted_x *= over_events(weight / total)[:, None, :]
+        information = (weighted_x.reshape(-1, x.shape[1]) @ x.T).reshape(len(beta), len(x), len(x))
+        information -= (mean * weight[:, None, :]) @ mean.transpose(0, 2, 1)
+        return likelihood, observed - (mean @ weight[:, :, None])[..., 0], information
 
     def hazard_steps(self, beta: Floats) -> tuple[Floats, Floats, Floats]:
         """At each event time: the baseline hazard step, its variance and minus its gradient."""
@@ -105,7 +146,7 @@ class PartialLikelihood:
             else np.array(np.broadcast_to(start, (size, width)))
         )
         solution = Solution(beta, np.zeros((size, width, width)), np.zeros(size, dtype=bool))
-        for part in chunks(size, _BATCH_CELLS // self.x.size):
+        for part in chunks(size, BATCH_CELLS // self.x.size):
             self._newton(
                 emphasis[part], beta[part], solution.information[part], solution.converged[part]
             )

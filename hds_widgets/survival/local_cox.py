@@ -1,22 +1,24 @@
 """The Cox model with coefficients that change smoothly in time (Cai and Sun 2003)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ..data.arrays import Bools, Floats, chunks
+from ..data.arrays import Bools, Floats, Ints, chunks
 from ..data.cohort import Cohort, per_cohort
 from ..data.errors import FitError
 from .bandwidths import Width
-from .binning import Axis, time_axis
-from .cox import PartialLikelihood, cox_fit, partial_likelihood
+from .binning import EXACT_VALUES, Axis, time_axis
+from .cox import BATCH_CELLS, PartialLikelihood, cox_fit, partial_likelihood
 from .folds import deal_folds
 from .follow_up import time_range, time_scale
 from .kernels import KERNELS, Kernel
 from .risk_sets import RiskSets
 
-CV_SUBJECTS = 1000
+MOST_ROWS_FITTED_DIRECTLY = 20_000
+CV_ROWS = 1000
 CV_TIMES = 16
 
 
@@ -44,18 +46,52 @@ def _start(cohort: Cohort) -> Floats:
 
 
 class LocalCox:
-    """The kernel-weighted fit at every event time, and the baseline hazard that goes with it."""
+    """The kernel-weighted fit along the ``knots``, and the baseline hazard that goes with it.
+
+    The knots are the event times in a small cohort, and a grid finer than the bandwidth in a large
+    one. Only in a very large one are other times interpolated rather than fitted.
+    """
 
     def __init__(self, cohort: Cohort, width: Width, kernel: Kernel) -> None:
         self.likelihood = partial_likelihood(cohort)
         self.axis: Axis = time_axis(cohort)
         self.width, self.kernel = width, kernel
-        self.knots = self.likelihood.sets.times
-        start = np.tile(_start(cohort), (len(self.knots), 1))
-        self.path = interpolate(self.knots, self.knots, self._solve(self.knots, start, False).beta)
+        self.knots = self._choose_knots(cohort)
+        self._interpolates = len(cohort.rows) > MOST_ROWS_FITTED_DIRECTLY and len(self.knots) < len(
+            self.likelihood.sets.times
+        )
+        # A few rough fits first bring the others close enough to converge in two or three steps.
+        scouts = self.knots[::6]
+        rough = self._solve(scouts, np.tile(_start(cohort), (len(scouts), 1)), False).beta
+        self._at_knots = self._solve(
+            self.knots, interpolate(self.knots, scouts, rough), self._interpolates
+        )
+        self.path = interpolate(self.knots, self.knots, self._at_knots.beta)
 
     def coefficients(self, times: Floats, with_covariance: bool) -> LocalCoefficients:
-        return self._solve(times, interpolate(times, self.knots, self.path), with_covariance)
+        if not self._interpolates:
+            return self._solve(times, interpolate(times, self.knots, self.path), with_covariance)
+        # NaN spreads from a knot that failed to the times on either side of it.
+        beta, covariance = (
+            np.apply_along_axis(lambda values: np.interp(times, self.knots, values), 0, fitted)
+            for fitted in (self._at_knots.beta, self._at_knots.covariance)
+        )
+        return LocalCoefficients(beta, covariance)
+
+    def _choose_knots(self, cohort: Cohort) -> Floats:
+        times = self.likelihood.sets.times
+        if len(times) <= 64 or (
+            len(times) <= EXACT_VALUES and len(times) * len(cohort.rows) <= EXACT_VALUES**2
+        ):
+            return times
+        first, last = time_range(cohort)
+        spacing = max(
+            self.axis.reach(self.width, self.axis.values).min() / 6, time_scale(cohort) / 100
+        )
+        grid = np.linspace(first, last, int((last - first) / spacing) + 2)
+        return np.unique(
+            [*grid, *times[np.linspace(0, len(times) - 1, 10).astype(int)], (last + times[-1]) / 2]
+        )
 
     def has_no_events(self, times: Floats) -> Bools:
         weights = self.kernel.weights(times, self.axis.values, self.axis.reach(self.width, times))
@@ -65,7 +101,7 @@ class LocalCox:
         likelihood = self.likelihood
         beta = np.full_like(start, np.nan)
         covariance = np.full((*start.shape, start.shape[1]), np.nan)
-        for part in chunks(len(times), 120_000 // likelihood.x.size):
+        for part in chunks(len(times), BATCH_CELLS // likelihood.x.size):
             reach = self.axis.reach(self.width, times[part])
             emphasis = self.kernel.weights(times[part], likelihood.sets.times, reach)
             solution = likelihood.solve(emphasis, start[part])
@@ -78,23 +114,30 @@ class LocalCox:
         return LocalCoefficients(beta, covariance)
 
     @cached_property
-    def log_steps(self) -> Floats:
-        """The logarithm of Breslow's baseline hazard step at each knot."""
+    def _baseline(self) -> tuple[Floats, Floats, Ints]:
+        """Breslow's steps under the nearest knot's coefficients, each knot's shift and first step."""
         sets = self.likelihood.sets
-        first, end = sets.span
-        steps = np.log(sets.events)
-        for part in chunks(len(self.knots), 500_000 // len(first)):
-            risk, shift = self.likelihood.relative_risk(self.path[part])
-            number = np.arange(part.start, part.stop)[:, None]
-            total = (risk * ((first <= number) & (number < end))).sum(axis=1)
-            steps[part] -= np.log(np.maximum(total, 1e-300)) + shift[:, 0]
-        return steps
+        knot = np.searchsorted((self.knots[1:] + self.knots[:-1]) / 2, sets.times)
+        first = np.searchsorted(knot, np.arange(len(self.knots) + 1))
+        steps, shifts = np.empty(len(knot)), np.empty((len(self.knots), 1))
+        for part in chunks(len(self.knots), BATCH_CELLS // len(sets.rows)):
+            risk, shifts[part] = self.likelihood.relative_risk(self.path[part])
+            own = np.arange(first[part.start], first[part.stop])
+            steps[own] = sets.events[own] / np.maximum(
+                sets.total(risk)[knot[own] - part.start, own], 1e-250
+            )
+        return steps, shifts, first
 
-    def cumulative_hazard(self, rows: slice, times: Floats) -> Floats:
-        """The integral of exp(beta(u)'x) against the baseline hazard: one line a time."""
-        exponent = self.path @ self.likelihood.x[:, rows] + self.log_steps[:, None]
-        steps = np.exp(np.minimum(exponent, 50, out=exponent), out=exponent)
-        return (self.knots <= times[:, None]).astype(float) @ steps
+    def cumulative_hazard(self, times: Floats) -> Callable[[slice], Floats]:
+        """For some rows, the integral of exp(beta(u)'x) against the baseline: one line a time."""
+        steps, shifts, first = self._baseline
+        passed = np.searchsorted(self.likelihood.sets.times, times, side="right")
+        totals = np.add.reduceat(np.append(steps, 0), first)[:-1] * (first[1:] > first[:-1])
+        weights = totals * (first[1:] <= passed[:, None])
+        current = np.searchsorted(first, passed, side="right") - 1
+        for line in np.flatnonzero(first[current] < passed):
+            weights[line, current[line]] = steps[first[current[line]] : passed[line]].sum()
+        return lambda rows: weights @ np.exp(self.path @ self.likelihood.x[:, rows] - shifts)
 
 
 def prediction_errors(cohort: Cohort, bandwidths: Floats, folds: int, kernel: Kernel) -> Floats:
@@ -147,7 +190,7 @@ def cross_validated_bandwidth(
     Cohorts with many events are thinned evenly first, and the choice narrowed in proportion to
     the cube root of the thinning.
     """
-    thinning = min(cohort.n_subjects // CV_SUBJECTS, cohort.n_events // 200)
+    thinning = min(len(cohort.rows) // CV_ROWS, cohort.n_events // 200)
     sample = cohort
     if thinning > 1:
         sample = cohort.reweighted((deal_folds(cohort, thinning, seed=0) == 0).astype(float))

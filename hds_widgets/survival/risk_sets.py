@@ -23,7 +23,7 @@ class RiskSets:
         self.times: Floats = event_times[self._first_event]
         self.tied: Ints = np.diff(self._first_event, append=len(event_times))
         self.time_of_event: Ints = np.repeat(np.arange(len(self.times)), self.tied)
-        self._first_row = np.searchsorted(rows.stop, self.times)
+        self.first_row = np.searchsorted(rows.stop, self.times)
         self.has_ties = len(self.times) < len(event_times)
 
     @cached_property
@@ -44,7 +44,7 @@ class RiskSets:
     @cached_property
     def span(self) -> tuple[Ints, Ints]:
         """Each row is at risk at the event times numbered ``first <= k < end``."""
-        end = np.cumsum(np.bincount(self._first_row, minlength=len(self.rows)))
+        end = np.cumsum(np.bincount(self.first_row, minlength=len(self.rows)))
         if self.rows.is_baseline:
             return np.zeros_like(end), end
         return np.searchsorted(self.times, self.rows.start, side="right"), end
@@ -57,7 +57,7 @@ class RiskSets:
 
     def total(self, values: Floats) -> Floats:
         """From a value for each row to its sum over each risk set."""
-        total = remaining_sum(values)[..., self._first_row]
+        total = remaining_sum(values)[..., self.first_row]
         if not self.rows.is_baseline:
             late, first_waiting = self._entries
             total -= remaining_sum(values[..., late])[..., first_waiting]

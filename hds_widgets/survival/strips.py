@@ -152,11 +152,24 @@ class Strips:
                     marginal[0, cells.column] - extra / everyone.at_risk[0, cells.column], 0
                 ),
             )
-        distinct, which = np.unique(own, return_inverse=True)
-        marginal = self._column_sums(everyone, distinct[:, None])[which, cells.column]
-        return np.concatenate(
-            [self._cell_sums(block, own) for block in self.levels.blocks]
-        ), marginal
+        first = np.searchsorted(
+            cells.level, [block.strips.start for block in self.levels.blocks] + [len(table.levels)]
+        )
+        strips = np.concatenate(
+            [
+                self._cell_sums(
+                    block, np.arange(start, end), cells.level[start:end] - block.strips.start, own
+                )
+                for block, start, end in zip(self.levels.blocks, first[:-1], first[1:], strict=True)
+            ]
+        )
+        if table.sets.rows.is_baseline:
+            distinct, which = np.unique(own, return_inverse=True)
+            return strips, self._column_sums(everyone, distinct[:, None])[which, cells.column]
+        (block,) = table.blocks(*self._bounds(None))
+        return strips, self._cell_sums(
+            block, np.arange(len(own)), np.zeros(len(own), dtype=int), own
+        )
 
     def _bounds(self, centres: Floats | None) -> tuple[Ints, Ints]:
         if centres is None:
@@ -172,14 +185,16 @@ class Strips:
         sums = sums_either_side(times, earlier, later, reach, self.kernel)
         return sums + self.kernel.height * np.maximum(block.events - own, 0) / others
 
-    def _cell_sums(self, block: Block, own: Floats) -> Floats:
+    def _cell_sums(self, block: Block, mine: Ints, line: Ints, own: Floats) -> Floats:
+        """For the cells ``mine``, each in its ``line`` of the block."""
         cells, columns = self.table.cells, self.table.columns
-        mine = np.arange(*np.searchsorted(cells.level, [block.strips.start, block.strips.stop]))
-        line = cells.level[mine] - block.strips.start
         times = columns.values[cells.column[mine]]
         events = block.events[line]
         events[np.arange(len(mine)), mine - block.entries.start] -= own[mine]
-        others = block.at_risk[line] - own[mine, None] * (block.columns <= cells.column[mine, None])
+        present = block.columns <= cells.column[mine, None]
+        if not self.table.sets.rows.is_baseline:
+            present &= block.columns >= self.table.first_column[mine, None]
+        others = block.at_risk[line] - own[mine, None] * present
         events /= np.maximum(others, 0.5, out=others)
         reach = columns.reach(self.time_width, times)
         weights = self.kernel.weights(times, columns.values[block.columns], reach)

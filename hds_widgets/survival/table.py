@@ -99,6 +99,13 @@ class Table:
             return self.cells.square / self.cells.weight**2
         return self.squares[-1] / self.events[-1] ** 2
 
+    @cached_property
+    def first_column(self) -> Ints:
+        """For each cell of an exact table, when the earliest of its cases' rows entered."""
+        first = self.cells.column.copy()
+        np.minimum.at(first, self.cells.of_event, self.sets.span[0][self.sets.event_rows])
+        return first
+
     @property
     def entry_columns(self) -> Ints:
         return self.cells.column if self.itemised else np.arange(len(self.columns))
@@ -223,7 +230,7 @@ class Table:
             cell = self.levels.bin_of * (width + 1) + whole
             size = height * (width + 1)
             gone = np.bincount(cell, sets.rows.weight, size).reshape(height, -1)
-            total: Floats = np.cumsum(gone[:, :0:-1], axis=1)[:, ::-1]
+            total: Floats = np.cumsum(gone[:, :0:-1], axis=1, dtype=float)[:, ::-1]
             if not self.columns.exact:
                 partly = np.bincount(cell, sets.rows.weight * (moments - whole), size)
                 total += partly.reshape(height, -1)[:, :-1]

@@ -1,18 +1,22 @@
 """The four sliders. In the browser they are the hub to which every canvas is linked."""
 
+import math
+from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import ipywidgets
 import numpy as np
 
 from ..data.cohort import Cohort
 from ..figures import geometry
-from ..measures.style import round_step
 from ..survival.follow_up import time_range, time_scale
 from ..survival.score import score
 from ..survival.selection import candidates
 from .parts import styled
 
+Slider: TypeAlias = ipywidgets.FloatSlider | ipywidgets.FloatLogSlider
 
 # No slider has a step: the browser would snap to it, and write that back over an exact value.
 
@@ -74,16 +78,54 @@ class Sliders:
                 setattr(self.marker_value, name, value)
 
 
-def show_value(slider: ipywidgets.FloatSlider | ipywidgets.FloatLogSlider, value: float) -> None:
-    """Set a slider, lengthening it if the value lies beyond its ends."""
-    position = np.log10(value) if isinstance(slider, ipywidgets.FloatLogSlider) else value
-    with slider.hold_sync():
-        if not slider.min <= position <= slider.max:
-            slider.min, slider.max = (
-                min(slider.min, position - 1e-9),
-                max(slider.max, position + 1e-9),
-            )
-        slider.value = value
+class Coupling:
+    """Keeps a slider on a value, and reports only the moves that the user made.
+
+    A slider in the browser sends back every value it is given, off by a rounding error and perhaps
+    after newer ones. Taken as a move, that echo would undo what a later notebook cell had set.
+    """
+
+    def __init__(self, slider: Slider, value: float, moved: Callable[[float], None]) -> None:
+        self.slider, self._moved = slider, moved
+        self._sent: deque[float] = deque(maxlen=500)
+        self._value = value
+        self._place()
+        slider.observe(self._changed, "value")
+
+    def show(self, value: float) -> None:
+        self._value = value
+        if as_shown(self.slider, self.slider.value) != value:
+            self._place()
+
+    def _place(self) -> None:
+        """Set the slider, lengthening it if the value lies beyond its ends."""
+        slider, value = self.slider, self._value
+        position = np.log10(value) if isinstance(slider, ipywidgets.FloatLogSlider) else value
+        self._sent.append(value)
+        with slider.hold_sync():
+            if not slider.min <= position <= slider.max:
+                slider.min, slider.max = (
+                    min(slider.min, position - 1e-9),
+                    max(slider.max, position + 1e-9),
+                )
+            slider.value = value
+
+    def _changed(self, change: Any) -> None:
+        new = change["new"]
+        shown = as_shown(self.slider, new)
+        echoes = [
+            at
+            for at, sent in enumerate(self._sent)
+            if sent != new and math.isclose(sent, new, rel_tol=1e-9)
+        ]
+        for _ in range(echoes[0] + 1 if echoes else 0):
+            self._sent.popleft()
+        if shown == as_shown(self.slider, self._value):
+            return
+        if echoes:
+            self._place()
+        else:
+            self._moved(shown)
 
 
 def mark(slider: ipywidgets.FloatLogSlider, value: float) -> None:
@@ -93,7 +135,7 @@ def mark(slider: ipywidgets.FloatLogSlider, value: float) -> None:
     slider._dom_classes = [*kept, f"hds-mark-{percent}"]
 
 
-def as_shown(slider: ipywidgets.FloatSlider | ipywidgets.FloatLogSlider, value: float) -> float:
+def as_shown(slider: Slider, value: float) -> float:
     """The number that the slider's readout gives for a value."""
     return float(
         format(

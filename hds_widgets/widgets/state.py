@@ -20,7 +20,7 @@ from ..survival.risk_sets import risk_sets
 from .layer import Layer
 from .parts import close_all
 from .redraws import CURSORS, OVERLAYS, SETTINGS, Redraws
-from .sliders import Sliders, as_shown, mark, show_value
+from .sliders import Coupling, Sliders, as_shown, mark
 
 BANDWIDTHS = ("marker_bandwidth", "time_bandwidth")
 TRAITS = SETTINGS | OVERLAYS | CURSORS
@@ -67,10 +67,10 @@ class State(HasTraits):
             self.time = as_shown(slider, float(np.clip(middle, slider.min, slider.max)))
         if "marker_value" not in traits:
             self._centre_strip()
-        for name in (*BANDWIDTHS, *CURSORS):
-            slider = getattr(self.sliders, name)
-            show_value(slider, getattr(self, name))
-            slider.observe(partial(self._slid, name), "value")
+        self._couplings = {
+            name: Coupling(slider, getattr(self, name), partial(setattr, self, name))
+            for name, slider in vars(self.sliders).items()
+        }
         self.observe(self._changed, list(TRAITS))
 
     @property
@@ -176,12 +176,6 @@ class State(HasTraits):
         high = geometry.marker_quantile(scored(self.cohort, self.score), 0.8)
         self.marker_value = as_shown(self.sliders.marker_value, high)
 
-    def _slid(self, name: str, change: Any) -> None:
-        slider = change["owner"]
-        # The browser echoes a value that Python set, give or take rounding.
-        if as_shown(slider, change["new"]) != as_shown(slider, getattr(self, name)):
-            setattr(self, name, as_shown(slider, change["new"]))
-
     def _changed(self, change: Any) -> None:
         name = change["name"]
         with self.redraws.batch():
@@ -191,6 +185,5 @@ class State(HasTraits):
             if name == "score":
                 self.sliders.follow_score(scored(self.cohort, self.score))
                 self._centre_strip()
-            slider = getattr(self.sliders, name, None)
-            if slider is not None and as_shown(slider, slider.value) != change["new"]:
-                show_value(slider, change["new"])
+            if name in self._couplings:
+                self._couplings[name].show(getattr(self, name))

@@ -1,5 +1,6 @@
 """A Jupyter server on loopback and a page that drives it. Benchmarks use these too."""
 
+import json
 import os
 import secrets
 import shutil
@@ -123,6 +124,10 @@ class Screen:
             viewport={"width": width, "height": height},
             permissions=["clipboard-read", "clipboard-write"],
         )
+        self.context.route(
+            lambda url: url.startswith("http") and "//127.0.0.1:" not in url,
+            lambda route: route.fulfill(body=""),
+        )
         self.page = self.context.new_page()
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on(
@@ -130,8 +135,6 @@ class Screen:
         )
 
     def close(self):
-        import json
-
         self.context.close()
         for kernel in json.loads(self.server.request("api/kernels")):
             self.server.request(f"api/kernels/{kernel['id']}", "DELETE")

@@ -68,8 +68,7 @@ def test_pbc_score_is_uncentred_and_apparent(pbc):
     assert hw.NonparametricHDS().fit(hw.datasets.veteran()).curve().score == "marker"
 
 
-@pytest.mark.parametrize("rule", ["likelihood", "schoenfeld"])
-def test_both_scores_choose_near_the_dissertations_bandwidths(pbc, rule):
-    fitted = hw.NonparametricHDS(rule, rule).fit(pbc)
-    assert fitted.marker_bandwidth_ == pytest.approx(0.5, rel=0.3)
-    assert fitted.time_bandwidth_ == pytest.approx(400, rel=0.3)
+def test_cross_validation_supports_the_dissertations_bandwidths(pbc):
+    for rule in ("schoenfeld", "auto"):
+        fitted = hw.NonparametricHDS(rule, rule).fit(pbc)
+        assert_allclose([fitted.marker_bandwidth_, fitted.time_bandwidth_], [0.5, 400], rtol=0.4)

@@ -63,7 +63,7 @@ class CoefficientPanel(Panel):
         super().__init__(state)
         self.with_residuals = leader is not None
         names = state.cohort.marker_names
-        self.marker = (
+        self.marker: ipywidgets.Dropdown = (
             leader.marker
             if leader
             else ipywidgets.Dropdown(

@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: demo test lint
+
+demo: .venv/lab-installed
+	$(BIN)/jupyter lab --ip=127.0.0.1 $(if $(filter 0,$(shell id -u)),--allow-root) notebooks/tour.ipynb
+
+test: lint
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+lint: .venv/dev-installed js/node_modules/.package-lock.json
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check -q .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	cd js && npm run --silent check
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/%-installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e ".[$*]"
+	$(if $(filter dev,$*),bash .ci/tools)
+	touch $@
+
+js/node_modules/.package-lock.json: js/package-lock.json | .venv/dev-installed
+	cd js && npm ci --silent

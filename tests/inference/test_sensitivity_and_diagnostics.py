@@ -1,0 +1,102 @@
+import numpy as np
+import pytest
+from lifelines import CoxPHFitter
+from lifelines.statistics import proportional_hazard_test
+from numpy.testing import assert_allclose
+
+import hds_widgets as hw
+
+from .. import samples, slow
+
+
+def test_each_line_of_the_grid_is_the_estimator_at_those_bandwidths(pbc):
+    result = hw.sensitivity(pbc, [365, 1100])
+    table = result.to_frame()
+    assert len(table) == 144
+    marker, time = table["likelihood_score"].idxmin()
+    chosen = hw.NonparametricHDS("likelihood", "likelihood").fit(pbc)
+    assert (marker, time) == (chosen.marker_bandwidth_, chosen.time_bandwidth_)
+    assert table.loc[(marker, time), 1100] == pytest.approx(chosen.curve([1100]).estimate[0])
+    assert (
+        table.loc[(marker, time), "information"]
+        == hw.MutualInformation(marker, time).fit(pbc).estimate_
+    )
+    plausible = table.loc[table["plausible"], 1100]
+    assert f"{plausible.min():.2f} to {plausible.max():.2f}, above 1 for all" in result.sentence(
+        1100
+    )
+
+
+def test_a_grid_of_ones_own(pbc):
+    table = hw.sensitivity(
+        pbc,
+        [1100],
+        estimator=hw.GraphicalHDS(),
+        marker_bandwidths=[0.5],
+        time_bandwidths=[400, 800],
+    ).to_frame()
+    assert table.loc[(0.5, 800), 1100] == pytest.approx(
+        hw.GraphicalHDS(0.5, 800).fit(pbc).curve([1100]).estimate[0]
+    )
+
+
+def test_patils_score_by_definition():
+    frame = samples.table(n=80)
+    data, cohort = slow.Data.of(frame), samples.cohort(frame)
+    steps, when = slow.steps(data, np.ones(80, bool)), data.stop[data.cases]
+    first, last = hw.CoxHDS().fit(cohort).curve().times[[0, -1]]
+    whole = np.linspace(0, data.stop.max(), 20_001)
+
+    def hazard(t, weights):
+        return (
+            weights
+            @ slow.kernel((when - t) / 0.3)
+            / np.trapezoid(slow.kernel((whole - t) / 0.3), whole)
+        )
+
+    grid = np.linspace(first, last, 500)
+    cross = sum(steps[e] * hazard(t, steps * (when != t)) for e, t in enumerate(when) if t <= last)
+    expected = np.trapezoid([hazard(t, steps) ** 2 for t in grid], grid) - 2 * cross
+    assert hw.patil_scores(cohort, [0.3]).item() == pytest.approx(expected, rel=1e-3)
+    assert (
+        hw.ConditionalHazard(time_bandwidth="patil").fit(cohort).time_bandwidth_
+        == hw.patil_scores(cohort).idxmin()
+    )
+
+
+def test_nearest_neighbour_strips_hold_that_many():
+    cohort = samples.cohort(samples.table(n=200))
+    for centre in (-2, 0, 0.7, 5):
+        assert (
+            hw.ConditionalHazard(centre, hw.Nearest(30), 0.5).fit(cohort).curve([0]).at_risk[0]
+            == 30
+        )
+
+
+def test_diagnostics_agree_with_lifelines():
+    frame = samples.table(n=150)
+    peer, ours = (
+        CoxPHFitter().fit(frame, "time", "event"),
+        hw.diagnostics(samples.cohort(frame, "mz")),
+    )
+    scaled = peer.compute_residuals(frame, "scaled_schoenfeld") + peer.params_
+    assert_allclose(
+        ours.schoenfeld, scaled.loc[frame["time"][scaled.index].sort_values().index], atol=1e-3
+    )
+    assert_allclose(
+        ours.martingale["residual"].sort_index(),
+        peer.compute_residuals(frame, "martingale")["martingale"].sort_index(),
+        atol=1e-3,
+    )
+    assert_allclose(
+        ours.table["ph_p_value"],
+        proportional_hazard_test(peer, frame, time_transform="km").p_value,
+        atol=1e-3,
+    )
+
+
+def test_the_karnofsky_effect_fades():
+    cohort = hw.datasets.veteran()
+    assert hw.diagnostics(cohort).table["ph_p_value"].item() < 0.01
+    beta = hw.LocalCoxHDS(60).fit(cohort).coefficients([10, 150]).loc["karno"]
+    assert beta.loc[10, "upper"] < -0.03 < beta.loc[150, "estimate"]
