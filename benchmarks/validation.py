@@ -11,6 +11,7 @@ import numpy as np
 import hds_widgets as hw
 from hds_widgets import scenarios
 from hds_widgets.inference.parallel import run_tasks
+from hds_widgets.measures.classification import METHODS
 
 from .tables import markdown, publish
 
@@ -238,6 +239,83 @@ def permutation(run):
     return markdown(["marker", "data sets", "rejected at 5%"], rows)
 
 
+BINARY_HORIZON = 8
+
+
+def _fractions(scenario, seed):
+    cohort = scenario.sample(500, seed)
+    results = [
+        hw.classification(cohort, BINARY_HORIZON, method=method)
+        for method in METHODS[:4] + METHODS[5:6]
+    ]
+    return [result.to_frame().iloc[:, :4].to_numpy() for result in results]
+
+
+def _error_cells(results, truth):
+    """Bias, standard deviation and coverage from lines of estimate, se, lower and upper."""
+    estimate, _, lower, upper = results[np.isfinite(results[:, 0])].T
+    return [
+        f"{estimate.mean() - truth:+z.4f}",
+        f"{estimate.std():.4f}",
+        f"{((lower <= truth) & (truth <= upper)).mean():.3f}",
+    ]
+
+
+def antolini(run):
+    rows = []
+    for label, dependence in (("random", 0), ("marker-dependent", 0.4)):
+        scenario = scenarios.BinaryMarker(censoring=0.35, censoring_by_marker=dependence)
+        results, (tpf, fpf) = (
+            run.repeat(partial(_fractions, scenario), 2000),
+            scenario.classification(BINARY_HORIZON, 0.5),
+        )
+        for index, method in enumerate(METHODS[:4] + METHODS[5:6]):
+            cells = [
+                *_error_cells(results[:, index, 0], tpf),
+                *_error_cells(results[:, index, 1], fpf),
+            ]
+            rows.append([label, f"`{method}`", len(results), *cells])
+    return markdown(
+        [
+            "censoring",
+            "method",
+            "data sets",
+            "TPF bias",
+            "SD",
+            "coverage",
+            "FPF bias",
+            "SD",
+            "coverage",
+        ],
+        rows,
+    )
+
+
+def _continuous(scenario, time, seed):
+    cohort = scenario.sample(500, seed)
+    tables = [
+        hw.CumulativeAUC(censoring).fit(cohort).curve([time]).to_frame()
+        for censoring in ("conditional", "marginal")
+    ]
+    tables.append(hw.classification(cohort, time, threshold=0.3).to_frame())
+    return np.vstack([table.iloc[:, :4].to_numpy() for table in tables])
+
+
+def dependent_censoring(run):
+    normal = scenarios.BivariateNormal(censoring=0.33, censoring_by_marker=0.6)
+    binary = scenarios.BinaryMarker(censoring=0.35, censoring_by_marker=0.4)
+    names = ["AUC, conditional (default)", "AUC, marginal", "TPF above 0.3", "FPF above 0.3"]
+    rows = []
+    for label, scenario, time in (("normal", normal, 0), ("binary", binary, BINARY_HORIZON)):
+        results = run.repeat(partial(_continuous, scenario, time), 2000)
+        truths = [*scenario.cumulative_auc([time, time]), *scenario.classification(time, 0.3)]
+        for index in range(4 if scenario is normal else 2):
+            rows.append(
+                [label, names[index], len(results), *_error_cells(results[:, index], truths[index])]
+            )
+    return markdown(["marker", "measure", "data sets", "bias", "SD", "coverage"], rows)
+
+
 STUDIES = [
     table_2_1,
     table_2_2,
@@ -248,6 +326,8 @@ STUDIES = [
     figure_4_7,
     hds_bias,
     permutation,
+    antolini,
+    dependent_censoring,
 ]
 
 

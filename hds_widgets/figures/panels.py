@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..measures.drawing import draw_curve, literal
+from ..measures.drawing import literal
 from ..measures.style import BLUE, GREY, ORANGE, number, round_ticks, time_label
 from ..survival.score import score, score_name
 from . import geometry, words
@@ -25,7 +25,7 @@ def time_axis(ax: Axes, view: View, at_risk: bool = False) -> None:
 
 def draw_hds(ax: Axes, scene: Scene) -> None:
     view, curve = scene.view, scene.banded_curve()
-    draw_curve(ax, curve, linewidth=2)
+    curve.plot(ax, linewidth=2)
     shown = [curve]
     if curve.interval:
         ax.collections[0].set_label(curve.interval)

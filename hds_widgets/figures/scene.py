@@ -19,6 +19,9 @@ class Scene:
     band: str = "pointwise"
     show_events: bool = False
     show_baseline: bool = False
+    definition: str = "cumulative/dynamic"
+    second_time: float = 0.0
+    measure: str = "auc"
 
     def compute_band(self, progress: Progress = False) -> None:
         """Do the resampling, if any, that the chosen band needs."""

@@ -60,14 +60,16 @@ def baseline_sentence(view: View, time: float) -> str:
     estimate = view.updated_over_baseline(time)
     if np.isnan(estimate):
         return ""
-    return f"That is {_with_interval(estimate, view.known('baseline_ratio'), time)} what baseline values give."
+    ratio = _with_interval(estimate, view.known("baseline_ratio"), time)
+    return f"That is {ratio} what baseline values give."
 
 
 def ratio_sentence(view: View, new: tuple[str, ...], old: tuple[str, ...], time: float) -> str:
     estimate = float(view.plain_ratio(new, old, np.array([time]))[0])
     if np.isnan(estimate):
         return f"At {moment(view, time)} there is no ratio."
-    return f"At {moment(view, time)} the new HDS is {_with_interval(estimate, view.known('ratio', new, old), time)} the old."
+    ratio = _with_interval(estimate, view.known("ratio", new, old), time)
+    return f"At {moment(view, time)} the new HDS is {ratio} the old."
 
 
 def information_summary(view: View) -> str:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..data.arrays import Floats, Ints, divide
 from ..data.cohort import Cohort
-from ..data.errors import DataError, counted, listing
+from ..data.pairing import pair_subjects
 from ..measures.curve import Curve
 from ..measures.estimator import Estimator
 from ..measures.scales import IDENTITY, LOG, Scale
@@ -103,7 +103,9 @@ def _with_intervals(
     curve: Curve, limits: Intervals, method: str, replicates: int, failed: int
 ) -> Curve:
     note = curve.note.copy()
-    note[np.isnan(limits.se) & (note == "")] = "no interval: most replicates have no estimate here"
+    note[np.isnan(limits.se) & np.isfinite(curve.estimate)] = (
+        "no interval: most replicates have no estimate here"
+    )
     failures = f", {failed} failed" if failed else ""
     description = f"pointwise 95%, {method} bootstrap of {replicates} replicates{failures}"
     return replace(
@@ -173,11 +175,14 @@ def compare(
     estimate, limits, failed = _resample(
         fitted, first.times.astype(float), False, method, replicates, seed, workers, progress
     )
-    note = np.where(first.note != "", first.note, second.note)
+    note = np.where(
+        np.isnan(first.estimate), first.note, np.where(np.isnan(second.estimate), second.note, "")
+    )
     note[np.isnan(estimate) & (note == "")] = "the old estimate is not positive"
     contrast = replace(
-        first, estimate=estimate, note=note, measure=f"{first.measure} {estimator.contrast}",
-        label=f"{first.label}, new against old", reference=float(estimator.contrast == "ratio"),
+        first, estimate=estimate, note=note,
+        measure=fitted[0].contrast_measure or f"{first.measure} {fitted[0].contrast}",
+        label=f"{first.label}, new against old", reference=float(fitted[0].contrast == "ratio"),
         score=first.score if first.score == second.score else f"{first.score} against {second.score}",
     )  # fmt: skip
     return _with_intervals(contrast, limits, method, replicates, failed)
@@ -208,29 +213,3 @@ def summarize(
     frame = pd.DataFrame(columns, index=list(fitted[0].summaries(at)))
     frame.attrs = {"score": fitted[0].score_kind, "replicates": replicates, "failed": failed}
     return frame
-
-
-def _outcomes(cohort: Cohort) -> Floats:
-    """Each subject's last time and status."""
-    rows, last = cohort.rows, cohort.rows.last_of_subject()
-    return np.column_stack([rows.stop[last], rows.event[last]])
-
-
-def pair_subjects(new: Cohort, old: Cohort) -> Ints:
-    """For each subject of ``old``, its number in ``new``; refuses cohorts of different subjects."""
-    pairing: Ints = new.subject_labels.get_indexer(old.subject_labels)
-    if new.n_subjects != old.n_subjects or (pairing < 0).any():
-        alone = new.subject_labels.symmetric_difference(old.subject_labels, sort=False)
-        raise DataError(
-            f"The cohorts must hold the same subjects, but only one holds {counted(len(alone), 'subject')} "
-            f"({listing(alone)}). Missing markers are the usual cause: build one cohort with every "
-            "marker and take both from it with cohort.select([...]), or drop incomplete rows first."
-        )
-    differs = (_outcomes(new)[pairing] != _outcomes(old)).any(axis=1)
-    if differs.any():
-        raise DataError(
-            "The cohorts must hold the same subjects, but the time or status differs for "
-            f"{listing(old.subject_labels[differs])}. Build both from one table, or name the "
-            "column that identifies subjects as subject=."
-        )
-    return pairing

@@ -12,6 +12,7 @@ from ..data.cohort import Cohort, require_cohort
 from ..data.errors import DataError, FitError
 from ..survival.cox import cox_fit
 from ..survival.folds import deal_folds
+from ..survival.frozen_models import explaining, model_inputs, provenance
 from ..survival.score import combine, with_score
 
 # Each fitted coefficient inflates an apparent log HDS by about one over the number of events.
@@ -66,29 +67,6 @@ def _coefficients(training: Cohort) -> Floats:
         return np.insert(_coefficients(rest), error.marker, 0)
 
 
-def model_inputs(cohort: Cohort, model: Any, data: pd.DataFrame | None) -> pd.DataFrame:
-    """One line for each of the cohort's rows, with the columns that the model may ask for."""
-    markers = pd.DataFrame(cohort.rows.markers, columns=list(cohort.marker_names))
-    if data is not None:
-        if len(data) != len(cohort.covariates) or not data.index.equals(cohort.covariates.index):
-            raise DataError(
-                "data= must be the table that the cohort was built from, with the same rows."
-            )
-        inputs = data.iloc[cohort.rows.source].reset_index(drop=True)
-    elif hasattr(model, "params_") or hasattr(model, "feature_names_in_"):
-        inputs = cohort.covariates.iloc[cohort.rows.source].reset_index(drop=True)
-        inputs = pd.concat([inputs.drop(columns=markers.columns, errors="ignore"), markers], axis=1)
-    else:
-        return markers
-    wanted = list(getattr(model, "feature_names_in_", inputs.columns))
-    absent = [name for name in wanted if name not in inputs.columns]
-    if absent:
-        raise DataError(
-            f"The model needs the columns {absent}. Pass the cohort's own table as data=."
-        )
-    return inputs[wanted]
-
-
 def external_score(cohort: Cohort, model: Any, *, data: pd.DataFrame | None = None) -> Cohort:
     """The cohort with one marker: the predictions of a model that was fitted elsewhere.
 
@@ -108,21 +86,17 @@ def external_score(cohort: Cohort, model: Any, *, data: pd.DataFrame | None = No
             f"{type(model).__name__} cannot predict. Give a fitted lifelines model, or one with predict()."
         )
     inputs = model_inputs(cohort, model, data)
-    try:
+    with explaining(inputs):
         if hasattr(model, "predict_log_partial_hazard"):
             predicted = model.predict_log_partial_hazard(inputs)
         elif hasattr(model, "predict_median"):
             predicted = -np.log(model.predict_median(inputs))
         else:
             predicted = model.predict(inputs)
-    except Exception as error:
-        raise DataError(
-            f"The model could not predict from the columns {list(inputs.columns)}: {error}. "
-            "Check that it is fitted, and pass the cohort's own table as data= if it needs others."
-        ) from error
     values = np.asarray(predicted, dtype=float).ravel()
     if len(values) != len(inputs) or not np.isfinite(values).all() or np.ptp(values) == 0:
         raise DataError(
             "The model must give one finite number a row, not all equal. Check its inputs for gaps."
         )
-    return with_score(cohort, values, "Model score (external)", "external")
+    kind = provenance(cohort, model)
+    return with_score(cohort, values, f"Model score ({kind})", kind)

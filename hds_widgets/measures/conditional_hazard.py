@@ -1,7 +1,5 @@
 """The hazard within one strip of marker values (Liang 2015, §4.3.1)."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -11,7 +9,6 @@ from ..data.cohort import Cohort
 from ..survival.bandwidths import Bandwidth
 from ..survival.selection import strips_for
 from ..survival.strips import Surface
-from .curve import Curve
 from .estimator import Estimate, Estimator
 from .scales import LOG
 from .style import number
@@ -23,10 +20,10 @@ class ConditionalHazard(Estimator):
     """The boundary-corrected kernel hazard of those within a bandwidth of ``marker_value``.
 
     With ``marker_value=None`` it is the hazard of everyone, and with ``cumulative=True`` the
-    Nelson-Aalen cumulative hazard. Bandwidths and kernel are as in ``StripEstimator``.
+    Nelson-Aalen cumulative hazard; ``at_risk`` counts the strip alone.
+    Bandwidths and kernel are as in ``StripEstimator``.
     """
 
-    measure = "Hazard"
     definition = ""
     contrast = "ratio"
     scale = LOG
@@ -45,18 +42,11 @@ class ConditionalHazard(Estimator):
     def _fit(self, cohort: Cohort) -> None:
         if self.marker_value is not None and not np.isfinite(self.marker_value):
             raise ValueError("marker_value must be a finite number, or None for everyone.")
+        self.measure = "Cumulative hazard" if self.cumulative else "Hazard"
         self._strips = strips_for(cohort, self.marker_bandwidth, self.time_bandwidth, self.kernel)
         self.marker_bandwidth_, self.time_bandwidth_ = (
             self._strips.marker_width,
             self._strips.time_width,
-        )
-
-    def curve(self, times: ArrayLike | None = None) -> Curve:
-        """The hazard at these times; ``at_risk`` counts the strip alone."""
-        curve = super().curve(times)
-        at_risk = self._strips.at_risk(self._centre(), curve.times.astype(float))[0]
-        return replace(
-            curve, at_risk=at_risk, measure="Cumulative hazard" if self.cumulative else "Hazard"
         )
 
     def surface(self, marker_values: ArrayLike, times: ArrayLike | None = None) -> pd.DataFrame:
@@ -70,6 +60,9 @@ class ConditionalHazard(Estimator):
         return pd.DataFrame(
             values, index=pd.Index(centres, name="marker"), columns=pd.Index(at, name="time")
         )
+
+    def _at_risk(self, times: Floats) -> Floats:
+        return self._strips.at_risk(self._centre(), times)[0]
 
     def _centre(self) -> Floats | None:
         return None if self.marker_value is None else np.array([float(self.marker_value)])

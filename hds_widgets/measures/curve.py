@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..data.arrays import Floats
+from .picture import Pictured
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -16,7 +17,7 @@ Notes = NDArray[np.object_]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Curve:
+class Curve(Pictured):
     """Estimates at some times. Immutable; a notebook shows it as a picture.
 
     Attributes
@@ -94,21 +95,11 @@ class Curve:
     def title(self) -> str:
         return self.label if self.score == "marker" else f"{self.label} ({self.score})"
 
-    def plot(self, ax: "Axes | None" = None, **line_style: Any) -> "Axes":
-        """Draw the curve with matplotlib, on ``ax`` or in a new figure."""
+    def _draw(self, ax: "Axes", **line_style: Any) -> None:
         from .drawing import draw_curve
 
-        if ax is None:
-            from matplotlib import pyplot
-
-            ax = pyplot.subplots(figsize=(6.4, 3.8), layout="constrained")[1]
         draw_curve(ax, self, **line_style)
-        return ax
-
-    def _repr_png_(self) -> bytes:
-        from .drawing import curve_png
-
-        return curve_png(self)
 
     def __repr__(self) -> str:
-        return f"{self.measure}: {self.title}\n{self.to_frame().to_string(max_rows=12, float_format='%.4g')}"
+        table = self.to_frame().to_string(max_rows=12, float_format="%.4g")
+        return "\n".join(filter(None, [f"{self.measure}: {self.title}", self.definition, table]))

@@ -38,17 +38,9 @@ def draw_curve(ax: Axes, curve: Curve, **line_style: Any) -> None:
     if curve.reference is not None and not drawn:
         ax.axhline(curve.reference, color=GREY, linewidth=0.8, linestyle="--", zorder=0)
     ax.set(xlabel=literal(time_label(curve.time_unit)), ylabel=literal(curve.measure))
-    ax.spines[["top", "right"]].set_visible(False)
-    ax.legend(frameon=False, fontsize="small")
 
 
 def png(figure: Figure, dpi: int = 100) -> bytes:
     buffer = BytesIO()
     figure.savefig(buffer, format="png", dpi=dpi)
     return buffer.getvalue()
-
-
-def curve_png(curve: Curve) -> bytes:
-    figure = Figure(figsize=(6.4, 3.6), layout="constrained")
-    draw_curve(figure.subplots(), curve)
-    return png(figure)

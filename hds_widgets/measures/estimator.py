@@ -19,6 +19,7 @@ from .scales import IDENTITY, LOG, Scale
 
 MAX_TIMES = 100_000
 NO_EVENTS = "no events in the time window"
+REVERSED = "below 0.5: if a higher marker means a lower risk, negate it"
 DIVERGES = "the local fit diverges"
 INCIDENT_DYNAMIC = "cases have the event at t; controls are still at risk at t"
 
@@ -36,11 +37,13 @@ class Estimator:
     """Base of all measures. A subclass stores its settings and writes ``_fit`` and ``_estimate``."""
 
     label: ClassVar[str]
-    measure: ClassVar[str]
+    measure: str
     definition: ClassVar[str] = INCIDENT_DYNAMIC
-    reference: ClassVar[float | None] = None
-    contrast: ClassVar[str] = "difference"
-    scale: ClassVar[Scale] = IDENTITY
+    reference: float | None = None
+    contrast: str = "difference"
+    scale: Scale = IDENTITY
+    contrast_measure: str = ""
+    suspect_below: ClassVar[float] = -np.inf
     cohort_: Cohort
 
     def fit(self, cohort: Cohort) -> Self:
@@ -54,18 +57,19 @@ class Estimator:
         self.cohort_ = cohort
         return self
 
-    def curve(self, times: ArrayLike | None = None) -> Curve:
+    def curve(self, times: ArrayLike | None = None, *, with_se: bool = True) -> Curve:
         """The measure at these times, or on a grid that stops where the risk set gets thin."""
         given = self.times(times)
         at = given.astype(float)
-        estimate = self._evaluate(at, with_se=True)
+        estimate = self._evaluate(at, with_se)
         note = np.full(len(at), "", dtype=object)
+        note[estimate.values < self.suspect_below] = REVERSED
         for reason, where in reversed(estimate.reasons.items()):
             note[where] = reason
         se = np.full(len(at), np.nan) if estimate.se is None else estimate.se
         return Curve(
             given, estimate.values, se, *self.scale.interval(estimate.values, se),
-            self.cohort_.rows.at_risk(at), note, measure=self.measure, label=self._label(),
+            self._at_risk(at), note, measure=self.measure, label=self._label(),
             definition=self._definition(), score=self.score_kind, reference=self.reference,
             time_unit=self.cohort_.time_unit,
             interval="" if estimate.se is None else "pointwise 95%, analytic",
@@ -169,6 +173,9 @@ class Estimator:
         nearest = np.minimum(np.searchsorted(sets.times, times), len(sets.times) - 1)
         cases = sets.events[nearest] * (sets.times[nearest] == times)
         return {"nobody is at risk": at_risk <= 0, "no controls": at_risk <= cases}
+
+    def _at_risk(self, times: Floats) -> Floats:
+        return self.cohort_.rows.at_risk(times)
 
     def _default_times(self) -> Floats:
         return default_times(self.cohort_)

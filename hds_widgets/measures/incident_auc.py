@@ -2,33 +2,22 @@
 
 import numpy as np
 
-from ..data.arrays import Floats, divide
-from ..data.cohort import Cohort, per_cohort
+from ..data.arrays import Bools, Floats, divide
+from ..data.cohort import Cohort
 from ..survival.bandwidths import Bandwidth, resolve
 from ..survival.cox import cox_fit
+from ..survival.horizon import Groups, Horizon, rank_among
 from ..survival.kernels import kernel_named, kernel_regression
 from ..survival.local_cox import LocalCox, cross_validated_bandwidth, interpolate
 from ..survival.risk_sets import risk_sets
-from ..survival.score import score, score_name, with_score
+from ..survival.score import score_alone
 from ..survival.selection import automatic
 from ..survival.table import marker_time_table
 from .estimator import DIVERGES, NO_EVENTS, Estimate, Estimator
 from .scales import LOGIT
+from .style import number
 
 METHODS = {"cox": "Cox", "local_cox": "Local Cox", "mean_rank": "Weighted mean rank"}
-
-
-@per_cohort
-def _score_alone(cohort: Cohort) -> Cohort:
-    return with_score(cohort, score(cohort), score_name(cohort), cohort.provenance)
-
-
-def rank_among(controls: Floats) -> Floats:
-    """The share of the controls below each level (lines), with half credit for ties."""
-    return divide(
-        np.cumsum(controls, axis=0) - controls / 2,
-        controls.sum(axis=0) * (controls.sum(axis=0) > 1e-9),
-    )
 
 
 class IncidentAUC(Estimator):
@@ -43,6 +32,8 @@ class IncidentAUC(Estimator):
         cases; "mean_rank" smooths the ranks of the cases themselves.
     time_bandwidth, kernel
         For the last two.
+    static_horizon
+        If given, the controls are those still event-free at that later time (incident/static).
 
     Attributes
     ----------
@@ -50,22 +41,30 @@ class IncidentAUC(Estimator):
         The AUC averaged over follow-up with weights 2 f(t) S(t), scaled to sum to one.
     """
 
-    measure = "Incident/dynamic AUC(t)"
     reference = 0.5
     scale = LOGIT
+    suspect_below = 0.5
 
     def __init__(
-        self, method: str = "cox", time_bandwidth: Bandwidth = "auto", kernel: str = "epanechnikov"
+        self,
+        method: str = "cox",
+        time_bandwidth: Bandwidth = "auto",
+        kernel: str = "epanechnikov",
+        static_horizon: float | None = None,
     ) -> None:
         self.method, self.time_bandwidth, self.kernel = method, time_bandwidth, kernel
+        self.static_horizon = static_horizon
 
     def _fit(self, cohort: Cohort) -> None:
         if self.method not in METHODS:
             raise ValueError(
                 f"There is no method {self.method!r}. Choose from {', '.join(METHODS)}."
             )
+        if self.static_horizon is not None and self.method == "mean_rank":
+            raise ValueError("Static controls need the method 'cox' or 'local_cox'.")
+        self.measure = f"Incident/{'dynamic' if self.static_horizon is None else 'static'} AUC(t)"
         self._table, self._kernel = marker_time_table(cohort), kernel_named(self.kernel)
-        alone = _score_alone(cohort)
+        alone = score_alone(cohort)
         if self.method == "cox":
             self._slope = float(cox_fit(alone).coefficients[0])
             return
@@ -90,10 +89,55 @@ class IncidentAUC(Estimator):
         return float(divide(weight @ np.nan_to_num(auc), weight @ np.isfinite(auc)))
 
     def summaries(self, times: Floats) -> dict[str, float]:
-        return {"concordance": self.concordance_}
+        return (
+            {"concordance": self.concordance_}
+            if self.static_horizon is None
+            else super().summaries(times)
+        )
 
     def _label(self) -> str:
         return METHODS[self.method]
+
+    def _definition(self) -> str:
+        if self.static_horizon is None:
+            return self.definition
+        return f"cases have the event at t; controls are still event-free at {number(self.static_horizon, 4)}"
+
+    def groups(self, time: float) -> Groups:
+        """The score's distribution among the model's cases and the controls at one time."""
+        at = np.array([float(time)])
+        cases, controls = self._cases_and_controls(at, self._slopes(at))
+        levels = self._table.levels.values
+        if self.static_horizon is None:
+            return Groups(levels, cases[:, 0], controls[:, 0])
+        cohort = score_alone(self.cohort_)
+        static = Horizon(cohort if cohort.rows.is_baseline else cohort.landmark(time), True).groups(
+            self.static_horizon
+        )
+        values, level = np.unique(np.append(levels, static.values), return_inverse=True)
+        return Groups(
+            values,
+            np.bincount(level[: len(levels)], cases[:, 0], len(values)) * 1.0,
+            np.bincount(level[len(levels) :], static.controls, len(values)) * 1.0,
+        )
+
+    def _slopes(self, times: Floats) -> Floats:
+        if self.method == "local_cox":
+            return self._local.coefficients(times, False).beta[:, 0] / self._local.likelihood.scale
+        return np.full(len(times), self._slope)
+
+    def _cases_and_controls(self, times: Floats, slopes: Floats) -> tuple[Floats, Floats]:
+        at_risk = self._table.level_at_risk(times)
+        return self._model_cases(
+            at_risk, np.nan_to_num(slopes)
+        ), at_risk - self._table.level_events(times)
+
+    def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
+        reasons = super()._out_of_reach(times)
+        if self.static_horizon is not None:
+            reasons["at or after the controls' horizon"] = times >= self.static_horizon
+            reasons["no events remain"] = times >= risk_sets(self.cohort_).times[-1]
+        return reasons
 
     def _at_event_times(self) -> Floats:
         table = self._table
@@ -124,15 +168,13 @@ class IncidentAUC(Estimator):
                 self._kernel,
             )
             return Estimate(values, None, {NO_EVENTS: np.isnan(values)})
-        reasons = {}
+        slopes = self._slopes(times)
+        reasons = {DIVERGES: np.isnan(slopes)}
         if self.method == "local_cox":
-            slopes = (
-                self._local.coefficients(times, False).beta[:, 0] / self._local.likelihood.scale
-            )
-            reasons = {NO_EVENTS: self._local.has_no_events(times), DIVERGES: np.isnan(slopes)}
-        else:
-            slopes = np.array([self._slope])
-        at_risk = table.level_at_risk(times)
-        cases = self._model_cases(at_risk, np.nan_to_num(slopes))
-        ranks = rank_among(at_risk - table.level_events(times))
-        return Estimate(divide((cases * ranks).sum(axis=0), cases.sum(axis=0)), None, reasons)
+            reasons = {NO_EVENTS: self._local.has_no_events(times), **reasons}
+        if self.static_horizon is not None:
+            return Estimate(np.array([self.groups(time).auc for time in times]), None, reasons)
+        cases, controls = self._cases_and_controls(times, slopes)
+        return Estimate(
+            divide((cases * rank_among(controls)).sum(axis=0), cases.sum(axis=0)), None, reasons
+        )

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from ..data.arrays import Bools, Floats, Ints
 from ..data.cohort import Cohort, per_cohort
-from ..survival.boxes import log_hazard_ratios
+from ..survival.bandwidths import Bandwidth
+from ..survival.boxes import hazard_ratios_by_cell
 from ..survival.censoring import censoring_model
 from ..survival.kernels import kernel_regression
 from ..survival.risk_sets import risk_sets
@@ -17,6 +18,17 @@ from .curve import Curve
 from .estimator import NO_EVENTS, Estimate
 from .event_points import event_table
 from .strip_estimator import StripEstimator
+
+# Each is the cases' mean of (r**power - 1) / power, r being the hazard ratio; power 0 is log r.
+DIVERGENCES = {
+    "kl": (0.0, "Information (nats)"),
+    "hellinger": (-0.5, "Hellinger divergence"),
+    "chi_squared": (1.0, "χ² divergence"),
+}
+TOTAL_VARIATION = (
+    "Total variation cannot be estimated soundly: |r - 1| has a corner at 1, so the noise in the "
+    "ratio r counts as signal in full, and no correction from the counts removes it."
+)
 
 
 @per_cohort
@@ -43,7 +55,8 @@ class MutualInformation(StripEstimator):
 
     ``curve()`` is the running integral, the information about min(T, t). The correction counts
     events in boxes, whatever the kernel, and weights them for censoring that depends on the marker.
-    The settings are those of ``StripEstimator``.
+    The settings are those of ``StripEstimator``, and ``divergence``: "hellinger" or "chi_squared"
+    replaces the logarithm in comparing the cases' markers with the controls' at each time.
 
     Attributes
     ----------
@@ -56,27 +69,48 @@ class MutualInformation(StripEstimator):
     """
 
     label = "Mutual information"
-    measure = "Information up to t (nats)"
     reference = 0.0
+
+    def __init__(
+        self,
+        marker_bandwidth: Bandwidth = "auto",
+        time_bandwidth: Bandwidth = "auto",
+        kernel: str = "epanechnikov",
+        bias_correction: bool = True,
+        divergence: str = "kl",
+    ) -> None:
+        super().__init__(marker_bandwidth, time_bandwidth, kernel, bias_correction)
+        self.divergence = divergence
 
     def _fit(self, cohort: Cohort) -> None:
         super()._fit(cohort)
+        if self.divergence not in DIVERGENCES:
+            reason = (
+                TOTAL_VARIATION
+                if self.divergence == "total_variation"
+                else f"There is no divergence {self.divergence!r}."
+            )
+            raise ValueError(f"{reason} Choose from {', '.join(DIVERGENCES)}.")
+        power, name = DIVERGENCES[self.divergence]
+        self.measure = f"{name} up to t"
         if self.bias_correction:
-            self._log_ratios = log_hazard_ratios(cohort, self._strips)
+            ratios = hazard_ratios_by_cell(cohort, self._strips, power)
         else:
-            self._log_ratios = np.log(np.divide(*self._strips.event_hazards(leave_out=False)))
+            ratios = np.divide(*self._strips.event_hazards(leave_out=False))
+            ratios = ratios**power if power else np.log(ratios)
+        self._terms = (ratios - 1) / power if power else ratios
         column, shares = (
             self._strips.table.cells.column,
             _cell_shares(cohort, bool(self.bias_correction)),
         )
         self._shares = np.bincount(column, shares).astype(float)
-        self._totals = np.bincount(column, shares * self._log_ratios).astype(float)
+        self._totals = np.bincount(column, shares * self._terms).astype(float)
         self.estimate_, self.support_ = float(self._totals.sum()), float(self._shares.sum())
         self.extrapolated_ = self.estimate_ / self.support_
 
     def event_values(self, events: Ints | slice = slice(None)) -> Floats:
         """The log ratios of these events, numbered in order of time."""
-        return self._log_ratios[self._strips.table.cells.of_event[events]]
+        return self._terms[self._strips.table.cells.of_event[events]]
 
     def points(self) -> pd.DataFrame:
         """The terms of the integral, one an event: ``time``, ``marker``, ``log_ratio``, ``weight``."""
@@ -100,7 +134,10 @@ class MutualInformation(StripEstimator):
         )
         values[note != ""] = np.nan
         return replace(
-            running, estimate=values, note=note.astype(object), measure="Information at t (nats)"
+            running,
+            estimate=values,
+            note=note.astype(object),
+            measure=self.measure.replace("up to", "at"),
         )
 
     def summaries(self, times: Floats) -> dict[str, float]:

@@ -65,15 +65,26 @@ def _mean_ratio_at_risk(strips: Strips, areas: _Areas) -> Floats:
     )
 
 
-def log_hazard_ratios(cohort: Cohort, strips: Strips) -> Floats:
-    """For each cell, log λ(t|m)/λ(t) without the bias of an event counting for itself.
+def _debiased(inside: Floats, overall: Floats, share: Floats, power: float) -> Floats:
+    """From the other events in a box and in its whole window, and the box's expected share."""
+    from scipy.special import digamma, poch
+
+    if power == 0:
+        return digamma(inside + 1) - digamma(overall + 1) - np.log(share)
+    return divide(
+        poch(inside + 1 - power, power), poch(overall + 1 - power, power) * share**power, 1
+    )
+
+
+def hazard_ratios_by_cell(cohort: Cohort, strips: Strips, power: float) -> Floats:
+    """For each cell, a power of λ(t|m)/λ(t) without the bias of an event counting for itself.
+
+    The power 0 stands for the logarithm. For others, a ratio of gamma functions does what ψ does.
 
     If O events fall in a box where the marginal hazard expects E, ψ(O) - log E estimates the log
     ratio (the digamma step of Kraskov, Stögbauer and Grassberger). Sparse boxes grow first, and
     the ratios are centred on their risk set.
     """
-    from scipy.special import digamma
-
     table, cells, areas = strips.table, strips.table.cells, _areas(cohort)
     levels, times = table.levels.values, table.columns.values
     marker_reach = table.levels.reach(strips.marker_width, levels)
@@ -81,7 +92,7 @@ def log_hazard_ratios(cohort: Cohort, strips: Strips) -> Floats:
     # Weighted events scatter like fewer, heavier ones; this is 1 unless the cohort is a resample.
     unit = cells.square.sum() / cells.weight.sum()
     own = cells.own_weight
-    ratios = -np.log(_mean_ratio_at_risk(strips, areas))[cells.column]
+    centring, ratios = _mean_ratio_at_risk(strips, areas), np.empty(len(own))
     pending = np.arange(len(own))
     while len(pending):
         level, column = cells.level[pending], cells.column[pending]
@@ -92,11 +103,10 @@ def log_hazard_ratios(cohort: Cohort, strips: Strips) -> Floats:
         others = np.maximum(observed - own[pending], 0)
         whole = (everyone >= areas.observed[-1, -1]) & ((high - low)[level] == len(levels))
         done = (expected >= FEWEST_EXPECTED) | (others >= ENOUGH_OBSERVED) | whole
-        all_others = everyone[done] - own[pending[done]]
-        ratios[pending[done]] += (
-            digamma(others[done] / unit + 1)
-            - digamma(all_others / unit + 1)
-            - np.log(expected[done] / everyone[done])
+        finished = pending[done]
+        share = expected[done] / everyone[done] * centring[column[done]]
+        ratios[finished] = _debiased(
+            others[done] / unit, (everyone[done] - own[finished]) / unit, share, power
         )
         pending = pending[~done]
         marker_reach = np.maximum(marker_reach * GROWTH, 1e-4 * np.ptp(levels))

@@ -4,21 +4,19 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.arrays import Floats, Ints, remaining_sum
+from ..data.arrays import Floats, Ints, divide, remaining_sum, running_sum
 from ..data.cohort import Cohort, per_cohort
 from ..data.rows import Rows
 from .binning import Axis, marker_axis
 
 
-def stratum_count(subjects: float) -> int:
-    return max(round(subjects ** (1 / 3)), 2)
-
-
-def stratify(axis: Axis, count: int) -> Ints:
-    """Each item's group: its own value if there are few, else a quantile group that keeps ties."""
-    if len(axis) <= count:
+def stratify(axis: Axis) -> Ints:
+    """Each item's group: its own value if there are few, else one of about ∛n quantile groups."""
+    total = axis.weight.sum()
+    count = max(min(round(total ** (1 / 3)), total // 10), 1)
+    if len(axis) <= max(min(2 * count, total // 10), 2):
         return axis.bin_of
-    quantile = (np.cumsum(axis.weight) - axis.weight / 2) / axis.weight.sum()
+    quantile = (np.cumsum(axis.weight) - axis.weight / 2) / total
     return np.unique(np.floor(quantile * count), return_inverse=True)[1][axis.bin_of]
 
 
@@ -47,12 +45,52 @@ class Censoring:
             values[members] = curve[:-1]
         return values
 
-    def at(self, times: Floats) -> Floats:
-        """G(t): one line a stratum, one column a time."""
-        pairs = zip(self.members, self.curves, strict=True)
+    @cached_property
+    def _layout(self) -> list[tuple[Ints | slice, Floats, Floats, Floats, Floats]]:
+        """For each stratum: its rows, times, weights, and the two coefficients of ``influence``."""
+        layout: list[tuple[Ints | slice, Floats, Floats, Floats, Floats]] = []
+        for members in self.members:
+            weight, lost = self.rows.weight[members], ~self.rows.event[members]
+            remaining = remaining_sum(weight)
+            own, later = (
+                lost / remaining[:-1],
+                divide(lost * weight, remaining[:-1] * remaining[1:], 0),
+            )
+            layout.append(
+                (
+                    members if len(self.members) > 1 else slice(None),
+                    self.rows.stop[members],
+                    weight,
+                    own,
+                    later,
+                )
+            )
+        return layout
+
+    def at(self, time: float) -> Floats:
+        """G(t) in each stratum."""
         return np.array(
-            [curve[np.searchsorted(self.rows.stop[own], times, "right")] for own, curve in pairs]
+            [
+                curve[np.searchsorted(stops, time, "right")]
+                for (_, stops, *_), curve in zip(self._layout, self.curves, strict=True)
+            ]
         )
+
+    def influence(self, terms: Floats, time: float) -> Floats:
+        """The derivative of ``weight @ terms`` by each row's weight, G being estimated too.
+
+        ``terms`` holds something over G(T-) for cases, over G(t) for controls, and 0 otherwise.
+        """
+        result = terms.copy()
+        for members, stops, weight, own, later in self._layout:
+            values, ended = result[members], int(np.searchsorted(stops, time, "right"))
+            beyond = weight @ values - np.cumsum(weight[:ended] * values[:ended])
+            paid = running_sum(beyond * later[:ended])
+            values[:ended] += beyond * own[:ended] - paid[:-1]
+            values[ended:] -= paid[-1]
+            if len(self.members) > 1:
+                result[members] = values
+        return result
 
 
 @per_cohort
@@ -60,4 +98,4 @@ def censoring_model(cohort: Cohort, conditional: bool) -> Censoring:
     rows = cohort.rows
     if not conditional:
         return Censoring(rows, np.zeros(len(rows), dtype=int))
-    return Censoring(rows, stratify(marker_axis(cohort), stratum_count(rows.weight.sum())))
+    return Censoring(rows, stratify(marker_axis(cohort)))

@@ -49,6 +49,12 @@ def with_score(cohort: Cohort, values: Floats, name: str, provenance: str) -> Co
     return cohort.derive(rows=rows, marker_names=(name,), provenance=provenance)
 
 
+@per_cohort
+def score_alone(cohort: Cohort) -> Cohort:
+    """The cohort with its score as the only marker."""
+    return with_score(cohort, score(cohort), score_name(cohort), score_kind(cohort))
+
+
 def shuffled(cohort: Cohort, seed: int = 0) -> Cohort:
     """The cohort with its score dealt out at random: pure noise with the same distribution."""
     values = np.random.default_rng(seed).permutation(score(cohort))

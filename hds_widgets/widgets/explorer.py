@@ -41,6 +41,9 @@ class Explorer(State, Root):
         "pointwise", "simultaneous", "noise" (the permutation envelope) or "none".
     show_events, show_baseline
         Overlay the events behind a smoothed curve, and the curve of baseline values alone.
+    definition, second_time, measure
+        For the "Cases and controls" tab: as in ``roc``; its landmark or static horizon; and "auc",
+        "slope" or "brier". The threshold there is ``marker_value``.
     """
 
     def __init__(self, cohort: Cohort, **traits: Any) -> None:

@@ -120,7 +120,7 @@ class Plot(ipywidgets.Box):
             across = up = np.empty(0)
         elif np.isnan(up[..., -1]).any():
             # bqplot logs an error if a line ends in a gap, so it gets a lone point out of sight.
-            across = np.append(across, across[[-1, -1]])
+            across = np.concatenate([across, across[..., [-1, -1]]], axis=-1)
             up = np.concatenate(
                 [up, np.broadcast_to([np.nan, 2 * low - high], (*up.shape[:-1], 2))], axis=-1
             )

@@ -1,4 +1,4 @@
-"""The four sliders. In the browser they are the hub to which every canvas is linked."""
+"""The sliders. In the browser they are the hub to which every canvas is linked."""
 
 import math
 from collections import deque
@@ -57,6 +57,7 @@ class Sliders:
     time_bandwidth: ipywidgets.FloatLogSlider
     time: ipywidgets.FloatSlider
     marker_value: ipywidgets.FloatSlider
+    second_time: ipywidgets.FloatSlider
 
     @classmethod
     def for_cohort(cls, cohort: Cohort) -> "Sliders":
@@ -68,6 +69,7 @@ class Sliders:
             ipywidgets.FloatSlider(
                 **settings["marker_value"], description="Strip at", layout={"width": "190px"}
             ),
+            ipywidgets.FloatSlider(**settings["time"], layout={"width": "300px"}),
         )
 
     def follow_score(self, cohort: Cohort) -> None:

@@ -12,18 +12,20 @@ from traitlets import Bool, Enum, HasTraits, Int, TraitError, link, validate
 from ..data.cohort import Cohort
 from ..data.errors import DataError
 from ..figures import geometry
+from ..figures.cases import MEASURES
 from ..figures.scene import BANDS, Scene
 from ..figures.view import Settings, View, automatic_bandwidths, default_score, scored
 from ..measures.catalog import HDS_ESTIMATORS
+from ..measures.roc import DEFINITIONS
 from ..survival.kernels import KERNELS
 from ..survival.risk_sets import risk_sets
 from .layer import Layer
 from .parts import close_all
-from .redraws import CURSORS, OVERLAYS, SETTINGS, Redraws
+from .redraws import CASES, CURSORS, OVERLAYS, SETTINGS, Redraws
 from .sliders import Coupling, Sliders, as_shown, mark
 
 BANDWIDTHS = ("marker_bandwidth", "time_bandwidth")
-TRAITS = SETTINGS | OVERLAYS | CURSORS
+TRAITS = SETTINGS | OVERLAYS | CURSORS | CASES
 
 
 class State(HasTraits):
@@ -43,6 +45,9 @@ class State(HasTraits):
     band = Enum(BANDS, "pointwise")
     show_events = Bool(False)
     show_baseline = Bool(False)
+    definition = Enum(DEFINITIONS, DEFINITIONS[0])
+    second_time: Any = AnyTrait(0.0)
+    measure = Enum(list(MEASURES), "auc")
 
     cohort: Cohort
 
@@ -57,6 +62,7 @@ class State(HasTraits):
         self._layers: list[Layer] = []
         self._automatic = {name for name in BANDWIDTHS if traits.get(name, "auto") == "auto"}
         self.score = traits.get("score", default_score(cohort))
+        self.definition = DEFINITIONS[0 if cohort.rows.is_baseline else 1]
         for name, value in sorted(traits.items(), key=lambda item: item[0] in BANDWIDTHS):
             setattr(self, name, value)
         self.sliders = Sliders.for_cohort(scored(cohort, self.score))
@@ -65,6 +71,8 @@ class State(HasTraits):
             slider = self.sliders.time
             middle = float(f"{np.median(risk_sets(cohort).times):.2g}")
             self.time = as_shown(slider, float(np.clip(middle, slider.min, slider.max)))
+        if "second_time" not in traits:
+            self._place_second_time()
         if "marker_value" not in traits:
             self._centre_strip()
         self._couplings = {
@@ -87,9 +95,7 @@ class State(HasTraits):
 
     @property
     def scene(self) -> Scene:
-        return Scene(
-            self.view, self.time, self.marker_value, self.band, self.show_events, self.show_baseline
-        )
+        return Scene(self.view, **{name: getattr(self, name) for name in TRAITS - SETTINGS})
 
     def use_automatic_bandwidths(self) -> None:
         with self.redraws.batch():
@@ -142,7 +148,7 @@ class State(HasTraits):
             self._automatic.discard(name)
         return float(value)
 
-    @validate(*CURSORS)
+    @validate(*CURSORS, "second_time")
     def _valid_cursor(self, proposal: Any) -> float:
         if not isinstance(proposal["value"], Real) or not np.isfinite(float(proposal["value"])):
             raise TraitError(
@@ -176,12 +182,20 @@ class State(HasTraits):
         high = geometry.marker_quantile(scored(self.cohort, self.score), 0.8)
         self.marker_value = as_shown(self.sliders.marker_value, high)
 
+    def _place_second_time(self) -> None:
+        """A landmark before the cursor, or the static controls' horizon after it."""
+        slider = self.sliders.second_time
+        end = slider.max if self.definition == "incident/static" else slider.min
+        self.second_time = as_shown(slider, (self.time + end) / 2)
+
     def _changed(self, change: Any) -> None:
         name = change["name"]
         with self.redraws.batch():
             self.redraws.request(name)
             if name in ("estimator", "score", "kernel"):
                 self._follow_automatic()
+            if name == "definition":
+                self._place_second_time()
             if name == "score":
                 self.sliders.follow_score(scored(self.cohort, self.score))
                 self._centre_strip()

@@ -7,6 +7,7 @@ import ipywidgets
 
 from .panel import Panel
 from .panels.bandwidths import FanPanel, InformationGridPanel, PatilPanel, ScorePanel, VerdictPanel
+from .panels.cases import DefinitionPanel, MeasurePanel, ROCPanel, RolesPanel
 from .panels.compare import MarkersPanel, RatioPanel
 from .panels.hds import HDSPanel
 from .panels.information import InformationPanel
@@ -31,6 +32,7 @@ def _model(state: State) -> list[Panel]:
 
 TABS: dict[str, Builder] = {
     "Explore": _each(HDSPanel, SubjectsPanel, InformationPanel, StripsPanel, SentencePanel),
+    "Cases and controls": _each(DefinitionPanel, RolesPanel, ROCPanel, MeasurePanel, HDSPanel),
     "Bandwidths": _each(ScorePanel, FanPanel, InformationGridPanel, PatilPanel, VerdictPanel),
     "Compare": _each(MarkersPanel, RatioPanel),
     "Model": _model,

@@ -1,0 +1,23 @@
+"""Data generators whose true HDS(t), AUC and mutual information are known."""
+
+from .baseline import (
+    BinaryMarker,
+    BivariateNormal,
+    Noise,
+    ProportionalHazards,
+    TimeVaryingEffect,
+    UShaped,
+)
+from .scenario import Scenario
+from .updated import UpdatedMarker
+
+__all__ = [
+    "BinaryMarker",
+    "BivariateNormal",
+    "Noise",
+    "ProportionalHazards",
+    "Scenario",
+    "TimeVaryingEffect",
+    "UShaped",
+    "UpdatedMarker",
+]

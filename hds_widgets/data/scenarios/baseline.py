@@ -1,0 +1,180 @@
+"""Scenarios whose markers are measured once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats
+from .scenario import Scenario, normal_nodes, product_nodes, uniform_nodes
+
+
+@dataclass(frozen=True)
+class BivariateNormal(Scenario):
+    """A standard normal marker and time with this ``correlation``; times can be negative.
+
+    With ``log_time`` the normal variable is the logarithm of the time, as in Liang's Figure 2.1.
+    """
+
+    correlation: float = -0.7
+    log_time: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not abs(self.correlation) <= 0.99:
+            raise ValueError(f"correlation is {self.correlation!r}. Give one from -0.99 to 0.99.")
+
+    @property
+    def name(self) -> str:
+        return f"Bivariate normal, ρ = {self.correlation:g}"
+
+    @cached_property
+    def _law(self) -> tuple[Floats, Floats]:
+        nodes, weights = normal_nodes(801)
+        return nodes[None], weights
+
+    def _markers(self, random: np.random.Generator, n: int) -> Floats:
+        return random.normal(size=(1, n))
+
+    def _hazards(self, markers: Floats, times: Floats) -> tuple[Floats, Floats]:
+        from scipy.special import log_ndtr
+
+        spread = np.sqrt(1 - self.correlation**2)
+        z = ((np.log(times) if self.log_time else times) - self.correlation * markers[0]) / spread
+        cumulative = -log_ndtr(-z)
+        hazard = np.exp(cumulative - z**2 / 2) / np.sqrt(2 * np.pi) / spread
+        return hazard / times if self.log_time else hazard, cumulative
+
+    def _time(self, markers: Floats, exposure: Floats) -> Floats:
+        return self._from_normal(
+            self.correlation * markers[0], np.sqrt(1 - self.correlation**2), exposure
+        )
+
+    def _censoring_time(self, exposure: Floats) -> Floats:
+        from scipy.special import ndtri
+
+        return self._from_normal(-np.sqrt(2) * ndtri(self.censoring), 1.0, exposure)
+
+    def _from_normal(self, mean: Floats, spread: float, exposure: Floats) -> Floats:
+        from scipy.special import ndtri_exp
+
+        normal: Floats = mean - spread * ndtri_exp(-exposure)
+        return np.exp(normal) if self.log_time else normal
+
+
+class _ConstantHazards(Scenario):
+    def _rate(self, markers: Floats) -> Floats:
+        raise NotImplementedError
+
+    def _hazards(self, markers: Floats, times: Floats) -> tuple[Floats, Floats]:
+        return self._rate(markers), self._rate(markers) * times
+
+    def _time(self, markers: Floats, exposure: Floats) -> Floats:
+        return exposure / self._rate(markers)
+
+
+@dataclass(frozen=True)
+class ProportionalHazards(_ConstantHazards):
+    """The hazard 0.5 exp(β₁m₁ + β₂m₂), both markers uniform on (0, 2) (Liang 2015, §2.4.1)."""
+
+    beta: tuple[float, float] = (1.0, 1.0)
+
+    @property
+    def name(self) -> str:
+        return "Proportional hazards"
+
+    @cached_property
+    def _law(self) -> tuple[Floats, Floats]:
+        return product_nodes(uniform_nodes(0, 2, 40), uniform_nodes(0, 2, 41))
+
+    def _markers(self, random: np.random.Generator, n: int) -> Floats:
+        return random.uniform(0, 2, size=(2, n))
+
+    def _rate(self, markers: Floats) -> Floats:
+        return 0.5 * np.exp(np.array(self.beta) @ markers)
+
+
+@dataclass(frozen=True)
+class UShaped(_ConstantHazards):
+    """The hazard exp(``strength`` m² - 1), m uniform on (-1, 1): a Cox model sees nothing."""
+
+    strength: float = 2.5
+
+    @property
+    def name(self) -> str:
+        return "U-shaped marker"
+
+    @cached_property
+    def _law(self) -> tuple[Floats, Floats]:
+        nodes, weights = uniform_nodes(-1, 1, 200)
+        return nodes[None], weights
+
+    def _markers(self, random: np.random.Generator, n: int) -> Floats:
+        return random.uniform(-1, 1, size=(1, n))
+
+    def _rate(self, markers: Floats) -> Floats:
+        return np.exp(self.strength * markers[0] ** 2 - 1)
+
+
+@dataclass(frozen=True)
+class Noise(_ConstantHazards):
+    """A marker unrelated to a time of hazard 1: standard normal, or log-normal if ``skewed``."""
+
+    skewed: bool = False
+
+    @property
+    def name(self) -> str:
+        return "Noise"
+
+    @cached_property
+    def _law(self) -> tuple[Floats, Floats]:
+        nodes, weights = normal_nodes(201)
+        return (np.exp(nodes) if self.skewed else nodes)[None], weights
+
+    def _markers(self, random: np.random.Generator, n: int) -> Floats:
+        return random.lognormal(size=(1, n)) if self.skewed else random.normal(size=(1, n))
+
+    def _rate(self, markers: Floats) -> Floats:
+        return np.ones(markers.shape[1])
+
+
+@dataclass(frozen=True)
+class TimeVaryingEffect(Scenario):
+    """The hazard exp(t m₁ + 0.5 m₂), m₁ uniform on (1, 3), m₂ normal (Liang 2015, §2.4.2)."""
+
+    @property
+    def name(self) -> str:
+        return "Time-varying effect"
+
+    @cached_property
+    def _law(self) -> tuple[Floats, Floats]:
+        return product_nodes(uniform_nodes(1, 3, 24), normal_nodes(81))
+
+    def _markers(self, random: np.random.Generator, n: int) -> Floats:
+        return np.array([random.uniform(1, 3, n), random.normal(size=n)])
+
+    def _hazards(self, markers: Floats, times: Floats) -> tuple[Floats, Floats]:
+        level = np.exp(0.5 * markers[1])
+        return level * np.exp(times * markers[0]), level * np.expm1(times * markers[0]) / markers[0]
+
+    def _time(self, markers: Floats, exposure: Floats) -> Floats:
+        return np.log1p(exposure * markers[0] * np.exp(-0.5 * markers[1])) / markers[0]
+
+
+@dataclass(frozen=True)
+class BinaryMarker(_ConstantHazards):
+    """Antolini's example: 40% are positive, with mean survival 5 against 15."""
+
+    @property
+    def name(self) -> str:
+        return "Binary marker"
+
+    @cached_property
+    def _law(self) -> tuple[Floats, Floats]:
+        return np.array([[0.0, 1.0]]), np.array([0.6, 0.4])
+
+    def _markers(self, random: np.random.Generator, n: int) -> Floats:
+        return (random.random((1, n)) < 0.4).astype(float)
+
+    def _rate(self, markers: Floats) -> Floats:
+        return np.where(markers[0] == 1, 1 / 5, 1 / 15)

@@ -1,0 +1,171 @@
+"""What every scenario shares: sampling, and true values by quadrature."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats
+from ..cohort import Cohort
+
+MAX_SUBJECTS = 20_000_000
+
+
+def uniform_nodes(low: float, high: float, count: int) -> tuple[Floats, Floats]:
+    nodes, weights = np.polynomial.legendre.leggauss(count)
+    return low + (high - low) * (nodes + 1) / 2, weights / 2
+
+
+def normal_nodes(count: int) -> tuple[Floats, Floats]:
+    nodes = np.linspace(-8, 8, count)
+    weights = np.exp(-(nodes**2) / 2)
+    return nodes, weights / weights.sum()
+
+
+def product_nodes(
+    first: tuple[Floats, Floats], second: tuple[Floats, Floats]
+) -> tuple[Floats, Floats]:
+    nodes = np.array(np.meshgrid(first[0], second[0], indexing="ij")).reshape(2, -1)
+    return nodes, np.outer(first[1], second[1]).ravel()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scenario:
+    """A joint law of markers and time. ``censoring`` is the share censored, independently.
+
+    ``censoring_by_marker`` is the log hazard ratio of censoring for one standard deviation of the
+    first marker; the share censored is then approximate.
+    """
+
+    censoring: float = 0.25
+    censoring_by_marker: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.censoring <= 0.95:
+            raise ValueError(f"censoring is {self.censoring!r}. Give a share from 0 to 0.95.")
+
+    def sample(self, n: int = 500, seed: int = 0) -> Cohort:
+        """A cohort of ``n`` subjects."""
+        frame = self.frame(n, seed)
+        markers = [name for name in frame if name.startswith("marker")]
+        cohort = Cohort(frame, time="time", event="event", markers=markers, name=self.name)
+        return cohort.derive(source=f"hw.scenarios.{self!r}.sample({n}, seed={seed})")
+
+    def frame(self, n: int = 500, seed: int = 0) -> pd.DataFrame:
+        """The same subjects as a table, with the uncensored ``true_time``."""
+        if not 2 <= n <= MAX_SUBJECTS:
+            raise ValueError(f"n is {n!r}. Give between 2 and {MAX_SUBJECTS:,} subjects.")
+        random = np.random.default_rng(seed)
+        markers = self._markers(random, n)
+        time = self._time(markers, random.exponential(size=n))
+        nodes, weights = self._law
+        centre = weights @ nodes[0]
+        standardised = (markers[0] - centre) / np.sqrt(weights @ (nodes[0] - centre) ** 2)
+        exposure = random.exponential(size=n) * np.exp(-self.censoring_by_marker * standardised)
+        lost = self._censoring_time(exposure) if self.censoring else np.inf
+        names = ["marker"] if len(markers) == 1 else ["marker1", "marker2"]
+        outcome = {"time": np.minimum(time, lost), "event": time <= lost, "true_time": time}
+        return pd.DataFrame({**outcome, **dict(zip(names, markers, strict=True))})
+
+    def survival(self, times: ArrayLike) -> Floats:
+        """The true S(t) of the whole population."""
+        return self._survivors(times)[1].sum(axis=1)
+
+    def hds(self, times: ArrayLike) -> Floats:
+        """The true HDS(t)."""
+        hazard, share = self._survivors(times)
+        return (
+            (share * hazard**2).sum(axis=1) * share.sum(axis=1) / (share * hazard).sum(axis=1) ** 2
+        )
+
+    def incident_auc(self, times: ArrayLike) -> Floats:
+        """The true incident/dynamic AUC of the hazard itself as the score."""
+        hazard, share = self._survivors(times)
+        order = np.argsort(hazard, axis=1)
+        hazard, share = np.take_along_axis(hazard, order, 1), np.take_along_axis(share, order, 1)
+        below = np.cumsum(share, axis=1) - share / 2
+        return (
+            (share * hazard * below).sum(axis=1) / (share * hazard).sum(axis=1) / share.sum(axis=1)
+        )
+
+    def classification(self, horizon: float, threshold: float) -> tuple[float, float]:
+        """The true TPF and FPF of the first marker being above ``threshold``."""
+        nodes, weights = self._law
+        controls = self._survivors([horizon])[1][0]
+        positive = (nodes[0] > threshold) + 0.5 * np.isclose(nodes[0], threshold)
+        return float(np.average(positive, weights=weights - controls)), float(
+            np.average(positive, weights=controls)
+        )
+
+    def cumulative_auc(self, times: ArrayLike) -> Floats:
+        """The true cumulative/dynamic AUC of a single marker."""
+        controls = self._survivors(times)[1]
+        cases, below = self._law[1] - controls, np.cumsum(controls, axis=1) - controls / 2
+        return (cases * below).sum(axis=1) / cases.sum(axis=1) / controls.sum(axis=1)
+
+    def information(self, until: float = np.inf) -> float:
+        """The true mutual information of the markers and min(T, ``until``), in nats."""
+        reached = 1.0 if until == np.inf else 1 - self.survival([until])[0]
+        shares, weights = uniform_nodes(0, reached, 96)
+        hazard, share = self._survivors(self.quantile(shares))
+        ratio = np.maximum(
+            hazard * (share.sum(axis=1) / (share * hazard).sum(axis=1))[:, None], 1e-300
+        )
+        return float(
+            reached * weights @ ((share * ratio * np.log(ratio)).sum(axis=1) / share.sum(axis=1))
+        )
+
+    def quantile(self, shares: ArrayLike) -> Floats:
+        """The times by which these shares of the population have had the event."""
+        target = 1 - np.atleast_1d(np.asarray(shares, dtype=float))
+        nodes = self._law[0]
+        ends = [self._time(nodes, np.full(nodes.shape[1], -np.log(value))) for value in target]
+        low, high = np.min(ends, axis=1), np.max(ends, axis=1)
+        for _ in range(45):
+            middle = (low + high) / 2
+            early = self.survival(middle) > target
+            low, high = np.where(early, middle, low), np.where(early, high, middle)
+        return (low + high) / 2
+
+    @property
+    def name(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def _law(self) -> tuple[Floats, Floats]:
+        """Quadrature for the markers: nodes (one line a marker) and weights."""
+        raise NotImplementedError
+
+    def _markers(self, random: np.random.Generator, n: int) -> Floats:
+        raise NotImplementedError
+
+    def _hazards(self, markers: Floats, times: Floats) -> tuple[Floats, Floats]:
+        """The hazard and cumulative hazard; ``times`` is a column."""
+        raise NotImplementedError
+
+    def _time(self, markers: Floats, exposure: Floats) -> Floats:
+        """When each subject's cumulative hazard reaches ``exposure``."""
+        raise NotImplementedError
+
+    def _survivors(self, times: ArrayLike) -> tuple[Floats, Floats]:
+        nodes, weights = self._law
+        hazard, cumulative = self._hazards(nodes, np.asarray(times, dtype=float).reshape(-1, 1))
+        return np.broadcast_to(hazard, cumulative.shape), weights * np.exp(-cumulative)
+
+    def _censoring_time(self, exposure: Floats) -> Floats:
+        return exposure / self._censoring_rate
+
+    @cached_property
+    def _censoring_rate(self) -> float:
+        from scipy.optimize import brentq
+
+        waits, weights = np.polynomial.laguerre.laggauss(32)
+        nodes, shares = self._law
+        times = np.array([self._time(nodes, np.full(len(shares), wait)) for wait in waits])
+        return float(
+            brentq(
+                lambda rate: weights @ -np.expm1(-rate * times) @ shares - self.censoring, 0, 1e6
+            )
+        )

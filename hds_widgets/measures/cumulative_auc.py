@@ -1,0 +1,95 @@
+"""The cumulative/dynamic AUC (Heagerty, Lumley and Pepe 2000; Liang 2015, §1.5.1)."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..data.arrays import Floats
+from ..data.cohort import Cohort
+from ..survival.binning import marker_axis
+from ..survival.horizon import Groups, rank_among
+from ..survival.kernels import within
+from ..survival.score import score_alone
+from ..survival.table import marker_time_table
+from .horizon_estimator import HorizonEstimator
+from .scales import LOGIT
+
+
+class CumulativeAUC(HorizonEstimator):
+    """The chance that a case by t has a higher score than someone still event-free at t.
+
+    Standard errors come from the influence function and take the score as given. With a
+    ``landmark`` it is the interval/dynamic AUC.
+
+    Parameters
+    ----------
+    censoring
+        As in ``HorizonEstimator``, or "nearest_neighbour": Kaplan-Meier curves in a window around
+        each score that reaches a share ``span`` of the subjects above it. That has no analytic standard error.
+    """
+
+    label = "AUC"
+    reference = 0.5
+    scale = LOGIT
+    suspect_below = 0.5
+    CENSORING = (*HorizonEstimator.CENSORING, "nearest_neighbour")
+
+    def __init__(
+        self, censoring: str = "conditional", landmark: float | None = None, span: float = 0.05
+    ) -> None:
+        super().__init__(censoring, landmark)
+        self.span = span
+
+    def _fit(self, cohort: Cohort) -> None:
+        if not 0 < self.span < 1:
+            raise ValueError(f"span is {self.span!r}. Give a share between 0 and 1.")
+        vars(self).pop("_log_steps", None)
+        self.measure = f"{'Cumulative' if self.landmark is None else 'Interval'}/dynamic AUC(t)"
+        super()._fit(score_alone(cohort))
+
+    def groups(self, time: float) -> Groups:
+        """The score's distribution among the cases and the controls at one time."""
+        if self.censoring != "nearest_neighbour":
+            return self._horizon.groups(time)
+        table = marker_time_table(self.judged_)
+        survival = np.exp(self._log_steps @ table.columns.passed(np.array([time]))[:, 0])
+        return Groups(
+            table.levels.values,
+            table.levels.weight * (1 - survival),
+            table.levels.weight * survival,
+        )
+
+    @cached_property
+    def _log_steps(self) -> Floats:
+        table = marker_time_table(self.judged_)
+        values, below = table.levels.values, np.cumsum(table.levels.weight)
+        # As wide on both sides as it takes to hold a share ``span`` of the subjects above.
+        upper = np.searchsorted(
+            below, below - table.levels.weight + 1 + round(self.span * below[-1])
+        )
+        block = table.full_block(*within(values, values, values.take(upper, mode="clip") - values))
+        return np.log(np.maximum(1 - block.steps, 1e-300))
+
+    def _label(self) -> str:
+        return (
+            "Nearest neighbours"
+            if self.censoring == "nearest_neighbour"
+            else f"{self.censoring.capitalize()} weights"
+        )
+
+    def _at(self, time: float, with_se: bool) -> tuple[float, float]:
+        if not with_se or self.censoring == "nearest_neighbour":
+            return self.groups(time).auc, np.nan
+        horizon, level = self._horizon, marker_axis(self.judged_).bin_of
+        terms, ended = horizon.factors(time), horizon.split(time)
+        groups = horizon.groups(time, terms)
+        beaten, cases, controls = (
+            rank_among(groups.controls),
+            groups.cases.sum(),
+            groups.controls.sum(),
+        )
+        auc = float(groups.cases @ beaten / cases)
+        terms[:ended] *= (beaten[level[:ended]] - auc) / cases
+        terms[ended:] *= (1 - auc - rank_among(groups.cases)[level[ended:]]) / controls
+        certain = not 1e-12 < auc < 1 - 1e-12
+        return (float(round(auc)), 0.0) if certain else (auc, horizon.standard_error(terms, time))

@@ -1,0 +1,72 @@
+"""Schemper and Henderson's V and V_W (Liang 2015, §1.3.3 and §3.1)."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.arrays import Bools, Floats, divide, running_sum
+from ..data.cohort import Cohort
+from ..data.errors import DataError
+from ..survival.binning import EXACT_VALUES, time_axis
+from ..survival.risk_sets import risk_sets
+from .estimator import Estimate
+from .horizon_estimator import RiskEstimator
+
+
+class ExplainedVariation(RiskEstimator):
+    """The share of the variance of being event-free that the predictions explain, up to t.
+
+    V is a ratio of two integrals over the Kaplan-Meier event distribution; with ``weighted`` it is
+    V_W, the integral of their ratio. It trusts the predictions to be calibrated. Your own must be
+    a DataFrame of several times. The other settings are those of ``RiskEstimator``.
+    """
+
+    label = "Explained variation"
+    reference = 0.0
+
+    def __init__(
+        self,
+        weighted: bool = False,
+        landmark: float | None = None,
+        *,
+        model: Any = None,
+        data: pd.DataFrame | None = None,
+        risks: Any = None,
+        survival: Any = None,
+    ) -> None:
+        super().__init__(
+            "marginal", landmark, model=model, data=data, risks=risks, survival=survival
+        )
+        self.weighted = weighted
+
+    def _fit(self, cohort: Cohort) -> None:
+        super()._fit(cohort)
+        if self.predictions_.for_one_time:
+            raise DataError(
+                "V integrates over time. Give a DataFrame of predictions with a column for each time."
+            )
+        self.measure = "V_W(t)" if self.weighted else "V(t)"
+        judged, given = self.judged_, self.predictions_.times
+        steps = time_axis(judged, EXACT_VALUES if len(judged.rows) <= EXACT_VALUES else 256)
+        self._times = steps.highest if given is None else np.sort(given)
+        shares = -np.diff(risk_sets(judged).survival(self._times), prepend=1)
+        weight = judged.rows.weight / judged.rows.weight.sum()
+        risks = map(self.predictions_.risks, steps.values if given is None else self._times)
+        mean, square = np.array([(weight @ risk, weight @ risk**2) for risk in risks]).T
+        explained, total = square - mean**2, mean * (1 - mean)
+        if self.weighted:
+            explained, total = divide(explained, total, 0), np.ones(len(total))
+        self._running = divide(running_sum(explained * shares), running_sum(total * shares))
+
+    def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
+        return {
+            "no cases yet": times < self._times[0],
+            "beyond the end of follow-up": times > self.judged_.rows.stop[-1],
+        }
+
+    def _label(self) -> str:
+        return self.label
+
+    def _estimate(self, times: Floats, with_se: bool) -> Estimate:
+        return Estimate(self._running[np.searchsorted(self._times, times, side="right")])

@@ -1,0 +1,137 @@
+"""What the measures with cumulative cases and dynamic controls share."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.arrays import Bools, Floats
+from ..data.cohort import Cohort
+from ..survival.follow_up import default_times
+from ..survival.horizon import MOST_UNRESOLVED, Horizon
+from ..survival.predictions import predictions
+from ..survival.risk_sets import risk_sets
+from .estimator import Estimate, Estimator
+from .style import number
+
+NEEDS_LANDMARK = (
+    "Cases by a horizon need one marker value a subject and a common start, so updated markers and "
+    "delayed entry need a landmark: give landmark=, or use cohort.baseline() or IncidentAUC."
+)
+UNRESOLVED = (
+    "follow-up has ended for too many with similar markers; censoring='marginal' ignores that"
+)
+
+
+def cumulative_definition(landmark: float | None, time: str = "t") -> str:
+    since = "" if landmark is None else f"after {number(landmark, 4)} and "
+    return f"cases have the event {since}by {time}; controls are still event-free at {time}"
+
+
+class HorizonEstimator(Estimator):
+    """A measure of cases by t against controls after t. A subclass writes ``_at``.
+
+    Parameters
+    ----------
+    censoring
+        "conditional" estimates the censoring weights among subjects with a similar score, which
+        stays right when censoring depends on it. "marginal" uses one curve for everyone.
+    landmark
+        Judge only those still followed at this time, by the markers they had then.
+    """
+
+    CENSORING: tuple[str, ...] = ("conditional", "marginal")
+
+    def __init__(self, censoring: str = "conditional", landmark: float | None = None) -> None:
+        self.censoring, self.landmark = censoring, landmark
+
+    def refusal(self, cohort: Cohort) -> str:
+        return "" if cohort.rows.is_baseline or self.landmark is not None else NEEDS_LANDMARK
+
+    def _fit(self, cohort: Cohort) -> None:
+        if self.censoring not in self.CENSORING:
+            raise ValueError(
+                f"censoring is {self.censoring!r}. Choose from {', '.join(self.CENSORING)}."
+            )
+        self.judged_ = cohort if self.landmark is None else cohort.landmark(self.landmark)
+        self._horizon = Horizon(self.judged_, self.censoring == "conditional")
+
+    def _at(self, time: float, with_se: bool) -> tuple[float, float]:
+        """The estimate and its standard error, or NaN for none."""
+        raise NotImplementedError
+
+    def _estimate(self, times: Floats, with_se: bool) -> Estimate:
+        values, se = np.array([self._at(float(time), with_se) for time in times]).T
+        return Estimate(values, se if np.isfinite(se).any() else None)
+
+    def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
+        return {
+            "no cases yet": times < risk_sets(self.judged_).times[0],
+            "no controls": times >= self.judged_.rows.stop[-1],
+            UNRESOLVED: np.array(
+                [self._horizon.unresolved(time) > MOST_UNRESOLVED for time in times], dtype=bool
+            ),
+        }
+
+    def _at_risk(self, times: Floats) -> Floats:
+        return self.judged_.rows.at_risk(times)
+
+    def _default_times(self) -> Floats:
+        return default_times(self.judged_)
+
+    def _label(self) -> str:
+        return f"{self.label}, {self.censoring} weights"
+
+    def _definition(self) -> str:
+        return cumulative_definition(self.landmark)
+
+
+class RiskEstimator(HorizonEstimator):
+    """A measure of predicted risks, by default those of a Cox model of the cohort's markers.
+
+    Parameters
+    ----------
+    censoring, landmark
+        As in ``HorizonEstimator``. The Cox model is fitted to those at the landmark.
+    model, data
+        A fitted lifelines model to use instead, and the cohort's table if it needs more columns.
+    risks, survival
+        Or your own probabilities of having, or of not having, the event: one for each row of the
+        cohort's table, or a DataFrame with a column for each time.
+    """
+
+    def __init__(
+        self,
+        censoring: str = "conditional",
+        landmark: float | None = None,
+        *,
+        model: Any = None,
+        data: pd.DataFrame | None = None,
+        risks: Any = None,
+        survival: Any = None,
+    ) -> None:
+        super().__init__(censoring, landmark)
+        self.model, self.data, self.risks, self.survival = model, data, risks, survival
+
+    @property
+    def score_kind(self) -> str:
+        return self.predictions_.kind
+
+    def _fit(self, cohort: Cohort) -> None:
+        super()._fit(cohort)
+        self.predictions_ = predictions(
+            self.judged_, self.model, self.risks, self.survival, self.data, self.landmark
+        )
+
+    def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
+        reasons, given = super()._out_of_reach(times), self.predictions_.times
+        if given is not None:
+            reasons["no predictions were given for this time"] = ~np.isin(times, given)
+        return reasons
+
+    def _default_times(self) -> Floats:
+        if self.predictions_.for_one_time:
+            raise ValueError("Say which time the predictions are for: curve([time]).")
+        return (
+            super()._default_times() if self.predictions_.times is None else self.predictions_.times
+        )

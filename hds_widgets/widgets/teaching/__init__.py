@@ -1,0 +1,1 @@
+"""Widgets that teach one idea each."""
