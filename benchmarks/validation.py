@@ -229,7 +229,7 @@ def permutation(run):
             300,
             1000,
         ),
-        "skewed noise that drives the censoring, n = 300": (SKEWED_NOISE, 300, 1000),
+        "skewed noise that drives the censoring, n = 300": (SKEWED_NOISE, 300, 3000),
         "updated noise, n = 80": (scenarios.UpdatedMarker(effect=0), 80, 500),
     }
     rows = []

@@ -6,10 +6,13 @@ from typing import TYPE_CHECKING, Any
 from .data import datasets, scenarios
 from .data.cohort import Cohort
 from .data.errors import DataError, DataWarning, FitError
+from .data.reading import read_table
+from .figures.tables import save_table
 from .inference.bootstrap import bootstrap, compare, summarize
 from .inference.diagnostics import diagnostics
 from .inference.honest_scores import cross_validated, external_score
 from .inference.permutation import permutation_test
+from .inference.screening import screen
 from .inference.sensitivity import patil_scores, sensitivity
 from .measures.brier_score import BrierScore
 from .measures.calibration import calibration
@@ -32,8 +35,14 @@ from .survival.bandwidths import Nearest
 from .survival.score import shuffled
 
 if TYPE_CHECKING:
+    from .figures.export import figure, save_figure
+    from .figures.report import report
+    from .widgets.board import panels
     from .widgets.explorer import Explorer, explore
+    from .widgets.marker_screen import MarkerScreen
     from .widgets.teaching.censoring_lab import CensoringLab
+    from .widgets.teaching.sampling_lab import SamplingLab
+    from .widgets.teaching.toy_cohort import ToyCohort
 
 __version__ = "0.1.0"
 __all__ = [
@@ -53,11 +62,14 @@ __all__ = [
     "GraphicalHDS",
     "IncidentAUC",
     "LocalCoxHDS",
+    "MarkerScreen",
     "MutualInformation",
     "Nearest",
     "NonparametricHDS",
     "PartialLikelihoodHDS",
     "RiskSetHDS",
+    "SamplingLab",
+    "ToyCohort",
     "bootstrap",
     "calibration",
     "classification",
@@ -67,18 +79,32 @@ __all__ = [
     "diagnostics",
     "explore",
     "external_score",
+    "figure",
     "hazard_ratios",
+    "panels",
     "patil_scores",
     "permutation_test",
+    "read_table",
+    "report",
     "roc",
+    "save_figure",
+    "save_table",
     "scenarios",
+    "screen",
     "sensitivity",
     "shuffled",
     "summarize",
 ]
 
-# Loaded on first use, so that the statistics import without the widget libraries.
+# Loaded on first use, so that the statistics import without the widget and plotting libraries.
 _LAZY = {
+    "panels": "widgets.board",
+    "SamplingLab": "widgets.teaching.sampling_lab",
+    "ToyCohort": "widgets.teaching.toy_cohort",
+    "figure": "figures.export",
+    "save_figure": "figures.export",
+    "report": "figures.report",
+    "MarkerScreen": "widgets.marker_screen",
     "CensoringLab": "widgets.teaching.censoring_lab",
     "Explorer": "widgets.explorer",
     "explore": "widgets.explorer",
@@ -93,3 +119,10 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """``%load_ext hds_widgets`` adds the ``%hds`` magic."""
+    from .magic import register
+
+    register(shell)

@@ -52,3 +52,19 @@ def visit_rows(seed=0, n=50):
 
 def row_cohort(frame, markers=("m",)):
     return cohort(frame, markers, start="start", subject="id")
+
+
+def panel(seed, markers, planted=20, n=300):
+    """Noise markers, and some named u0, u1, ... whose two extremes both go with an early event."""
+    random = np.random.default_rng(seed)
+    hidden = random.uniform(0, 1, n)
+    time, lost = random.exponential(np.exp(1 - 2.5 * hidden**2)), random.exponential(3, n)
+    signs = random.choice([-1, 1], (n, planted))
+    u_shaped = pd.DataFrame(
+        signs * (hidden[:, None] + 0.5) + random.normal(0, 0.1, (n, planted))
+    ).add_prefix("u")
+    noise = pd.DataFrame(random.normal(size=(n, markers - planted))).add_prefix("g")
+    return pd.concat(
+        [pd.DataFrame({"time": np.minimum(time, lost), "event": time <= lost}), u_shaped, noise],
+        axis=1,
+    )

@@ -1,7 +1,7 @@
 """The one validated, immutable input of everything else."""
 
 import warnings
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import wraps
 from html import escape
@@ -13,7 +13,8 @@ import pandas as pd
 from .arrays import Floats
 from .audit import Audit
 from .errors import DataError, DataWarning, counted
-from .markers import MarkerSpec, check_rank
+from .frames import as_frame
+from .markers import MarkerSpec, check_rank, take_logs
 from .records import Records, Roles, read_records
 from .rows import Rows
 from .visits import interpolated, read_visits
@@ -28,7 +29,8 @@ class Cohort:
     Parameters
     ----------
     frame
-        The table. It is not modified, and later changes to it do not reach the cohort.
+        A pandas or polars frame, a file, or scikit-survival's pair (X, y). It is not modified,
+        and later changes to it do not reach the cohort.
     time, event
         The columns of follow-up time and status.
     markers
@@ -40,6 +42,8 @@ class Cohort:
         For (start, time] rows: updated markers and delayed entry.
     origin
         A column of dates, when ``time`` is a date too. Times are then in days.
+    log
+        Those of the listed markers to take the logarithm of.
     name, time_unit
         Labels for plots.
 
@@ -75,11 +79,12 @@ class Cohort:
         start: Hashable | None = None,
         subject: Hashable | None = None,
         origin: Hashable | None = None,
+        log: Sequence[Hashable] = (),
         name: str = "",
         time_unit: str = "",
     ) -> None:
-        roles = Roles(time, event, markers, event_value, start, subject, origin)
-        records = read_records(frame, roles)
+        roles = Roles(time, event, markers, event_value, start, subject, origin, log)
+        records = read_records(as_frame(frame), roles)
         self._adopt(records, *records.to_rows(), name, time_unit or "days" * (origin is not None))
 
     @classmethod
@@ -94,6 +99,7 @@ class Cohort:
         markers: MarkerSpec,
         event_value: object = None,
         origin: Hashable | None = None,
+        log: Sequence[Hashable] = (),
         interpolate: bool = False,
         name: str = "",
         time_unit: str = "",
@@ -105,8 +111,8 @@ class Cohort:
         uses measurements not yet made, and the fact that the subject lived to have them, so it
         describes a marker but overstates what it could predict.
         """
-        roles = Roles(time, event, markers, event_value, None, subject, origin)
-        records = read_visits(frame, roles, visit)
+        roles = Roles(time, event, markers, event_value, None, subject, origin, log)
+        records = read_visits(as_frame(frame), roles, visit)
         rows, names = records.to_rows()
         if interpolate:
             rows = interpolated(rows)
@@ -158,16 +164,17 @@ class Cohort:
         table = pd.concat([pd.DataFrame(outcome), markers], axis=1)
         return table.set_axis(self.subject_labels[rows.subject]).sort_index(kind="stable")
 
-    def select(self, markers: list[str]) -> "Cohort":
-        """The same subjects with only these of ``marker_names``."""
+    def select(self, markers: list[str], log: Sequence[str] = ()) -> "Cohort":
+        """The same subjects with only these of ``marker_names``, those in ``log`` as logarithms."""
         unknown = [name for name in markers if name not in self.marker_names]
         if unknown or not markers:
             raise DataError(f"Choose markers from {list(self.marker_names)}, not {unknown}.")
         markers = list(dict.fromkeys(markers))
         columns = [self.marker_names.index(name) for name in markers]
-        rows = replace(self.rows, markers=self.rows.markers[:, columns])
-        renamed = self.derive(marker_names=tuple(markers), source=self.source)
-        return renamed._reshaped(rows, f"select({markers!r})")
+        matrix, names = take_logs(self.rows.markers[:, columns], tuple(markers), log)
+        renamed = self.derive(marker_names=names, source=self.source)
+        call = f"select({markers!r}, log={list(log)!r})" if log else f"select({markers!r})"
+        return renamed._reshaped(replace(self.rows, markers=matrix), call)
 
     def baseline(self) -> "Cohort":
         """The same follow-up with each subject's first markers kept throughout."""

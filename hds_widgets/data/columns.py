@@ -102,6 +102,13 @@ def marker_values(values: pd.Series) -> pd.Series:
             f"Marker {values.name!r} is mostly numbers, but has {examples(values, unreadable)}. "
             "Correct or blank those cells, or convert the column with .astype('category')."
         )
+    words = text(values)[unreadable]
+    units = words.str.extract(r"^([^\w.,+-]*)\s*[-+]?[\d.,]*\d\s*(\D*)$")
+    if units.notna().all(axis=None) and len(units.drop_duplicates()) == 1 and words.nunique() > 2:
+        raise DataError(
+            f"Marker {values.name!r} looks like numbers written with a unit or a decimal comma: "
+            f"{examples(values, unreadable)}. Leave plain numbers, or convert it with .astype('category')."
+        )
     return _categories(values)
 
 

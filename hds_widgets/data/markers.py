@@ -116,6 +116,26 @@ def _evaluate(covariates: pd.DataFrame, formula: str) -> pd.DataFrame:
     return pd.DataFrame(table).drop(columns="Intercept", errors="ignore")
 
 
+def take_logs(
+    matrix: Floats, names: tuple[str, ...], log: Sequence[Hashable]
+) -> tuple[Floats, tuple[str, ...]]:
+    wanted = [log] if isinstance(log, str) else list(dict.fromkeys(map(str, log)))
+    matrix = matrix.copy() if wanted else matrix
+    for name in wanted:
+        if name not in names:
+            raise DataError(
+                f"Only a numeric marker has a logarithm, and {name!r} is not one. Choose from {list(names)}."
+            )
+        values = matrix[:, names.index(name)]
+        if (values <= 0).any():
+            raise DataError(
+                f"Marker {name!r} is zero or negative in {counted(int((values <= 0).sum()), 'row')}, so it "
+                "has no logarithm. Use it as it is, or add a constant first."
+            )
+        np.log(values, out=values)
+    return matrix, tuple(f"log({name})" if name in wanted else name for name in names)
+
+
 def check_rank(matrix: Floats, names: Sequence[str]) -> None:
     """Refuse a marker that is constant, or is a combination of the ones before it."""
     centred = matrix - matrix.mean(axis=0)

@@ -1,6 +1,6 @@
 """A user's table, read into follow-up records and checked."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +9,9 @@ import pandas as pd
 from .arrays import Bools, Floats, Ints
 from .audit import Auditor
 from .columns import column, numbers, text
+from .dates import days_between
 from .errors import DataError, counted, listing
-from .markers import MarkerSpec, design, normalise, read_covariates
+from .markers import MarkerSpec, design, normalise, read_covariates, take_logs
 from .rows import Rows
 from .status import read_status
 
@@ -29,6 +30,7 @@ class Records:
     covariates: pd.DataFrame
     markers: MarkerSpec
     auditor: Auditor
+    log: Sequence[Hashable]
 
     def subjects(self, codes: Ints) -> str:
         """'subject 7' or 'subjects 7, 9', for an error message."""
@@ -48,6 +50,7 @@ class Records:
                 f"columns.\n{self.auditor.audit()}"
             )
         matrix, names = design(self.covariates.iloc[kept], self.markers)
+        matrix, names = take_logs(matrix, names, self.log)
         stop = self.stop[kept]
         origin = 0.0 if stop.min() >= 0 else -np.inf
         rows = Rows(
@@ -68,6 +71,7 @@ class Roles:
     start: Hashable | None = None
     subject: Hashable | None = None
     origin: Hashable | None = None
+    log: Sequence[Hashable] = ()
 
 
 def read_outcome(frame: pd.DataFrame, roles: Roles, auditor: Auditor) -> tuple[Floats, Floats]:
@@ -75,11 +79,22 @@ def read_outcome(frame: pd.DataFrame, roles: Roles, auditor: Auditor) -> tuple[F
     event, unknown = read_status(
         column(frame, roles.event, "event"), roles.event_value, auditor.notes
     )
-    return read_times(frame, roles.time, roles), np.where(unknown, np.nan, event)
+    times = read_times(frame, roles.time, roles)
+    if roles.origin is not None and (times < 0).any():
+        raise DataError(
+            f"The date in {roles.time!r} is before the one in {roles.origin!r} in rows "
+            f"{listing(frame.index[times < 0])}. Correct the dates, or swap the two columns."
+        )
+    return times, np.where(unknown, np.nan, event)
 
 
 def read_times(frame: pd.DataFrame, name: Hashable, roles: Roles) -> Floats:
-    return numbers(column(frame, name, "time"))
+    values = column(frame, name, "time")
+    return (
+        numbers(values)
+        if roles.origin is None
+        else days_between(column(frame, roles.origin, "origin"), values)
+    )
 
 
 def open_records(frame: pd.DataFrame, roles: Roles) -> tuple[Records, Floats]:
@@ -106,7 +121,9 @@ def open_records(frame: pd.DataFrame, roles: Roles) -> tuple[Records, Floats]:
             ids = text(ids).replace("", None)
         subject, labels = pd.factorize(ids, sort=True)
         auditor.leave_out(subject < 0, f"{roles.subject!r} is missing")
-    return Records(start, stop, status == 1, subject, labels, covariates, markers, auditor), status
+    return Records(
+        start, stop, status == 1, subject, labels, covariates, markers, auditor, roles.log
+    ), status
 
 
 def read_records(frame: pd.DataFrame, roles: Roles) -> Records:

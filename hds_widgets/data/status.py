@@ -16,7 +16,7 @@ _MAYBE_REVERSED = re.compile(
 )
 
 
-def _key(value: object) -> float | str | None:
+def status_key(value: object) -> float | str | None:
     """What a status is compared by: 2, 2.0 and '2' agree, as do 'DEAD ' and 'dead'."""
     word = str(value).strip().casefold()
     if word in MISSING_WORDS or word in ("unknown", "unk"):
@@ -28,11 +28,19 @@ def _key(value: object) -> float | str | None:
     return number if np.isfinite(number) else None
 
 
+def as_values(event_value: object) -> list[object]:
+    return (
+        list(event_value)
+        if isinstance(event_value, Iterable) and not isinstance(event_value, str)
+        else [event_value]
+    )
+
+
 def status_counts(values: pd.Series) -> dict[float | str, int]:
     """How often each status occurs, missing ones aside; whole numbers are ints."""
     counts: dict[float | str, int] = {}
     for value, count in values.value_counts().items():
-        key = _key(value)
+        key = status_key(value)
         if key is not None and count:
             key = int(key) if isinstance(key, float) and key.is_integer() else key
             counts[key] = counts.get(key, 0) + int(count)
@@ -55,9 +63,8 @@ def read_status(values: pd.Series, event_value: object, notes: list[str]) -> tup
                 "from that. Say so with event_value=, as one value or a list."
             )
         event_value = 1
-    several = isinstance(event_value, Iterable) and not isinstance(event_value, str)
-    wanted = list(event_value) if several else [event_value]  # type: ignore[call-overload]
-    absent = [value for value in wanted if _key(value) not in counts]
+    wanted = as_values(event_value)
+    absent = [value for value in wanted if status_key(value) not in counts]
     if len(absent) == len(wanted):
         raise DataError(
             f"There are no events: column {values.name!r} holds {found or 'nothing'}, and never "
@@ -66,8 +73,8 @@ def read_status(values: pd.Series, event_value: object, notes: list[str]) -> tup
     if absent:
         notes.append(f"event value {listing(map(repr, absent))} never occurs in {values.name!r}")
     codes, distinct = pd.factorize(values)
-    keys = [*map(_key, distinct), None]  # factorize codes a missing value as -1
-    events = {_key(value) for value in wanted} - {None}
+    keys = [*map(status_key, distinct), None]  # factorize codes a missing value as -1
+    events = {status_key(value) for value in wanted} - {None}
     return np.array([key in events for key in keys])[codes], np.array(
         [key is None for key in keys]
     )[codes]

@@ -7,6 +7,7 @@ import numpy as np
 from ..data.arrays import Floats, Ints, divide, running_sum
 from ..data.cohort import Cohort, per_cohort
 from ..measures.curve import Curve
+from ..measures.graphical_hds import GraphicalHDS
 from ..measures.style import round_step
 from ..survival.binning import marker_axis
 from ..survival.follow_up import time_range, time_scale
@@ -18,6 +19,7 @@ Range = tuple[float, float]
 
 MOST_POINTS = 4000
 MOST_PATH_ROWS = 30_000
+MOST_MARKERS = 12
 HEAT_STRIPS = 64
 HEAT_LIMIT = 8.0
 
@@ -75,6 +77,18 @@ def typical_top(curves: list[Floats], least: float) -> float:
 def hds_domain(curves: list[Curve]) -> Range:
     top = round_up(1 + 1.35 * (typical_top([curve.estimate for curve in curves], 1.4) - 1))
     return max(0.0, float(np.floor(10 * (1 - 0.7 * (top - 1))) / 10)), top
+
+
+def log_edges(grid: Floats) -> Range:
+    """The base-10 logarithms of the outer edges of a geometric grid's cells."""
+    low, high = np.log10(grid[[0, -1]])
+    half = (high - low) / (len(grid) - 1) / 2
+    return float(low - half), float(high + half)
+
+
+def default_comparison(cohort: Cohort) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """All the markers against all but the first."""
+    return cohort.marker_names, cohort.marker_names[1:] or cohort.marker_names
 
 
 def evenly(count: int, most: int = MOST_POINTS) -> Ints:
@@ -182,6 +196,16 @@ def integral(view: View) -> Integral:
         (edges[step] + edges[step + 1]) / 2, information.event_values(events),
         np.interp(view.times, times, edges[1:] - shares / 2), information.decomposition(view.times).estimate,
     )  # fmt: skip
+
+
+def event_ratios(view: View, measure: str) -> tuple[Floats, Floats, Floats]:
+    """At the shown events: everyone's hazard, and the ratio that a measure averages; then HDS."""
+    events, times, _ = shown_events(view.cohort)
+    everyone = view.strips().surface(None, times).hazard[0]
+    if measure == "information":
+        return everyone, np.exp(view.information().event_values(events)), np.empty(0)
+    graphical = view.configure(GraphicalHDS).fit(view.cohort)
+    return everyone, graphical.event_values(events), graphical.values(view.times)
 
 
 def log_ratio_domain(heights: Floats) -> Range:

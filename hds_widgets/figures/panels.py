@@ -11,6 +11,10 @@ from .scene import Scene
 from .view import View
 
 
+def legend(ax: Axes) -> None:
+    ax.legend(frameon=False, fontsize="small")
+
+
 def time_axis(ax: Axes, view: View, at_risk: bool = False) -> None:
     domain = geometry.time_domain(view.original)
     ticks, label = round_ticks(*domain), literal(time_label(view.original.time_unit))
@@ -43,7 +47,7 @@ def draw_hds(ax: Axes, scene: Scene) -> None:
         points = fitted.points().iloc[geometry.shown_events(view.cohort)[0]]
         ax.scatter(points["time"], points["ratio"], s=8, color=GREY, label="Events")
     ax.set_ylim(geometry.hds_domain(shown))
-    ax.legend(frameon=False, fontsize="small")
+    legend(ax)
     time_axis(ax, view, at_risk=True)
 
 
@@ -119,7 +123,7 @@ def _draw_strip(ax: Axes, scene: Scene, which: int, name: str) -> None:
     ax.plot(times, everyone, color=GREY, linestyle="--", label="Everyone")
     ax.set_ylabel(name)
     ax.set_ylim(bottom=0)
-    ax.legend(frameon=False, fontsize="small")
+    legend(ax)
     time_axis(ax, view, at_risk=True)
 
 

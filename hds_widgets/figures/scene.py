@@ -1,13 +1,22 @@
 """A view with its cursors and overlays: everything that a picture of it needs."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
 
+from ..data.cohort import Cohort, require_cohort
 from ..inference.parallel import Progress
+from ..measures.catalog import HDS_ESTIMATORS
 from ..measures.curve import Curve
-from .view import View
+from ..measures.style import round_step
+from ..survival.follow_up import time_range, time_scale
+from ..survival.risk_sets import risk_sets
+from .geometry import marker_quantile
+from .view import Settings, View, automatic_bandwidths, default_score
 
+SCORES = ("apparent", "cross-validated")
+STRIP_QUANTILE = 0.8
 BANDS = ("pointwise", "simultaneous", "noise", "none")
 
 
@@ -22,6 +31,14 @@ class Scene:
     definition: str = "cumulative/dynamic"
     second_time: float = 0.0
     measure: str = "auc"
+    rule: str = "likelihood"
+    compared: tuple[tuple[str, ...], tuple[str, ...]] | None = None
+    coefficient: int = 0
+
+    @property
+    def coefficient_name(self) -> str:
+        names = self.view.model_cohort.marker_names
+        return names[min(self.coefficient, len(names) - 1)]
 
     def compute_band(self, progress: Progress = False) -> None:
         """Do the resampling, if any, that the chosen band needs."""
@@ -43,3 +60,57 @@ class Scene:
             return view.null().envelope
         unknown = np.full(len(curve), np.nan)
         return replace(curve, lower=unknown, upper=unknown, interval="")
+
+
+def default_time(cohort: Cohort) -> float:
+    """A round time near the middle event."""
+    first, last = time_range(cohort)
+    middle, step = (
+        np.clip(np.median(risk_sets(cohort).times), first, last),
+        round_step(time_scale(cohort), 50),
+    )
+    rounded = float(f"{round(middle / step) * step:.12g}")
+    return rounded if first <= rounded <= last else float(middle)
+
+
+def default_definition(cohort: Cohort) -> str:
+    return "cumulative/dynamic" if cohort.rows.is_baseline else "incident/dynamic"
+
+
+def default_second_time(cohort: Cohort, definition: str, time: float) -> float:
+    """A landmark before the cursor, or the static controls' horizon after it."""
+    return (time + time_range(cohort)[definition == "incident/static"]) / 2
+
+
+def scene_of(source: Any, **traits: Any) -> Scene:
+    """The scene of an explorer, or of a cohort under any of the explorer's traits."""
+    scene = getattr(source, "scene", source)
+    if isinstance(scene, Scene):
+        if traits:
+            raise TypeError("Settings go with a cohort. Set them on the explorer itself.")
+        return scene
+    require_cohort(source)
+    names = {field.name for field in fields(Settings)}
+    settings = {
+        "estimator": "nonparametric",
+        "kernel": "epanechnikov",
+        "score": default_score(source),
+    }
+    settings |= {name: value for name, value in traits.items() if name in names and value != "auto"}
+    for name, choices in (("estimator", HDS_ESTIMATORS), ("score", SCORES), ("band", BANDS)):
+        if traits.get(name, next(iter(choices))) not in choices:
+            raise ValueError(f"{name} is {traits[name]!r}. Choose from {', '.join(choices)}.")
+    marker, time = automatic_bandwidths(
+        source, settings["estimator"], settings["score"], settings["kernel"]
+    )
+    chosen: dict[str, Any] = {"marker_bandwidth": marker, "time_bandwidth": time, **settings}
+    view = View(source, Settings(**chosen))
+    overlays = {
+        "time": default_time(source), "marker_value": marker_quantile(view.cohort, STRIP_QUANTILE),
+        "definition": default_definition(source),
+        **{name: value for name, value in traits.items() if name not in names},
+    }  # fmt: skip
+    overlays.setdefault(
+        "second_time", default_second_time(source, overlays["definition"], overlays["time"])
+    )
+    return Scene(view, **overlays)

@@ -28,7 +28,7 @@ from ..measures.strip_estimator import StripHDS
 from ..survival.bandwidths import Nearest, Width
 from ..survival.binning import Axis, time_axis
 from ..survival.follow_up import default_times
-from ..survival.local_cox import cross_validated_bandwidth
+from ..survival.local_cox import local_bandwidth
 from ..survival.score import shuffled
 from ..survival.selection import automatic, strips_for
 from ..survival.strips import Strips
@@ -36,8 +36,21 @@ from ..survival.table import marker_time_table
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+Kind = TypeVar("Kind", bound=Estimator)
 
 LARGE_ROWS = 5000
+_OF_THE_ESTIMATOR = frozenset(
+    {
+        "fitted",
+        "curve",
+        "band",
+        "null",
+        "other_score_curve",
+        "baseline_fit",
+        "baseline_curve",
+        "baseline_ratio",
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -79,16 +92,7 @@ def automatic_bandwidths(
 ) -> tuple[float, float]:
     cohort = scored(cohort, score)
     marker, time = automatic(cohort, kernel)
-    return marker, cross_validated_bandwidth(
-        cohort, 5, kernel
-    ) if estimator == "local_cox" else time
-
-
-def default_settings(cohort: Cohort, estimator: str = "nonparametric") -> Settings:
-    score = default_score(cohort)
-    return Settings(
-        estimator, *automatic_bandwidths(cohort, estimator, score, "epanechnikov"), score=score
-    )
+    return marker, local_bandwidth(cohort, kernel) if estimator == "local_cox" else time
 
 
 def remembered(
@@ -114,7 +118,7 @@ class View:
         self, original: Cohort, settings: Settings, previous: "View | None" = None
     ) -> None:
         self.original, self.settings = original, settings
-        self.memory: dict[Hashable, Any] = {}
+        self.memory: dict[tuple[Any, ...], Any] = {}
         self.cohort: Cohort = scored(original, settings.score)
         if settings.shuffle:
             same = (
@@ -125,12 +129,23 @@ class View:
             self.cohort = (
                 previous.cohort if previous and same else shuffled(self.cohort, settings.seed)
             )
+        if previous is not None and previous._identity == self._identity:
+            # The bandwidths that moved are ones that this estimator ignores.
+            self.memory |= {
+                key: value
+                for key, value in list(previous.memory.items())
+                if key[0] in _OF_THE_ESTIMATOR
+            }
         self.times: Floats = default_times(original)
         self.replicates = 500 if len(original.rows) <= LARGE_ROWS else 200
 
     @property
     def _recipe(self) -> tuple[str, bool, int]:
         return self.settings.score, self.settings.shuffle, self.settings.seed
+
+    @property
+    def _identity(self) -> tuple[object, ...]:
+        return self.cohort, repr(self.estimator()), self.settings.seed
 
     def known(self, method: str, *arguments: Hashable) -> Any:
         """The result of a slow method if it has been computed, else None."""
@@ -145,7 +160,7 @@ class View:
             time_axis(self.cohort), time
         )
 
-    def configure(self, kind: type[Estimator], **overrides: Any) -> Estimator:
+    def configure(self, kind: type[Kind], **overrides: Any) -> Kind:
         """An estimator with those of the view's settings that it takes."""
         marker, time = self.widths()
         offered = {
@@ -169,11 +184,16 @@ class View:
     def curve(self) -> Curve:
         return self.fitted().curve()
 
+    def at(self, time: float) -> Curve:
+        """The curve at one time; the latest is kept."""
+        latest: Curve | None = self.known("curve", "at")
+        if latest is None or latest.times[0] != time:
+            latest = self.memory["curve", "at"] = self.fitted().curve([time])
+        return latest
+
     @remembered
     def information(self) -> MutualInformation:
-        estimator = self.configure(MutualInformation).fit(self.cohort)
-        assert isinstance(estimator, MutualInformation)
-        return estimator
+        return self.configure(MutualInformation).fit(self.cohort)
 
     @remembered
     def strips(self) -> Strips:
@@ -306,9 +326,7 @@ class View:
         """A time bandwidth and β(t) under it: the slider's if local Cox is in use, else automatic."""
         cohort, kernel = self.model_cohort, self.settings.kernel
         in_use = self.settings.estimator == "local_cox"
-        width = (
-            self.settings.time_bandwidth if in_use else cross_validated_bandwidth(cohort, 5, kernel)
-        )
+        width = self.settings.time_bandwidth if in_use else local_bandwidth(cohort, kernel)
         return width, LocalCoxHDS(width, kernel).fit(cohort).coefficients(self.times)
 
     def other_curves(self, progress: Callable[[int, int], None]) -> list[Curve]:

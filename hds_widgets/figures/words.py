@@ -1,13 +1,17 @@
 """A view in plain sentences, and as the Python that reproduces it."""
 
+from dataclasses import fields
+
 import numpy as np
 
+from ..data.arrays import chunks
 from ..measures.curve import Curve
 from ..measures.mutual_information import MutualInformation
 from ..measures.style import number
 from ..survival.follow_up import THIN_AT_RISK
 from ..survival.score import describe_score
-from .view import View, scored
+from .scene import Scene
+from .view import Settings, View, scored
 
 
 def heading(view: View) -> str:
@@ -34,7 +38,7 @@ def _limits(band: Curve, time: float, estimate: float) -> tuple[float, float]:
 
 def sentence(view: View, time: float) -> str:
     """What HDS says at one time, with its interval if one is known."""
-    here = view.fitted().curve([time])
+    here = view.at(time)
     estimate, at_risk = float(here.estimate[0]), round(here.at_risk[0])
     if np.isnan(estimate):
         return f"At {moment(view, time)} there is no estimate: {here.note[0]}."
@@ -113,3 +117,22 @@ def code(view: View) -> str:
             f"band = hw.bootstrap(estimator, {name}, replicates={view.replicates}, seed={settings.seed})"
         )
     return "\n".join(lines) + "\n"
+
+
+def figure_code(scene: Scene, panel: str) -> str:
+    """A line, to follow ``code``, that draws one panel as the scene has it."""
+    defaults = {field.name: field.default for field in (*fields(Settings), *fields(Scene))}
+    values = {
+        **vars(scene.view.settings),
+        **{name: value for name, value in vars(scene).items() if name != "view"},
+    }
+    given = [
+        f"{name}={value!r}"
+        for name, value in values.items()
+        if value != defaults[name] or name in ("score", "definition")
+    ]
+    return (
+        f"figure = hw.figure(\n    cohort, {panel!r},\n"
+        + "".join(f"    {', '.join(given[part])},\n" for part in chunks(len(given), 3))
+        + ")\n"
+    )

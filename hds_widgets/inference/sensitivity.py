@@ -55,22 +55,27 @@ class Sensitivity:
         curves = pd.DataFrame(self.hds.reshape(len(index), -1), index=index, columns=self.times)
         return pd.concat([table, curves], axis=1)
 
+    def at(self, time: float) -> pd.DataFrame:
+        """``to_frame`` with one column ``hds``, at any time."""
+        table = self.to_frame().iloc[:, :4]
+        return table.assign(hds=self._hds_at(time, np.ones_like(self.plausible)))
+
     def plausible_values(self, time: float) -> Floats:
         """HDS at one time for each plausible pair of bandwidths that has an estimate."""
-        on_grid = np.flatnonzero(self.times == time)
-        if len(on_grid):
-            values = self.hds[self.plausible][:, on_grid[0]]
-        else:
-            pairs = [
-                (self.scores.marker_bandwidths[i], self.scores.time_bandwidths[j])
-                for i, j in np.argwhere(self.plausible)
-            ]
-            fits = (
-                self.estimator.clone(marker_bandwidth=m, time_bandwidth=t).fit(self.cohort)
-                for m, t in pairs
-            )
-            values = np.array([fit.values(np.array([float(time)]))[0] for fit in fits])
+        values = self._hds_at(time, self.plausible)
         return values[np.isfinite(values)]
+
+    def _hds_at(self, time: float, wanted: Bools) -> Floats:
+        if time in self.times:
+            return self.hds[wanted][:, np.argmax(self.times == time)]
+        markers, windows = self.scores.marker_bandwidths, self.scores.time_bandwidths
+        estimators = (
+            self.estimator.clone(marker_bandwidth=markers[i], time_bandwidth=windows[j])
+            for i, j in np.argwhere(wanted)
+        )
+        return np.array(
+            [one.fit(self.cohort).values(np.array([float(time)]))[0] for one in estimators]
+        )
 
     def sentence(self, time: float) -> str:
         """How far the conclusion at one time moves across the plausible bandwidths."""

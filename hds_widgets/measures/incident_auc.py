@@ -8,7 +8,7 @@ from ..survival.bandwidths import Bandwidth, resolve
 from ..survival.cox import cox_fit
 from ..survival.horizon import Groups, Horizon, rank_among
 from ..survival.kernels import kernel_named, kernel_regression
-from ..survival.local_cox import LocalCox, cross_validated_bandwidth, interpolate
+from ..survival.local_cox import LocalCox, interpolate, local_bandwidth
 from ..survival.risk_sets import risk_sets
 from ..survival.score import score_alone
 from ..survival.selection import automatic
@@ -71,7 +71,7 @@ class IncidentAUC(Estimator):
 
         def choose(_: str) -> float:
             if self.method == "local_cox":
-                return cross_validated_bandwidth(alone, 5, self.kernel)
+                return local_bandwidth(alone, self.kernel)
             return automatic(cohort, self.kernel, "likelihood")[1]
 
         self.time_bandwidth_ = resolve(self.time_bandwidth, "time_bandwidth", ["auto"], choose)

@@ -8,7 +8,7 @@ from ..data.arrays import Floats, chunks, divide
 from ..data.cohort import Cohort
 from ..survival.bandwidths import Bandwidth, resolve
 from ..survival.kernels import kernel_named
-from ..survival.local_cox import LocalCox, cross_validated_bandwidth
+from ..survival.local_cox import RULES, LocalCox, local_bandwidth
 from .cox_hds import LARGEST_PREDICTOR, CoxBasedHDS
 from .estimator import DIVERGES, NO_EVENTS, Estimate
 from .scales import Z95
@@ -20,7 +20,8 @@ class LocalCoxHDS(CoxBasedHDS):
     Parameters
     ----------
     time_bandwidth
-        The half-width of the time kernel, or "auto" for ``folds``-fold cross-validation.
+        The half-width of the time kernel, "cross_validation" for the best one over ``folds``
+        folds, or "auto" for 0.7 times that.
     kernel
         "epanechnikov", "box" or "biweight".
     """
@@ -37,8 +38,8 @@ class LocalCoxHDS(CoxBasedHDS):
         if not 2 <= self.folds <= 100:
             raise ValueError(f"folds is {self.folds!r}. Give a whole number from 2 to 100.")
         self.time_bandwidth_ = resolve(
-            self.time_bandwidth, "time_bandwidth", ["auto"],
-            lambda _: cross_validated_bandwidth(cohort, self.folds, self.kernel),
+            self.time_bandwidth, "time_bandwidth", RULES,
+            lambda rule: local_bandwidth(cohort, self.kernel, rule, self.folds),
         )  # fmt: skip
         self._model = LocalCox(cohort, self.time_bandwidth_, kernel)
 

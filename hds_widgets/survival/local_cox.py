@@ -18,6 +18,9 @@ from .kernels import KERNELS, Kernel
 from .risk_sets import RiskSets
 
 MOST_ROWS_FITTED_DIRECTLY = 20_000
+# Prediction tolerates more bias than an interval does (Tian, Zucker and Wei 2005).
+UNDERSMOOTHING = 0.7
+RULES = ("auto", "cross_validation")
 CV_ROWS = 1000
 CV_TIMES = 16
 
@@ -182,9 +185,7 @@ def prediction_errors(cohort: Cohort, bandwidths: Floats, folds: int, kernel: Ke
 
 
 @per_cohort
-def cross_validated_bandwidth(
-    cohort: Cohort, folds: int = 5, kernel: str = "epanechnikov"
-) -> float:
+def cross_validated_bandwidth(cohort: Cohort, folds: int, kernel: str) -> float:
     """The time bandwidth of the local fit with the least K-fold prediction error.
 
     Cohorts with many events are thinned evenly first, and the choice narrowed in proportion to
@@ -198,3 +199,9 @@ def cross_validated_bandwidth(
     errors = prediction_errors(sample, bandwidths, folds, KERNELS[kernel])
     best = np.flatnonzero(errors <= errors.min() + 1e-7)[-1]
     return float(bandwidths[best] / max(thinning, 1) ** (1 / 3))
+
+
+def local_bandwidth(cohort: Cohort, kernel: str, rule: str = "auto", folds: int = 5) -> float:
+    return cross_validated_bandwidth(cohort, folds, kernel) * (
+        UNDERSMOOTHING if rule == "auto" else 1
+    )

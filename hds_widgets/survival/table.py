@@ -18,7 +18,7 @@ from .kernels import within
 from .risk_sets import RiskSets, risk_sets
 
 EXACT_CELLS = EXACT_VALUES**2
-MARKER_BINS, TIME_BINS = 512, 320
+MARKER_BINS, TIME_BINS = 704, 448
 _BLOCK_CELLS = 80_000
 
 

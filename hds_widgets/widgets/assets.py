@@ -2,12 +2,11 @@
 
 import re
 from functools import cache
-from pathlib import Path
 from urllib.parse import quote
 
-_HERE = Path(__file__).parent
-# A wheel carries a copy of js/canvas; a source checkout uses the original.
-_FOLDER = _HERE / "canvas" if (_HERE / "canvas").is_dir() else _HERE.parents[1] / "js" / "canvas"
+from ..data.resources import shipped
+
+_FOLDER = shipped("js/canvas")
 
 
 @cache

@@ -1,17 +1,18 @@
 """The row of sliders and the row of switches."""
 
+from collections.abc import Sequence
 from html import escape
 from typing import Any
 
 import ipywidgets
 
-from ..figures.scene import Scene
+from ..figures.scene import SCORES, Scene
 from ..measures.catalog import HDS_ESTIMATORS, applicable
 from ..measures.style import time_label
 from ..survival.bandwidths import Nearest
 from ..survival.score import describe_score
 from .panel import Panel
-from .parts import row, set_class, styled, switch
+from .parts import row, set_class, switch
 from .sliders import as_shown
 from .state import State
 
@@ -23,73 +24,71 @@ BANDS = [
     ("None", "none"),
 ]
 
+SWITCHES: dict[str, tuple[str, str, tuple[Any, Any] | None]] = {
+    "bias_correction": (
+        "As printed",
+        "The dissertation's estimators, which read signal in noise",
+        (True, False),
+    ),
+    "shuffle": ("Shuffle", "Shuffle the marker, to see what pure noise looks like", None),
+    "show_events": ("Events", "", None),
+    "show_baseline": ("Baseline", "Overlay the curve of each subject's first values", None),
+    "score": ("Cross-validate", "Score each subject with a model fitted to the others", SCORES),
+}
+NAMES = ("estimator", "marker_bandwidth", "time_bandwidth", "time", *SWITCHES, "band")
+
 
 class Controls(Panel):
-    """With ``switches`` False, only the estimator and the sliders."""
+    """All the controls, or only those of the traits named."""
 
-    def __init__(self, state: State, switches: bool = True) -> None:
+    def __init__(self, state: State, only: Sequence[str] | None = None) -> None:
+        if not set(NAMES) >= set(only or ()):
+            raise ValueError(f"Choose controls from {', '.join(NAMES)}.")
         super().__init__(state)
         cohort, sliders = state.cohort, state.sliders
         options = [(HDS_ESTIMATORS[name].label, name) for name in applicable(cohort)]
-        estimator = state.bind(
-            "estimator", ipywidgets.Dropdown(options=options, description="Estimator")
-        )
         automatic = ipywidgets.Button(
             description="Auto", tooltip="Return to the marked, cross-validated bandwidths"
         )
         automatic.on_click(lambda _: state.use_automatic_bandwidths())
-        sliders.time.description = time_label(cohort.time_unit)
-        self.play = ipywidgets.Play(max=10**9, interval=120, tooltip="Sweep through time")
-        self.play.observe(self._advance, "value")
-        self.events = state.bind("show_events", switch("Events"))
-        self.printed = state.bind(
-            "bias_correction",
-            switch("As printed", "The dissertation's estimators, which read signal in noise"),
-            values=(True, False),
-        )
         rescale = ipywidgets.Button(
             description="Rescale", tooltip="Fit the axes to the present curves"
         )
         rescale.on_click(lambda _: state.redraws.request("rescale"))
-        toggles = [
-            self.printed,
-            state.bind(
-                "shuffle",
-                switch("Shuffle", "Shuffle the marker, to see what pure noise looks like"),
-            ),
-            self.events,
-        ]
-        if cohort.has_updates:
-            toggles.append(
+        sliders.time.description = time_label(cohort.time_unit)
+        self.play = ipywidgets.Play(max=10**9, interval=120, tooltip="Sweep through time")
+        self.play.observe(self._advance, "value")
+        switches = {
+            name: state.bind(name, switch(label, tooltip), values)
+            for name, (label, tooltip, values) in SWITCHES.items()
+        }
+        switches["band"] = state.bind(
+            "band", ipywidgets.Dropdown(options=BANDS, description="Band")
+        )
+        self.events = switches["show_events"]
+        groups = {
+            "estimator": [
                 state.bind(
-                    "show_baseline",
-                    switch("Baseline", "Overlay the curve of each subject's first values"),
+                    "estimator", ipywidgets.Dropdown(options=options, description="Estimator")
                 )
-            )
-        if len(cohort.marker_names) > 1:
-            tooltip = "Score each subject with a model fitted to the others"
-            toggles.append(
-                state.bind(
-                    "score",
-                    switch("Cross-validate", tooltip),
-                    values=("apparent", "cross-validated"),
-                )
-            )
-        toggles.append(state.bind("band", ipywidgets.Dropdown(options=BANDS, description="Band")))
+            ],
+            "marker_bandwidth": [sliders.marker_bandwidth],
+            "time_bandwidth": [sliders.time_bandwidth, automatic],
+            "time": [sliders.time, self.play],
+        }
+        self.spares = [*switches.values(), *groups.values()]
+        state.redraws.add(self)
+        shown = set(NAMES if only is None else only)
+        shown -= {"show_baseline"} if not cohort.has_updates else set()
+        shown -= {"score"} if len(cohort.marker_names) == 1 else set()
         self.children = [
-            ipywidgets.HBox([self.heading, *(toggles if switches else [])], **styled("row")),
+            row(self.heading, *(control for name, control in switches.items() if name in shown)),
             row(
-                estimator,
-                sliders.marker_bandwidth,
-                sliders.time_bandwidth,
-                automatic,
-                sliders.time,
-                self.play,
+                *(control for name, group in groups.items() if name in shown for control in group),
                 rescale,
                 kind="controls",
             ),
         ]
-        state.redraws.add(self)
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
         view, sliders = scene.view, self.state.sliders

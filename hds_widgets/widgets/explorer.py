@@ -1,15 +1,26 @@
 """The explorer: controls over tabs of linked panels."""
 
 from collections.abc import Callable
+from functools import partial
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from ..data.cohort import Cohort, require_cohort
+from ipywidgets import DOMWidget
+
+from ..data.cohort import Cohort
+from ..data.recipe import REQUIRED, Source
 from ..figures import words
+from ..figures.view import default_score, scored
 from ..measures.curve import Curve
 from ..measures.mutual_information import MutualInformation
+from ..survival.score import score
+from .board import PanelGroup
 from .controls import Controls
+from .panels.data import MarkerChoice
+from .parts import close_all
+from .setup import SetUp
 from .snapshot import Root
-from .state import State
+from .state import TRAITS, State
 from .tabs import TABS, Tabs
 
 if TYPE_CHECKING:
@@ -44,29 +55,70 @@ class Explorer(State, Root):
     definition, second_time, measure
         For the "Cases and controls" tab: as in ``roc``; its landmark or static horizon; and "auc",
         "slope" or "brier". The threshold there is ``marker_value``.
+    rule, compared, coefficient
+        The score on the heat map; two tuples of marker names; the number of the marker in β(t).
     """
 
-    def __init__(self, cohort: Cohort, **traits: Any) -> None:
-        require_cohort(cohort)
+    def __init__(self, data: Any = None, **arguments: Any) -> None:
         super().__init__()
-        self._attached = False
         try:
-            self._open(cohort, **traits)
+            if isinstance(data, Cohort):
+                self._open_part(data, data, list(data.marker_names), [], **arguments)
+            else:
+                self._begin(data, arguments)
         except BaseException:
             self.close()
             raise
 
-    def _open(self, cohort: Cohort, **traits: Any) -> None:
+    def _begin(self, data: Any, arguments: dict[str, Any]) -> None:
+        """With a table, ``time`` names a column and not the cursor."""
+        traits = {name: arguments.pop(name) for name in set(arguments) & TRAITS - {"time"}}
+        reading = {
+            name: arguments.pop(name) for name in set(arguments) & {"sheet", "decimal", "encoding"}
+        }
+        complete = data is not None and all(name in arguments for name in REQUIRED)
+        # The set-up step reads a file itself, so that it can show what is wrong with it.
+        if data is not None and (complete or reading or not isinstance(data, str | PathLike)):
+            data = Source.of(data, **reading)
+        if complete:
+            self._open_table(data.cohort(**arguments), data, arguments, **traits)
+        else:
+            self.setup = SetUp(data, arguments, partial(self._open_table, **traits))
+            self.children = [self.sheet, self.setup]
+
+    def _open_table(
+        self, cohort: Cohort, source: Source, arguments: dict[str, Any], **traits: Any
+    ) -> None:
+        self._open(cohort, lambda: SetUp(source, arguments, self._open_table), traits)
+
+    def _open_part(
+        self, whole: Cohort, cohort: Cohort, markers: list[str], log: list[str], **traits: Any
+    ) -> None:
+        self._open(
+            cohort,
+            lambda: MarkerChoice(whole, markers, log, partial(self._open_part, whole)),
+            traits,
+        )
+
+    def _open(
+        self, cohort: Cohort, chooser: Callable[[], DOMWidget], traits: dict[str, Any]
+    ) -> None:
+        # A model that cannot be fitted must fail while the present view is still there.
+        score(scored(cohort, traits.get("score", default_score(cohort))))
+        earlier = self.children[1:]
+        self._detach()
         self._attach(cohort, **traits)
-        self._attached = True
         builders = {
             name: build
             for name, build in TABS.items()
             if name != "Compare" or len(cohort.marker_names) > 1
         }
         with self.redraws.batch():
-            self.tabs = Tabs(self, builders)
+            self.tabs = Tabs(
+                self, {**builders, "Data": lambda _: [chooser().add_class("hds-wide")]}
+            )
             self.children = [self.sheet, Controls(self), self.tabs]
+        close_all(earlier)
 
     @property
     def curve(self) -> Curve:
@@ -82,22 +134,35 @@ class Explorer(State, Root):
         """Python that reproduces ``curve`` and ``information``, and the band once it is drawn."""
         return words.code(self.view)
 
+    def panel(self, *names: str) -> PanelGroup:
+        """More panels that follow this explorer, for another cell; ``panels`` lists the names."""
+        group = PanelGroup()
+        self.spares = [*getattr(self, "spares", []), group]
+        group.show_panels(self, names)
+        return group
+
     def picture(self) -> "tuple[Callable[[], Figure], str] | None":
+        if not self._attached:
+            return None
         from ..figures.overview import overview
 
         return lambda: overview(self.scene), words.heading(self.view)
 
     def close(self) -> None:
         """Release every child widget and stop background work."""
-        if getattr(self, "_attached", False):
-            self._attached = False
-            self._detach()
+        self._detach()
         super().close()
 
     def __repr__(self) -> str:
-        return f"<Explorer: {self.cohort.summary()}>"
+        return (
+            f"<Explorer: {self.cohort.summary() if hasattr(self, 'cohort') else 'no cohort yet'}>"
+        )
 
 
-def explore(cohort: Any, **arguments: Any) -> Explorer:
-    """Open the explorer on a cohort."""
-    return Explorer(cohort, **arguments)
+def explore(data: Any = None, **arguments: Any) -> Explorer:
+    """Open the explorer on a cohort, with any of ``Explorer``'s traits as keywords.
+
+    Or give a DataFrame or a file with the arguments of ``Cohort`` (of ``Cohort.from_visits`` if
+    there is a ``visit``). Whatever is missing, even the data, is chosen in a set-up step.
+    """
+    return Explorer(data, **arguments)

@@ -5,9 +5,7 @@ from html import escape
 from typing import Any
 
 import ipywidgets
-import pandas as pd
 
-from ..measures.style import number
 from .assets import stylesheet
 
 
@@ -48,15 +46,6 @@ def title(text: str, *keys: str, note: str = "") -> str:
 
 def problem(error: object) -> str:
     return f'<div class="hds-error" role="alert">{escape(str(error))}</div>'
-
-
-def table_html(frame: pd.DataFrame) -> str:
-    def cells(tag: str, values: Iterable[object]) -> str:
-        texts = (number(value) if isinstance(value, float) else str(value) for value in values)
-        return "<tr>" + "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts) + "</tr>"
-
-    body = "".join(cells("td", values) for values in frame.itertuples(name=None))
-    return f'<table class="hds-table">{cells("th", [frame.index.name or "", *frame.columns])}{body}</table>'
 
 
 def close_all(roots: Iterable[object]) -> None:

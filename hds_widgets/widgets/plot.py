@@ -129,6 +129,11 @@ class Plot(ipywidgets.Box):
                 if not np.array_equal(getattr(mark, name), values, equal_nan=True):
                     setattr(mark, name, values)
 
+    def draw_many(self, mark: bqplot.Lines, x: Floats, lines: Floats) -> None:
+        """As one long line with gaps, which draws much faster than a hundred short ones."""
+        gapped = np.pad(lines, ((0, 0), (0, 1)), constant_values=np.nan)
+        self.draw(mark, np.tile(np.append(x, x[-1]), len(lines)), gapped.ravel())
+
     def draw_band(self, mark: bqplot.Lines, x: ArrayLike, lower: Floats, upper: Floats) -> None:
         """One polygon, pinched shut where there is no interval."""
         known = np.flatnonzero(~np.isnan(lower + upper))

@@ -14,7 +14,7 @@ from .worker import Check, Worker, rest
 
 SETTINGS = frozenset(field.name for field in fields(Settings))
 OVERLAYS = frozenset({"band", "show_events", "show_baseline"})
-CASES = frozenset({"definition", "second_time", "measure"})
+CHOICES = frozenset({"definition", "second_time", "measure", "rule", "compared", "coefficient"})
 CURSORS = frozenset({"time", "marker_value"})
 SLOW_SECONDS = 0.15
 

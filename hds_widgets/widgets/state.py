@@ -13,19 +13,26 @@ from ..data.cohort import Cohort
 from ..data.errors import DataError
 from ..figures import geometry
 from ..figures.cases import MEASURES
-from ..figures.scene import BANDS, Scene
+from ..figures.scene import (
+    BANDS,
+    SCORES,
+    STRIP_QUANTILE,
+    Scene,
+    default_definition,
+    default_second_time,
+    default_time,
+)
 from ..figures.view import Settings, View, automatic_bandwidths, default_score, scored
-from ..measures.catalog import HDS_ESTIMATORS
+from ..measures.catalog import HDS_ESTIMATORS, applicable
 from ..measures.roc import DEFINITIONS
 from ..survival.kernels import KERNELS
-from ..survival.risk_sets import risk_sets
 from .layer import Layer
 from .parts import close_all
-from .redraws import CASES, CURSORS, OVERLAYS, SETTINGS, Redraws
+from .redraws import CHOICES, CURSORS, OVERLAYS, SETTINGS, Redraws
 from .sliders import Coupling, Sliders, as_shown, mark
 
 BANDWIDTHS = ("marker_bandwidth", "time_bandwidth")
-TRAITS = SETTINGS | OVERLAYS | CURSORS | CASES
+TRAITS = SETTINGS | OVERLAYS | CURSORS | CHOICES
 
 
 class State(HasTraits):
@@ -39,7 +46,7 @@ class State(HasTraits):
     kernel = Enum(list(KERNELS), "epanechnikov")
     bias_correction = Bool(True)
     nearest = Bool(False)
-    score = Enum(["apparent", "cross-validated"], "apparent")
+    score = Enum(SCORES, "apparent")
     shuffle = Bool(False)
     seed = Int(0, min=0)
     band = Enum(BANDS, "pointwise")
@@ -48,8 +55,12 @@ class State(HasTraits):
     definition = Enum(DEFINITIONS, DEFINITIONS[0])
     second_time: Any = AnyTrait(0.0)
     measure = Enum(list(MEASURES), "auc")
+    rule = Enum(["likelihood", "schoenfeld"], "likelihood")
+    compared: Any = AnyTrait(None)
+    coefficient = Int(0, min=0)
 
     cohort: Cohort
+    _attached = False
 
     def _attach(self, cohort: Cohort, **traits: Any) -> None:
         """Start on a cohort, with automatic bandwidths unless ``traits`` says otherwise."""
@@ -62,15 +73,16 @@ class State(HasTraits):
         self._layers: list[Layer] = []
         self._automatic = {name for name in BANDWIDTHS if traits.get(name, "auto") == "auto"}
         self.score = traits.get("score", default_score(cohort))
-        self.definition = DEFINITIONS[0 if cohort.rows.is_baseline else 1]
+        self.definition, self.compared, self.coefficient = default_definition(cohort), None, 0
+        self.show_baseline = False
+        if self.estimator not in applicable(cohort):
+            self.estimator = "nonparametric"
         for name, value in sorted(traits.items(), key=lambda item: item[0] in BANDWIDTHS):
             setattr(self, name, value)
         self.sliders = Sliders.for_cohort(scored(cohort, self.score))
         self._follow_automatic()
         if "time" not in traits:
-            slider = self.sliders.time
-            middle = float(f"{np.median(risk_sets(cohort).times):.2g}")
-            self.time = as_shown(slider, float(np.clip(middle, slider.min, slider.max)))
+            self.time = default_time(cohort)
         if "second_time" not in traits:
             self._place_second_time()
         if "marker_value" not in traits:
@@ -80,10 +92,15 @@ class State(HasTraits):
             for name, slider in vars(self.sliders).items()
         }
         self.observe(self._changed, list(TRAITS))
+        self._attached = True
 
     @property
     def view(self) -> View:
         """The numbers for the present traits."""
+        if not hasattr(self, "cohort"):
+            raise DataError(
+                "There is no cohort yet. Finish the set-up step, or give time=, event= and markers=."
+            )
         settings = Settings(**{name: getattr(self, name) for name in SETTINGS})
         if (
             self._view is None
@@ -127,6 +144,9 @@ class State(HasTraits):
 
     def _detach(self) -> None:
         """Stop background work and close every widget that the state owns."""
+        if not self._attached:
+            return
+        self._attached = False
         self.unobserve(self._changed, list(TRAITS))
         panels = self.redraws.stop()
         for tie in self._links:
@@ -139,6 +159,8 @@ class State(HasTraits):
     @validate(*BANDWIDTHS)
     def _valid_bandwidth(self, proposal: Any) -> float:
         name, value = proposal["trait"].name, proposal["value"]
+        if not hasattr(self, "cohort"):
+            raise TraitError(f"Finish the set-up step before setting {name}.")
         if isinstance(value, str) and value == "auto":
             self._automatic.add(name)
             return self._automatic_values()[name]
@@ -158,7 +180,9 @@ class State(HasTraits):
 
     @validate("estimator")
     def _valid_estimator(self, proposal: Any) -> str:
-        refusal = HDS_ESTIMATORS[proposal["value"]]().refusal(self.cohort)
+        refusal = hasattr(self, "cohort") and HDS_ESTIMATORS[proposal["value"]]().refusal(
+            self.cohort
+        )
         if refusal:
             raise DataError(refusal)
         return str(proposal["value"])
@@ -179,14 +203,12 @@ class State(HasTraits):
             mark(getattr(self.sliders, name), value)
 
     def _centre_strip(self) -> None:
-        high = geometry.marker_quantile(scored(self.cohort, self.score), 0.8)
+        high = geometry.marker_quantile(scored(self.cohort, self.score), STRIP_QUANTILE)
         self.marker_value = as_shown(self.sliders.marker_value, high)
 
     def _place_second_time(self) -> None:
-        """A landmark before the cursor, or the static controls' horizon after it."""
-        slider = self.sliders.second_time
-        end = slider.max if self.definition == "incident/static" else slider.min
-        self.second_time = as_shown(slider, (self.time + end) / 2)
+        time = default_second_time(self.cohort, self.definition, self.time)
+        self.second_time = as_shown(self.sliders.second_time, time)
 
     def _changed(self, change: Any) -> None:
         name = change["name"]

@@ -44,7 +44,7 @@ def visit_every_tab(explorer):
     for index in reversed(range(len(explorer.tabs.children))):
         explorer.tabs.selected_index = index
         explorer.wait()
-        errors += [panel.error for panel in panels(explorer) if panel.error]
+        errors += [panel.error for panel in panels(explorer) if getattr(panel, "error", None)]
     return errors
 
 

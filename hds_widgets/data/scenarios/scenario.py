@@ -94,7 +94,7 @@ class Scenario:
         """The true TPF and FPF of the first marker being above ``threshold``."""
         nodes, weights = self._law
         controls = self._survivors([horizon])[1][0]
-        positive = (nodes[0] > threshold) + 0.5 * np.isclose(nodes[0], threshold)
+        positive = np.where(np.isclose(nodes[0], threshold), 0.5, nodes[0] > threshold)
         return float(np.average(positive, weights=weights - controls)), float(
             np.average(positive, weights=controls)
         )

@@ -23,10 +23,15 @@ from ..worker import Check
 WORKING = "Trying every pair of bandwidths…"
 
 
-def _edges(grid: Floats) -> tuple[float, float]:
-    low, high = np.log10(grid[[0, -1]])
-    half = (high - low) / (len(grid) - 1) / 2
-    return float(low - half), float(high + half)
+class NeedsGrid(Panel):
+    """A panel that shows results for every pair of bandwidths, once they are computed."""
+
+    watches = Panel.watches | {"results"}
+
+    def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
+        if scene.view.known_sensitivity() is None:
+            scene.view.sensitivity(check)
+            yield
 
 
 class GridPanel(Panel):
@@ -46,7 +51,10 @@ class GridPanel(Panel):
     ) -> None:
         settings = scene.view.settings
         scores = bandwidth_scores(scene.view.cohort, settings.kernel)
-        across, up = _edges(scores.time_bandwidths), _edges(scores.marker_bandwidths)
+        across, up = (
+            geometry.log_edges(scores.time_bandwidths),
+            geometry.log_edges(scores.marker_bandwidths),
+        )
         self.main.set_range(x=across, y=up)
         self.main.layer.show_image(
             np.broadcast_to(rgb(colour), (*strength.shape, 3)),
@@ -65,20 +73,23 @@ class GridPanel(Panel):
 
 
 class ScorePanel(GridPanel):
+    watches = Panel.watches | {"rule"}
+
     def __init__(self, state: State) -> None:
         super().__init__(state, "Cross-validation score by bandwidths")
-        self.rule = self.redraws_on(
+        self.rule = state.bind(
+            "rule",
             ipywidgets.ToggleButtons(
                 options=[("Likelihood", "likelihood"), ("Schoenfeld", "schoenfeld")]
-            )
+            ),
         )
         self.assemble(self.main, self.rule)
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
         scores = bandwidth_scores(scene.view.cohort, scene.view.settings.kernel)
-        excess = getattr(scores, self.rule.value) - getattr(scores, self.rule.value).min()
+        excess = getattr(scores, scene.rule) - getattr(scores, scene.rule).min()
         self.paint(
-            scene, np.exp(-excess / (np.median(excess) or 1)), BLUE, [scores.best(self.rule.value)]
+            scene, np.exp(-excess / (np.median(excess) or 1)), BLUE, [scores.best(scene.rule)]
         )
         keys = (
             key("▇", BLUE, "better"),
@@ -88,9 +99,7 @@ class ScorePanel(GridPanel):
         self.heading.value = title("Cross-validation", *keys)
 
 
-class InformationGridPanel(GridPanel):
-    watches = Panel.watches | {"results"}
-
+class InformationGridPanel(NeedsGrid, GridPanel):
     def __init__(self, state: State) -> None:
         super().__init__(state, "Mutual information by bandwidths")
         self.assemble(self.main)
@@ -111,7 +120,7 @@ class InformationGridPanel(GridPanel):
         )
 
 
-class FanPanel(Panel):
+class FanPanel(NeedsGrid):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.main = plot = self.time_plot(
@@ -135,27 +144,18 @@ class FanPanel(Panel):
             plot.set_range(y=geometry.hds_domain([curve]))
         plot.draw(self.curve, curve.times, curve.estimate)
         for mark, wanted in ((self.rest, False), (self.plausible, True)):
-            # One long line with gaps draws much faster than a hundred short ones.
             lines = (
                 np.empty((0, len(view.times)))
                 if grid is None
                 else grid.hds[grid.plausible == wanted]
             )
-            gapped = np.pad(lines, ((0, 0), (0, 1)), constant_values=np.nan)
-            plot.draw(
-                mark, np.tile(np.append(view.times, view.times[-1]), len(lines)), gapped.ravel()
-            )
+            plot.draw_many(mark, view.times, lines)
         keys = (
             key("━", "inherit", "in use"),
             key("─", BLUE, "plausible: within 2× of auto"),
             key("─", GREY, "the rest"),
         )
         self.heading.value = title(f"{curve.label} HDS(t)", *keys)
-
-    def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
-        if scene.view.known_sensitivity() is None:
-            scene.view.sensitivity(check)
-            yield
 
 
 class PatilPanel(Panel):
@@ -185,7 +185,7 @@ class PatilPanel(Panel):
         self.heading.value = title("Patil's score for everyone's hazard", *keys)
 
 
-class VerdictPanel(Panel):
+class VerdictPanel(NeedsGrid):
     watches = Panel.watches | {"time", "results"}
 
     def __init__(self, state: State) -> None:

@@ -16,7 +16,6 @@ from ..parts import key, row, styled, title
 from ..state import State
 from ..worker import Check
 
-MOST_MARKERS = 12
 HEIGHT = 350
 # Every marker has a scale of its own, so the marker bandwidth is automatic here.
 WATCHES = Panel.watches - {"marker_bandwidth"}
@@ -27,7 +26,7 @@ class MarkersPanel(Panel):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.names = state.cohort.marker_names[:MOST_MARKERS]
+        self.names = state.cohort.marker_names[: geometry.MOST_MARKERS]
         self.main = plot = self.time_plot(
             "HDS of each marker", "HDS(t)", at_risk=True, height=HEIGHT
         )
@@ -66,7 +65,7 @@ class MarkersPanel(Panel):
         shown = (
             "Each marker"
             if self.names == view.original.marker_names
-            else f"The first {MOST_MARKERS} markers"
+            else f"The first {len(self.names)} markers"
         )
         self.heading.value = title(
             f"{shown} alone", note=f"{together.title}; marker bandwidths automatic"
@@ -86,11 +85,17 @@ class RatioPanel(Panel):
                 (f"All but {name}", tuple(other for other in names if other != name))
                 for name in names
             ]
-        self.new = self.redraws_on(ipywidgets.Dropdown(options=options, description="New"))
-        first_left_out = len(names) + 1 if len(names) > 2 else len(names)
-        self.old = self.redraws_on(
-            ipywidgets.Dropdown(options=options, index=first_left_out, description="Old")
-        )
+        new, old = state.compared or geometry.default_comparison(state.cohort)
+        options += [
+            (" + ".join(given), given) for given in {new, old} - {markers for _, markers in options}
+        ]
+        self.new = ipywidgets.Dropdown(options=options, value=new, description="New")
+        self.old = ipywidgets.Dropdown(options=options, value=old, description="Old")
+        for choice in (self.new, self.old):
+            choice.observe(
+                lambda _: setattr(state, "compared", (self.new.value, self.old.value)), "value"
+            )
+            self.redraws_on(choice)
         self.main = plot = self.time_plot(
             "Ratio of two HDS curves", "HDS ratio, new / old", at_risk=True, height=HEIGHT
         )

@@ -3,16 +3,33 @@
 from collections.abc import Iterator
 
 import numpy as np
+from bqplot import Lines
 
+from ...data.arrays import Ints
 from ...figures import geometry, words
 from ...figures.scene import Scene
 from ...measures.style import BLUE, GREY, ORANGE
 from ..layer import dot
 from ..panel import RESCALING, Panel
 from ..parts import title
+from ..plot import Plot
 from ..sliders import limits
 from ..state import State
 from ..worker import Check
+
+
+def draw_integral(
+    plot: Plot, mark: Lines, area: geometry.Integral, subjects: Ints, style: int = 0
+) -> None:
+    x, y = area.outline()
+    plot.draw(mark, x, [np.maximum(y, 0), np.minimum(y, 0)])
+    with plot.layer.hold_sync():
+        plot.layer.warp = [
+            area.times.tolist(),
+            area.edges.round(5).tolist(),
+            area.running.round(3).tolist(),
+        ]
+        plot.layer.show_points(area.event_positions, area.event_heights, style, subjects)
 
 
 class InformationPanel(Panel):
@@ -42,21 +59,8 @@ class InformationPanel(Panel):
         plot.set_range(x=(0, min(geometry.round_up(area.edges[-1]), 1)))
         if changed & RESCALING:
             plot.set_range(y=geometry.log_ratio_domain(area.event_heights))
-        x, y = area.outline()
-        plot.draw(self.area, x, [np.maximum(y, 0), np.minimum(y, 0)])
         plot.draw(self.smooth, area.smooth_positions, area.smooth)
-        with plot.layer.hold_sync():
-            plot.layer.warp = [
-                area.times.tolist(),
-                area.edges.round(5).tolist(),
-                area.running.round(3).tolist(),
-            ]
-            plot.layer.show_points(
-                area.event_positions,
-                area.event_heights,
-                0,
-                geometry.shown_events(scene.view.cohort)[2],
-            )
+        draw_integral(plot, self.area, area, geometry.shown_events(scene.view.cohort)[2])
 
     def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
         if scene.band == "noise":

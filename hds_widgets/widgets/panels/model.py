@@ -8,11 +8,12 @@ import pandas as pd
 
 from ...figures import geometry
 from ...figures.scene import Scene
+from ...figures.tables import html_text
 from ...measures.style import BLUE, GREY, ORANGE, number
 from ...survival.score import score_name
 from ..layer import dot
 from ..panel import Panel
-from ..parts import key, problem, styled, table_html, title
+from ..parts import key, problem, styled, title
 from ..state import State
 from ..worker import Check
 
@@ -48,7 +49,7 @@ class HazardRatioPanel(Panel):
             "p": model["p_value"].map(_p_value),
             "p, constant β": model["ph_p_value"].map(_p_value),
         }
-        self.table.value = table_html(pd.DataFrame(columns, index=model.index.rename("Marker")))
+        self.table.value = html_text(pd.DataFrame(columns, index=model.index.rename("Marker")))
 
     def fail(self, message: str) -> None:
         self.table.value = problem(message)
@@ -57,20 +58,20 @@ class HazardRatioPanel(Panel):
 class CoefficientPanel(Panel):
     """β(t) with its band, or the Schoenfeld residuals around it."""
 
-    watches = MODEL_WATCHES | {"time_bandwidth", "estimator", "kernel", "results"}
+    watches = MODEL_WATCHES | {"time_bandwidth", "estimator", "kernel", "results", "coefficient"}
 
-    def __init__(self, state: State, leader: "CoefficientPanel | None" = None) -> None:
+    def __init__(self, state: State, with_residuals: bool = False) -> None:
         super().__init__(state)
-        self.with_residuals = leader is not None
+        self.with_residuals = with_residuals
         names = state.cohort.marker_names
-        self.marker: ipywidgets.Dropdown = (
-            leader.marker
-            if leader
-            else ipywidgets.Dropdown(
-                options=list(zip(names, range(len(names)), strict=True)), description="Marker"
+        controls = []
+        if not with_residuals:
+            options = list(zip(names, range(len(names)), strict=True))
+            controls.append(
+                state.bind(
+                    "coefficient", ipywidgets.Dropdown(options=options, description="Marker")
+                )
             )
-        )
-        self.redraws_on(self.marker)
         self.main = plot = self.time_plot(
             "Coefficient against time", "Log hazard ratio", at_risk=True
         )
@@ -78,7 +79,7 @@ class CoefficientPanel(Panel):
         self.band = plot.area(BLUE)
         plot.rule(0)
         self.constant, self.line = plot.line("var(--hds-ink)", width=1.2), plot.line(BLUE, width=3)
-        self.assemble(plot, *[] if leader else [self.marker])
+        self.assemble(plot, *controls)
 
     def prepare(self, scene: Scene) -> None:
         scene.view.diagnostics()
@@ -86,7 +87,7 @@ class CoefficientPanel(Panel):
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
         view, plot = scene.view, self.main
         model = view.diagnostics()
-        name = model.table.index[min(self.marker.value, len(model.table) - 1)]
+        name = scene.coefficient_name
         beta, se = model.table.loc[name, ["coefficient", "se"]]
         events, times, subjects = geometry.shown_events(view.model_cohort)
         residuals = model.schoenfeld[name].to_numpy()[events]

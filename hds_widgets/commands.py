@@ -1,0 +1,180 @@
+"""The ``hds-widgets`` command line."""
+
+import argparse
+import importlib.util
+import json
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from .data.errors import DataError
+from .data.recipe import Source
+from .data.resources import shipped
+from .measures.catalog import HDS_ESTIMATORS
+
+COLUMNS = ("time", "event", "subject", "visit", "start", "origin")
+LISTS = ("markers", "event_value", "log")
+
+
+def add_cohort_options(parser: argparse.ArgumentParser, required: bool) -> None:
+    for name in COLUMNS:
+        parser.add_argument(
+            f"--{name}", metavar="COLUMN", required=required and name in COLUMNS[:2]
+        )
+    parser.add_argument("--markers", nargs="+", metavar="COLUMN", required=required)
+    parser.add_argument(
+        "--log", nargs="+", metavar="COLUMN", help="markers to take the logarithm of"
+    )
+    parser.add_argument(
+        "--event-value", nargs="+", metavar="VALUE", help="the values that count as the event"
+    )
+
+
+def cohort_arguments(options: argparse.Namespace) -> dict[str, Any]:
+    return {
+        name: value for name in (*COLUMNS, *LISTS) if (value := getattr(options, name)) is not None
+    }
+
+
+def copy_lessons(folder: Path) -> list[str]:
+    """Copy the notebooks that are not there yet, and say what happened to each."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lines = []
+    for notebook in sorted(shipped("notebooks").glob("*.ipynb")):
+        try:
+            with (folder / notebook.name).open("xb") as copy:
+                copy.write(notebook.read_bytes())
+            lines.append(f"copied {notebook.name}")
+        except FileExistsError:
+            lines.append(f"kept your {notebook.name}")
+    return lines
+
+
+def write_notebook(folder: Path, file: Path | None, arguments: dict[str, Any]) -> Path:
+    """A new notebook that opens the explorer, under a name that is free."""
+    given = [repr(str(file.absolute()))] if file else []
+    given += [f"{name}={value!r}" for name, value in arguments.items()]
+    code = f"import hds_widgets as hw\n\nexplorer = hw.explore({', '.join(given)})\nexplorer"
+    cell: dict[str, Any] = {
+        "cell_type": "code",
+        "id": "explore",
+        "metadata": {},
+        "source": code,
+        "outputs": [],
+        "execution_count": None,
+    }
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook = {
+        "cells": [cell],
+        "metadata": {"kernelspec": kernel},
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
+    path = next(
+        path
+        for number in count(1)
+        if not (path := folder / f"hds-explorer-{number}.ipynb").exists()
+    )
+    with path.open("x", encoding="utf-8") as stream:
+        json.dump(notebook, stream, indent=1)
+    return path
+
+
+def launch(notebook: Path, standalone: bool) -> int:
+    import subprocess
+
+    program = "voila" if standalone else "jupyterlab"
+    if importlib.util.find_spec(program) is None:
+        raise DataError(
+            f"{program} is not installed. Run: {sys.executable} -m pip install {program}"
+        )
+    options = ["--Voila.ip=127.0.0.1"] if standalone else ["--ip=127.0.0.1"]
+    if not standalone and hasattr(os, "geteuid") and os.geteuid() == 0:
+        options.append("--allow-root")
+    try:
+        return subprocess.call([sys.executable, "-m", program, *options, str(notebook)])
+    except KeyboardInterrupt:
+        return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="hds-widgets", description="See how well a marker predicts survival over time."
+    )
+    commands = parser.add_subparsers(dest="command", required=True)
+    tour = commands.add_parser(
+        "tour", help="copy the lessons to a folder and open the tour in JupyterLab"
+    )
+    tour.add_argument("folder", nargs="?", type=Path, default=Path("hds-lessons"))
+    commands.add_parser("lessons", help="copy the lessons out, overwriting nothing").add_argument(
+        "folder", type=Path
+    )
+    opener = commands.add_parser("open", help="open a data file in the explorer")
+    opener.add_argument("file", nargs="?", type=Path)
+    opener.add_argument(
+        "--standalone", action="store_true", help="as a page of its own, through Voilà"
+    )
+    add_cohort_options(opener, required=False)
+    report = commands.add_parser("report", help="write the HTML report of a data file")
+    report.add_argument("file", type=Path)
+    add_cohort_options(report, required=True)
+    report.add_argument("-o", "--output", type=Path, default=Path("report.html"))
+    report.add_argument("--estimator", choices=list(HDS_ESTIMATORS), default="nonparametric")
+    for name in ("sheet", "decimal", "encoding"):
+        report.add_argument(f"--{name}", help="as in read_table")
+    report.add_argument("--row-level", action="store_true", help="include subjects' own values")
+    report.add_argument("--overwrite", action="store_true", help="replace the output if it exists")
+    commands.add_parser("check", help="look for the usual causes of a blank widget")
+    return parser
+
+
+def _run(options: argparse.Namespace) -> int:
+    if options.command in ("tour", "lessons"):
+        print(*copy_lessons(options.folder), sep="\n")
+        return launch(options.folder / "tour.ipynb", False) if options.command == "tour" else 0
+    if options.command == "open":
+        if options.file is not None and not options.file.is_file():
+            raise DataError(f"There is no file {str(options.file)!r}. Check its name and folder.")
+        notebook = write_notebook(Path(), options.file, cohort_arguments(options))
+        print(
+            f"Wrote {notebook}."
+            + " In JupyterLab, press Shift+Enter to run it." * (not options.standalone)
+        )
+        return launch(notebook, options.standalone)
+    if options.command == "report":
+        from .figures.report import report
+
+        if options.output.exists() and not options.overwrite:
+            raise DataError(
+                f"{options.output} exists. Choose another name with -o, or add --overwrite."
+            )
+        source = Source.of(
+            options.file, sheet=options.sheet, decimal=options.decimal, encoding=options.encoding
+        )
+        cohort = source.cohort(**cohort_arguments(options))
+        print(
+            f"Wrote {report(cohort, options.output, row_level=options.row_level, estimator=options.estimator)}"
+        )
+        return 0
+    from .installation import findings
+
+    results = findings()
+    print(*(f"{'ok     ' if passed else 'PROBLEM'} {text}" for passed, text in results), sep="\n")
+    return int(not all(passed for passed, _ in results))
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: print(
+                f"note: {message}", file=sys.stderr
+            )
+            return _run(options)
+    except (ValueError, OSError) as error:
+        print(f"hds-widgets: {error}", file=sys.stderr)
+        return 1

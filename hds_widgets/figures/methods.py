@@ -1,0 +1,70 @@
+"""A methods paragraph for a view, with its references."""
+
+from importlib.metadata import version
+
+from ..measures.style import number
+from ..survival.bandwidths import Nearest, Width
+from .view import View, automatic_bandwidths
+
+REFERENCES = (
+    "Liang (2015). Doctoral dissertation: the hazard discrimination summary and its link to mutual information.",
+    "Cai and Sun (2003), for Cox coefficients that change in time.",
+)
+ESTIMATORS = {
+    "cox": "from a Cox proportional hazards model",
+    "local_cox": "from a Cox model with coefficients fitted locally in time (Cai and Sun 2003)",
+    "risk_set": "from the Cox relative risks of those at risk",
+    "partial_likelihood": "by kernel regression of the scaled terms of the Cox partial likelihood",
+    "nonparametric": "from kernel hazards within strips of the score",
+    "graphical": "by kernel regression of each case's ratio of strip hazard to marginal hazard",
+}
+
+
+def references(view: View) -> tuple[str, ...]:
+    return REFERENCES if view.settings.estimator == "local_cox" else REFERENCES[:1]
+
+
+def _width(width: Width, unit: str, noun: str) -> str:
+    return (
+        f"the nearest {width.count} {noun}"
+        if isinstance(width, Nearest)
+        else f"±{number(width)} {unit}".strip()
+    )
+
+
+def _score(view: View) -> str:
+    cohort, names = view.original, ", ".join(view.original.marker_names)
+    if len(cohort.marker_names) == 1:
+        text = f"The marker was {names}"
+    elif view.settings.score == "cross-validated":
+        text = f"The markers ({names}) were combined into a Cox linear predictor by 10-fold cross-validation"
+    else:
+        text = f"The markers ({names}) were combined into a Cox linear predictor on the same "
+        text += "subjects, so performance is apparent"
+    updated = "; values were updated during follow-up" if cohort.has_updates else ""
+    shuffle = (
+        " The score was then shuffled among subjects, so the results show noise."
+        if view.settings.shuffle
+        else ""
+    )
+    return f"{text}{updated}.{shuffle}"
+
+
+def paragraph(view: View, interval: str) -> str:
+    cohort, settings, (marker, time) = view.original, view.settings, view.widths()
+    automatic = automatic_bandwidths(cohort, settings.estimator, settings.score, settings.kernel)
+    chosen = "chosen by cross-validation and narrowed to lessen smoothing bias"
+    if settings.nearest or automatic != (settings.marker_bandwidth, settings.time_bandwidth):
+        chosen = "set by the analyst"
+    correction = "corrected for" if settings.bias_correction else "not corrected for"
+    return (
+        f"We studied {cohort.n_subjects:,} subjects with {cohort.n_events:,} events. {_score(view)} "
+        "Discrimination over time was measured by the hazard discrimination summary HDS(t), the mean "
+        "hazard of those who have the event at t over that of those still at risk (Liang 2015), "
+        f"estimated {ESTIMATORS[settings.estimator]}. Where smoothing was needed, the bandwidths were "
+        f"{_width(marker, '', 'subjects')} for the score and {_width(time, cohort.time_unit, 'events')} "
+        f"for time ({settings.kernel} kernel), {chosen}. The mutual information between score and time "
+        f"was integrated up to the last event. Strip estimates were {correction} the bias of each "
+        f"event counting towards its own hazard. Intervals for HDS are {interval or 'not given'}; "
+        f"resampling was by subject, with seed {settings.seed}. We used hds_widgets {version('hds_widgets')}."
+    )

@@ -1,0 +1,183 @@
+"""Ranking many markers by the information they carry."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.arrays import Floats, chunks, divide
+from ..data.cohort import Cohort
+from ..data.columns import column, marker_values
+from ..data.errors import DataError, listing
+from ..data.frames import as_frame
+from ..survival.grouped import GroupedModel, cox_score
+from ..survival.risk_sets import risk_sets
+from .parallel import Progress, run_tasks
+
+MAX_VALUES = 500_000_000
+FEWEST_EVENTS = 10
+NOISE_MARKERS = 8000
+_BATCH_VALUES = 60_000
+
+
+@dataclass(frozen=True)
+class _Batch:
+    """Screens one run of the markers."""
+
+    cohort: Cohort
+    model: GroupedModel
+    values: Floats
+    parts: list[slice]
+    inflation: float
+
+    def __call__(self, number: int) -> Floats:
+        values = self.values[self.parts[number]][:, self.cohort.rows.source]
+        values[~np.isfinite(values)] = np.nan
+        fits, shares = self.model.fit(values), self.model.shares
+        events = fits.events.sum(axis=1)
+        # The χ² approximation worsens in proportion as missing values take events away.
+        excess = self.inflation - 1
+        inflation = 1 + excess * (
+            self.cohort.n_events / np.maximum(events, 1) if excess > 0 else np.ones(len(events))
+        )
+        statistic = 2 * fits.log_ratio / inflation[:, None]
+        information = divide(statistic - fits.freedom, 2 * fits.events, 0) @ shares
+        hds = (
+            (fits.hds / (1 + divide(fits.freedom * inflation[:, None], fits.events, 0)))
+            @ shares
+            / shares.sum()
+        )
+        z = cox_score(risk_sets(self.cohort), values)
+        return np.array(
+            [
+                information,
+                hds,
+                statistic.sum(axis=1),
+                fits.freedom.sum(axis=1),
+                z,
+                np.isfinite(values).sum(axis=1),
+                events,
+            ]
+        )
+
+
+def _inflation(cohort: Cohort, model: GroupedModel, seed: int) -> float:
+    """Bartlett's factor: the mean statistic of noise on these outcomes, over its degrees of freedom."""
+    size, random = len(cohort.rows), np.random.default_rng(seed)
+    if size > 5000:
+        return 1.0
+    statistic = freedom = 0.0
+    for part in chunks(NOISE_MARKERS, _BATCH_VALUES // size):
+        fits = model.fit(random.random((part.stop - part.start, size)))
+        statistic, freedom = statistic + 2 * fits.log_ratio.sum(), freedom + fits.freedom.sum()
+    # One standard error is added, so that the factor's own noise errs on the safe side.
+    return float(divide(statistic, freedom, 1) * (1 + np.sqrt(2 / max(freedom, 1)))) or 1.0
+
+
+def _matrix(table: pd.DataFrame) -> tuple[Floats, list[str]]:
+    """One line a marker, and for each a note if it cannot be read."""
+    numeric = np.array([kind.kind in "biuf" for kind in table.dtypes])
+    values, notes = np.full(table.shape[::-1], np.nan), [""] * table.shape[1]
+    values[numeric] = table.iloc[:, numeric].to_numpy(dtype=float, na_value=np.nan).T
+    for number in np.flatnonzero(~numeric):
+        try:
+            cleaned = marker_values(table.iloc[:, number])
+        except DataError as error:
+            notes[number] = str(error)
+            continue
+        if not isinstance(cleaned.dtype, pd.CategoricalDtype):
+            values[number] = cleaned
+        elif len(cleaned.cat.categories) <= 2 or cleaned.cat.ordered:
+            values[number] = cleaned.cat.codes.where(cleaned.notna())
+        else:
+            notes[number] = (
+                "several unordered categories: screen their indicators, or explore it alone"
+            )
+    return values, notes
+
+
+def _q_values(p_values: Floats) -> Floats:
+    """Benjamini and Hochberg's, among the markers that could be tested."""
+    from scipy.stats import false_discovery_control
+
+    q_values, tested = np.full(len(p_values), np.nan), np.isfinite(p_values)
+    if tested.any():
+        q_values[tested] = false_discovery_control(p_values[tested])
+    return q_values
+
+
+def screen(
+    frame: Any,
+    *,
+    time: Hashable,
+    event: Hashable,
+    event_value: object = None,
+    markers: Sequence[Hashable] | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: Progress = True,
+) -> pd.DataFrame:
+    """Rank markers, by default all other columns, each on the rows where it is not missing.
+
+    Each marker is cut into a few quantile groups and follow-up into a few periods, so the figures
+    run somewhat below those of ``MutualInformation`` and ``NonparametricHDS``. ``seed`` fixes the
+    noise markers on which the p-values are calibrated; the other options are ``bootstrap``'s.
+
+    Returns
+    -------
+    One line a marker, most informative first: ``information`` (nats); ``hds``, averaged over the
+    event times, and ``hds_rank``; ``p_value`` and ``q_value`` for any dependence; ``cox_z``,
+    ``cox_p_value`` and ``cox_q_value`` for a log-linear one; ``subjects``, ``events``; and a
+    ``note`` where a marker cannot be screened.
+    """
+    from scipy.special import chdtrc, ndtr
+
+    frame = as_frame(frame)
+    others = frame.columns[[name not in (time, event) for name in frame.columns]]
+    names = (
+        others
+        if markers is None
+        else pd.Index([markers] if isinstance(markers, str) else list(markers))
+    )
+    if len(frame) * len(names) > MAX_VALUES:
+        raise DataError(
+            f"{len(names):,} markers on {len(frame):,} rows is beyond "
+            f"the limit of {MAX_VALUES:,} values. Screen them in parts."
+        )
+    faulty = names[
+        ~names.isin(others) | names.duplicated() | names.isin(others[others.duplicated()])
+    ]
+    if len(faulty) or not len(names):
+        raise DataError(
+            f"Name each marker once, among the columns other than the outcome. Check: {listing(map(repr, faulty))}."
+        )
+    outcome = pd.concat([column(frame, time, "time"), column(frame, event, "event")], axis=1)
+    outcome[position := f"{time} {event} position"] = np.arange(len(frame))
+    cohort = Cohort(outcome, time=time, event=event, event_value=event_value, markers=[position])
+    model, (values, notes) = GroupedModel(cohort), _matrix(frame[names])
+    parts = list(chunks(len(names), _BATCH_VALUES // len(frame)))
+    batch = _Batch(cohort, model, values, parts, _inflation(cohort, model, seed))
+    results = np.hstack(
+        run_tasks(batch, len(parts), workers=workers, progress=progress, name="Screening")
+    )
+    subjects, events = results[-2:].astype(int)
+    reasons = np.where(
+        events < FEWEST_EVENTS,
+        f"fewer than {FEWEST_EVENTS} events",
+        np.where(results[3] == 0, "constant", ""),
+    )
+    notes = [note or str(reason) for note, reason in zip(notes, reasons, strict=True)]
+    information, hds, statistic, freedom, z = np.where(
+        [not note for note in notes], results[:5], np.nan
+    )
+    p_value, cox_p_value = chdtrc(freedom, statistic), 2 * ndtr(-np.abs(z))
+    columns = {
+        "information": information, "p_value": p_value, "q_value": _q_values(p_value), "hds": hds,
+        "hds_rank": pd.Series(hds).rank(ascending=False, method="min").astype("Int64").array,
+        "cox_z": z, "cox_p_value": cox_p_value, "cox_q_value": _q_values(cox_p_value),
+        "subjects": subjects, "events": events, "note": notes,
+    }  # fmt: skip
+    table = pd.DataFrame(columns, index=names.rename("marker"))
+    return table.sort_values("information", ascending=False, kind="stable")

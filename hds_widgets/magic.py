@@ -1,0 +1,33 @@
+"""The ``%hds`` magic."""
+
+import argparse
+import shlex
+from typing import Any
+
+from .commands import add_cohort_options, cohort_arguments
+
+
+def register(shell: Any) -> None:
+    from IPython.core.error import UsageError
+    from IPython.core.magic import no_var_expand
+
+    @no_var_expand
+    def hds(line: str) -> Any:
+        """%hds [VARIABLE or FILE] [--time COLUMN --event COLUMN --markers COLUMN ...]
+
+        Open the explorer. Whatever is not given is chosen in its set-up step.
+        """
+        from .widgets.explorer import explore
+
+        parser = argparse.ArgumentParser(prog="%hds")
+        parser.add_argument("data", nargs="?")
+        add_cohort_options(parser, required=False)
+        words = shlex.shlex(line, posix=True)
+        words.whitespace_split, words.escape, words.commenters = True, "", ""  # Windows paths
+        try:
+            options = parser.parse_args(list(words))
+        except SystemExit:
+            raise UsageError("See %hds? for the options.") from None
+        return explore(shell.user_ns.get(options.data, options.data), **cohort_arguments(options))
+
+    shell.register_magic_function(hds, "line")

@@ -1,0 +1,83 @@
+"""Some of the explorer's panels by themselves, under some of its controls."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from ..data.cohort import Cohort, require_cohort
+from .controls import Controls
+from .panel import Panel
+from .parts import grid
+from .snapshot import Root
+from .state import State
+from .tabs import panel_named
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+USUAL_CONTROLS = ("estimator", "marker_bandwidth", "time_bandwidth", "time")
+
+
+class PanelGroup(Root):
+    """Panels that follow a state."""
+
+    def show_panels(self, state: State, names: Sequence[str], *above: Panel) -> None:
+        builders = [panel_named(name) for name in names]
+        with state.redraws.batch():
+            self.panels = [build(state) for build in builders]
+        self._state = state
+        self.children = [self.sheet, *above, grid(*self.panels)]
+
+    def picture(self) -> "tuple[Callable[[], Figure], str] | None":
+        from .still import still_of
+
+        plots = [plot for panel in self.panels for plot in panel.plots]
+        return (lambda: still_of(plots), self._state.cohort.summary()) if plots else None
+
+    def close(self) -> None:
+        for panel in getattr(self, "panels", []):
+            panel.visible = False
+        # The sliders and links belong to the state, which may have other panels.
+        self.children = [self.sheet] if self.comm else []
+        super().close()
+
+    def __repr__(self) -> str:
+        return f"<Panels: {self._state.cohort.summary()}>"
+
+
+class Board(State, PanelGroup):
+    """Panels with a state of their own. It has the explorer's traits."""
+
+    def __init__(
+        self, cohort: Cohort, names: Sequence[str], controls: Sequence[str], **traits: Any
+    ) -> None:
+        require_cohort(cohort)
+        super().__init__()
+        try:
+            self._attach(cohort, **traits)
+            self.show_panels(self, names, Controls(self, controls))
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._detach()
+        Root.close(self)
+
+
+def panels(
+    cohort: Cohort, *names: str, controls: Sequence[str] = USUAL_CONTROLS, **traits: Any
+) -> Board:
+    """Some of the explorer's panels alone, two to a row, with its traits as keywords.
+
+    Parameters
+    ----------
+    names
+        "hds", "subjects", "information", "strips", "sentence"; "definition", "roles", "roc",
+        "measure"; "cross_validation", "fan", "information_grid", "patil", "verdict"; "markers",
+        "ratio"; "hazard_ratios", "coefficient", "martingale", "schoenfeld"; and "hds_steps" and
+        "information_steps", which build those measures up from single events.
+    controls
+        Any of "estimator", "marker_bandwidth", "time_bandwidth", "time", "bias_correction",
+        "shuffle", "show_events", "show_baseline", "score" and "band".
+    """
+    return Board(cohort, names or ("hds",), controls, **traits)

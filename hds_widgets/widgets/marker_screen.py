@@ -1,0 +1,165 @@
+"""The ranking of many markers, with the explorer one click away."""
+
+import warnings
+from collections.abc import Callable, Hashable
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+import ipywidgets
+import numpy as np
+from traitlets import Any as AnyTrait
+
+from ..data.cohort import Cohort
+from ..data.errors import DataError, DataWarning
+from ..data.frames import as_frame
+from ..figures import geometry
+from ..inference.screening import screen
+from ..measures.style import GREY, ORANGE
+from .explorer import Explorer
+from .layer import dot
+from .parts import grid, key, problem, row, styled, title
+from .plot import Plot
+from .snapshot import Root
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+LISTED = 300
+FALSE_DISCOVERY_RATE = 0.05
+ORDERS = [("Information", "information"), ("HDS", "hds"), ("Cox test", "cox_size")]
+
+
+class MarkerScreen(Root):
+    """The results of ``screen``, whose arguments it takes. A click opens a marker in the explorer.
+
+    Attributes
+    ----------
+    results, marker, explorer
+        The ranking; the open marker, a trait; and its explorer.
+    """
+
+    marker: Any = AnyTrait(None)
+
+    def __init__(
+        self,
+        frame: Any,
+        *,
+        time: Hashable,
+        event: Hashable,
+        event_value: object = None,
+        **options: Any,
+    ) -> None:
+        self._frame = as_frame(frame)
+        self._outcome: dict[str, Any] = {"time": time, "event": event, "event_value": event_value}
+        self.results = screen(self._frame, **self._outcome, **options)
+        super().__init__()
+        self.explorer: Explorer | None = None
+        self._tested = self.results[self.results["note"] == ""].assign(
+            cox_size=lambda table: table["cox_z"].abs()
+        )
+        self.order = ipywidgets.Dropdown(options=ORDERS, description="Rank by")
+        self.order.observe(self._list, "value")
+        self.ranking = ipywidgets.Select(
+            layout={"width": "100%", "height": "226px"}, **styled("ranking")
+        )
+        self.ranking.observe(self._picked, "value")
+        self.notice = ipywidgets.HTML()
+        found = int((self._tested["q_value"] <= FALSE_DISCOVERY_RATE).sum())
+        heading = ipywidgets.HTML(
+            title(
+                f"{found:,} of {len(self._tested):,} markers",
+                note="at a false-discovery rate of 5%",
+            ),
+            **styled("grow"),
+        )
+        legend = ipywidgets.HTML(
+            title("Any dependence against a trend", key("●", ORANGE, "discovery; click to open"))
+        )
+        self.scatter = Plot(
+            "Evidence for each marker",
+            "Cox test, −log₁₀ p",
+            "Information test, −log₁₀ p",
+            height=226,
+        )
+        self._draw_scatter()
+        self._list()
+        ranking, scatter = (
+            [row(heading, self.order, kind="head"), self.ranking],
+            [row(legend, kind="head"), self.scatter],
+        )
+        self.children = [
+            self.sheet,
+            grid(ipywidgets.VBox(ranking), ipywidgets.VBox(scatter)),
+            self.notice,
+        ]
+        self.observe(self._open, "marker")
+
+    def _picked(self, change: Any) -> None:
+        if change["new"] is not None:
+            self.marker = change["new"]
+
+    def _list(self, _: Any = None) -> None:
+        best = self._tested.nlargest(LISTED, self.order.value)
+        width = min(max((len(str(name)) for name in best.index), default=0), 18)
+        self.ranking.options = [
+            (
+                f"{place:>3} {name!s:<{width}}  {line.information:z.3f} nats  "
+                f"HDS {line.hds:.2f}  q {line.q_value:<7.2g} Cox q {line.cox_q_value:.2g}",
+                name,
+            )
+            for place, (name, line) in enumerate(best.iterrows(), 1)
+        ]
+        self.ranking.index = None
+
+    def _draw_scatter(self) -> None:
+        evidence = -np.log10(
+            self._tested[["cox_p_value", "p_value"]].fillna(1).clip(lower=1e-300).to_numpy()
+        )
+        strongest = np.argsort(-evidence.max(axis=1))[:1000]
+        shown = np.union1d(strongest, geometry.evenly(len(evidence), 2000))
+        top = geometry.round_up(1.05 * evidence.max(initial=3))
+        layer = self.scatter.layer
+        self.scatter.set_range(x=(0, top), y=(0, top))
+        layer.styles, layer.gesture = [dot(GREY, 3), dot(ORANGE, 5)], "point"
+        layer.show_points(
+            evidence[shown, 0],
+            evidence[shown, 1],
+            self._tested["q_value"].to_numpy()[shown] <= FALSE_DISCOVERY_RATE,
+            shown,
+        )
+        layer.names = {str(at): str(self._tested.index[at]) for at in shown}
+        layer.observe(
+            lambda change: setattr(self, "marker", self._tested.index[int(change["new"][2])]),
+            "pointer",
+        )
+
+    def _open(self, _: Any) -> None:
+        if self.explorer is not None:
+            self.explorer.close()
+        self.explorer, self.children = None, self.children[:3]
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", DataWarning)  # the audit is shown instead
+                cohort = Cohort(self._frame, **self._outcome, markers=[self.marker])
+            self.explorer = Explorer(cohort)
+        except DataError as error:
+            self.notice.value = problem(error)
+            return
+        self.notice.value = escape(
+            "; ".join(cohort.audit.lines(name_rows=False))
+            + ". A marker picked for its rank looks better here than it is."
+        )
+        self.children = [*self.children, self.explorer]
+
+    def picture(self) -> "tuple[Callable[[], Figure], str] | None":
+        from .still import still_of
+
+        return lambda: still_of([self.scatter]), "Evidence for each marker"
+
+    def close(self) -> None:
+        if getattr(self, "explorer", None) is not None:
+            self.explorer.close()  # type: ignore[union-attr]
+        super().close()
+
+    def __repr__(self) -> str:
+        return f"<MarkerScreen: {len(self.results):,} markers>"

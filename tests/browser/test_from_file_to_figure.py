@@ -1,0 +1,58 @@
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from ..data.test_reading import STUDY
+
+COLUMN = "<img src=x onerror=alert(1)>"
+FILE = 'a"); print(" ' + COLUMN + ".csv"
+
+
+def finish_set_up(page, marker):
+    page.get_by_role("button", name="Use these").click()
+    expect(page.get_by_text("Still to choose: markers.")).to_be_visible()
+    page.get_by_label("Markers", exact=True).select_option(label=marker.replace(" ", "\xa0"))
+    expect(page.get_by_text("69 subjects · 66 events")).to_be_visible()
+    page.get_by_role("button", name="Explore", exact=True).click()
+    expect(page.locator(".hds-sentence")).to_contain_text("times the hazard")
+
+
+def download(page, button):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=button, exact=True).click()
+    return Path(started.value.path()).read_bytes()
+
+
+def test_from_a_right_click_to_a_figure(screen):
+    page = screen.page
+    page.on(
+        "dialog", lambda dialog: screen.errors.append("a name ran as a script") or dialog.dismiss()
+    )
+    (screen.server.folder / FILE).write_text(
+        (STUDY / "clean.csv").read_text().replace("karno", COLUMN)
+    )
+    page.goto(screen.server.url("lab/workspaces/files"))
+    page.locator(".jp-DirListing-item", has_text="onerror").click(button="right")
+    page.get_by_role("menuitem", name="Open With").click()
+    page.get_by_role("menuitem", name="HDS Explorer").click()
+    finish_set_up(page, COLUMN)
+    expect(page.get_by_text(f"marker: {COLUMN}")).to_be_visible()
+    for tab in ("Cases", "Model", "Data", "Export"):
+        screen.tab(tab)
+        page.wait_for_timeout(400)
+    assert download(page, "PDF").startswith(b"%PDF")
+    assert download(page, "CSV").startswith(b"time,estimate,se")
+    assert b"&lt;img src=x" in download(page, "HTML report")
+    page.get_by_role("button", name="Copy code").click()
+    assert f"markers=[{COLUMN!r}]" in page.evaluate("navigator.clipboard.readText()")
+    assert page.locator("img[src=x]").count() == 0
+
+
+def test_from_the_launcher_with_an_upload(screen):
+    page = screen.page
+    page.goto(screen.server.url("lab/workspaces/launcher"))
+    page.locator(".jp-LauncherCard", has_text="HDS Explorer").click()
+    with page.expect_file_chooser() as chooser:
+        page.locator(".hds .widget-upload").click(timeout=60_000)
+    chooser.value.set_files(STUDY / "spreadsheet_de.csv")
+    finish_set_up(page, "age")

@@ -1,0 +1,111 @@
+"""The cases tab, and the widgets other than the explorer."""
+
+from playwright.sync_api import expect
+
+from .test_explorer import OPEN, PANELS, number
+
+
+def test_cases_and_controls(screen):
+    page = screen.page
+    screen.run(OPEN)
+    screen.tab("Cases and controls")
+    expect(page.get_by_text("ROC, area 0.91")).to_be_visible()
+    with screen.changes(screen.shapes, "ROC"), screen.changes(screen.pixels, "Roles"):
+        screen.drag(screen.handle("Time \\("), (60, 0))
+    with screen.changes(screen.pixels, "Marker distributions"):
+        screen.drag(screen.point("ROC", f"{PANELS}[2].main.layer", 0.3, 0.9), (20, -3))
+    screen.eventually("0.3 < hw.roc(ex.cohort, ex.time).at(ex.marker_value).fpf < 0.5")
+    with screen.changes(screen.shapes, "The measure"):
+        page.get_by_label("Measure", exact=True).select_option(label="Brier score")
+    for definition in ("Interval/dynamic", "Incident/dynamic", "Incident/static"):
+        with screen.changes(screen.shapes, "ROC"):
+            page.get_by_label("Cases/controls").select_option(label=definition)
+    with screen.changes(screen.shapes, "The measure"):
+        screen.drag(screen.handle("Controls at"), (-15, 0))
+
+
+def test_censoring_lab(screen):
+    screen.run("import hds_widgets as hw; ex = hw.CensoringLab(); ex")
+    table = screen.page.locator(".hds-table")
+    expect(table).to_contain_text("0.657")
+    with screen.changes(screen.pixels, "Twenty"):
+        screen.page.get_by_label("Weight passes to").select_option(label="everyone")
+    with screen.changes(table.inner_text), screen.changes(screen.handle("Horizon").bounding_box):
+        screen.drag(screen.plot("Twenty"), (-120, 0))
+    with screen.changes(screen.shapes, "Error of the TPF"):
+        screen.drag(screen.handle("Censoring depends"), (200, 0))
+
+
+def test_sampling_lab_and_toy_cohort(screen):
+    page = screen.page
+    screen.run(
+        "import hds_widgets as hw; lab = hw.SamplingLab(estimator='cox'); lab",
+        "toy = hw.ToyCohort(); toy",
+    )
+    page.get_by_role("button", name="Draw 100").click()
+    expect(page.get_by_text("of 101 intervals hold the truth")).to_be_visible()
+    with screen.changes(screen.shapes, "HDS of each"):
+        screen.drag(screen.handle("Correlation"), (60, 0))
+    screen.plot("Twenty").scroll_into_view_if_needed()
+    page.wait_for_timeout(500)
+    with screen.changes(screen.shapes, "HDS of the toy"):
+        screen.drag(screen.point("Twenty", "toy.people.layer", 4.4, 7), (0, 120))
+    screen.eventually("toy.subject == 10 and toy.frame.marker[9] < 4")
+    page.mouse.dblclick(*screen.point("Twenty", "toy.people.layer", 0.9, 7.4))
+    expect(page.get_by_text("11 events. One more unit")).to_be_visible()
+
+
+def test_a_click_opens_a_screened_marker(screen):
+    table = "hw.datasets.table('pbc')[['time', 'status', 'bili', 'age', 'chol']]"
+    screen.run(
+        f"import hds_widgets as hw; ex = hw.MarkerScreen({table}, time='time', event='status', event_value=2); ex"
+    )
+    screen.page.locator(".hds-ranking option").first.click()
+    expect(screen.page.get_by_text("marker: bili")).to_be_visible()
+
+
+def test_wild_use_of_five_explorers_and_a_restart(screen):
+    page = screen.page
+    screen.run(
+        "import hds_widgets as hw\nex, others = hw.explore(hw.datasets.pbc()), "
+        "[hw.explore(hw.datasets.veteran()) for _ in range(4)]\ndisplay(ex, *others)"
+    )
+    for step, (tab, estimator) in enumerate(
+        [
+            ("Bandwidths", "Local Cox"),
+            ("Compare", "Graphical"),
+            ("Model", "Cox"),
+            ("Explore", "Nonparametric"),
+        ]
+    ):
+        screen.drag(screen.handle("Time bandwidth"), (400 * (-1) ** step, 0), steps=15)
+        screen.tab(tab)
+        page.get_by_label("Estimator").first.select_option(label=estimator)
+        screen.drag(screen.handle("Marker bandwidth"), (-400 * (-1) ** step, 0), steps=15)
+    page.get_by_role("button", name="Auto").first.click()
+    screen.eventually(
+        f"ex.estimator == 'nonparametric' and ex.view.known('band') "
+        f"and {PANELS}[0].curve.y[9] == hw.NonparametricHDS().fit(ex.cohort).curve().estimate[9]"
+    )
+    assert number(screen, "others[0].time_bandwidth - others[3].time_bandwidth") == 0
+
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    screen.wait_until_idle()
+    screen.command("notebook:run-all-cells")
+    screen.eventually("'others' in dir() and ex.view.known('band')")
+    with screen.changes(screen.shapes, "HDS against"):
+        screen.drag(screen.handle("Time bandwidth"), (30, 0))
+
+
+def test_a_saved_notebook_shows_a_picture_without_its_kernel(screen):
+    screen.run(OPEN)
+    picture = screen.page.locator("img[class^=hds-snapshot]")
+    expect(picture).to_be_attached()
+    name = screen.page.evaluate(
+        "(async (c) => { await c.save(); await c.sessionContext.shutdown(); "
+        "return c.path })(jupyterapp.shell.currentWidget.context)"
+    )
+    screen.open(name)
+    expect(picture).to_be_visible()
+    # JupyterLab itself complains that the widget's model is gone.
+    screen.errors[:] = [text for text in screen.errors if "model not found" not in text]

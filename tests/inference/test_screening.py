@@ -1,0 +1,150 @@
+import os
+import time
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from lifelines.statistics import logrank_test
+from numpy.testing import assert_allclose
+
+import hds_widgets as hw
+from hds_widgets.inference.parallel import run_tasks
+
+from .. import samples, slow
+
+OUTCOME = {"time": "time", "event": "event", "progress": False}
+
+
+def test_planted_u_shapes_are_found_and_the_cox_test_misses_them():
+    false_shares = []
+    for seed in range(5):
+        results = hw.screen(samples.panel(seed, 3000), **OUTCOME)
+        planted, found = results.index.str.startswith("u"), results["q_value"] <= 0.05
+        assert found[planted].mean() >= 0.9 and planted[:15].all()
+        assert (results["cox_q_value"][planted] <= 0.05).mean() <= 0.1
+        false_shares.append((~planted[found]).mean())
+    assert np.mean(false_shares) <= 0.08
+
+
+def test_p_values_are_calibrated_when_markers_drive_the_censoring():
+    random = np.random.default_rng(0)
+    event_time, lost = random.exponential(size=(2, 300))
+    frame = pd.DataFrame(random.normal(size=(300, 20_000)) + np.log(lost)[:, None])
+    results = hw.screen(
+        frame.assign(time=np.minimum(event_time, lost), event=event_time <= lost), **OUTCOME
+    )
+    assert (results["p_value"] < 0.05).mean() == pytest.approx(0.05, abs=0.015)
+    assert (results["p_value"] < 0.001).mean() < 0.002
+    assert results["information"].mean() == pytest.approx(0, abs=0.005)
+    assert results["hds"].mean() == pytest.approx(1, abs=0.01)
+
+
+def test_against_independent_fits(monkeypatch):
+    monkeypatch.setattr("hds_widgets.inference.screening._inflation", lambda *_: 1.0)
+    frame = samples.table(n=50).assign(m=lambda f: (f["m"] > 0) * 1.0)
+    line = hw.screen(frame, markers=["m"], **OUTCOME).loc["m"]
+    data, (low, high) = slow.Data.of(frame), (group for _, group in frame.groupby("m"))
+    assert line["cox_p_value"] == pytest.approx(
+        logrank_test(low["time"], high["time"], low["event"], high["event"]).p_value
+    )
+    log_ratio = np.log(slow.partial_likelihood_ratios(data)).sum()
+    assert line["information"] == pytest.approx(
+        (log_ratio - 0.5) / data.event.sum() * slow.kaplan_meier_shares(data).sum()
+    )
+
+
+def test_information_is_near_the_truth():
+    scenario = hw.scenarios.BivariateNormal(censoring=0)
+    line = hw.screen(scenario.frame(5000), markers=["marker"], **OUTCOME).loc["marker"]
+    assert line["information"] == pytest.approx(scenario.information(), rel=0.12)
+
+
+def test_each_marker_uses_its_own_complete_rows():
+    frame = samples.table(n=200)
+    frame = frame.assign(
+        gaps=frame["m"].where(frame.index % 4 > 0),
+        flat=1,
+        empty=np.nan,
+        words=list("abcd") * 50,
+        sex=list("fm") * 100,
+    )
+    results = hw.screen(frame, **OUTCOME)
+    assert results.loc[["m", "gaps"], "subjects"].tolist() == [200, 150]
+    alone = hw.screen(frame.dropna(subset="gaps"), markers=["m"], **OUTCOME).loc["m"]
+    assert results.loc["gaps", "cox_z"] == pytest.approx(alone["cox_z"])
+    assert results.loc["gaps", "information"] == pytest.approx(alone["information"], abs=0.03)
+    assert set(results.index[results["q_value"].isna() & (results["note"] != "")]) == {
+        "flat",
+        "empty",
+        "words",
+    }
+
+
+def test_order_units_and_monotone_transforms_change_nothing():
+    frame = samples.table(n=200, tied=True)
+    changed = frame.sample(frac=1, random_state=0).assign(
+        time=lambda f: f["time"] * 365, m=lambda f: np.exp(f["m"])
+    )
+    first, second = (
+        hw.screen(table, **OUTCOME)[["information", "p_value", "hds"]] for table in (frame, changed)
+    )
+    assert_allclose(first, second)
+
+
+def test_limits_and_unknown_markers(monkeypatch):
+    with pytest.raises(hw.DataError, match="'nope'"):
+        hw.screen(samples.table(), markers=["m", "nope"], **OUTCOME)
+    monkeypatch.setattr("hds_widgets.inference.screening.MAX_VALUES", 100)
+    with pytest.raises(hw.DataError, match="in parts"):
+        hw.screen(samples.table(), **OUTCOME)
+
+
+@pytest.mark.filterwarnings(
+    "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
+)
+def test_a_dask_cluster_gives_the_same_numbers_even_if_a_worker_dies(pbc):
+    from distributed import Client, LocalCluster
+
+    frame, options = samples.panel(0, 1500), {"times": [500, 2000], "replicates": 200}
+    with (
+        LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            silence_logs=50,
+        ) as cluster,
+        Client(cluster) as client,
+        joblib.parallel_config(backend="dask"),
+    ):
+        workers = set(client.run(os.getpid).values())
+        assert (
+            set(
+                run_tasks(
+                    lambda _: time.sleep(0.02) or os.getpid(),
+                    20,
+                    workers=None,
+                    progress=False,
+                    name="",
+                )[1:]
+            )
+            <= workers
+        )
+        screened, killed = hw.screen(frame, **OUTCOME), []
+
+        def kill_a_worker(done, total):
+            if done > 20 and not killed:
+                killed.append(workers.pop())
+                os.kill(killed[0], 9)
+
+        curve = hw.bootstrap(hw.NonparametricHDS(), pbc, **options, progress=kill_a_worker)
+    assert killed
+    pd.testing.assert_frame_equal(
+        screened, hw.screen(frame, workers=1, **OUTCOME), check_exact=True
+    )
+    pd.testing.assert_frame_equal(
+        curve.to_frame(),
+        hw.bootstrap(hw.NonparametricHDS(), pbc, **options, workers=1).to_frame(),
+        check_exact=True,
+    )

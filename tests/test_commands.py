@@ -1,0 +1,92 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from hds_widgets import commands
+
+from .data.test_reading import STUDY
+
+ROOT = Path(__file__).parents[1]
+REPORT = [
+    "report",
+    str(STUDY / "status_words.csv"),
+    "--time",
+    "time",
+    "--event",
+    "status",
+    "--markers",
+    "karno",
+    "--estimator",
+    "cox",
+]
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_report(capsys):
+    assert commands.main(REPORT) == 1
+    assert "'dead' (66 rows)" in capsys.readouterr().err
+    assert commands.main([*REPORT, "--event-value", "dead"]) == 0
+    assert "69 subjects · 66 events" in Path("report.html").read_text("utf-8")
+    assert commands.main([*REPORT, "--event-value", "dead"]) == 1
+    assert "--overwrite" in capsys.readouterr().err
+
+
+def test_lessons_overwrite_nothing():
+    assert commands.main(["lessons", "course"]) == 0
+    assert (
+        len(list(Path("course").iterdir())) == len(list((ROOT / "notebooks").glob("*.ipynb"))) >= 9
+    )
+    Path("course/tour.ipynb").write_text("my notes")
+    assert commands.main(["lessons", "course"]) == 0
+    assert Path("course/tour.ipynb").read_text() == "my notes"
+
+
+def test_open_writes_a_new_notebook_and_starts_jupyter_on_loopback(monkeypatch):
+    started = []
+    monkeypatch.setattr(subprocess, "call", lambda command: started.append(command) or 0)
+    name = 'a"); print(".csv'
+    Path(name).write_bytes((STUDY / "clean.csv").read_bytes())
+    assert (
+        commands.main(["open", name, "--time", "time", "--event", "status", "--markers", "karno"])
+        == 0
+    )
+    assert commands.main(["open", "--standalone"]) == 0
+    assert [(command[2], command[3][-12:], command[-1]) for command in started] == [
+        ("jupyterlab", "ip=127.0.0.1", "hds-explorer-1.ipynb"),
+        ("voila", "ip=127.0.0.1", "hds-explorer-2.ipynb"),
+    ]
+    exec(json.loads(Path("hds-explorer-1.ipynb").read_text())["cells"][0]["source"], names := {})
+    assert names["explorer"].cohort.n_events == 66
+    names["explorer"].close()
+
+
+def test_check_finds_a_disabled_extension(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path))
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path))
+    assert commands.main(["check"]) == 0
+    (tmp_path / "labconfig").mkdir()
+    (tmp_path / "labconfig/page_config.json").write_text('{"disabledExtensions": {"bqplot": true}}')
+    assert commands.main(["check"]) == 1
+    assert "jupyter labextension enable bqplot" in capsys.readouterr().out
+
+
+def test_the_magic(tmp_path):
+    cells = [
+        "%load_ext hds_widgets",
+        "import hds_widgets as hw; table = hw.datasets.table('veteran').rename(columns={'karno': '{1+1} $x'})",
+        'explorer = %hds table --time time --event status --markers "{1+1} $x"',
+        "print(explorer.cohort.marker_names)",
+    ]
+    Path("script.ipy").write_text("\n".join(cells))
+    command = [sys.executable, "-m", "IPython", f"--ipython-dir={tmp_path}", "script.ipy"]
+    assert (
+        "('{1+1} $x',)"
+        in subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    )
