@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 
 import hds_widgets as hw
+from hds_widgets.survival.binning import Axis, marker_axis
+from hds_widgets.survival.risk_sets import risk_sets
+from hds_widgets.survival.table import Table, marker_time_table
 
 
 def table(seed=0, n=70, tied=False):
@@ -68,3 +71,14 @@ def panel(seed, markers, planted=20, n=300):
         [pd.DataFrame({"time": np.minimum(time, lost), "event": time <= lost}), u_shaped, noise],
         axis=1,
     )
+
+
+def unbinned(cohort):
+    """A copy whose marker-by-time table keeps every distinct value, however large that makes it."""
+    copy = cohort.derive()
+    sets = risk_sets(copy)
+    times = Axis(sets.times, sets.events, sets.times, sets.times, sets.time_of_event)
+    exact = Table(sets, marker_axis(copy), times)
+    exact.itemised = True
+    copy._cache[marker_time_table.__wrapped__, ()] = exact
+    return copy

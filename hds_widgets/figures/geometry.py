@@ -98,7 +98,7 @@ def evenly(count: int, most: int = MOST_POINTS) -> Ints:
 @per_cohort
 def shown_events(cohort: Cohort) -> tuple[Ints, Floats, Ints]:
     """The events drawn as points: their numbers in order of time, their times and subjects."""
-    events = evenly(cohort.n_events, 1500)
+    events = evenly(cohort.n_events, 600)
     rows = risk_sets(cohort).event_rows[events]
     return events, cohort.rows.stop[rows], cohort.rows.subject[rows]
 

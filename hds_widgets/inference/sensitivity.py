@@ -121,15 +121,15 @@ def sensitivity(
 ) -> Sensitivity:
     """HDS(t), the mutual information and both cross-validation scores over a grid of bandwidths.
 
-    The estimator is ``NonparametricHDS`` unless another is given, and the grid is the 12 by 12 one
-    from which automatic bandwidths are chosen.
+    The estimator is ``NonparametricHDS`` unless another is given, and the grid is 12 by 12,
+    around the automatic bandwidths.
     """
     estimator = NonparametricHDS() if estimator is None else estimator
     if not isinstance(estimator, StripEstimator):
         raise TypeError("Give an estimator with both bandwidths: NonparametricHDS or GraphicalHDS.")
     at = estimator.clone().fit(cohort).times(times).astype(float)
-    scores = selection.bandwidth_scores(cohort, estimator.kernel)
-    automatic = scores.best("auto")
+    scores = selection.surrounding_scores(cohort, estimator.kernel)
+    automatic = selection.automatic(cohort, estimator.kernel)
     if marker_bandwidths is not None or time_bandwidths is not None:
         markers = (
             scores.marker_bandwidths if marker_bandwidths is None else _grid(marker_bandwidths)

@@ -21,7 +21,7 @@ STEP_TOLERANCE = 1e-5  # Newton's method squares the error, so this leaves about
 MAX_STEP = 3.0
 FLAT = 1e-9
 BATCH_CELLS = 80_000
-_SMALL_MATRIX = 200_000
+_SMALL_MATRIX = 400_000
 
 Sum = Callable[[Floats], Floats]
 

@@ -133,6 +133,13 @@ def bandwidth_scores(cohort: Cohort, kernel: str) -> BandwidthScores:
     return score_grid(selection_table(cohort), *candidates(cohort), kernel)
 
 
+@per_cohort
+def surrounding_scores(cohort: Cohort, kernel: str) -> BandwidthScores:
+    """The scores on a grid that reaches lower, so that it surrounds the narrowed automatic choice."""
+    marker, time = (np.geomspace(grid[0] / 2, grid[-1], GRID_SIZE) for grid in candidates(cohort))
+    return score_grid(selection_table(cohort), marker, time, kernel)
+
+
 def automatic(
     cohort: Cohort, kernel: str = "epanechnikov", rule: str = "auto"
 ) -> tuple[float, float]:

@@ -153,7 +153,7 @@ class Table:
         rows = self.sets.rows
         at_risk = self._leaving.from_time(times)
         if not rows.is_baseline:
-            at_risk -= self._entering.from_time(times)
+            at_risk = at_risk - self._entering.from_time(times)
         return at_risk * (times >= rows.origin)
 
     def level_events(self, times: Floats) -> Floats:
@@ -254,19 +254,19 @@ class _TimesByLevel:
         self.keys = self.offsets[level[self.rank]] + self.rank
         self.weight = running_sum(weight[order][self.rank])
         self.ends = np.searchsorted(self.keys, self.offsets)
-        self._last: tuple[bytes, Floats] = (b"", np.empty((len(levels), 0)))
+        self._answers: dict[bytes, Floats] = {}
 
     def from_time(self, times: Floats) -> Floats:
         """The weight of each level's rows whose time is ``times`` or later."""
-        asked, answer = self._last
-        if asked != times.tobytes():
+        answer = self._answers.get(times.tobytes())
+        if answer is None:
             keys = self.offsets[:-1, None] + np.searchsorted(self.sorted, times)
             answer = (
                 self.weight[self.ends[1:], None] - self.weight[np.searchsorted(self.keys, keys)]
             )
-            if len(times) > 1:  # a slider asks for the same grid again and again
-                self._last = times.tobytes(), answer
-        return answer.copy()
+            if len(times) > 1:  # a slider asks for the same two or three grids again and again
+                self._answers = {**dict(list(self._answers.items())[-2:]), times.tobytes(): answer}
+        return answer
 
     def earliest(self) -> Floats:
         return self.sorted[self.rank[self.ends[:-1]]]

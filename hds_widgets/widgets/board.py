@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 USUAL_CONTROLS = ("estimator", "marker_bandwidth", "time_bandwidth", "time")
+LINES_OF_TEXT = {"sentence", "definition", "verdict"}
+ONE_ROW_HEIGHT = 300
 
 
 class PanelGroup(Root):
@@ -52,6 +54,8 @@ class Board(State, PanelGroup):
     ) -> None:
         require_cohort(cohort)
         super().__init__()
+        if len(set(names) - LINES_OF_TEXT) <= 2:
+            self.plot_height = ONE_ROW_HEIGHT
         try:
             self._attach(cohort, **traits)
             self.show_panels(self, names, Controls(self, controls))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 import ipywidgets
 
@@ -11,7 +12,7 @@ from ..figures.scene import Scene
 from ..measures.style import round_ticks, time_label
 from ..survival.follow_up import THIN_AT_RISK
 from .parts import row, set_class, styled
-from .plot import HEIGHT, Plot
+from .plot import Plot
 from .redraws import SETTINGS
 from .sliders import limits
 from .state import State
@@ -53,10 +54,10 @@ class Panel(ipywidgets.VBox):
         control.observe(lambda _: self.state.redraws.request(reason, self), "value")
         return control
 
-    def plot(self, label: str, x_label: str, y_label: str = "", **options: object) -> Plot:
-        plot = Plot(label, x_label, y_label, **options)  # type: ignore[arg-type]
-        self.plots.append(plot)
-        return plot
+    def plot(self, label: str, x_label: str, y_label: str = "", **options: Any) -> Plot:
+        options["height"] = max(options.get("height", 0), self.state.plot_height)
+        self.plots.append(Plot(label, x_label, y_label, **options))
+        return self.plots[-1]
 
     def time_plot(
         self,
@@ -66,7 +67,7 @@ class Panel(ipywidgets.VBox):
         at_risk: bool = False,
         x_ticks: int = 7,
         left: int = 52,
-        height: int = HEIGHT,
+        height: int = 0,
         **ties: str,
     ) -> Plot:
         """A plot against time, with the shared cursor. With ``at_risk``, thin risk sets fade."""

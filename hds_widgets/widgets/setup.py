@@ -24,7 +24,7 @@ ROLES = {
     "subject": "Subject (optional)",
     "visit": "Visit time (optional)",
     "start": "Row start (optional)",
-    "origin": "Start date (if times are dates)",
+    "origin": "Start date (optional)",
 }
 MOST_STATUSES = 30
 SEVERAL = "Hold Ctrl or ⌘ to choose several"

@@ -28,6 +28,7 @@ from ..measures.roc import DEFINITIONS
 from ..survival.kernels import KERNELS
 from .layer import Layer
 from .parts import close_all
+from .plot import HEIGHT
 from .redraws import CHOICES, CURSORS, OVERLAYS, SETTINGS, Redraws
 from .sliders import Coupling, Sliders, as_shown, mark
 
@@ -60,6 +61,7 @@ class State(HasTraits):
     coefficient = Int(0, min=0)
 
     cohort: Cohort
+    plot_height = HEIGHT
     _attached = False
 
     def _attach(self, cohort: Cohort, **traits: Any) -> None:

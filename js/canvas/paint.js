@@ -184,8 +184,50 @@ function paintFootnotes(pen, frame, theme) {
   }
 }
 
-/** @type {Painter[]} */
-const INSIDE = [paintImage, paintSegments, paintVeils, paintStrip, paintCursor];
+/**
+ * A painter that draws again only when its data, the size or the theme has changed.
+ * @param {Painter} painter
+ * @param {"points" | "segments"} trait
+ * @returns {Painter}
+ */
+function remembered(painter, trait) {
+  /** @type {WeakMap<DataView, {look: string, sheet: OffscreenCanvas}>} */
+  const sheets = new WeakMap();
+  return (pen, frame, theme) => {
+    const [bytes, { width, height }] = [frame.model.get(trait), pen.canvas];
+    const look = `${width} ${height} ${theme.ink}`;
+    let kept = sheets.get(bytes);
+    if (!bytes.byteLength) return;
+    if (kept?.look !== look) {
+      kept = { look, sheet: new OffscreenCanvas(width, height) };
+      const sheetPen = /** @type {any} */ (kept.sheet.getContext("2d"));
+      sheetPen.setTransform(pen.getTransform());
+      painter(sheetPen, frame, theme);
+      sheets.set(bytes, kept);
+    }
+    pen.resetTransform();
+    pen.drawImage(kept.sheet, 0, 0);
+  };
+}
+
+/**
+ * @param {Painter} painter
+ * @returns {Painter}
+ */
+const clipped = (painter) => (pen, frame, theme) => {
+  pen.beginPath();
+  pen.rect(frame.left, frame.top, frame.width, frame.height);
+  pen.clip();
+  painter(pen, frame, theme);
+};
+
+const PAINTERS = [
+  ...[paintImage, remembered(paintSegments, "segments"), paintStrip].map(clipped),
+  remembered(paintPoints, "points"),
+  ...[paintVeils, paintCursor].map(clipped),
+  paintHovered,
+  paintFootnotes,
+];
 
 /**
  * @param {HTMLCanvasElement} canvas
@@ -207,13 +249,8 @@ export function paint(canvas, frame) {
   pen.scale(density, density);
   pen.font = `12px ${theme.font}`;
   pen.textBaseline = "middle";
-  for (const painter of [paintImage, paintSegments, paintStrip, paintPoints, paintVeils, paintCursor, paintHovered, paintFootnotes]) {
+  for (const painter of PAINTERS) {
     pen.save();
-    if (INSIDE.includes(painter)) {
-      pen.beginPath();
-      pen.rect(frame.left, frame.top, frame.width, frame.height);
-      pen.clip();
-    }
     painter(pen, frame, theme);
     pen.restore();
   }

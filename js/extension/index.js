@@ -3,7 +3,6 @@
 import { showErrorMessage } from "@jupyterlab/apputils";
 import { PathExt } from "@jupyterlab/coreutils";
 import { ABCWidgetFactory, Base64ModelFactory, DocumentWidget } from "@jupyterlab/docregistry";
-import { ILauncher } from "@jupyterlab/launcher";
 import { NotebookActions } from "@jupyterlab/notebook";
 import { LabIcon } from "@jupyterlab/ui-components";
 import { Widget } from "@lumino/widgets";
@@ -53,6 +52,16 @@ async function explore(app, folder, file) {
   }
 }
 
+/**
+ * Imported late, because Voilà loads this extension too and has no launcher package.
+ * @param {App} app
+ */
+async function addLauncherCard(app) {
+  const found = await import("@jupyterlab/launcher").catch(() => null);
+  const launcher = found && (await app.resolveOptionalService(found.ILauncher));
+  launcher?.add({ command: COMMAND, category: "Other", rank: 1 });
+}
+
 /** The kernel reads the file, so the browser need not download it. */
 class UnreadModelFactory extends Base64ModelFactory {
   get name() {
@@ -91,9 +100,7 @@ export default {
   id: "hds-widgets:plugin",
   description: "Opens data files in the HDS explorer.",
   autoStart: true,
-  optional: [ILauncher],
-  /** @param {ILauncher | null} launcher */
-  activate(app, launcher) {
+  activate(app) {
     app.docRegistry.addFileType({ name: FILE_TYPE, displayName: "Data", extensions: SUFFIXES.split(" "), fileFormat: "base64" });
     app.docRegistry.addModelFactory(new UnreadModelFactory());
     app.docRegistry.addWidgetFactory(new ExplorerFactory(app));
@@ -103,6 +110,6 @@ export default {
       icon,
       execute: ({ cwd }) => explore(app, String(cwd ?? "")),
     });
-    launcher?.add({ command: COMMAND, category: "Other", rank: 1 });
+    void addLauncherCard(app);
   },
 };

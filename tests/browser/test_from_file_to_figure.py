@@ -32,9 +32,11 @@ def test_from_a_right_click_to_a_figure(screen):
         (STUDY / "clean.csv").read_text().replace("karno", COLUMN)
     )
     page.goto(screen.server.url("lab/workspaces/files"))
+    page.wait_for_selector(".jp-LauncherCard")
+    page.wait_for_selector("#jupyterlab-splash", state="detached")
     page.locator(".jp-DirListing-item", has_text="onerror").click(button="right")
-    page.get_by_role("menuitem", name="Open With").click()
-    page.get_by_role("menuitem", name="HDS Explorer").click()
+    page.locator(".lm-Menu").get_by_text("Open With").click()
+    page.locator(".lm-Menu").get_by_text("HDS Explorer").click()
     finish_set_up(page, COLUMN)
     expect(page.get_by_text(f"marker: {COLUMN}")).to_be_visible()
     for tab in ("Cases", "Model", "Data", "Export"):

@@ -14,8 +14,8 @@ def test_each_line_of_the_grid_is_the_estimator_at_those_bandwidths(pbc):
     table = result.to_frame()
     assert len(table) == 144
     marker, time = table["likelihood_score"].idxmin()
-    chosen = hw.NonparametricHDS("likelihood", "likelihood").fit(pbc)
-    assert (marker, time) == (chosen.marker_bandwidth_, chosen.time_bandwidth_)
+    assert (marker, time) == result.scores.best("likelihood")
+    chosen = hw.NonparametricHDS(marker, time).fit(pbc)
     assert table.loc[(marker, time), 1100] == pytest.approx(chosen.curve([1100]).estimate[0])
     assert (
         table.loc[(marker, time), "information"]

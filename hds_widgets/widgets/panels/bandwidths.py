@@ -13,7 +13,7 @@ from ...figures.scene import Scene
 from ...inference.sensitivity import Sensitivity, patil_scores
 from ...measures.style import BLUE, GREEN, GREY, ORANGE, number, time_label
 from ...survival.kernels import KERNELS
-from ...survival.selection import bandwidth_scores
+from ...survival.selection import surrounding_scores
 from ..layer import dot, rgb
 from ..panel import RESCALING, Panel
 from ..parts import key, problem, row, switch, title
@@ -50,7 +50,7 @@ class GridPanel(Panel):
         self, scene: Scene, strength: Floats, colour: str, best: list[tuple[float, float]]
     ) -> None:
         settings = scene.view.settings
-        scores = bandwidth_scores(scene.view.cohort, settings.kernel)
+        scores = surrounding_scores(scene.view.cohort, settings.kernel)
         across, up = (
             geometry.log_edges(scores.time_bandwidths),
             geometry.log_edges(scores.marker_bandwidths),
@@ -86,7 +86,7 @@ class ScorePanel(GridPanel):
         self.assemble(self.main, self.rule)
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
-        scores = bandwidth_scores(scene.view.cohort, scene.view.settings.kernel)
+        scores = surrounding_scores(scene.view.cohort, scene.view.settings.kernel)
         excess = getattr(scores, scene.rule) - getattr(scores, scene.rule).min()
         self.paint(
             scene, np.exp(-excess / (np.median(excess) or 1)), BLUE, [scores.best(scene.rule)]

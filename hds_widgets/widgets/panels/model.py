@@ -98,7 +98,7 @@ class CoefficientPanel(Panel):
             plot.layer.show_points(times, residuals, 0, subjects)
             self.heading.value = title("Scaled Schoenfeld residuals", note=name)
         else:
-            reach = max(8 * se, 1.2 * abs(beta))
+            reach = max(8 * se, 1.7 * abs(beta))
             plot.set_range(y=(beta - reach, beta + reach))
         plot.draw(self.constant, plot.ranges["x"], [beta, beta])
         local = view.known("coefficients")

@@ -6,6 +6,7 @@ from html import escape
 from typing import Any
 
 import ipywidgets
+import numpy as np
 from traitlets import Enum, Float, Int, link
 
 from ...figures import geometry
@@ -169,7 +170,7 @@ class SamplingLab(LessonWidget):
             ]
         self.coverage.draw(self._nominal, self.coverage.ranges["x"], [0.95, 0.95])
         if anew:
-            self.hds.set_range(y=(0, 7) if self.scenario == "normal" else (0.5, 2.5))
+            self.hds.set_range(y=(0, 7) if self.scenario == "normal" else (0.8, 2.2))
             self.sample.set_range(y=experiment.marker_range)
             self.time = float(experiment.times[len(experiment.times) // 3])
 
@@ -198,8 +199,10 @@ class SamplingLab(LessonWidget):
             plot.draw(truth, times, true_values)
         self.hds.draw_band(self.band, times, latest.lower, latest.upper)
         self.hds.layer.message = latest.failure
-        self.coverage.draw(self._covered, times, pile.coverage() if pile.draws else ())
-        self.sample.layer.show_points(latest.time, latest.marker, latest.event)
+        self.coverage.draw(self._covered, times, pile.coverage() if len(pile.draws) > 1 else ())
+        self.coverage.layer.message = "" if len(pile.draws) > 1 else "Press Draw 100."
+        seen = np.clip(latest.time, *self.sample.ranges["x"]) == latest.time
+        self.sample.layer.show_points(latest.time[seen], latest.marker[seen], latest.event[seen])
         self.sample_heading.value = title(
             f"Sample {max(len(pile.draws), 1)}",
             key("●", ORANGE, f"{latest.event.sum()} events"),

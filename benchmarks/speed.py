@@ -1,0 +1,256 @@
+"""Time and memory, beside peers in the same run, for docs/performance.md.
+
+python -m benchmarks.speed [PART ...] [--write]
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+import warnings
+
+import numpy as np
+import pandas as pd
+
+import hds_widgets as hw
+from hds_widgets.measures.catalog import HDS_ESTIMATORS
+from tests import samples
+
+from .tables import markdown, publish
+
+SIZES = [300, 1000, 10_000, 100_000, 1_000_000]
+QUIET = {"workers": 1, "progress": False}
+
+
+def seconds(work, repeats=5):
+    """The median of some runs."""
+    times = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - began)
+    return float(np.median(times))
+
+
+def megabytes(work):
+    """The peak of what the work allocates."""
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def shown(duration):
+    return f"{duration * 1000:.0f} ms" if duration < 1 else f"{duration:.1f} s"
+
+
+def table(n):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(n, 5)), columns=list("abcde"))
+    event_time = random.exponential(np.exp(-frame.to_numpy() @ [0.5, 0.4, 0.3, 0.2, 0.1]))
+    lost = random.uniform(0, 4, n)
+    return frame.assign(time=np.minimum(event_time, lost), event=event_time <= lost)
+
+
+def cohort_of(frame):
+    return hw.Cohort(frame, time="time", event="event", markers=list("abcde"))
+
+
+def visits(n):
+    random, day = np.random.default_rng(0), np.tile(np.arange(10.0), n)
+    marker = np.repeat(random.normal(size=n), 10) + random.normal(0, 0.5, 10 * n)
+    end = np.repeat(9 + random.exponential(np.exp(-0.5 * marker[9::10])), 10)
+    return pd.DataFrame(
+        {"id": np.repeat(np.arange(n), 10), "day": day, "m": marker, "end": end, "dead": 1}
+    )
+
+
+def scaling():
+    kinds = [
+        *HDS_ESTIMATORS.values(),
+        hw.MutualInformation,
+        hw.IncidentAUC,
+        hw.CumulativeAUC,
+        hw.BrierScore,
+        hw.DiscriminationSlope,
+        hw.ExplainedVariation,
+    ]
+    cohorts, rows = [cohort_of(table(n)) for n in SIZES], []
+    for kind in kinds:
+        cells = []
+        for cohort in cohorts:
+
+            def work(kind=kind, cohort=cohort):
+                kind().fit(cohort.derive()).curve()
+
+            peak = megabytes(work)
+            cells.append((seconds(work, 1 if cohort.n_subjects > 10**5 else 3), peak))
+        growth = np.divide(cells[-1], cells[-2])
+        rows.append(
+            [
+                f"`{kind.__name__}`",
+                *(f"{shown(t)}, {peak:.0f} MB" for t, peak in cells),
+                "{:.1f}, {:.1f}".format(*growth),
+            ]
+        )
+    return markdown(["subjects", *(f"{n:,}" for n in SIZES), "last step, times"], rows)
+
+
+def moves(explorer, name):
+    """The median kernel time of a slider move, drawing included."""
+    start, factors = getattr(explorer, name), iter(np.geomspace(0.5, 2, 15))
+    duration = seconds(lambda: setattr(explorer, name, start * next(factors)), 15)
+    setattr(explorer, name, "auto")
+    return duration
+
+
+def sliders():
+    cohorts = {"PBC": hw.datasets.pbc(), "PBC visits": hw.datasets.pbc_longitudinal()}
+    cohorts |= {f"{n:,}": cohort_of(table(n)) for n in (1000, 2000, 10_000, 1_000_000)}
+    rows = []
+    for label, cohort in cohorts.items():
+        explorer, cells = hw.explore(cohort), []
+        for name, kind in HDS_ESTIMATORS.items():
+            if kind().refusal(cohort):
+                cells.append("–")
+            elif name == "local_cox" and cohort.n_subjects > 10_000:
+                cells.append("see above")
+            else:
+                explorer.estimator = name
+                cells.append(
+                    "{:.0f} / {:.0f}".format(
+                        *(
+                            1000 * moves(explorer, trait)
+                            for trait in ("marker_bandwidth", "time_bandwidth")
+                        )
+                    )
+                )
+        explorer.close()
+        rows.append([label, *cells])
+    return markdown(
+        ["ms, marker / time bandwidth", *(kind.label for kind in HDS_ESTIMATORS.values())], rows
+    )
+
+
+def in_new_process(setup, work):
+    """Seconds for the work, and the whole process's peak memory."""
+    script = (
+        f"import time, hds_widgets as hw; {setup}; began = time.perf_counter(); {work}; "
+        "took = time.perf_counter() - began; "
+        "peak = next(line for line in open('/proc/self/status') if 'VmHWM' in line).split()[1]; "
+        "print([took, int(peak) / 1000])"
+    )
+    duration, peak = json.loads(
+        subprocess.run(
+            [sys.executable, "-c", script], capture_output=True, text=True, check=True
+        ).stdout
+    )
+    return f"{shown(duration)}, {peak:.0f} MB"
+
+
+def against(ours, peer, name):
+    ours, theirs = seconds(ours, 3), seconds(peer, 1)
+    return f"{shown(ours)}; {name} {shown(theirs)}: {theirs / ours:.0f} times"
+
+
+def targets():
+    from lifelines import CoxPHFitter
+    from sklearn.feature_selection import mutual_info_regression
+    from sksurv.metrics import cumulative_dynamic_auc
+    from sksurv.util import Surv
+
+    pbc, large, small, panel = (
+        hw.datasets.pbc(),
+        table(100_000),
+        table(5000),
+        samples.panel(0, 25_000),
+    )
+    outcome, times = Surv.from_dataframe("event", "time", large), np.linspace(0.05, 3, 100)
+    helpers = "from benchmarks.speed import *"
+    from_visits = "hw.Cohort.from_visits(frame, subject='id', visit='day', time='end', event='dead', markers=['m'])"
+    rows = [
+        ["open the explorer on PBC, loading its libraries", "1 s", in_new_process("import IPython", "hw.explore(hw.datasets.pbc())")],
+        ["open it on a million, from the table", "5 s, 1 GB", in_new_process(f"{helpers}; frame = table(10**6)", "hw.explore(cohort_of(frame))")],
+        ["risk-set curve, 100,000 subjects with ten visits", "5 s, 1 GB", in_new_process(f"{helpers}; frame = visits(10**5)", f"hw.RiskSetHDS().fit({from_visits}).curve()")],
+        ["Cox HDS with errors, 100,000 subjects", "20 times lifelines' fit", against(
+            lambda: hw.CoxHDS().fit(cohort_of(large)).curve(), lambda: CoxPHFitter().fit(large, "time", "event"), "lifelines")],
+        ["the same, 5,000 subjects", "40 ms", shown(seconds(lambda: hw.CoxHDS().fit(cohort_of(small)).curve()))],
+        ["local Cox with errors on PBC, every observed time", "50 ms", shown(seconds(
+            lambda: hw.LocalCoxHDS(730).fit(pbc.derive()).curve(np.unique(pbc.rows.stop))))],
+        ["500 replicates on PBC, Cox", "1 s", shown(seconds(lambda: hw.bootstrap(hw.CoxHDS(), pbc, **QUIET), 3))],
+        ["the same, nonparametric", "3 s", shown(seconds(lambda: hw.bootstrap(hw.NonparametricHDS(), pbc, **QUIET), 3))],
+        ["12 by 12 bandwidths on PBC", "0.5 s", shown(seconds(lambda: hw.sensitivity(pbc.derive()), 3))],
+        ["100 marginal AUCs with errors, 100,000 subjects", "3 times scikit-survival", against(
+            lambda: hw.CumulativeAUC("marginal").fit(samples.cohort(large, "a")).curve(times),
+            lambda: cumulative_dynamic_auc(outcome, outcome, large["a"], times), "scikit-survival")],
+        ["screen 25,000 markers on 300 subjects", "5 times scikit-learn", against(
+            lambda: hw.screen(panel, time="time", event="event", **QUIET),
+            lambda: mutual_info_regression(panel.iloc[:, 2:], panel["time"]), "scikit-learn")],
+    ]  # fmt: skip
+    return markdown(["work", "target", "measured"], rows)
+
+
+# From a key press on the slider to the frame after the HDS curve's path has changed.
+REPAINT = """async (handle, key) => {
+    const line = [...document.querySelector(".hds-plot").querySelectorAll("path.line")].at(-1);
+    const changed = new Promise(done => new MutationObserver(done).observe(line, {attributeFilter: ["d"]}));
+    const began = performance.now();
+    handle.dispatchEvent(new KeyboardEvent("keydown", {key}));
+    await changed;
+    await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
+    return performance.now() - began;
+}"""
+
+
+def browser():
+    from tests.browser.lab import Screen, Server, chromium
+
+    cohorts = {"PBC": "hw.datasets.pbc()", "PBC visits": "hw.datasets.pbc_longitudinal()"}
+    cohorts |= {f"{n:,}": f"hw.scenarios.UShaped().sample({n})" for n in (2000, 1_000_000)}
+    rows = []
+    with tempfile.TemporaryDirectory() as folder, Server(folder) as server, chromium() as running:
+        for label, code in cohorts.items():
+            screen = Screen(running, server)
+            screen.open(server.write(f"hw.explore({code})"))
+            screen.evaluate("exec('import hds_widgets as hw', globals())")
+            began = time.perf_counter()
+            screen.command("notebook:run-all-cells")
+            screen.page.wait_for_selector(".hds path.line[d^=M]", state="attached")
+            opened = time.perf_counter() - began
+            screen.page.wait_for_timeout(4000)
+            repaints = []
+            for key in ["ArrowLeft", "ArrowRight"] * 10:
+                repaints.append(screen.handle("Marker bandwidth").evaluate(REPAINT, key))
+                screen.page.wait_for_timeout(100)
+            screen.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+            size = (
+                max(server.folder.glob("*.ipynb"), key=lambda path: path.stat().st_mtime)
+                .stat()
+                .st_size
+            )
+            rows.append(
+                [label, shown(opened), f"{np.median(repaints):.0f} ms", f"{size / 1000:.0f} kB"]
+            )
+            screen.close()
+    return markdown(
+        ["cohort", "from Run to the first curve", "median repaint", "saved notebook"], rows
+    )
+
+
+def main():
+    parts = {part.__name__: part for part in (targets, scaling, sliders, browser)}
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("names", nargs="*", metavar="PART", help=", ".join(parts))
+    parser.add_argument("--write", action="store_true", help="update docs/performance.md")
+    options = parser.parse_args()
+    warnings.simplefilter("ignore")
+    for name in options.names or parts:
+        publish("performance.md", name, parts[name](), options.write)
+
+
+if __name__ == "__main__":
+    main()
