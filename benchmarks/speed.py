@@ -173,24 +173,80 @@ def targets():
     helpers = "from benchmarks.speed import *"
     from_visits = "hw.Cohort.from_visits(frame, subject='id', visit='day', time='end', event='dead', markers=['m'])"
     rows = [
-        ["open the explorer on PBC, loading its libraries", "1 s", in_new_process("import IPython", "hw.explore(hw.datasets.pbc())")],
-        ["open it on a million, from the table", "5 s, 1 GB", in_new_process(f"{helpers}; frame = table(10**6)", "hw.explore(cohort_of(frame))")],
-        ["risk-set curve, 100,000 subjects with ten visits", "5 s, 1 GB", in_new_process(f"{helpers}; frame = visits(10**5)", f"hw.RiskSetHDS().fit({from_visits}).curve()")],
-        ["Cox HDS with errors, 100,000 subjects", "20 times lifelines' fit", against(
-            lambda: hw.CoxHDS().fit(cohort_of(large)).curve(), lambda: CoxPHFitter().fit(large, "time", "event"), "lifelines")],
-        ["the same, 5,000 subjects", "40 ms", shown(seconds(lambda: hw.CoxHDS().fit(cohort_of(small)).curve()))],
-        ["local Cox with errors on PBC, every observed time", "50 ms", shown(seconds(
-            lambda: hw.LocalCoxHDS(730).fit(pbc.derive()).curve(np.unique(pbc.rows.stop))))],
-        ["500 replicates on PBC, Cox", "1 s", shown(seconds(lambda: hw.bootstrap(hw.CoxHDS(), pbc, **QUIET), 3))],
-        ["the same, nonparametric", "3 s", shown(seconds(lambda: hw.bootstrap(hw.NonparametricHDS(), pbc, **QUIET), 3))],
-        ["12 by 12 bandwidths on PBC", "0.5 s", shown(seconds(lambda: hw.sensitivity(pbc.derive()), 3))],
-        ["100 marginal AUCs with errors, 100,000 subjects", "3 times scikit-survival", against(
-            lambda: hw.CumulativeAUC("marginal").fit(samples.cohort(large, "a")).curve(times),
-            lambda: cumulative_dynamic_auc(outcome, outcome, large["a"], times), "scikit-survival")],
-        ["screen 25,000 markers on 300 subjects", "5 times scikit-learn", against(
-            lambda: hw.screen(panel, time="time", event="event", **QUIET),
-            lambda: mutual_info_regression(panel.iloc[:, 2:], panel["time"]), "scikit-learn")],
-    ]  # fmt: skip
+        [
+            "open the explorer on PBC, loading its libraries",
+            "1 s",
+            in_new_process("import IPython", "hw.explore(hw.datasets.pbc())"),
+        ],
+        [
+            "open it on a million, from the table",
+            "5 s, 1 GB",
+            in_new_process(f"{helpers}; frame = table(10**6)", "hw.explore(cohort_of(frame))"),
+        ],
+        [
+            "risk-set curve, 100,000 subjects with ten visits",
+            "5 s, 1 GB",
+            in_new_process(
+                f"{helpers}; frame = visits(10**5)", f"hw.RiskSetHDS().fit({from_visits}).curve()"
+            ),
+        ],
+        [
+            "Cox HDS with errors, 100,000 subjects",
+            "20 times lifelines' fit",
+            against(
+                lambda: hw.CoxHDS().fit(cohort_of(large)).curve(),
+                lambda: CoxPHFitter().fit(large, "time", "event"),
+                "lifelines",
+            ),
+        ],
+        [
+            "the same, 5,000 subjects",
+            "40 ms",
+            shown(seconds(lambda: hw.CoxHDS().fit(cohort_of(small)).curve())),
+        ],
+        [
+            "local Cox with errors on PBC, every observed time",
+            "50 ms",
+            shown(
+                seconds(
+                    lambda: hw.LocalCoxHDS(730).fit(pbc.derive()).curve(np.unique(pbc.rows.stop))
+                )
+            ),
+        ],
+        [
+            "500 replicates on PBC, Cox",
+            "1 s",
+            shown(seconds(lambda: hw.bootstrap(hw.CoxHDS(), pbc, **QUIET), 3)),
+        ],
+        [
+            "the same, nonparametric",
+            "3 s",
+            shown(seconds(lambda: hw.bootstrap(hw.NonparametricHDS(), pbc, **QUIET), 3)),
+        ],
+        [
+            "12 by 12 bandwidths on PBC",
+            "0.5 s",
+            shown(seconds(lambda: hw.sensitivity(pbc.derive()), 3)),
+        ],
+        [
+            "100 marginal AUCs with errors, 100,000 subjects",
+            "3 times scikit-survival",
+            against(
+                lambda: hw.CumulativeAUC("marginal").fit(samples.cohort(large, "a")).curve(times),
+                lambda: cumulative_dynamic_auc(outcome, outcome, large["a"], times),
+                "scikit-survival",
+            ),
+        ],
+        [
+            "screen 25,000 markers on 300 subjects",
+            "5 times scikit-learn",
+            against(
+                lambda: hw.screen(panel, time="time", event="event", **QUIET),
+                lambda: mutual_info_regression(panel.iloc[:, 2:], panel["time"]),
+                "scikit-learn",
+            ),
+        ],
+    ]
     return markdown(["work", "target", "measured"], rows)
 
 

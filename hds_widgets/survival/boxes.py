@@ -52,7 +52,16 @@ def _mean_ratio_at_risk(strips: Strips, areas: _Areas) -> Floats:
     """
     table = strips.table
     times = table.columns.values
-    knots = np.unique(np.linspace(0, len(times) - 1, CENTRING_TIMES).round().astype(int))
+    passed, knots = (
+        np.cumsum(table.columns.weight) - table.columns.weight / 2,
+        np.arange(len(times)),
+    )
+    if len(times) > CENTRING_TIMES:
+        knots = np.unique(
+            np.interp(np.linspace(passed[0], passed[-1], CENTRING_TIMES), passed, knots)
+            .round()
+            .astype(int)
+        )
     first, end = within(times, times[knots], table.columns.reach(strips.time_width, times[knots]))
     low, high = strips.levels.low, strips.levels.high
     observed, expected = (
@@ -60,9 +69,7 @@ def _mean_ratio_at_risk(strips: Strips, areas: _Areas) -> Floats:
     )
     ratio = divide(observed[high] - observed[low], expected[high] - expected[low] - 1e-12, 0)
     at_risk = np.diff(table.at_risk[:, knots], axis=0)
-    return np.interp(
-        np.arange(len(times)), knots, (at_risk * ratio).sum(axis=0) / at_risk.sum(axis=0)
-    )
+    return np.interp(passed, passed[knots], (at_risk * ratio).sum(axis=0) / at_risk.sum(axis=0))
 
 
 def _debiased(inside: Floats, overall: Floats, share: Floats, power: float) -> Floats:

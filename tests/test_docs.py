@@ -1,0 +1,60 @@
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from docs import write_api
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLES = {
+    page.name: found
+    for page in PAGES
+    if (found := re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
+}
+
+
+@pytest.mark.parametrize("page", EXAMPLES)
+def test_examples_run(page, tmp_path):
+    result = subprocess.run(
+        [sys.executable, "-c", "\n".join(EXAMPLES[page])],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere_and_tables_are_filled(page):
+    text = page.read_text("utf-8")
+    assert [
+        link
+        for link in re.findall(r"\]\((?!http)([^)#]+)", text)
+        if not (page.parent / link).exists()
+    ] == []
+    assert "-->\n<!-- end" not in text
+
+
+def test_the_api_reference_is_current():
+    assert write_api.PAGE.read_text("utf-8") == write_api.page()
+
+
+def test_a_wheel_carries_what_needs_no_node(tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
+        cwd=ROOT,
+        check=True,
+        capture_output=True,
+    )
+    names = zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist()
+    for ending in (
+        "shipped/js/canvas/layer.js",
+        "shipped/notebooks/tour.ipynb",
+        "bundled/pbc.csv",
+        "labextensions/hds-widgets/package.json",
+    ):
+        assert any(name.endswith(ending) for name in names), ending
