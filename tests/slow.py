@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import digamma
+from scipy.special import digamma, kl_div
 
 
 @dataclass
@@ -212,10 +212,19 @@ def box_log_ratios(d, bm, bt):
         grown, t = 1.0, d.stop[e]
         while (box := counts(d.m[e], t, grown))[1] < 3 and box[0] - 1 < 8:
             grown *= 1.3
-        centre = np.mean([np.divide(*counts(m, t)[:2]) for m in d.m[d.at_risk(t)]])
-        ratios.append(
-            digamma(box[0]) - np.log(box[1]) - digamma(box[2]) + np.log(box[2]) - np.log(centre)
+        smoothed = np.array([np.divide(*counts(m, t)[:2]) for m in d.m[d.at_risk(t)]])
+        ratio = (
+            digamma(box[0])
+            - np.log(box[1])
+            - digamma(box[2])
+            + np.log(box[2])
+            - np.log(smoothed.mean())
         )
+        if 1 < d.dying(t).sum() < len(smoothed):
+            chance = (d.dying(t).sum() - 1) / (len(smoothed) - 1)
+            spared = np.maximum(1 - chance * smoothed / smoothed.mean(), 0) / (1 - chance)
+            ratio += kl_div(spared, 1).mean() * (1 - chance) / chance
+        ratios.append(ratio)
     return np.array(ratios)
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 
 from .arrays import Floats
 from .audit import Audit
+from .cautions import cautions
 from .errors import DataError, DataWarning, counted
 from .frames import as_frame
 from .markers import MarkerSpec, check_rank, take_logs
@@ -128,6 +129,7 @@ class Cohort:
     ) -> None:
         check_rank(rows.markers, names)
         rows, labels = _numbered(rows.canonical(), records.labels)
+        records.auditor.notes += cautions(rows, names)
         audit = records.auditor.audit()
         vars(self).update(
             rows=rows, marker_names=names, subject_labels=labels, covariates=records.covariates,
@@ -162,7 +164,8 @@ class Cohort:
         }
         markers = pd.DataFrame(rows.markers, columns=list(self.marker_names))
         table = pd.concat([pd.DataFrame(outcome), markers], axis=1)
-        return table.set_axis(self.subject_labels[rows.subject]).sort_index(kind="stable")
+        order = np.argsort(rows.source[rows.first_of_subject()][rows.subject], kind="stable")
+        return table.set_axis(self.subject_labels[rows.subject]).iloc[order]
 
     def select(self, markers: list[str], log: Sequence[str] = ()) -> "Cohort":
         """The same subjects with only these of ``marker_names``, those in ``log`` as logarithms."""
@@ -186,11 +189,11 @@ class Cohort:
     def landmark(self, time: float) -> "Cohort":
         """Those still followed after ``time``, from then on, with the markers they had then.
 
-        Times stay on the original scale.
+        Times stay on the original scale. A gap in a subject's follow-up ends it.
         """
         rows = self.rows
         current = np.flatnonzero((np.maximum(rows.start, rows.origin) <= time) & (time < rows.stop))
-        last = rows.last_of_subject()[rows.subject[current]]
+        last = rows.last_unbroken()[current]
         if not rows.event[last].any():
             raise DataError(
                 f"Nobody who is followed at {time:g} has the event later. Choose another landmark."
@@ -202,6 +205,10 @@ class Cohort:
         return self._reshaped(frozen, f"landmark({float(time)!r})")
 
     def _reshaped(self, rows: Rows, call: str) -> "Cohort":
+        if self.fitted_from is not None:
+            raise DataError(
+                f"Take {call} first and cross-validate that, so that resampling can repeat it."
+            )
         check_rank(rows.markers, self.marker_names)
         rows, labels = _numbered(rows.canonical(), self.subject_labels)
         return self.derive(

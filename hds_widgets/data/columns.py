@@ -14,7 +14,7 @@ from .errors import DataError, listing
 MISSING_WORDS = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "nan", "nat", "<na>", "null", ".", "?", "missing"}
     | {"not available", "[not available]", "[not applicable]", "[not evaluated]", "[unknown]"}
-    | {"[discrepancy]", "--", "'--"}
+    | {"not reported", "[discrepancy]", "--", "'--"}
 )
 # Among numbers these mean "no value", but among categories they can be a category.
 NO_NUMBER_WORDS = MISSING_WORDS | {
@@ -55,7 +55,7 @@ def text(values: pd.Series) -> pd.Series:
 
 def _parse_numbers(values: pd.Series) -> tuple[Floats, Bools]:
     """The numbers (NaN if missing or infinite), and which cells hold other text."""
-    if types.is_timedelta64_dtype(values):
+    if values.dtype.kind == "m":
         values = values.dt.total_seconds() / 86400
     unreadable = np.zeros(len(values), dtype=bool)
     if not types.is_numeric_dtype(values):

@@ -67,9 +67,18 @@ class Rows:
         np.maximum.at(last, self.subject, np.arange(len(self)))
         return last
 
-    def by_subject(self) -> Ints:
-        """The order that lists each subject's rows together, earliest first."""
-        return np.argsort(self.subject, kind="stable")
+    def last_unbroken(self) -> Ints:
+        """For each row, the last of its subject's rows that follows on from it without a gap."""
+        if self.is_baseline:
+            return np.arange(len(self))
+        order = np.argsort(self.subject, kind="stable")
+        this, following = order[:-1], order[1:]
+        joined = (self.subject[this] == self.subject[following]) & (
+            self.stop[this] == self.start[following]
+        )
+        ends, last = np.flatnonzero(np.append(~joined, True)), np.empty_like(order)
+        last[order] = order[ends[np.searchsorted(ends, np.arange(len(self)))]]
+        return last
 
     def canonical(self) -> "Rows":
         """The same follow-up in a form that ignores how the rows were split and ordered."""

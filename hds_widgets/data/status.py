@@ -7,9 +7,12 @@ import numpy as np
 import pandas as pd
 
 from .arrays import Bools
-from .columns import MISSING_WORDS
+from .columns import NO_NUMBER_WORDS
 from .errors import DataError, listing
 
+# These can mean "no event". Beside two other values, a dash means that nobody knows.
+_NOTHING = {"none", "-", "–", "—"}
+_NO_STATUS = NO_NUMBER_WORDS - _NOTHING
 # Under these names, 1 often means that the event did not happen.
 _MAYBE_REVERSED = re.compile(
     r"cnsr|cens(or|ur|$|[^a-z])|zensi|alive|living|survived", re.IGNORECASE
@@ -19,7 +22,7 @@ _MAYBE_REVERSED = re.compile(
 def status_key(value: object) -> float | str | None:
     """What a status is compared by: 2, 2.0 and '2' agree, as do 'DEAD ' and 'dead'."""
     word = str(value).strip().casefold()
-    if word in MISSING_WORDS or word in ("unknown", "unk"):
+    if word in _NO_STATUS:
         return None
     try:
         number = float({"true": "1", "false": "0"}.get(word, word))
@@ -44,6 +47,8 @@ def status_counts(values: pd.Series) -> dict[float | str, int]:
         if key is not None and count:
             key = int(key) if isinstance(key, float) and key.is_integer() else key
             counts[key] = counts.get(key, 0) + int(count)
+    if len(counts.keys() - _NOTHING) > 1:
+        counts = {key: count for key, count in counts.items() if key not in _NOTHING - {"none"}}
     return dict(sorted(counts.items(), key=lambda item: str(item[0])))
 
 
@@ -72,9 +77,14 @@ def read_status(values: pd.Series, event_value: object, notes: list[str]) -> tup
         )
     if absent:
         notes.append(f"event value {listing(map(repr, absent))} never occurs in {values.name!r}")
+    censored = [key for key in counts if key not in set(map(status_key, wanted))]
+    if len(censored) > 1:
+        notes.append(
+            f"counted as censored: {listing(f'{key!r} ({counts[key]:,} rows)' for key in censored)}"
+        )
     codes, distinct = pd.factorize(values)
     keys = [*map(status_key, distinct), None]  # factorize codes a missing value as -1
     events = {status_key(value) for value in wanted} - {None}
     return np.array([key in events for key in keys])[codes], np.array(
-        [key is None for key in keys]
+        [key not in counts for key in keys]
     )[codes]

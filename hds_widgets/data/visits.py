@@ -25,8 +25,10 @@ def read_visits(frame: pd.DataFrame, roles: Roles, visit: Hashable) -> Records:
     auditor.leave_out(np.isnan(end), f"time {roles.time!r} is missing or infinite")
     auditor.leave_out(np.isnan(status), f"status {roles.event!r} is missing")
     auditor.leave_out(np.isnan(day), f"visit {visit!r} is missing")
-    _refuse_events_before_any_visit(records, day < end, status == 1)
-    auditor.leave_out(day >= end, "the visit is at or after the end of follow-up")
+    # Where follow-up is counted from zero, a visit before that gives the values at zero.
+    records.start = np.maximum(day, 0) if (end[auditor.kept] >= 0).all() else day
+    _refuse_events_before_any_visit(records, records.start < end, status == 1)
+    auditor.leave_out(records.start >= end, "the visit is at or after the end of follow-up")
 
     order = np.flatnonzero(auditor.kept)
     order = order[np.lexsort((day[order], records.subject[order]))]
@@ -43,8 +45,6 @@ def read_visits(frame: pd.DataFrame, roles: Roles, visit: Hashable) -> Records:
         carried.set_axis(order).reindex(np.arange(len(frame))).set_axis(frame.index)
     )
 
-    # Where follow-up is counted from zero, a visit before that gives the values at zero.
-    records.start = np.maximum(day, 0) if len(order) and end[order].min() > 0 else day
     followed = records.subject[order][1:] == records.subject[order][:-1]
     records.stop, records.event = end.copy(), status == 1
     records.stop[order[:-1][followed]] = records.start[order[1:][followed]]

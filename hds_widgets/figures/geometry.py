@@ -192,7 +192,7 @@ def integral(view: View) -> Integral:
     # Steps narrower than a pixel are merged, which keeps their area.
     kept = evenly(len(edges), 321)
     return Integral(
-        times[kept[1:] - 1], edges[kept], np.diff(running[kept]) / np.diff(edges[kept]), running[kept],
+        times[kept[1:] - 1], edges[kept], divide(np.diff(running[kept]), np.diff(edges[kept]), 0), running[kept],
         (edges[step] + edges[step + 1]) / 2, information.event_values(events),
         np.interp(view.times, times, edges[1:] - shares / 2), information.decomposition(view.times).estimate,
     )  # fmt: skip

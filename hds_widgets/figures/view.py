@@ -75,11 +75,7 @@ def default_score(cohort: Cohort) -> str:
 @per_cohort
 def scored(cohort: Cohort, score: str) -> Cohort:
     """The cohort with its markers combined in this way; a single marker needs no combining."""
-    return (
-        cross_validated(cohort)
-        if score == "cross-validated" and len(cohort.marker_names) > 1
-        else cohort
-    )
+    return cross_validated(cohort) if score == "cross-validated" else cohort
 
 
 @per_cohort

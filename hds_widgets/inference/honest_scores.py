@@ -29,8 +29,11 @@ def cross_validated(cohort: Cohort, folds: int = 10, seed: int = 0) -> Cohort:
     """The cohort with one marker: each subject's Cox score from a model fitted to the other folds.
 
     Scores are centred on their training set's mean. The bootstrap repeats the whole procedure.
+    A single marker is not fitted, so it is returned as it is.
     """
     require_cohort(cohort)
+    if len(cohort.marker_names) == 1:
+        return cohort
     if not 2 <= folds <= min(cohort.n_subjects, 1000):
         raise ValueError(f"folds is {folds!r}. Give from 2 to {min(cohort.n_subjects, 1000)}.")
     recipe = partial(_out_of_fold, deal_folds(cohort, folds, seed))

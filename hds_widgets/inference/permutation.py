@@ -175,6 +175,13 @@ def permutation_test(
     fitted = estimator.clone().fit(cohort)
     curve = fitted.curve(times)
     settings = estimator.get_params()
+    if not cohort.rows.is_baseline and any(
+        settings.get(name) is not None for name in ("landmark", "static_horizon")
+    ):
+        raise DataError(
+            "With updated markers or late entry, the null moves events but keeps follow-up, which "
+            "gives no survival to a horizon. Test cohort.landmark(t), without landmark= or static_horizon=."
+        )
     widths = [
         blind if isinstance(given := settings.get(name, "auto"), str) else given
         for name, blind in zip(

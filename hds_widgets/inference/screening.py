@@ -153,9 +153,15 @@ def screen(
         raise DataError(
             f"Name each marker once, among the columns other than the outcome. Check: {listing(map(repr, faulty))}."
         )
-    outcome = pd.concat([column(frame, time, "time"), column(frame, event, "event")], axis=1)
-    outcome[position := f"{time} {event} position"] = np.arange(len(frame))
-    cohort = Cohort(outcome, time=time, event=event, event_value=event_value, markers=[position])
+    roles = {str(name): column(frame, name, "outcome") for name in (time, event)}
+    outcome = pd.DataFrame({**roles, "position in the table": np.arange(len(frame))})
+    cohort = Cohort(
+        outcome,
+        time=str(time),
+        event=str(event),
+        event_value=event_value,
+        markers=["position in the table"],
+    )
     model, (values, notes) = GroupedModel(cohort), _matrix(frame[names])
     parts = list(chunks(len(names), _BATCH_VALUES // len(frame)))
     batch = _Batch(cohort, model, values, parts, _inflation(cohort, model, seed))
@@ -179,5 +185,5 @@ def screen(
         "cox_z": z, "cox_p_value": cox_p_value, "cox_q_value": _q_values(cox_p_value),
         "subjects": subjects, "events": events, "note": notes,
     }  # fmt: skip
-    table = pd.DataFrame(columns, index=names.rename("marker"))
+    table = pd.DataFrame(columns, index=names.to_flat_index().rename("marker"))
     return table.sort_values("information", ascending=False, kind="stable")

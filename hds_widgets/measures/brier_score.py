@@ -34,11 +34,12 @@ class BrierScore(RiskEstimator):
 
     def null_curve(self, times: ArrayLike | None = None) -> Curve:
         """The score of predicting the same, overall risk for everyone."""
-        return (
-            _NullBrierScore(self.censoring, self.landmark)
-            .fit(self.cohort_)
-            .curve(self.times(times))
-        )
+        return self._null().curve(self.times(times))
+
+    def _null(self) -> "_NullBrierScore":
+        null = _NullBrierScore(self.censoring, self.landmark).fit(self.cohort_)
+        null._horizon = self._horizon
+        return null
 
     def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
         return _scored_before_any_case(super()._out_of_reach(times))

@@ -197,9 +197,7 @@ def classification(
         raise ValueError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
     rows, values = cohort.rows, marker_axis(cohort).values
     if not rows.is_baseline:
-        raise DataError(
-            "Classification needs one marker value a subject: use cohort.baseline() or cohort.landmark(t)."
-        )
+        raise DataError("Classification needs one marker value a subject: use cohort.landmark(t).")
     if threshold is None and len(values) > 2:
         raise DataError(
             f"The marker has {len(values):,} values. Say which are positive with threshold=."

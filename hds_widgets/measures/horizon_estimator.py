@@ -9,14 +9,15 @@ from ..data.arrays import Bools, Floats
 from ..data.cohort import Cohort
 from ..survival.follow_up import default_times
 from ..survival.horizon import MOST_UNRESOLVED, Horizon
-from ..survival.predictions import predictions
+from ..survival.predictions import CoxPredictions, predictions
 from ..survival.risk_sets import risk_sets
+from ..survival.score import with_score
 from .estimator import Estimate, Estimator
 from .style import number
 
 NEEDS_LANDMARK = (
-    "Cases by a horizon need one marker value a subject and a common start, so updated markers and "
-    "delayed entry need a landmark: give landmark=, or use cohort.baseline() or IncidentAUC."
+    "Cases by a horizon need one marker value a subject and a common start. For updated markers or "
+    "delayed entry, give landmark=, use cohort.landmark(t), or use IncidentAUC."
 )
 UNRESOLVED = (
     "follow-up has ended for too many with similar markers; censoring='marginal' ignores that"
@@ -53,7 +54,7 @@ class HorizonEstimator(Estimator):
             raise ValueError(
                 f"censoring is {self.censoring!r}. Choose from {', '.join(self.CENSORING)}."
             )
-        self.judged_ = cohort if self.landmark is None else cohort.landmark(self.landmark)
+        self.judged_ = cohort if self.landmark is None else cohort.derive().landmark(self.landmark)
         self._horizon = Horizon(self.judged_, self.censoring == "conditional")
 
     def _at(self, time: float, with_se: bool) -> tuple[float, float]:
@@ -66,6 +67,7 @@ class HorizonEstimator(Estimator):
 
     def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
         return {
+            "before follow-up begins": times < self.judged_.rows.origin,
             "no cases yet": times < risk_sets(self.judged_).times[0],
             "no controls": times >= self.judged_.rows.stop[-1],
             UNRESOLVED: np.array(
@@ -123,7 +125,27 @@ class RiskEstimator(HorizonEstimator):
             self.judged_, self.model, self.risks, self.survival, self.data, self.landmark
         )
 
+        if self.censoring == "conditional" and not isinstance(self.predictions_, CoxPredictions):
+            # The weights must condition on what is being judged, which the markers need not hold.
+            given = self.predictions_.times
+            middle = (
+                np.median(risk_sets(self.judged_).times)
+                if given is None
+                else np.sort(given)[len(given) // 2]
+            )
+            self._horizon = Horizon(
+                with_score(
+                    self.judged_, self.predictions_.risks(float(middle)), "risk", "external"
+                ),
+                True,
+            )
+
     def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
+        if self.predictions_.for_one_time and len(np.unique(times)) > 1:
+            raise ValueError(
+                "One prediction a subject serves one time. Ask for that time alone, or give a "
+                "DataFrame with a column for each time."
+            )
         reasons, given = super()._out_of_reach(times), self.predictions_.times
         if given is not None:
             reasons["no predictions were given for this time"] = ~np.isin(times, given)

@@ -127,10 +127,10 @@ class IncidentAUC(Estimator):
         return np.full(len(times), self._slope)
 
     def _cases_and_controls(self, times: Floats, slopes: Floats) -> tuple[Floats, Floats]:
-        at_risk = self._table.level_at_risk(times)
+        at_risk, events = self._table.level_at_risk(times), self._table.level_events(times)
         return self._model_cases(
-            at_risk, np.nan_to_num(slopes)
-        ), at_risk - self._table.level_events(times)
+            at_risk, np.nan_to_num(slopes), events.sum(axis=0)
+        ), at_risk - events
 
     def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
         reasons = super()._out_of_reach(times)
@@ -143,16 +143,29 @@ class IncidentAUC(Estimator):
         table = self._table
         at_risk, cases = np.diff(table.at_risk, axis=0), table.spread(table.cells.weight)
         controls = np.maximum(at_risk - cases * (1 - 2 * table.half_step), 0)
+        tied = cases.sum(axis=0) * (1 - 2 * table.half_step)
         if self.method == "local_cox":
             slopes = interpolate(table.columns.values, self._local.knots, self._local.path)[:, 0]
-            cases = self._model_cases(at_risk, slopes / self._local.likelihood.scale)
+            cases = self._model_cases(at_risk, slopes / self._local.likelihood.scale, tied)
         elif self.method == "cox":
-            cases = self._model_cases(at_risk, np.array([self._slope]))
+            cases = self._model_cases(at_risk, np.array([self._slope]), tied)
         return divide((cases * rank_among(controls)).sum(axis=0), cases.sum(axis=0))
 
-    def _model_cases(self, at_risk: Floats, slopes: Floats) -> Floats:
+    def _model_cases(self, at_risk: Floats, slopes: Floats, cases: Floats) -> Floats:
+        """The risk set weighted by relative risk, which saturates when many cases share a time."""
         predictor = np.where(at_risk > 1e-9, self._table.levels.values[:, None] * slopes, -1e300)
-        return at_risk * np.exp(predictor - predictor.max(axis=0))
+        chance = np.exp(predictor - predictor.max(axis=0))
+        tied = np.flatnonzero(cases > 1)
+        risk, present, hazard = chance[:, tied], at_risk[:, tied], np.zeros(len(tied))
+        for _ in range(
+            30 if len(tied) else 0
+        ):  # the hazard at which all cases but one are expected
+            spared = present * np.exp(-hazard * risk)
+            hazard += divide(
+                cases[tied] - 1 - (present - spared).sum(axis=0), (spared * risk).sum(axis=0), 0
+            )
+        chance[:, tied] = -np.expm1(-hazard * risk)
+        return at_risk * chance
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
         table = self._table

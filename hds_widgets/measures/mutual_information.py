@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..data.arrays import Bools, Floats, Ints
+from ..data.arrays import Bools, Floats, Ints, divide
 from ..data.cohort import Cohort, per_cohort
 from ..survival.bandwidths import Bandwidth
 from ..survival.boxes import hazard_ratios_by_cell
@@ -40,7 +40,10 @@ def event_shares(cohort: Cohort, conditional: bool) -> Floats:
         return (
             weight / censoring_model(cohort, True).before_exit[sets.event_rows] / rows.weight.sum()
         )
-    return weight * (sets.survival(sets.times, before=True) / sets.at_risk)[sets.time_of_event]
+    return (
+        weight
+        * (sets.survival(sets.times, before=True) * sets.hazard / sets.events)[sets.time_of_event]
+    )
 
 
 @per_cohort
@@ -119,7 +122,11 @@ class MutualInformation(StripEstimator):
 
     def steps(self) -> tuple[Floats, Floats, Floats]:
         """The integral by event time: the times, the share of F at each, and the mean log ratio."""
-        return self._strips.table.columns.highest, self._shares, self._totals / self._shares
+        return (
+            self._strips.table.columns.highest,
+            self._shares,
+            divide(self._totals, self._shares, 0),
+        )
 
     def decomposition(self, times: ArrayLike | None = None) -> Curve:
         """The information at each time: the cases' mean log ratio, smoothed with the time kernel."""

@@ -44,11 +44,13 @@ def _box_sums(
     return observed, expected
 
 
-def _mean_ratio_at_risk(strips: Strips, areas: _Areas) -> Floats:
-    """At each column, the mean of O/E over those at risk.
+def _risk_set_means(strips: Strips, areas: _Areas) -> tuple[Floats, Floats]:
+    """At each column, the mean of O/E over those at risk, and the survivors' information a case.
 
     The true ratios average exactly 1 there. Smoothed ones do not, and that gap is most of the bias
     of the logarithm. It changes slowly, so it is interpolated between a few event times.
+
+    When many events share a time, outliving it is informative too. Without ties that term is zero.
     """
     table = strips.table
     times = table.columns.values
@@ -69,7 +71,16 @@ def _mean_ratio_at_risk(strips: Strips, areas: _Areas) -> Floats:
     )
     ratio = divide(observed[high] - observed[low], expected[high] - expected[low] - 1e-12, 0)
     at_risk = np.diff(table.at_risk[:, knots], axis=0)
-    return np.interp(passed, passed[knots], (at_risk * ratio).sum(axis=0) / at_risk.sum(axis=0))
+    share = at_risk / at_risk.sum(axis=0)
+    mean, events = (share * ratio).sum(axis=0), table.columns.weight[knots]
+    one_event = np.bincount(table.cells.column, table.cells.square)[knots] / events
+    chance = divide(
+        (events - one_event) * (1 - 2 * table.half_step[knots]), at_risk.sum(axis=0) - one_event, 0
+    )
+    spared = divide(np.maximum(1 - chance * ratio / mean, 0), 1 - chance - 1e-12, 1)
+    divergence = (share * (spared * np.log(np.maximum(spared, 1e-300)) - spared + 1)).sum(axis=0)
+    survivors = divide(divergence * (1 - chance), chance - 1e-12, 0)
+    return np.interp(passed, passed[knots], mean), np.interp(passed, passed[knots], survivors)
 
 
 def _debiased(inside: Floats, overall: Floats, share: Floats, power: float) -> Floats:
@@ -99,7 +110,7 @@ def hazard_ratios_by_cell(cohort: Cohort, strips: Strips, power: float) -> Float
     # Weighted events scatter like fewer, heavier ones; this is 1 unless the cohort is a resample.
     unit = cells.square.sum() / cells.weight.sum()
     own = cells.own_weight
-    centring, ratios = _mean_ratio_at_risk(strips, areas), np.empty(len(own))
+    (centring, survivors), ratios = _risk_set_means(strips, areas), np.empty(len(own))
     pending = np.arange(len(own))
     while len(pending):
         level, column = cells.level[pending], cells.column[pending]
@@ -118,4 +129,4 @@ def hazard_ratios_by_cell(cohort: Cohort, strips: Strips, power: float) -> Float
         pending = pending[~done]
         marker_reach = np.maximum(marker_reach * GROWTH, 1e-4 * np.ptp(levels))
         time_reach = np.maximum(time_reach * GROWTH, 1e-4 * np.ptp(times))
-    return ratios
+    return ratios if power else ratios + survivors[cells.column]

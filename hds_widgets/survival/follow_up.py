@@ -7,16 +7,14 @@ from ..data.cohort import Cohort, per_cohort
 from .risk_sets import risk_sets
 
 GRID_POINTS = 100
-FEWEST_AT_RISK = 10
 THIN_AT_RISK = 30
 
 
 @per_cohort
 def time_range(cohort: Cohort) -> tuple[float, float]:
-    """The first and last event times with 10, and 1% of the largest risk set, still at risk."""
+    """The first and last event times at which the risk set is thick."""
     sets = risk_sets(cohort)
-    largest = sets.at_risk.max()
-    enough = sets.times[sets.at_risk >= min(max(FEWEST_AT_RISK, largest / 100), largest / 3)]
+    enough = sets.times[sets.thick]
     return float(enough[0]), float(enough[-1])
 
 

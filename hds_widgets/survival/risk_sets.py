@@ -4,9 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.arrays import Floats, Ints, remaining_sum, run_starts, running_sum
+from ..data.arrays import Bools, Floats, Ints, remaining_sum, run_starts, running_sum
 from ..data.cohort import Cohort, per_cohort
 from ..data.rows import Rows
+
+FEWEST_AT_RISK = 10
 
 
 class RiskSets:
@@ -34,6 +36,24 @@ class RiskSets:
     @cached_property
     def at_risk(self) -> Floats:
         return self.total(self.rows.weight)
+
+    @cached_property
+    def thick(self) -> Bools:
+        """Where 10, and 1% of the largest risk set, are at risk; less is asked of a tiny cohort."""
+        largest = self.at_risk.max()
+        return self.at_risk >= min(max(FEWEST_AT_RISK, largest / 100), largest / 3)
+
+    @cached_property
+    def hazard(self) -> Floats:
+        """The Kaplan-Meier steps.
+
+        With late entry, an event among the first few would wipe out the curve for all who enter
+        later. Thin risk sets before the last thick one therefore take no step.
+        """
+        steps = np.minimum(self.events / self.at_risk, 1)
+        if self.rows.is_baseline:
+            return steps
+        return steps * (self.thick | (self.times > self.times[self.thick][-1]))
 
     @cached_property
     def tie_share(self) -> Floats:
@@ -77,7 +97,7 @@ class RiskSets:
 
     def survival(self, times: Floats, before: bool = False) -> Floats:
         """The Kaplan-Meier curve at, or just before, these times."""
-        curve = np.append(1.0, np.cumprod(np.maximum(1 - self.events / self.at_risk, 0)))
+        curve = np.append(1.0, np.cumprod(1 - self.hazard))
         return curve[np.searchsorted(self.times, times, side="left" if before else "right")]
 
 

@@ -23,7 +23,7 @@ HOSTILE = ["<img src=x onerror=alert(1)>", "=1+1", "50%_x", 'a"); print("', r"$\
 
 @pytest.fixture(scope="module")
 def hostile():
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(7)
     frame = samples.table(n=160).assign(**{name: random.lognormal(size=160) for name in HOSTILE})
     return frame.set_axis([f"patient-{number}" for number in range(160)])
 

@@ -77,7 +77,7 @@ def test_against_the_definitions(censoring, tied):
     frame = samples.table(2, tied=tied)
     cohort, data = samples.cohort(frame), slow.Data.of(frame)
     group = slow.strata(data) if censoring == "conditional" else np.zeros(70)
-    risks, t = np.random.default_rng(0).random(70), 0.5
+    risks, t = 1 / (1 + np.exp(-data.m)), 0.5
     case, control = data.event & (data.stop <= t), data.stop > t
     weight = np.array(
         [
@@ -111,16 +111,16 @@ def test_against_the_definitions(censoring, tied):
 
 @pytest.mark.parametrize("censoring", ["conditional", "marginal"])
 def test_standard_errors_are_the_infinitesimal_jackknife(censoring):
-    cohort = samples.cohort(samples.table(1, 47))
+    cohort = samples.cohort(samples.table(1, 48))
     for estimator in (
         hw.CumulativeAUC(censoring),
-        hw.BrierScore(censoring, risks=np.linspace(0, 1, 47)),
+        hw.BrierScore(censoring, risks=np.linspace(0, 1, 48)),
     ):
         curve = estimator.fit(cohort).curve([0.6])
         nudged = np.array(
             [
                 estimator.fit(cohort.reweighted(1 + 1e-7 * unit)).curve([0.6]).estimate[0]
-                for unit in np.eye(47)
+                for unit in np.eye(48)
             ]
         )
         assert curve.se[0] == pytest.approx(

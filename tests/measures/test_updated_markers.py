@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from lifelines import CoxTimeVaryingFitter
 from numpy.testing import assert_allclose
+from scipy.optimize import brentq
 
 import hds_widgets as hw
 from hds_widgets import scenarios
@@ -84,9 +85,19 @@ def test_incident_auc_by_counting_pairs(updated):
         ]
         return np.average(wins, weights=cases * data.at_risk(t))
 
+    def chance(risk, t):
+        others, present = data.dying(t).sum() - 1, risk[data.at_risk(t)]
+        if others < 1:
+            return risk
+        return 1 - np.exp(
+            -risk * brentq(lambda h: (1 - np.exp(-h * present)).sum() - others, 0, 1e3)
+        )
+
     risk = np.exp(data.x @ slow.cox(data))
-    assert_allclose(estimates(hw.IncidentAUC(), cohort), [auc(risk, t) for t in TIMES], rtol=1e-6)
-    local = [auc(slow.local_risk(data, t, 0.5), t) for t in TIMES]
+    assert_allclose(
+        estimates(hw.IncidentAUC(), cohort), [auc(chance(risk, t), t) for t in TIMES], rtol=1e-6
+    )
+    local = [auc(chance(slow.local_risk(data, t, 0.5), t), t) for t in TIMES]
     assert_allclose(estimates(hw.IncidentAUC("local_cox", 0.5), cohort), local, rtol=1e-6)
     ranks = np.array([auc(np.arange(len(risk)) == e, data.stop[e]) for e in data.cases])
     smoothed = hw.IncidentAUC("mean_rank", 0.3).fit(cohort)

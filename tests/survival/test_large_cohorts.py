@@ -39,7 +39,10 @@ def test_bins_are_within_one_percent_where_windows_are_full(shape):
         hw.ConditionalHazard(None, 0.4, 0.3),
     ]:
         binned, expected = (estimator.fit(one).curve(TIMES).estimate for one in (cohort, exact))
-        assert_allclose(binned, expected, rtol=0.01, err_msg=repr(estimator))
+        if isinstance(estimator, hw.MutualInformation):  # a running integral starts at zero
+            assert_allclose(binned, expected, atol=0.01 * estimator.estimate_, rtol=0)
+        else:
+            assert_allclose(binned, expected, rtol=0.01, err_msg=repr(estimator))
 
 
 def test_the_local_fit_on_knots_is_within_one_percent(monkeypatch):

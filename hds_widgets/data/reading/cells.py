@@ -9,7 +9,7 @@ from ..errors import DataError, DataWarning, listing
 from .numerals import convert_columns, is_number
 
 _SUMMARY = re.compile(
-    r"(grand )?(totals?|sum|summe|gesamt|mean|average|median|mittelwert)\b", re.IGNORECASE
+    r"(grand )?(totals?|sum|summe|gesamt|mean|average|median|mittelwert):?", re.IGNORECASE
 )
 _SEARCHED_LINES = 200
 
@@ -39,7 +39,8 @@ def _find_header(lines: list[list[str]]) -> int:
         # Names can be numbers, such as gene identifiers, if the header also names time and status.
         if numbers and (above or len(cells) - numbers < 2):
             break
-        above.append((not is_comment, len(cells), -at))
+        over_row_names = not lines[at][0].strip() and len(lines[at]) == len(cells) + 1
+        above.append((not is_comment, len(cells) + over_row_names, -at))
     if not above:
         raise DataError("The table has no line of column names above its numbers. Add one.")
     return -max(above)[2]
@@ -60,9 +61,9 @@ def table_from_cells(lines: list[list[str]], decimal: str | None, separator: str
     body = [
         (number, line) for number, line in enumerate(lines[at + 1 :], at + 2)
         if line != header and "".join(line).strip()
-        and not (line[0].startswith("#") and len(_filled(line)) < len(header) / 2)
+        and not (line[0].startswith("#") and not any(map(is_number, _filled(line)[1:])))
     ]  # fmt: skip
-    while body and (len(cells := _filled(body[-1][1])) == 1 or _SUMMARY.match(cells[0])):
+    while body and (len(cells := _filled(body[-1][1])) == 1 or _is_summary(cells[0], body)):
         warnings.warn(
             f"Line {body.pop()[0]} ({cells[0][:40]!r}) is a footer, and is left out.",
             DataWarning,
@@ -99,6 +100,11 @@ def table_from_cells(lines: list[list[str]], decimal: str | None, separator: str
     ]
     frame = pd.DataFrame(dict(enumerate(convert_columns(used, decimal, separator))))
     return frame.set_axis([name for name, _ in used], axis=1)
+
+
+def _is_summary(word: str, body: list[tuple[int, list[str]]]) -> bool:
+    """A word such as "Total", unless it is a value that other rows have too."""
+    return bool(_SUMMARY.fullmatch(word)) and not any(word in line for _, line in body[:-1])
 
 
 def _is_sparse(body: list[tuple[int, list[str]]], start: int) -> bool:

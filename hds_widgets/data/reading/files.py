@@ -126,18 +126,16 @@ def _unpacked(content: bytes, name: PurePath) -> tuple[bytes, str]:
 
 
 def _text(content: bytes, encoding: str | None) -> str:
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
-    match = from_bytes(
-        content,
-        cp_isolation=[encoding] if encoding else ["utf_8", "utf_16", "utf_32", "cp1252"],
-        threshold=1.0,
-    ).best()
-    if match is None or "\0" in str(match):
+    text = UnicodeDammit(
+        content, [encoding] if encoding else [], user_encodings=["utf-8", "windows-1252"]
+    ).unicode_markup
+    if text is None or "\0" in text:
         raise DataError(
             "The file is not text in a known encoding. Save it as UTF-8 CSV, or give encoding=."
         )
-    return str(match)
+    return text
 
 
 def _read_statistical(content: bytes, reader: str) -> pd.DataFrame:
@@ -158,7 +156,9 @@ def _sheet_cells(content: bytes, sheet: str | None) -> list[list[str]]:
 
     book = CalamineWorkbook.from_filelike(BytesIO(content))
     sheets = {
-        name: book.get_sheet_by_name(name) for name in book.sheet_names if sheet in (None, name)
+        name: book.get_sheet_by_name(name, load_merged_cells=False)
+        for name in book.sheet_names
+        if sheet in (None, name)
     }
     tables = {name: one for name, one in sheets.items() if one.height > 2 and one.width > 1}
     if len(tables) != 1:

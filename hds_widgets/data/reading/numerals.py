@@ -76,8 +76,9 @@ def convert_columns(
                 (cell for cell in cells if ("," in cell or "." in cell) and is_number(cell)), None
             )
             marks = {"."} if doubtful is None else {decimal} if decimal else shown
-            if not marks and "," not in "".join(cells) and separator != ";":
-                marks = {"."}
+            # Points group thousands only in a file with the semicolons that go with decimal commas.
+            if not decimal and separator != ";" and "," not in "".join(cells):
+                marks = {"."} if separator == "," or "," not in shown or doubtful is None else set()
             if len(marks) != 1:
                 raise DataError(
                     f"In column {name!r}, {doubtful!r} could have a decimal mark or a thousands "

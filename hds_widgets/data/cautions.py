@@ -1,0 +1,27 @@
+"""Features of valid data that weaken some estimators, for the audit."""
+
+import numpy as np
+
+from .arrays import run_starts
+from .rows import Rows
+
+
+def cautions(rows: Rows, names: tuple[str, ...]) -> list[str]:
+    notes = []
+    if len(names) == 1:
+        low, middle, high = np.quantile(
+            rows.markers[:: 1 + len(rows) // 10_000, 0], [0.1, 0.5, 0.9]
+        )
+        if 0 < 5 * (middle - low) < high - middle:
+            notes.append(
+                f"marker {names[0]!r} is very skewed, and strips of one width blur it: "
+                "take its logarithm, or use nearest-neighbour bandwidths"
+            )
+    times = rows.stop[rows.event]
+    first = run_starts(times)
+    tied = np.diff(first, append=len(times))
+    if tied[tied >= np.maximum(0.1 * rows.at_risk(times[first]), 5)].sum() > len(times) / 2:
+        notes.append(
+            "times are coarse, so HDS estimators will disagree: HDS is defined in continuous time"
+        )
+    return notes
