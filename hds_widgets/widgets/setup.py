@@ -277,7 +277,7 @@ class SetUp(ipywidgets.VBox):
             source.name or "Table", note=f"{len(frame):,} rows, {frame.shape[1]:,} columns"
         )
         self.preview.value = size + html_text(
-            frame.iloc[:4, :20].astype(object).fillna("").map(lambda cell: str(cell)[:24])
+            frame.iloc[:4, :20].astype(str).fillna("").map(lambda cell: cell[:24])
         )
         hints = ", ".join(
             f"{role.replace('_', ' ')}: {value[0] if isinstance(value, list) else value}"
