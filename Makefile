@@ -16,9 +16,7 @@ lint: .venv/dev-installed js/node_modules/.package-lock.json
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	cd js && npm run --silent check
-	@# The built extension is committed, so that pip needs no Node; it must match its source.
-	cd js && cp -r labextension ../.venv/committed && npm run --silent build >/dev/null; \
-	  diff -r labextension ../.venv/committed; status=$$?; rm -r ../.venv/committed; exit $$status
+	bash js/check-build
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -92,7 +92,7 @@ def launch(notebook: Path, standalone: bool) -> int:
         raise DataError(
             f"{program} is not installed. Run: {sys.executable} -m pip install {program}"
         )
-    options = ["--Voila.ip=127.0.0.1"] if standalone else ["--ip=127.0.0.1"]
+    options = ["--Voila.ip=127.0.0.1", "--token"] if standalone else ["--ip=127.0.0.1"]
     if not standalone and hasattr(os, "geteuid") and os.geteuid() == 0:
         options.append("--allow-root")
     try:

@@ -34,11 +34,6 @@ class CoxBasedHDS(HDSEstimator):
     def score_kind(self) -> str:
         return score_kind(self.cohort_, fits_model=True)
 
-    @property
-    def hazard_ratios_(self) -> pd.DataFrame:
-        """The ordinary Cox model of the markers, as from ``hazard_ratios``."""
-        return hazard_ratios(self.cohort_)
-
 
 class CoxHDS(CoxBasedHDS):
     """HDS(t) from a Cox model, with analytic standard errors.
