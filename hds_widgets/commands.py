@@ -4,6 +4,7 @@ import argparse
 import importlib.util
 import json
 import os
+import re
 import sys
 import warnings
 from collections.abc import Sequence
@@ -124,6 +125,8 @@ def _parser() -> argparse.ArgumentParser:
     add_cohort_options(report, required=True)
     report.add_argument("-o", "--output", type=Path, default=Path("report.html"))
     report.add_argument("--estimator", choices=list(HDS_ESTIMATORS), default="nonparametric")
+    report.add_argument("--time-unit", default="", metavar="UNIT", help='such as "days"')
+    report.add_argument("--at", type=float, metavar="TIME", help="the time that the text describes")
     for name in ("sheet", "decimal", "encoding"):
         report.add_argument(f"--{name}", help="as in read_table")
     report.add_argument("--row-level", action="store_true", help="include subjects' own values")
@@ -155,10 +158,12 @@ def _run(options: argparse.Namespace) -> int:
         source = Source.of(
             options.file, sheet=options.sheet, decimal=options.decimal, encoding=options.encoding
         )
-        cohort = source.cohort(**cohort_arguments(options))
-        print(
-            f"Wrote {report(cohort, options.output, row_level=options.row_level, estimator=options.estimator)}"
+        unit = {"time_unit": options.time_unit} if options.time_unit else {}
+        cohort = source.cohort(**cohort_arguments(options), **unit)
+        settings = {"estimator": options.estimator} | (
+            {} if options.at is None else {"time": options.at}
         )
+        print(f"Wrote {report(cohort, options.output, row_level=options.row_level, **settings)}")
         return 0
     from .installation import findings
 
@@ -167,14 +172,24 @@ def _run(options: argparse.Namespace) -> int:
     return int(not all(passed for passed, _ in results))
 
 
+def _in_flags(message: object) -> str:
+    """A message about keyword arguments, as one about the command's options."""
+    text = re.sub(
+        r"\b(event_value|sheet|decimal|encoding|origin|subject|start|log)=",
+        lambda found: f"--{found[1].replace('_', '-')} ",
+        str(message),
+    )
+    return text.replace("See cohort.audit.", "Rows count from 0, after the header.")
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(
-                f"note: {message}", file=sys.stderr
+                f"note: {_in_flags(message)}", file=sys.stderr
             )
             return _run(options)
     except (ValueError, OSError) as error:
-        print(f"hds-widgets: {error}", file=sys.stderr)
+        print(f"hds-widgets: {_in_flags(error)}", file=sys.stderr)
         return 1

@@ -4,10 +4,11 @@ from importlib.metadata import version
 
 from ..measures.style import number
 from ..survival.bandwidths import Nearest, Width
+from .scene import Scene
 from .view import View, automatic_bandwidths
 
 REFERENCES = (
-    "Liang (2015). Doctoral dissertation: the hazard discrimination summary and its link to mutual information.",
+    "Liang (2015). Doctoral dissertation, University of Washington: the hazard discrimination summary and its link to mutual information.",
     "Cai and Sun (2003), for Cox coefficients that change in time.",
 )
 ESTIMATORS = {
@@ -50,21 +51,49 @@ def _score(view: View) -> str:
     return f"{text}{updated}.{shuffle}"
 
 
-def paragraph(view: View, interval: str) -> str:
+def _intervals(scene: Scene) -> str:
+    view, band = scene.view, scene.banded_curve().interval
+    analytic = view.curve().interval
+    table = analytic or f"pointwise 95%, from a normal bootstrap of {view.replicates} replicates"
+    text = f"Tabulated intervals for HDS are {table}, on the log scale"
+    if not analytic and view.estimator().fit(view.cohort).bias_probes():
+        text += (
+            " (linear below 1), with a standard error of at least 2 over the events in the time "
+            "window, and extended for smoothing bias: by the change that doubling both bandwidths "
+            "brings, and by the gap to the uncorrected estimate"
+        )
+    if band and scene.band != "pointwise":
+        text += f". The figure's band is {band}"
+    return (
+        f"{text}. Intervals for the information come from a bootstrap. All resampling was by "
+        f"subject, with seed {view.settings.seed}."
+    )
+
+
+def paragraph(scene: Scene) -> str:
+    view = scene.view
     cohort, settings, (marker, time) = view.original, view.settings, view.widths()
     automatic = automatic_bandwidths(cohort, settings.estimator, settings.score, settings.kernel)
-    chosen = "chosen by cross-validation and narrowed to lessen smoothing bias"
-    if settings.nearest or automatic != (settings.marker_bandwidth, settings.time_bandwidth):
+    if automatic != (settings.marker_bandwidth, settings.time_bandwidth):
         chosen = "set by the analyst"
+    else:
+        chosen = "derived from widths " * settings.nearest
+        chosen += "chosen by cross-validation and narrowed to lessen smoothing bias"
     correction = "corrected for" if settings.bias_correction else "not corrected for"
+    left_out = cohort.audit.rows_left_out
+    excluded = f", after leaving out {left_out:,} of {cohort.audit.rows_read:,} rows" * (
+        left_out > 0
+    )
     return (
-        f"We studied {cohort.n_subjects:,} subjects with {cohort.n_events:,} events. {_score(view)} "
+        f"We studied {cohort.n_subjects:,} subjects with {cohort.n_events:,} events{excluded}. "
+        f"{_score(view)} "
         "Discrimination over time was measured by the hazard discrimination summary HDS(t), the mean "
         "hazard of those who have the event at t over that of those still at risk (Liang 2015), "
         f"estimated {ESTIMATORS[settings.estimator]}. Where smoothing was needed, the bandwidths were "
         f"{_width(marker, '', 'subjects')} for the score and {_width(time, cohort.time_unit, 'events')} "
-        f"for time ({settings.kernel} kernel), {chosen}. The mutual information between score and time "
-        f"was integrated up to the last event. Strip estimates were {correction} the bias of each "
-        f"event counting towards its own hazard. Intervals for HDS are {interval or 'not given'}; "
-        f"resampling was by subject, with seed {settings.seed}. We used hds_widgets {version('hds_widgets')}."
+        f"for time ({settings.kernel.capitalize()} kernel), {chosen}. The mutual information between "
+        "score and time was integrated up to the last event, and extrapolated by dividing by the "
+        f"cumulative incidence then. Strip estimates were {correction} the bias of each "
+        f"event counting towards its own hazard. {_intervals(scene)} Proportional hazards were "
+        f"checked by Grambsch and Therneau's test. We used hds_widgets {version('hds_widgets')}."
     )

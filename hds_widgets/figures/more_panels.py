@@ -66,12 +66,15 @@ def draw_information_grid(ax: Axes, scene: Scene) -> None:
 
 def draw_fan(ax: Axes, scene: Scene) -> None:
     grid, curve = scene.view.sensitivity(), scene.view.strip_curve()
-    ax.plot(grid.times, grid.hds[~grid.plausible].T, color=GREY, linewidth=0.3, alpha=0.3)
+    others = ax.plot(grid.times, grid.hds[~grid.plausible].T, color=GREY, linewidth=0.3, alpha=0.3)
+    for line in others[:1]:
+        line.set_label("Other bandwidths")
     ax.plot(grid.times, grid.hds[grid.plausible].T, color=BLUE, linewidth=0.7)[0].set_label(
         "Plausible bandwidths"
     )
     curve.plot(ax, color="black", linewidth=2)
     ax.set_ylim(geometry.hds_domain([curve]))
+    legend(ax)
     time_axis(ax, scene.view, at_risk=True)
 
 

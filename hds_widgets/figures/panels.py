@@ -12,7 +12,7 @@ from .view import View
 
 
 def legend(ax: Axes) -> None:
-    ax.legend(frameon=False, fontsize="small")
+    ax.legend(fontsize="small", framealpha=0.9, edgecolor="0.85")
 
 
 def time_axis(ax: Axes, view: View, at_risk: bool = False) -> None:
@@ -46,7 +46,13 @@ def draw_hds(ax: Axes, scene: Scene) -> None:
     if scene.show_events and hasattr(fitted, "points"):
         points = fitted.points().iloc[geometry.shown_events(view.cohort)[0]]
         ax.scatter(points["time"], points["ratio"], s=8, color=GREY, label="Events")
-    ax.set_ylim(geometry.hds_domain(shown))
+    low, high = geometry.hds_domain(shown)
+    ax.set_ylim(low, high)
+    if (cut := curve.upper > high).any():
+        ax.scatter(
+            curve.times[cut], np.full(cut.sum(), high), s=10, marker="^", color=BLUE,
+            linewidths=0, clip_on=False, label="The band runs higher",
+        )  # fmt: skip
     legend(ax)
     time_axis(ax, view, at_risk=True)
 
@@ -85,11 +91,16 @@ def draw_subjects(ax: Axes, scene: Scene) -> None:
             label="Censored",
         )
         ax.scatter(rows.stop[cases], values[cases], s=12, color=ORANGE, label="Event")
-        ax.legend(frameon=False, fontsize="small", loc="upper right")
     reach = geometry.reaches(view, scene.marker_value, scene.time)[0]
     ax.axhspan(
-        scene.marker_value - reach, scene.marker_value + reach, color=BLUE, alpha=0.15, linewidth=0
+        scene.marker_value - reach,
+        scene.marker_value + reach,
+        color=BLUE,
+        alpha=0.15,
+        linewidth=0,
+        label="Strip",
     )
+    ax.legend(frameon=False, fontsize="small", ncols=3, loc="lower right", bbox_to_anchor=(1, 1))
     ax.set(ylim=up, ylabel=literal(score_name(cohort)))
     time_axis(ax, view)
 
@@ -99,7 +110,8 @@ def draw_information(ax: Axes, scene: Scene) -> None:
     x, y = area.outline()
     ax.fill_between(x, np.maximum(y, 0), color=BLUE, alpha=0.45, linewidth=0)
     ax.fill_between(x, np.minimum(y, 0), color=ORANGE, alpha=0.45, linewidth=0)
-    ax.plot(area.smooth_positions, area.smooth, color="black", linewidth=1.2)
+    ax.plot(area.smooth_positions, area.smooth, color="black", linewidth=1.2, label="Smoothed")
+    legend(ax)
     ax.axhline(0, color=GREY, linewidth=0.8)
     ax.set(xlim=(0, area.edges[-1]), ylim=geometry.log_ratio_domain(area.event_heights))
     ax.set(xlabel="Share who have had the event, 1 − S(t)", ylabel="log λ(t|m) / λ(t)")

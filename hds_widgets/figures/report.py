@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from ..data.errors import DataError
 from ..inference.bootstrap import bootstrap
 from ..measures.style import round_ticks
-from . import geometry, methods, words
+from . import cases, geometry, methods, words
 from .catalog import FIGURES
 from .export import figure, figure_bytes
 from .saving import format_of, write_whole
@@ -88,6 +88,13 @@ def _information(scene: Scene) -> str:
     )
 
 
+def _cases(scene: Scene) -> str:
+    curve = cases.Definition.of(scene).over_time(scene.measure)[0]
+    notes = sorted(set(curve.note[np.isfinite(curve.estimate)]) - {""})
+    caption = _paragraph(f"{curve.measure} ({curve.title}): {curve.definition}.")
+    return caption + _panels(scene, "measure") + _items(f"At some times: {note}" for note in notes)
+
+
 def report_html(scene: Scene, row_level: bool = False) -> str:
     scene = replace(
         scene,
@@ -106,14 +113,11 @@ def report_html(scene: Scene, row_level: bool = False) -> str:
             _paragraph(view.sensitivity().sentence(scene.time))
             + _panels(scene, "fan", "cross_validation")
         ),
-        "Cases and controls": lambda: _panels(scene, "measure"),
+        "Cases and controls": lambda: _cases(scene),
         "Cox model": lambda: html_text(
             view.diagnostics().table.drop(columns=["coefficient", "se", "ph_statistic"])
         ),
-        "Methods": lambda: (
-            _paragraph(methods.paragraph(view, scene.banded_curve().interval))
-            + _items(methods.references(view))
-        ),
+        "Methods": lambda: _paragraph(methods.paragraph(scene)) + _items(methods.references(view)),
         "Versions": lambda: _paragraph(
             ", ".join(
                 [

@@ -48,8 +48,8 @@ def sentence(view: View, time: float) -> str:
     interval = f"95% CI {_ratio(lower)} to {_ratio(upper)}; " if np.isfinite(upper) else ""
     count = f"{'only ' * (at_risk < THIN_AT_RISK)}{at_risk:,} at risk"
     return (
-        f"At {moment(view, time)}, those who have the event carried {_ratio(estimate)} times the "
-        f"hazard of those who go on without it ({interval}{count})."
+        f"At {moment(view, time)}, those who have the event carry {_ratio(estimate)} times the "
+        f"hazard of those still at risk ({interval}{count})."
     )
 
 
@@ -81,7 +81,7 @@ def information_summary(view: View) -> str:
     text = f"{fitted.estimate_:z.2f} nats"
     if interval is not None:
         text += " ({:z.2f} to {:z.2f})".format(*interval.loc["information", ["lower", "upper"]])
-    text += f" over {fitted.support_:.0%} of events; {fitted.extrapolated_:z.2f} extrapolated"
+    text += f" up to {fitted.support_:.0%} incidence; {fitted.extrapolated_:z.2f} extrapolated"
     test = view.known("information_test")
     return text if test is None else f"{text}; p = {number(test.p_value, 2)}"
 

@@ -94,6 +94,7 @@ def _resample(
             scale,
             [(values * factor, sign) for values, sign in probes],
             method,
+            0.0 if as_summaries or pairing is not None else fitted[0].least_spread(times),
         ),
         failed,
     )

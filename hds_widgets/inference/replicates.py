@@ -84,7 +84,12 @@ class Intervals:
 
 
 def intervals(
-    estimate: Floats, draws: Floats, scale: Scale, probes: list[tuple[Floats, int]], method: str
+    estimate: Floats,
+    draws: Floats,
+    scale: Scale,
+    probes: list[tuple[Floats, int]],
+    method: str,
+    least_spread: Floats | float = 0.0,
 ) -> Intervals:
     """Pointwise and simultaneous 95% limits, symmetric on ``scale`` but for the bias probes."""
     draws = np.where(np.isfinite(estimate), draws, np.nan)
@@ -98,6 +103,7 @@ def intervals(
         [0 * centre, *(sign * (scale.forward(values) - centre) for values, sign in probes)]
     )
     below, above = np.minimum(gaps, 0).sum(axis=0), np.maximum(gaps, 0).sum(axis=0)
+    spread = np.maximum(spread, least_spread)
     low, high = quantiles(draws, [0.025, 0.975])
 
     def limits(critical: float) -> tuple[Floats, Floats]:

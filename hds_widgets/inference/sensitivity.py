@@ -89,7 +89,8 @@ class Sensitivity:
         verdict = "above 1 for all of them" if low > 1 else "so it is not always above 1"
         information = self.information[self.plausible]
         return (
-            f"Across {len(values)} plausible pairs of bandwidths, HDS at {at} runs from {low:.2f} to "
+            f"Across {len(values)} plausible pairs of bandwidths, the {self.estimator.label.lower()} estimate of "
+            f"HDS at {at} runs from {low:.2f} to "
             f"{high:.2f}, {verdict}; the information runs from {information.min():.2f} to "
             f"{information.max():.2f} nats."
         )

@@ -133,6 +133,10 @@ class Estimator:
         """
         return []
 
+    def least_spread(self, times: Floats) -> Floats:
+        """A floor under the replicates' standard deviation, on the scale of the intervals."""
+        return np.zeros(len(times))
+
     def summaries(self, times: Floats) -> dict[str, float]:
         """Single numbers that sum the fit up: by default the curve's mean over these times."""
         times = np.unique(times)

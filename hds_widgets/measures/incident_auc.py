@@ -17,6 +17,8 @@ from .estimator import DIVERGES, NO_EVENTS, Estimate, Estimator
 from .scales import LOGIT
 from .style import number
 
+# Times are coarse if, on average, a case shares its time with this part of its risk set.
+COARSE = 0.02
 METHODS = {"cox": "Cox", "local_cox": "Local Cox", "mean_rank": "Weighted mean rank"}
 
 
@@ -66,7 +68,7 @@ class IncidentAUC(Estimator):
         self._table, self._kernel = marker_time_table(cohort), kernel_named(self.kernel)
         alone = score_alone(cohort)
         if self.method == "cox":
-            self._slope = float(cox_fit(alone).coefficients[0])
+            self._slope = self._for_coarse_times(cohort, float(cox_fit(alone).coefficients[0]))
             return
 
         def choose(_: str) -> float:
@@ -120,6 +122,29 @@ class IncidentAUC(Estimator):
             np.bincount(level[: len(levels)], cases[:, 0], len(values)) * 1.0,
             np.bincount(level[len(levels) :], static.controls, len(values)) * 1.0,
         )
+
+    def _for_coarse_times(self, cohort: Cohort, efron: float) -> float:
+        """Heavy ties flatten Efron's slope. This one gives the model's cases the cases' mean score."""
+        from scipy.optimize import brentq
+
+        sets, table = risk_sets(cohort), self._table
+        if (
+            np.average(sets.tie_share * 2 * (sets.events / sets.at_risk)[sets.time_of_event])
+            < COARSE
+        ):
+            return efron
+        at_risk, cases = np.diff(table.at_risk, axis=0), table.spread(table.cells.weight)
+        events = cases.sum(axis=0)
+
+        def surplus(stretch: float) -> float:
+            slope, tied = np.array([stretch * efron]), events * (1 - 2 * table.half_step)
+            model = self._model_cases(at_risk, slope, tied)
+            expected = divide(model, model.sum(axis=0), 0) @ events
+            return float(table.levels.values @ (cases.sum(axis=1) - expected))
+
+        if not surplus(1) * surplus(4) < 0:
+            return efron
+        return efron * float(brentq(surplus, 1, 4, xtol=1e-10))
 
     def _slopes(self, times: Floats) -> Floats:
         if self.method == "local_cox":

@@ -1,6 +1,7 @@
 """ROC curves at one time, under four definitions of cases and controls (Liang 2015, §1.4)."""
 
 from dataclasses import dataclass
+from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -96,7 +97,8 @@ class ROC(Pictured):
             **{"color": BLUE, "label": f"AUC {self.auc:.3f} ({self.score})", **line_style},
         )
         ax.set(xlabel="False positive fraction", ylabel="True positive fraction", aspect="equal")
-        ax.set_title(self.definition.replace("; ", ";\n"), fontsize="small")
+        title = self.definition.replace("; ", ";\n")
+        ax.set_title(f"{title}\n{fill(self.note, 55)}".strip(), fontsize="small")
 
     def __repr__(self) -> str:
         return (

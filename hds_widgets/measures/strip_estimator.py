@@ -2,6 +2,7 @@
 
 from typing import Self
 
+from ..data.arrays import Floats, divide
 from ..data.cohort import Cohort
 from ..survival.bandwidths import Bandwidth, Nearest, Width
 from ..survival.selection import strips_for
@@ -57,6 +58,11 @@ class StripHDS(StripEstimator, HDSEstimator):
         """The correction also discards real signal: that of events alone in their strip."""
         printed = self.frozen().clone(bias_correction=False)
         return [*super().bias_probes(), (printed, 1)] if self.bias_correction else []
+
+    def least_spread(self, times: Floats) -> Floats:
+        """One of d events in another strip moves log HDS by 2/d, even if all resamples agree."""
+        inside = self._strips.time_weights(times) > 0
+        return divide(2, self._strips.table.columns.weight @ inside, 0)
 
 
 def _doubled(width: Width) -> Width:

@@ -7,6 +7,7 @@ import numpy as np
 from ..data.arrays import Floats, Ints, divide, running_sum
 from ..data.cohort import Cohort, per_cohort
 from .kernels import within
+from .risk_sets import risk_sets
 from .strips import Strips
 from .table import marker_time_table
 
@@ -44,26 +45,22 @@ def _box_sums(
     return observed, expected
 
 
-def _risk_set_means(strips: Strips, areas: _Areas) -> tuple[Floats, Floats]:
+def _risk_set_means(strips: Strips, areas: _Areas, begin: float) -> tuple[Floats, Floats]:
     """At each column, the mean of O/E over those at risk, and the survivors' information a case.
 
     The true ratios average exactly 1 there. Smoothed ones do not, and that gap is most of the bias
-    of the logarithm. It changes slowly, so it is interpolated between a few event times.
+    of the logarithm. It changes slowly, so it is interpolated between a few event times
+    from ``begin`` on.
 
     When many events share a time, outliving it is informative too. Without ties that term is zero.
     """
     table = strips.table
     times = table.columns.values
-    passed, knots = (
-        np.cumsum(table.columns.weight) - table.columns.weight / 2,
-        np.arange(len(times)),
-    )
-    if len(times) > CENTRING_TIMES:
-        knots = np.unique(
-            np.interp(np.linspace(passed[0], passed[-1], CENTRING_TIMES), passed, knots)
-            .round()
-            .astype(int)
-        )
+    passed = np.cumsum(table.columns.weight) - table.columns.weight / 2
+    knots = np.flatnonzero(table.columns.highest >= begin)
+    if len(knots) > CENTRING_TIMES:
+        evenly = np.linspace(passed[knots[0]], passed[-1], CENTRING_TIMES)
+        knots = np.unique(np.interp(evenly, passed[knots], knots).round().astype(int))
     first, end = within(times, times[knots], table.columns.reach(strips.time_width, times[knots]))
     low, high = strips.levels.low, strips.levels.high
     observed, expected = (
@@ -110,7 +107,9 @@ def hazard_ratios_by_cell(cohort: Cohort, strips: Strips, power: float) -> Float
     # Weighted events scatter like fewer, heavier ones; this is 1 unless the cohort is a resample.
     unit = cells.square.sum() / cells.weight.sum()
     own = cells.own_weight
-    (centring, survivors), ratios = _risk_set_means(strips, areas), np.empty(len(own))
+    sets = risk_sets(cohort)
+    centring, survivors = _risk_set_means(strips, areas, sets.times[np.argmax(sets.hazard > 0)])
+    ratios = np.empty(len(own))
     pending = np.arange(len(own))
     while len(pending):
         level, column = cells.level[pending], cells.column[pending]

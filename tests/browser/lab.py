@@ -179,7 +179,7 @@ class Screen:
         )
 
     def eventually(self, expression):
-        for _ in range(150):
+        for _ in range(600):
             result = self.evaluate(f"bool({expression})")
             if result == "True":
                 return

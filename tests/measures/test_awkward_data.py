@@ -162,3 +162,11 @@ def test_a_very_skewed_marker_is_pointed_out():
     assert "very skewed" in repr(
         samples.cohort(samples.table(n=300).assign(m=lambda f: np.exp(2 * f["m"]))).audit
     )
+
+
+def test_six_events_in_one_group_are_not_a_certainty():
+    frame = pd.DataFrame({"m": np.arange(400) % 2, "time": np.linspace(10, 50, 400), "event": True})
+    frame.loc[0:10:2, "time"] = np.linspace(0.9, 1.1, 6)
+    curve = hw.bootstrap(hw.NonparametricHDS(0.4, 2), samples.cohort(frame), [1], replicates=50)
+    lowest_share = 0.025 ** (1 / 6)  # Clopper and Pearson's limit for 6 of 6
+    assert curve.lower[0] == pytest.approx(1 + (2 * lowest_share - 1) ** 2, abs=0.1)
