@@ -118,7 +118,7 @@ def sliders():
             if kind().refusal(cohort):
                 cells.append("–")
             elif name == "local_cox" and cohort.n_subjects > 10_000:
-                cells.append("see above")
+                cells.append("not timed")
             else:
                 explorer.estimator = name
                 cells.append(
@@ -250,14 +250,15 @@ def targets():
     return markdown(["work", "target", "measured"], rows)
 
 
-# From a key press on the slider to the frame after the HDS curve's path has changed.
+# From a key press on the slider to the end of the frame that paints the new HDS curve.
+# bqplot sets the path inside an animation frame, so the next task follows that frame's paint.
 REPAINT = """async (handle, key) => {
     const line = [...document.querySelector(".hds-plot").querySelectorAll("path.line")].at(-1);
     const changed = new Promise(done => new MutationObserver(done).observe(line, {attributeFilter: ["d"]}));
     const began = performance.now();
     handle.dispatchEvent(new KeyboardEvent("keydown", {key}));
     await changed;
-    await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
+    await new Promise(done => setTimeout(done));
     return performance.now() - began;
 }"""
 
@@ -279,7 +280,7 @@ def browser():
             opened = time.perf_counter() - began
             screen.page.wait_for_timeout(4000)
             repaints = []
-            for key in ["ArrowLeft", "ArrowRight"] * 10:
+            for key in ["ArrowLeft", "ArrowRight"] * 25:
                 repaints.append(screen.handle("Marker bandwidth").evaluate(REPAINT, key))
                 screen.page.wait_for_timeout(100)
             screen.page.evaluate("jupyterapp.shell.currentWidget.context.save()")

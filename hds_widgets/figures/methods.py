@@ -8,7 +8,8 @@ from .scene import Scene
 from .view import View, automatic_bandwidths
 
 REFERENCES = (
-    "Liang (2015). Doctoral dissertation, University of Washington: the hazard discrimination summary and its link to mutual information.",
+    "Liang CJ (2015). Methods for describing the time-varying predictive performance of survival models. "
+    "Doctoral dissertation, University of Washington.",
     "Cai and Sun (2003), for Cox coefficients that change in time.",
 )
 ESTIMATORS = {

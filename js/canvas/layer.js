@@ -132,10 +132,10 @@ function render({ model, el }) {
   const repaint = () => {
     request ||= requestAnimationFrame(() => {
       request = 0;
+      paint(canvas, frame());
       message.textContent = model.get("message");
       canvas.setAttribute("aria-label", model.get("label"));
       Object.assign(canvas.dataset, { time: model.get("time"), value: model.get("value"), hovered: model.get("hovered") });
-      paint(canvas, frame());
     });
   };
 

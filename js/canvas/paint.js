@@ -237,8 +237,11 @@ export function paint(canvas, frame) {
   const pen = canvas.getContext("2d");
   if (!pen || frame.width <= 0 || frame.height <= 0) return;
   const density = window.devicePixelRatio;
-  canvas.width = canvas.clientWidth * density;
-  canvas.height = canvas.clientHeight * density;
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.floor(side * density));
+  // Setting the size, even to what it was, makes the browser allocate the canvas again.
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  pen.resetTransform();
+  pen.clearRect(0, 0, width, height);
   const style = getComputedStyle(canvas);
   const theme = {
     ink: style.color,

@@ -93,7 +93,17 @@ def test_incident_auc_by_counting_pairs(updated):
             -risk * brentq(lambda h: (1 - np.exp(-h * present)).sum() - others, 0, 1e3)
         )
 
-    risk = np.exp(data.x @ slow.cox(data))
+    def surplus(slope):
+        return sum(
+            (
+                data.m[data.dying(t)]
+                - np.average(data.m, weights=chance(np.exp(slope * data.m), t) * data.at_risk(t))
+            ).sum()
+            for t in np.unique(data.stop[data.cases])
+        )
+
+    coarse = not updated
+    risk = np.exp(data.m * brentq(surplus, 0.1, 2) if coarse else data.x @ slow.cox(data))
     assert_allclose(
         estimates(hw.IncidentAUC(), cohort), [auc(chance(risk, t), t) for t in TIMES], rtol=1e-6
     )
