@@ -179,6 +179,7 @@ def _in_flags(message: object) -> str:
         lambda found: f"--{found[1].replace('_', '-')} ",
         str(message),
     )
+    text = re.sub(r"(--[\w-]+) (?=[\s,.]|$)", r"\1", text)
     return text.replace("See cohort.audit.", "Rows count from 0, after the header.")
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from hds_widgets import commands
 
+from . import samples
 from .data.test_reading import STUDY
 
 ROOT = Path(__file__).parents[1]
@@ -90,3 +91,18 @@ def test_the_magic(tmp_path):
         "('{1+1} $x',)"
         in subprocess.run(command, capture_output=True, text=True, check=True).stdout
     )
+
+
+def test_the_report_command_speaks_of_its_own_options(tmp_path, capsys):
+    data, page = tmp_path / "study.csv", tmp_path / "page.html"
+    table = samples.table(n=80)
+    table.assign(event=table["event"].map({True: "relapse", False: "moved"})).to_csv(data)
+    arguments = ["report", str(data), "-o", str(page), "--time", "time", "--event", "event"]
+    arguments += ["--markers", "m", "--estimator", "cox", "--time-unit", "years", "--at", "0.5"]
+    assert commands.main(arguments) == 1
+    assert "with --event-value, as" in capsys.readouterr().err
+    assert commands.main([*arguments, "--event-value", "relapse"]) == 0
+    text = page.read_text("utf-8")
+    assert "At 0.5 years" in text
+    assert "the nonparametric estimate of HDS" in text
+    assert "intervals for HDS are pointwise 95%, analytic" in text

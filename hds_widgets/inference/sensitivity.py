@@ -86,7 +86,11 @@ class Sensitivity:
         if not len(values):
             return f"No plausible bandwidth gives an estimate at {at}."
         low, high = values.min(), values.max()
-        verdict = "above 1 for all of them" if low > 1 else "so it is not always above 1"
+        verdict = (
+            "above 1 for all of them"
+            if round(low, 2) > 1
+            else "so it is not always clearly above 1"
+        )
         information = self.information[self.plausible]
         return (
             f"Across {len(values)} plausible pairs of bandwidths, the {self.estimator.label.lower()} estimate of "
