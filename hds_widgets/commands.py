@@ -93,7 +93,9 @@ def launch(notebook: Path, standalone: bool) -> int:
         raise DataError(
             f"{program} is not installed. Run: {sys.executable} -m pip install {program}"
         )
-    options = ["--Voila.ip=127.0.0.1", "--token"] if standalone else ["--ip=127.0.0.1"]
+    # Voilà would open a browser without the token, so the user follows the address it prints.
+    voila = ["--Voila.ip=127.0.0.1", "--Voila.auto_token=True", "--no-browser"]
+    options = voila if standalone else ["--ip=127.0.0.1"]
     if not standalone and hasattr(os, "geteuid") and os.geteuid() == 0:
         options.append("--allow-root")
     try:
@@ -143,10 +145,12 @@ def _run(options: argparse.Namespace) -> int:
         if options.file is not None and not options.file.is_file():
             raise DataError(f"There is no file {str(options.file)!r}. Check its name and folder.")
         notebook = write_notebook(Path(), options.file, cohort_arguments(options))
-        print(
-            f"Wrote {notebook}."
-            + " In JupyterLab, press Shift+Enter to run it." * (not options.standalone)
+        step = (
+            "Open the address below in a browser."
+            if options.standalone
+            else "In JupyterLab, press Shift+Enter to run it."
         )
+        print(f"Wrote {notebook}. {step}", flush=True)
         return launch(notebook, options.standalone)
     if options.command == "report":
         from .figures.report import report
