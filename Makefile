@@ -8,7 +8,7 @@ demo: .venv/lab-installed
 	$(BIN)/jupyter lab --ip=127.0.0.1 $(if $(filter 0,$(shell id -u)),--allow-root) notebooks/tour.ipynb
 
 test: lint
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 2
 
 lint: .venv/dev-installed js/node_modules/.package-lock.json
 	$(BIN)/ruff check .
