@@ -14,6 +14,7 @@ from hds_widgets.inference.parallel import run_tasks
 from hds_widgets.measures.classification import METHODS
 from tests import samples
 
+from .binning import binning, sketches
 from .tables import markdown, publish
 
 QUIET = {"workers": 1, "progress": False}
@@ -345,44 +346,6 @@ def screening(run):
     return markdown(header, [[len(results), *(f"{value:.3f}" for value in results.mean(axis=0))]])
 
 
-def _binning_errors(n, seed):
-    """Lines of the events in a window, and both estimators' errors there in per cent."""
-    frame = scenarios.BivariateNormal(log_time=bool(seed % 2)).frame(n, seed)
-    frame["marker"] = [frame["marker"], np.exp(frame["marker"]), np.round(2 * frame["marker"])][
-        seed % 3
-    ]
-    cohort = samples.cohort(frame, ["marker"])
-    exact = samples.unbinned(cohort)
-    fitted = [kind().fit(cohort) for kind in (hw.NonparametricHDS, hw.GraphicalHDS)]
-    times, events = fitted[0].curve().times, frame["time"][frame["event"]].to_numpy()
-    with np.errstate(all="ignore"):
-        errors = [
-            100 * np.abs(one.values(times) / one.frozen().fit(exact).values(times) - 1)
-            for one in fitted
-        ]
-    return np.column_stack(
-        [(np.abs(events - times[:, None]) < fitted[0].time_bandwidth_).sum(axis=1), *errors]
-    )
-
-
-def binning(run):
-    rows = []
-    for n in (3000, 10_000):
-        events, *errors = np.vstack(run.repeat(partial(_binning_errors, n), 6)).T
-        for low, high in ((400, np.inf), (100, 400), (20, 100), (5, 20)):
-            values = np.ravel([error[(events >= low) & (events < high)] for error in errors])
-            cells = (
-                f"{value:.2f}%"
-                for value in np.percentile(values[np.isfinite(values)], [50, 90, 100])
-            )
-            rows.append(
-                [f"{n:,}", f"{low} or more" if high == np.inf else f"{low} to {high - 1}", *cells]
-            )
-    return markdown(
-        ["subjects", "events in the window", "median error", "90th percentile", "largest"], rows
-    )
-
-
 STUDIES = [
     table_2_1,
     table_2_2,
@@ -397,6 +360,7 @@ STUDIES = [
     dependent_censoring,
     screening,
     binning,
+    sketches,
 ]
 
 

@@ -1,12 +1,14 @@
 """Small seeded tables for tests."""
 
+from contextlib import contextmanager
+from unittest.mock import patch
+
 import numpy as np
 import pandas as pd
 
 import hds_widgets as hw
-from hds_widgets.survival.binning import Axis, marker_axis
-from hds_widgets.survival.risk_sets import risk_sets
-from hds_widgets.survival.table import Table, marker_time_table
+from hds_widgets.survival import local_cox, strips
+from hds_widgets.survival import table as table_module
 
 
 def table(seed=0, n=70, tied=False):
@@ -73,12 +75,46 @@ def panel(seed, markers, planted=20, n=300):
     )
 
 
-def unbinned(cohort):
-    """A copy whose marker-by-time table keeps every distinct value, however large that makes it."""
-    copy = cohort.derive()
-    sets = risk_sets(copy)
-    times = Axis(sets.times, sets.events, sets.times, sets.times, sets.time_of_event)
-    exact = Table(sets, marker_axis(copy), times)
-    exact.itemised = True
-    copy._cache[marker_time_table.__wrapped__, ()] = exact
-    return copy
+@contextmanager
+def unbinned():
+    """Within it, fresh cohorts of any size are treated as small ones are."""
+    with (
+        patch.object(strips, "is_small", lambda cohort: True),
+        patch.object(local_cox, "is_fitted_exactly", lambda cohort: True),
+        patch.multiple(table_module, EXACT_VALUES=10**6, EXACT_CELLS=10**12),
+    ):
+        yield
+
+
+LARGE_KINDS = [
+    "normal", "log-normal times", "skewed", "discrete", "half zero", "proportional", "U-shaped", "noise",
+    "visits", "rare events", "rounded", "late entry",
+]  # fmt: skip
+
+
+def large(kind, n, seed=0):
+    """One of the kinds of cohort that binning has to cope with; "visits" has about 4n rows."""
+    scenarios, random = hw.scenarios, np.random.default_rng(seed)
+    if kind in LARGE_KINDS[:5]:
+        frame = scenarios.BivariateNormal(log_time=kind in ("log-normal times", "discrete")).frame(
+            n, seed
+        )
+        m = frame["marker"]
+        shapes = {"skewed": np.exp(m), "discrete": np.round(2 * m), "half zero": np.maximum(m, 0)}
+        return cohort(frame.assign(m=shapes.get(kind, m)))
+    ready = {
+        "U-shaped": scenarios.UShaped,
+        "noise": scenarios.Noise,
+        "visits": scenarios.UpdatedMarker,
+    }
+    if kind in ready:
+        return ready[kind]().sample(max(n // 2, 2100) if kind == "visits" else n, seed)
+    frame = table(seed, n)
+    if kind == "rare events":
+        frame["event"] &= random.random(n) < 0.05
+    elif kind == "rounded":
+        frame = frame.assign(time=np.ceil(frame["time"] * 365), m=frame["m"].round(2))
+    elif kind == "late entry":
+        start = random.uniform(0, 1.5, n)
+        return cohort(frame.assign(start=start, time=frame["time"] + start), start="start")
+    return cohort(frame)

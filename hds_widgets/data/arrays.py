@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
+
+_LINES = 16
 
 
 def divide(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Floats:
@@ -18,13 +20,26 @@ def divide(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Floa
     return np.divide(top, bottom, out=out, where=bottom > 0)
 
 
-def running_sum(values: NDArray[Any], axis: int = -1) -> Floats:
+def running_sum(values: NDArray[Any], axis: int = -1, dtype: DTypeLike = float) -> NDArray[Any]:
     """Cumulative sums with a leading zero: entry i sums the first i values."""
+    if axis == 0 and values.ndim == 2 and values.size > 10_000 and values.shape[1] > _LINES:
+        return _running_lines(values, dtype)
     shape = list(values.shape)
     shape[axis] += 1
-    out = np.zeros(shape)
+    out = np.zeros(shape, dtype)
     np.cumsum(values, axis=axis, out=out[1:] if axis == 0 else out[..., 1:])
     return out
+
+
+def _running_lines(values: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
+    """Whole lines are added in groups, since ``cumsum`` adds one number at a time."""
+    groups = np.empty((len(values) // _LINES + 1, _LINES, values.shape[1]), dtype)
+    out = groups.reshape(-1, values.shape[1])
+    out[0], out[1 : len(values) + 1], out[len(values) + 1 :] = 0, values, 0
+    for line in range(1, _LINES):
+        groups[:, line] += groups[:, line - 1]
+    groups[1:] += np.cumsum(groups[:-1, -1:], axis=0, dtype=dtype)
+    return out[: len(values) + 1]
 
 
 def remaining_sum(values: NDArray[Any]) -> Floats:
@@ -41,3 +56,11 @@ def chunks(length: int, size: int) -> Iterator[slice]:
 def run_starts(ordered: NDArray[Any]) -> Ints:
     """The position of the first of each run of equal values."""
     return np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
+
+
+def greatest_between(values: Floats, low: Ints, high: Ints) -> Floats:
+    """The greatest of ``values[low:high]``, for each pair of bounds; no range may be empty."""
+    cuts, place = np.unique(np.column_stack([low, high]), return_inverse=True)
+    pieces = np.maximum.reduceat(values[: cuts[-1]], cuts[:-1])
+    greatest: Floats = np.maximum.reduceat(np.append(pieces, 0), place.ravel())[::2]
+    return greatest

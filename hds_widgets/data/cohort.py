@@ -147,12 +147,12 @@ class Cohort:
 
     @property
     def n_events(self) -> int:
-        return int(self.rows.event.sum())
+        return self.rows.n_events
 
     @property
     def has_updates(self) -> bool:
         """Whether any subject has more than one row."""
-        return bool(len(self.rows) > np.count_nonzero(np.bincount(self.rows.subject)))
+        return self.rows.has_updates
 
     def to_frame(self) -> pd.DataFrame:
         """The rows in use, indexed by subject: ``start``, ``stop``, ``event`` and the markers."""

@@ -40,6 +40,14 @@ class Rows:
         """Whether everyone is followed from the origin with markers that never change."""
         return bool(np.isneginf(self.start).all())
 
+    @cached_property
+    def n_events(self) -> int:
+        return int(np.count_nonzero(self.event))
+
+    @cached_property
+    def has_updates(self) -> bool:
+        return bool(len(self) > np.count_nonzero(np.bincount(self.subject)))
+
     def take(self, which: NDArray[Any]) -> "Rows":
         return replace(self, **{name: getattr(self, name)[which] for name in _ARRAYS})
 

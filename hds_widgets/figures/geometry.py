@@ -13,6 +13,7 @@ from ..survival.binning import marker_axis
 from ..survival.follow_up import time_range, time_scale
 from ..survival.risk_sets import risk_sets
 from ..survival.score import score
+from ..survival.strip_hazard import everyone, hazard_map, strip_at
 from .view import View
 
 Range = tuple[float, float]
@@ -44,8 +45,7 @@ def time_domain(cohort: Cohort) -> Range:
 
 
 def marker_quantile(cohort: Cohort, share: float) -> float:
-    axis = marker_axis(cohort)
-    return float(axis.values[np.searchsorted(np.cumsum(axis.weight), share * axis.weight.sum())])
+    return float(marker_axis(cohort).quantiles(np.array([share]))[0])
 
 
 @per_cohort
@@ -201,11 +201,11 @@ def integral(view: View) -> Integral:
 def event_ratios(view: View, measure: str) -> tuple[Floats, Floats, Floats]:
     """At the shown events: everyone's hazard, and the ratio that a measure averages; then HDS."""
     events, times, _ = shown_events(view.cohort)
-    everyone = view.strips().surface(None, times).hazard[0]
+    marginal = everyone(view.cohort).hazard(view.strips(), times)
     if measure == "information":
-        return everyone, np.exp(view.information().event_values(events)), np.empty(0)
+        return marginal, np.exp(view.information().event_values(events)), np.empty(0)
     graphical = view.configure(GraphicalHDS).fit(view.cohort)
-    return everyone, graphical.event_values(events), graphical.values(view.times)
+    return marginal, graphical.event_values(events), graphical.values(view.times)
 
 
 def log_ratio_domain(heights: Floats) -> Range:
@@ -224,8 +224,10 @@ def hazard_times(cohort: Cohort) -> Floats:
 def strip_curves(view: View, marker_value: float) -> tuple[Floats, Floats]:
     """Hazards and cumulative hazards: everyone in the first line, the strip in the second."""
     strips, times = view.strips(), hazard_times(view.original)
-    both = strips.surface(None, times), strips.surface(np.array([marker_value]), times)
-    return np.vstack([one.hazard for one in both]), np.vstack([one.cumulative for one in both])
+    both = everyone(view.cohort), strip_at(strips, marker_value)
+    return np.array([one.hazard(strips, times) for one in both]), np.array(
+        [one.cumulative(times) for one in both]
+    )
 
 
 def hazard_ratio_map(view: View) -> Floats:
@@ -233,23 +235,20 @@ def hazard_ratio_map(view: View) -> Floats:
     strips, times = view.strips(), hazard_times(view.original)
     edges = np.linspace(*marker_domain(view.cohort), HEAT_STRIPS + 1)
     ratio = divide(
-        strips.surface((edges[1:] + edges[:-1]) / 2, times).hazard,
-        strips.surface(None, times).hazard,
+        hazard_map(strips, (edges[1:] + edges[:-1]) / 2, times),
+        everyone(view.cohort).hazard(strips, times),
     )
     return np.log(np.clip(ratio, 1 / HEAT_LIMIT, HEAT_LIMIT)) / np.log(HEAT_LIMIT)
 
 
 def strip_size(view: View, marker_value: float) -> tuple[int, int]:
     """The rows and the events in a strip."""
-    table = view.strips().table
-    (low,), (high,) = table.bounds(np.array([marker_value]), view.strips().marker_width)
-    cells = slice(*np.searchsorted(table.cells.level, [low, high]))
-    return round(table.levels.weight[low:high].sum()), round(table.cells.weight[cells].sum())
+    strip = strip_at(view.strips(), marker_value)
+    return round(strip.size), round(strip.events)
 
 
 def reaches(view: View, marker_value: float, time: float) -> tuple[float, float]:
     """The half-widths of the strip and of the time window at one point."""
-    table, (marker, window) = view.strips().table, view.widths()
-    return float(table.levels.reach(marker, np.array([marker_value]))[0]), float(
-        table.columns.reach(window, np.array([time]))[0]
-    )
+    strips = view.strips()
+    across = marker_axis(view.cohort).reach(strips.marker_width, np.array([marker_value]))
+    return float(across[0]), float(strips.time_reach(np.array([time]))[0])

@@ -49,9 +49,9 @@ class Scene:
         ):
             self.view.band(progress=progress)
 
-    def banded_curve(self) -> Curve:
+    def banded_curve(self, live: bool = False) -> Curve:
         """The curve with the chosen band if it is known, and otherwise with none."""
-        view, curve = self.view, self.view.curve()
+        view, curve = self.view, self.view.live_curve() if live else self.view.curve()
         if self.band == "pointwise":
             return curve if curve.interval else view.known("band") or curve
         if self.band == "simultaneous" and view.known("band"):

@@ -28,7 +28,7 @@ from ..measures.strip_estimator import StripHDS
 from ..survival.bandwidths import Nearest, Width
 from ..survival.binning import Axis, time_axis
 from ..survival.follow_up import default_times
-from ..survival.local_cox import local_bandwidth
+from ..survival.local_selection import local_bandwidth
 from ..survival.score import shuffled
 from ..survival.selection import automatic, strips_for
 from ..survival.strips import Strips
@@ -42,6 +42,8 @@ LARGE_ROWS = 5000
 _OF_THE_ESTIMATOR = frozenset(
     {
         "fitted",
+        "sketch",
+        "_sketched_curve",
         "curve",
         "band",
         "null",
@@ -186,6 +188,34 @@ class View:
         if latest is None or latest.times[0] != time:
             latest = self.memory["curve", "at"] = self.fitted().curve([time])
         return latest
+
+    @remembered
+    def sketch(self) -> Estimator | None:
+        return self.estimator().sketch(self.cohort)
+
+    def live_fit(self) -> Estimator:
+        """The fit if its curve is known or quick, and otherwise a sketch."""
+        return (None if self.known("curve") else self.sketch()) or self.fitted()
+
+    def live_curve(self) -> Curve:
+        fit = self.live_fit()
+        return self.curve() if fit is self.known("fitted") else self._sketched_curve()
+
+    def live_at(self, time: float) -> Curve:
+        latest: Curve | None = self.known("curve", "at")
+        if latest is not None and latest.times[0] == time:
+            return latest
+        fit = (self.cursor_is_slow and self.sketch()) or self.live_fit()
+        return self.at(time) if fit is self.known("fitted") else fit.curve([time])
+
+    @property
+    def cursor_is_slow(self) -> bool:
+        """Whether even one more time of a known curve would hold a slider back."""
+        return self.settings.estimator == "local_cox" and len(self.cohort.rows) > 4 * LARGE_ROWS
+
+    @remembered
+    def _sketched_curve(self) -> Curve:
+        return self.live_fit().curve()
 
     @remembered
     def information(self) -> MutualInformation:

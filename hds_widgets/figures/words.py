@@ -36,9 +36,9 @@ def _limits(band: Curve, time: float, estimate: float) -> tuple[float, float]:
     return max(float(lower), 0), float(upper)
 
 
-def sentence(view: View, time: float) -> str:
+def sentence(view: View, time: float, live: bool = False) -> str:
     """What HDS says at one time, with its interval if one is known."""
-    here = view.at(time)
+    here = view.live_at(time) if live else view.at(time)
     estimate, at_risk = float(here.estimate[0]), round(here.at_risk[0])
     if np.isnan(estimate):
         return f"At {moment(view, time)} there is no estimate: {here.note[0]}."

@@ -8,7 +8,7 @@ from ..data.arrays import Bools, Floats
 from ..data.cohort import Cohort
 from ..survival.bandwidths import Bandwidth
 from ..survival.selection import strips_for
-from ..survival.strips import Surface
+from ..survival.strip_hazard import Strip, strip_at
 from .estimator import Estimate, Estimator
 from .scales import LOG
 from .style import number
@@ -56,23 +56,18 @@ class ConditionalHazard(Estimator):
             raise ValueError(
                 f"A surface has at most {MAX_SURFACE_SIDE:,} marker values and times. Ask for fewer."
             )
-        values = self._pick(self._strips.surface(centres, at.astype(float)))[0]
+        values = [self._of(strip_at(self._strips, centre), at.astype(float)) for centre in centres]
         return pd.DataFrame(
             values, index=pd.Index(centres, name="marker"), columns=pd.Index(at, name="time")
         )
 
     def _at_risk(self, times: Floats) -> Floats:
-        return self._strips.at_risk(self._centre(), times)[0]
+        return strip_at(self._strips, self.marker_value).at_risk(times)
 
-    def _centre(self) -> Floats | None:
-        return None if self.marker_value is None else np.array([float(self.marker_value)])
-
-    def _pick(self, surface: Surface) -> tuple[Floats, Floats]:
-        return (
-            (surface.cumulative, surface.cumulative_se)
-            if self.cumulative
-            else (surface.hazard, surface.hazard_se)
-        )
+    def _of(self, strip: Strip, times: Floats, error: bool = False) -> Floats:
+        if self.cumulative:
+            return strip.cumulative(times, error)
+        return strip.hazard(self._strips, times, error)
 
     def _label(self) -> str:
         return "Everyone" if self.marker_value is None else f"Strip at {number(self.marker_value)}"
@@ -81,5 +76,6 @@ class ConditionalHazard(Estimator):
         return {}
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
-        values, se = self._pick(self._strips.surface(self._centre(), times))
-        return Estimate(values[0], se[0], {"nobody in the strip is at risk": np.isnan(values[0])})
+        strip = strip_at(self._strips, self.marker_value)
+        values, se = self._of(strip, times), self._of(strip, times, error=True) if with_se else None
+        return Estimate(values, se, {"nobody in the strip is at risk": np.isnan(values)})

@@ -8,7 +8,6 @@ from ..data.arrays import Floats
 from ..data.cohort import Cohort
 from ..survival.binning import marker_axis
 from ..survival.horizon import Groups, rank_among
-from ..survival.kernels import within
 from ..survival.score import score_alone
 from ..survival.table import marker_time_table
 from .horizon_estimator import HorizonEstimator
@@ -67,7 +66,7 @@ class CumulativeAUC(HorizonEstimator):
         upper = np.searchsorted(
             below, below - table.levels.weight + 1 + round(self.span * below[-1])
         )
-        block = table.full_block(*within(values, values, values.take(upper, mode="clip") - values))
+        block = table.block(*table.bounds(values.take(upper, mode="clip") - values))
         return np.log(np.maximum(1 - block.steps, 1e-300))
 
     def _label(self) -> str:

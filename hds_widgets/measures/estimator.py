@@ -126,6 +126,10 @@ class Estimator:
         }
         return self.clone(**chosen)
 
+    def sketch(self, cohort: Cohort) -> "Estimator | None":
+        """A fitted stand-in to draw while a slider moves, if the fit itself is too slow for that."""
+        return None
+
     def bias_probes(self) -> list[tuple[Self, int]]:
         """Unfitted variants that gauge a bias which resampling cannot see.
 

@@ -1,12 +1,16 @@
 """HDS(t) by smoothing each case's hazard ratio (Liang 2015, §4.3.3)."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from ..data.arrays import Floats, Ints, divide
+from ..data.arrays import Floats, Ints
 from ..data.cohort import Cohort
 from ..survival.bandwidths import Bandwidth, resolve
-from ..survival.kernels import kernel_regression
+from ..survival.binning import event_axis
+from ..survival.case_ratios import CaseRatios
+from ..survival.follow_up import default_times
 from .estimator import NO_EVENTS, Estimate
 from .event_points import event_table
 from .strip_estimator import StripHDS
@@ -37,26 +41,25 @@ class GraphicalHDS(StripHDS):
         self._smoother = self.time_bandwidth_
         if self.smoother_bandwidth != "auto":
             self._smoother = resolve(self.smoother_bandwidth, "smoother_bandwidth", ["auto"], float)
-        table = self._strips.table
-        self._ratios = divide(*self._strips.event_hazards(leave_out=self.bias_correction))
-        weight = table.cells.weight * np.isfinite(self._ratios)
-        self._weights = np.bincount(table.cells.column, weight).astype(float)
-        self._totals = np.bincount(table.cells.column, weight * np.nan_to_num(self._ratios)).astype(
-            float
-        )
+            times = default_times(cohort)
+            if (
+                np.median(
+                    event_axis(cohort).reach(self._smoother, times) / self._strips.time_reach(times)
+                )
+                < 1
+            ):
+                self._strips = replace(self._strips, narrower=self._smoother)
+        self._ratios = CaseRatios(self._strips, leave_out=self.bias_correction)
 
     def event_values(self, events: Ints | slice = slice(None)) -> Floats:
         """The ratios of these events, numbered in order of time; NaN for one alone in its window."""
-        return self._ratios[self._strips.table.cells.of_event[events]]
+        return self._ratios.of(events)
 
     def points(self) -> pd.DataFrame:
         """The events that the curve runs through: ``time``, ``marker`` and ``ratio``."""
         return event_table(self.cohort_, ratio=self.event_values())
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
-        columns = self._strips.table.columns
-        reach = columns.reach(self._smoother, times)
-        values = kernel_regression(
-            columns.values, self._totals, self._weights, times, reach, self._strips.kernel
-        )
+        reach = event_axis(self.cohort_).reach(self._smoother, times)
+        values = self._ratios.regression.means(times, reach, self._strips.kernel)
         return Estimate(values, None, {f"{NO_EVENTS}, or only isolated ones": np.isnan(values)})

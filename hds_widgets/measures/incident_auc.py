@@ -5,10 +5,12 @@ import numpy as np
 from ..data.arrays import Bools, Floats, divide
 from ..data.cohort import Cohort
 from ..survival.bandwidths import Bandwidth, resolve
+from ..survival.binning import event_axis
 from ..survival.cox import cox_fit
 from ..survival.horizon import Groups, Horizon, rank_among
-from ..survival.kernels import kernel_named, kernel_regression
-from ..survival.local_cox import LocalCox, interpolate, local_bandwidth
+from ..survival.kernels import Regression, kernel_named
+from ..survival.local_cox import LocalCox, interpolate
+from ..survival.local_selection import local_bandwidth
 from ..survival.risk_sets import risk_sets
 from ..survival.score import score_alone
 from ..survival.selection import automatic
@@ -80,7 +82,7 @@ class IncidentAUC(Estimator):
         if self.method == "local_cox":
             self._local = LocalCox(alone, self.time_bandwidth_, self._kernel)
         else:
-            self._ranks = self._at_event_times()
+            self._ranks = self._ranks_of_cases()
 
     @property
     def concordance_(self) -> float:
@@ -133,7 +135,7 @@ class IncidentAUC(Estimator):
             < COARSE
         ):
             return efron
-        at_risk, cases = np.diff(table.at_risk, axis=0), table.spread(table.cells.weight)
+        at_risk, cases = np.diff(table.at_risk, axis=0), table.cell_events
         events = cases.sum(axis=0)
 
         def surplus(stretch: float) -> float:
@@ -148,7 +150,7 @@ class IncidentAUC(Estimator):
 
     def _slopes(self, times: Floats) -> Floats:
         if self.method == "local_cox":
-            return self._local.coefficients(times, False).beta[:, 0] / self._local.likelihood.scale
+            return self._local.coefficients(times, False).beta[:, 0] / self._local.scale
         return np.full(len(times), self._slope)
 
     def _cases_and_controls(self, times: Floats, slopes: Floats) -> tuple[Floats, Floats]:
@@ -164,17 +166,30 @@ class IncidentAUC(Estimator):
             reasons["no events remain"] = times >= risk_sets(self.cohort_).times[-1]
         return reasons
 
+    def _ranks_among_controls(self) -> Floats:
+        """By level and column of the table."""
+        table = self._table
+        tied = table.cell_events * (1 - 2 * table.half_step)
+        return rank_among(np.maximum(np.diff(table.at_risk, axis=0) - tied, 0))
+
+    def _ranks_of_cases(self) -> Regression:
+        sets = self._table.sets
+        ranks = self._ranks_among_controls().take(self._table.cell_of(slice(None)))
+        weight = sets.event_weight * np.isfinite(ranks)
+        return Regression(
+            sets.times, sets.over_ties(weight * np.nan_to_num(ranks)), sets.over_ties(weight)
+        )
+
     def _at_event_times(self) -> Floats:
         table = self._table
-        at_risk, cases = np.diff(table.at_risk, axis=0), table.spread(table.cells.weight)
-        controls = np.maximum(at_risk - cases * (1 - 2 * table.half_step), 0)
+        at_risk, cases = np.diff(table.at_risk, axis=0), table.cell_events
         tied = cases.sum(axis=0) * (1 - 2 * table.half_step)
         if self.method == "local_cox":
             slopes = interpolate(table.columns.values, self._local.knots, self._local.path)[:, 0]
-            cases = self._model_cases(at_risk, slopes / self._local.likelihood.scale, tied)
+            cases = self._model_cases(at_risk, slopes / self._local.scale, tied)
         elif self.method == "cox":
             cases = self._model_cases(at_risk, np.array([self._slope]), tied)
-        return divide((cases * rank_among(controls)).sum(axis=0), cases.sum(axis=0))
+        return divide((cases * self._ranks_among_controls()).sum(axis=0), cases.sum(axis=0))
 
     def _model_cases(self, at_risk: Floats, slopes: Floats, cases: Floats) -> Floats:
         """The risk set weighted by relative risk, which saturates when many cases share a time."""
@@ -193,18 +208,9 @@ class IncidentAUC(Estimator):
         return at_risk * chance
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
-        table = self._table
         if self.method == "mean_rank":
-            weight = table.columns.weight * np.isfinite(self._ranks)
-            reach = table.columns.reach(self.time_bandwidth_, times)
-            values = kernel_regression(
-                table.columns.values,
-                np.nan_to_num(self._ranks) * weight,
-                weight,
-                times,
-                reach,
-                self._kernel,
-            )
+            reach = event_axis(self.cohort_).reach(self.time_bandwidth_, times)
+            values = self._ranks.means(times, reach, self._kernel)
             return Estimate(values, None, {NO_EVENTS: np.isnan(values)})
         slopes = self._slopes(times)
         reasons = {DIVERGES: np.isnan(slopes)}

@@ -4,14 +4,21 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..data.arrays import Floats, chunks, divide
-from ..data.cohort import Cohort
-from ..survival.bandwidths import Bandwidth, resolve
+from ..data.arrays import Floats
+from ..data.cohort import Cohort, per_cohort
+from ..survival.bandwidths import Bandwidth, Width, resolve
+from ..survival.follow_up import default_times
 from ..survival.kernels import kernel_named
-from ..survival.local_cox import RULES, LocalCox, local_bandwidth
-from .cox_hds import LARGEST_PREDICTOR, CoxBasedHDS
-from .estimator import DIVERGES, NO_EVENTS, Estimate
+from ..survival.local_cox import LocalCox
+from ..survival.local_selection import RULES, local_bandwidth
+from ..survival.risk_sets import risk_sets
+from .cox_hds import CoxBasedHDS
+from .estimator import Estimate, Estimator
+from .local_cox_curve import Population, hds_under, sampled_population
 from .scales import Z95
+
+# Event times by rows by markers: up to this, the exact fit keeps up with a slider.
+QUICK_ENOUGH = 250_000
 
 
 class LocalCoxHDS(CoxBasedHDS):
@@ -35,19 +42,22 @@ class LocalCoxHDS(CoxBasedHDS):
 
     def _fit(self, cohort: Cohort) -> None:
         kernel = kernel_named(self.kernel)
+        self.time_bandwidth_ = self._width(cohort)
+        self._model = LocalCox(cohort, self.time_bandwidth_, kernel)
+
+    def _width(self, cohort: Cohort) -> Width:
         if not 2 <= self.folds <= 100:
             raise ValueError(f"folds is {self.folds!r}. Give a whole number from 2 to 100.")
-        self.time_bandwidth_ = resolve(
+        return resolve(
             self.time_bandwidth, "time_bandwidth", RULES,
             lambda rule: local_bandwidth(cohort, self.kernel, rule, self.folds),
         )  # fmt: skip
-        self._model = LocalCox(cohort, self.time_bandwidth_, kernel)
 
     def coefficients(self, times: ArrayLike | None = None) -> pd.DataFrame:
         """β(t) in the markers' own units with pointwise 95% limits, indexed by marker and time."""
         at = self.times(times)
         local = self._model.coefficients(at.astype(float), with_covariance=True)
-        scale = self._model.likelihood.scale
+        scale = self._model.scale
         beta = (local.beta / scale).T.ravel()
         se = (np.sqrt(np.diagonal(local.covariance, axis1=1, axis2=2)) / scale).T.ravel()
         index = pd.MultiIndex.from_product(
@@ -58,38 +68,40 @@ class LocalCoxHDS(CoxBasedHDS):
             index=index,
         )
 
+    def sketch(self, cohort: Cohort) -> Estimator | None:
+        size = len(risk_sets(cohort).times) * cohort.rows.markers.size
+        return None if size <= QUICK_ENOUGH else _Sketch(**self.get_params()).fit(cohort)
+
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
-        model, rows = self._model, self.cohort_.rows
-        local = model.coefficients(times, with_se)
-        beta, x = np.nan_to_num(local.beta), model.likelihood.x
-        # With r the relative risk and S the survival: sums of r^k S, of r^k S x, and of r^k S².
-        total, moment = np.zeros((3, len(times))), np.zeros((3, len(times), len(x)))
-        squares = np.zeros((5, len(times)))
-        cumulative = model.cumulative_hazard(times) if rows.is_baseline else None
-        for part in chunks(len(rows), 60_000 // max(len(times), len(model.knots))):
-            if cumulative is not None:
-                survival = np.exp(-np.minimum(cumulative(part), 700))
-            else:
-                survival = (
-                    (rows.start[part] < times[:, None]) & (times[:, None] <= rows.stop[part])
-                ) * 1.0
-            risk = np.exp(np.clip(beta @ x[:, part], -LARGEST_PREDICTOR, LARGEST_PREDICTOR))
-            term = survival * rows.weight[part]
-            for power in range(5 if with_se else 3):
-                if power:
-                    term *= risk
-                if power < 3:
-                    total[power] += term.sum(axis=1)
-                    moment[power] += term @ x[:, part].T
-                squares[power] += np.einsum("tn,tn->t", term, survival)
-        hds = divide(total[2] * total[0], total[1] ** 2)
-        reasons = {NO_EVENTS: model.has_no_events(times), DIVERGES: np.isnan(local.beta[:, 0])}
-        if not with_se:
-            return Estimate(hds, None, reasons)
-        jacobian = divide([[1], [-2], [1]], total)  # of log HDS
-        by_beta = jacobian[1][:, None] * moment[1] + 2 * jacobian[2][:, None] * moment[2]
-        variance = np.einsum("tp,tpq,tq->t", by_beta, local.covariance, by_beta)
-        variance += sum(
-            jacobian[j] * jacobian[k] * squares[j + k] for j in range(3) for k in range(3)
+        return hds_under(self._model, Population.of(self.cohort_), times, with_se)
+
+
+class _Sketch(LocalCoxHDS):
+    """The default curve from a sample of the rows, scaled to be exact at the automatic bandwidth."""
+
+    def _fit(self, cohort: Cohort) -> None:
+        guess, factor = _calibration(cohort, self.kernel)
+        self._grid = default_times(cohort)
+        model = LocalCox(cohort, self._width(cohort), guess.kernel, guess)
+        self._on_grid = hds_under(model, sampled_population(cohort), self._grid, True)
+        self._lines = np.array([self._on_grid.values, self._on_grid.se]) * factor
+
+    def _estimate(self, times: Floats, with_se: bool) -> Estimate:
+        values, se = (np.interp(times, self._grid, line) for line in self._lines)
+        nearest = np.searchsorted((self._grid[1:] + self._grid[:-1]) / 2, times)
+        return Estimate(
+            values, se, {reason: where[nearest] for reason, where in self._on_grid.reasons.items()}
         )
-        return Estimate(hds, hds * np.sqrt(np.maximum(variance, 0)), reasons)
+
+
+@per_cohort
+def _calibration(cohort: Cohort, kernel: str) -> tuple[LocalCox, Floats]:
+    """The model at the automatic bandwidth, and its curve over that of its sketch."""
+    fitted, times = LocalCoxHDS(kernel=kernel).fit(cohort), default_times(cohort)
+    model = fitted._model
+    rough = LocalCox(cohort, model.width, model.kernel, model)
+    factor = (
+        fitted.values(times) / hds_under(rough, sampled_population(cohort), times, False).values
+    )
+    # A large gap comes from a window so sparse that it says nothing about other bandwidths.
+    return model, np.where(np.abs(factor - 1) < 0.2, factor, 1)

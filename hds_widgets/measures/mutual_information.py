@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike
 from ..data.arrays import Bools, Floats, Ints, divide
 from ..data.cohort import Cohort, per_cohort
 from ..survival.bandwidths import Bandwidth
-from ..survival.boxes import hazard_ratios_by_cell
+from ..survival.box_counts import boxes_of
+from ..survival.boxes import hazard_ratios_by_box
+from ..survival.case_ratios import CaseRatios
 from ..survival.censoring import censoring_model
-from ..survival.kernels import kernel_regression
+from ..survival.kernels import Regression
 from ..survival.risk_sets import risk_sets
-from ..survival.table import marker_time_table
 from .curve import Curve
 from .estimator import NO_EVENTS, Estimate
 from .event_points import event_table
@@ -47,10 +48,11 @@ def event_shares(cohort: Cohort, conditional: bool) -> Floats:
 
 
 @per_cohort
-def _cell_shares(cohort: Cohort, conditional: bool) -> Floats:
-    return np.bincount(
-        marker_time_table(cohort).cells.of_event, event_shares(cohort, conditional)
-    ).astype(float)
+def _box_shares(cohort: Cohort, conditional: bool) -> tuple[Floats, Floats]:
+    """The shares of F by box, and by the boxes' times."""
+    boxes = boxes_of(cohort)
+    shares = np.bincount(boxes.of_event, event_shares(cohort, conditional)).astype(float)
+    return shares, np.bincount(boxes.column, shares).astype(float)
 
 
 class MutualInformation(StripEstimator):
@@ -96,24 +98,22 @@ class MutualInformation(StripEstimator):
             raise ValueError(f"{reason} Choose from {', '.join(DIVERGENCES)}.")
         power, name = DIVERGENCES[self.divergence]
         self.measure = f"{name} up to t"
+        self._boxes = boxes = boxes_of(cohort)
         if self.bias_correction:
-            ratios = hazard_ratios_by_cell(cohort, self._strips, power)
+            ratios = hazard_ratios_by_box(self._strips, power)
         else:
-            ratios = np.divide(*self._strips.event_hazards(leave_out=False))
+            ratios = CaseRatios(self._strips, leave_out=False).of(slice(None))
             ratios = ratios**power if power else np.log(ratios)
+            ratios = np.bincount(boxes.of_event, ratios) / np.bincount(boxes.of_event)
         self._terms = (ratios - 1) / power if power else ratios
-        column, shares = (
-            self._strips.table.cells.column,
-            _cell_shares(cohort, bool(self.bias_correction)),
-        )
-        self._shares = np.bincount(column, shares).astype(float)
-        self._totals = np.bincount(column, shares * self._terms).astype(float)
+        shares, self._shares = _box_shares(cohort, bool(self.bias_correction))
+        self._totals = np.bincount(boxes.column, shares * self._terms).astype(float)
         self.estimate_, self.support_ = float(self._totals.sum()), float(self._shares.sum())
         self.extrapolated_ = self.estimate_ / self.support_
 
     def event_values(self, events: Ints | slice = slice(None)) -> Floats:
         """The log ratios of these events, numbered in order of time."""
-        return self._terms[self._strips.table.cells.of_event[events]]
+        return self._terms[self._boxes.of_event[events]]
 
     def points(self) -> pd.DataFrame:
         """The terms of the integral, one an event: ``time``, ``marker``, ``log_ratio``, ``weight``."""
@@ -123,7 +123,7 @@ class MutualInformation(StripEstimator):
     def steps(self) -> tuple[Floats, Floats, Floats]:
         """The integral by event time: the times, the share of F at each, and the mean log ratio."""
         return (
-            self._strips.table.columns.highest,
+            self._boxes.columns.highest,
             self._shares,
             divide(self._totals, self._shares, 0),
         )
@@ -131,10 +131,10 @@ class MutualInformation(StripEstimator):
     def decomposition(self, times: ArrayLike | None = None) -> Curve:
         """The information at each time: the cases' mean log ratio, smoothed with the time kernel."""
         running = self.curve(times)
-        at, columns = running.times.astype(float), self._strips.table.columns
-        reach = columns.reach(self.time_bandwidth_, at)
-        values = kernel_regression(
-            columns.values, self._totals, self._shares, at, reach, self._strips.kernel
+        at, columns = running.times.astype(float), self._boxes.columns
+        reach = self._strips.time_reach(at)
+        values = Regression(columns.values, self._totals, self._shares).means(
+            at, reach, self._strips.kernel
         )
         note = np.where(
             running.at_risk <= 0, "nobody is at risk", np.where(np.isnan(values), NO_EVENTS, "")
@@ -158,4 +158,4 @@ class MutualInformation(StripEstimator):
         return np.unique(np.linspace(events[0], events[-1], 100))
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
-        return Estimate(self._strips.table.columns.running_total(self._totals, times))
+        return Estimate(self._boxes.columns.running_total(self._totals, times))

@@ -6,8 +6,8 @@ import pandas as pd
 from ..data.arrays import Floats, Ints
 from ..data.cohort import Cohort, per_cohort
 from ..survival.bandwidths import Bandwidth
-from ..survival.binning import time_axis
-from ..survival.kernels import kernel_named, kernel_regression
+from ..survival.binning import event_axis
+from ..survival.kernels import Regression, kernel_named
 from ..survival.risk_sets import risk_sets
 from ..survival.selection import time_width
 from .cox_hds import CoxBasedHDS
@@ -17,12 +17,12 @@ from .risk_set_hds import relative_risk
 
 
 @per_cohort
-def _contributions(cohort: Cohort) -> tuple[Floats, Floats]:
-    """Each case's relative risk over the mean of its risk set, and their sum at each time."""
+def _contributions(cohort: Cohort) -> tuple[Floats, Regression]:
+    """Each case's relative risk over the mean of its risk set, and the regression through them."""
     sets, risk = risk_sets(cohort), relative_risk(cohort)
     mean_risk = sets.total(risk * sets.rows.weight) / sets.at_risk
     ratios = risk[sets.event_rows] / mean_risk[sets.time_of_event]
-    return ratios, time_axis(cohort).totals(ratios * sets.rows.weight[sets.event_rows])
+    return ratios, Regression(sets.times, sets.over_ties(ratios * sets.event_weight), sets.events)
 
 
 class PartialLikelihoodHDS(CoxBasedHDS):
@@ -40,7 +40,7 @@ class PartialLikelihoodHDS(CoxBasedHDS):
     def _fit(self, cohort: Cohort) -> None:
         self._kernel = kernel_named(self.kernel)
         self.time_bandwidth_ = time_width(cohort, self.time_bandwidth, self.kernel)
-        self._ratios, self._totals = _contributions(cohort)
+        self._ratios, self._regression = _contributions(cohort)
 
     def event_values(self, events: Ints | slice = slice(None)) -> Floats:
         """The ratios of these events, numbered in order of time."""
@@ -51,9 +51,6 @@ class PartialLikelihoodHDS(CoxBasedHDS):
         return event_table(self.cohort_, ratio=self.event_values())
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
-        axis = time_axis(self.cohort_)
-        reach = axis.reach(self.time_bandwidth_, times)
-        values = kernel_regression(
-            axis.values, self._totals, axis.weight, times, reach, self._kernel
-        )
+        reach = event_axis(self.cohort_).reach(self.time_bandwidth_, times)
+        values = self._regression.means(times, reach, self._kernel)
         return Estimate(values, None, {NO_EVENTS: np.isnan(values)})

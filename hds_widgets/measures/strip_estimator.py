@@ -5,7 +5,9 @@ from typing import Self
 from ..data.arrays import Floats, divide
 from ..data.cohort import Cohort
 from ..survival.bandwidths import Bandwidth, Nearest, Width
+from ..survival.binning import event_axis
 from ..survival.selection import strips_for
+from ..survival.strips import Strips
 from .estimator import Estimator, HDSEstimator
 from .scales import SOFT_LOG
 
@@ -24,6 +26,8 @@ class StripEstimator(Estimator):
         False gives the estimator as the dissertation prints it, which reads signal in pure noise.
     """
 
+    _rough: Strips | None = None
+
     def __init__(
         self,
         marker_bandwidth: Bandwidth = "auto",
@@ -35,11 +39,14 @@ class StripEstimator(Estimator):
         self.kernel, self.bias_correction = kernel, bias_correction
 
     def _fit(self, cohort: Cohort) -> None:
-        self._strips = strips_for(cohort, self.marker_bandwidth, self.time_bandwidth, self.kernel)
+        self._strips = self._rough or self._strips_for(cohort)
         self.marker_bandwidth_, self.time_bandwidth_ = (
             self._strips.marker_width,
             self._strips.time_width,
         )
+
+    def _strips_for(self, cohort: Cohort) -> Strips:
+        return strips_for(cohort, self.marker_bandwidth, self.time_bandwidth, self.kernel)
 
     def _label(self) -> str:
         return self.label if self.bias_correction else f"{self.label}, as printed"
@@ -54,6 +61,11 @@ class StripEstimator(Estimator):
 class StripHDS(StripEstimator, HDSEstimator):
     scale = SOFT_LOG
 
+    def sketch(self, cohort: Cohort) -> Estimator | None:
+        sketch = self.clone()
+        sketch._rough = self._strips_for(cohort).sketch()
+        return sketch.fit(cohort) if sketch._rough else None
+
     def bias_probes(self) -> list[tuple[Self, int]]:
         """The correction also discards real signal: that of events alone in their strip."""
         printed = self.frozen().clone(bias_correction=False)
@@ -61,8 +73,8 @@ class StripHDS(StripEstimator, HDSEstimator):
 
     def least_spread(self, times: Floats) -> Floats:
         """One of d events in another strip moves log HDS by 2/d, even if all resamples agree."""
-        inside = self._strips.time_weights(times) > 0
-        return divide(2, self._strips.table.columns.weight @ inside, 0)
+        events = event_axis(self.cohort_)
+        return divide(2, events.weight_under(self._strips.kernel, self.time_bandwidth_, times), 0)
 
 
 def _doubled(width: Width) -> Width:

@@ -47,16 +47,22 @@ def resolve(
     )
 
 
-def reach(width: Width, centres: Floats, points: Floats, cumulative_weight: Floats) -> Floats:
-    """The half-width at each centre. ``cumulative_weight`` of the sorted points starts at zero."""
-    if not isinstance(width, Nearest):
-        return np.full(len(centres), width)
-    count = min(width.count, cumulative_weight[-1])
-    right = np.searchsorted(cumulative_weight, cumulative_weight[:-1] + count - 1e-9) - 1
-    full = right < len(points)
-    lows, highs = points[full], points[right[full]]
-    best = np.searchsorted((lows + highs) / 2, centres)
-    options = np.clip([best - 1, best], 0, len(lows) - 1)
-    distance: Floats = np.maximum(centres - lows[options], highs[options] - centres).min(axis=0)
-    # With many ties the nearest points are all at distance zero.
-    return np.maximum(distance, 1e-12 * (np.ptp(points) or 1.0))
+class Neighbourhoods:
+    """The shortest runs of sorted points that hold a given weight."""
+
+    def __init__(self, count: float, points: Floats, cumulative_weight: Floats) -> None:
+        count = min(count, cumulative_weight[-1])
+        right = np.searchsorted(cumulative_weight, cumulative_weight[:-1] + count - 1e-9) - 1
+        full = right < len(points)
+        self._lows, self._highs = points[full], points[right[full]]
+        self._middles = (self._lows + self._highs) / 2
+        # With many ties the nearest points are all at distance zero.
+        self._least = 1e-12 * (points[-1] - points[0] or 1.0)
+
+    def reach(self, centres: Floats) -> Floats:
+        """The half-width that holds the weight, at each centre."""
+        best = np.searchsorted(self._middles, centres)
+        options = np.clip([best - 1, best], 0, len(self._lows) - 1)
+        distances = np.maximum(centres - self._lows[options], self._highs[options] - centres)
+        reach: Floats = np.maximum(distances.min(axis=0), self._least)
+        return reach

@@ -1,13 +1,14 @@
 """The two axes of the marker-by-time table: distinct values, or bins when there are too many."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from ..data.arrays import Floats, Ints, divide, run_starts, running_sum
 from ..data.cohort import Cohort, per_cohort
-from .bandwidths import Width, reach
+from .bandwidths import Nearest, Neighbourhoods, Width
+from .kernels import EDGE, Kernel, within
 from .risk_sets import risk_sets
 from .score import score
 
@@ -23,6 +24,11 @@ class Axis:
     lowest: Floats
     highest: Floats
     bin_of: Ints
+    _neighbourhoods: dict[int, Neighbourhoods] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of_points(cls, values: Floats, weight: Floats, bin_of: Ints) -> "Axis":
+        return cls(values, weight, values, values, bin_of)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -32,23 +38,56 @@ class Axis:
         return bool((self.lowest == self.highest).all())
 
     def reach(self, width: Width, centres: Floats) -> Floats:
-        return reach(width, centres, self.values, self._cumulative_weight)
+        """The half-width at each centre."""
+        if not isinstance(width, Nearest):
+            return np.full(len(centres), width)
+        found = self._neighbourhoods.get(width.count)
+        if found is None:
+            found = Neighbourhoods(width.count, self.values, self.cumulative_weight)
+            self._neighbourhoods.clear()
+            self._neighbourhoods[width.count] = found
+        return found.reach(centres)
+
+    def bounds(self, width: Width, centres: Floats) -> tuple[Ints, Ints]:
+        """The bins ``low <= i < high`` within reach of each centre."""
+        return within(self.values, centres, self.reach(width, centres))
+
+    def weight_under(self, kernel: Kernel, width: Width, centres: Floats) -> Floats:
+        """The weight of the bins on which each centre's kernel is not zero."""
+        # Only the box kernel counts a bin on the edge of its window.
+        reach = self.reach(width, centres) / (EDGE**1.5 if kernel.power else 1)
+        low, high = within(self.values, centres, reach)
+        return self.cumulative_weight[high] - self.cumulative_weight[low]
+
+    def quantiles(self, shares: Floats) -> Floats:
+        weight = self.cumulative_weight
+        return self.values[np.searchsorted(weight[1:], shares * weight[-1])]
 
     def totals(self, values: Floats) -> Floats:
         """From a value for each item to its sum in each bin."""
         return np.bincount(self.bin_of, values, len(self)).astype(float)
 
-    def coarsened(self, most: int) -> "Axis":
-        """At most ``most`` bins, narrow both where values crowd and in the sparse tails."""
+    def coarsened(self, most: int, until: float = np.inf, alone: Ints | None = None) -> "Axis":
+        """At most ``most`` bins, narrow both where values crowd and in the sparse tails.
+
+        Beyond ``until``, a gap between values earns no bins. The values numbered ``alone`` get
+        further bins, each to itself.
+        """
         if len(self) <= most:
             return self
-        quantile = (self._cumulative_weight[1:] - self.weight / 2) / self._cumulative_weight[-1]
-        rulers = quantile, self.values, np.log(quantile / (1 - quantile))
+        quantile = (self.cumulative_weight[1:] - self.weight / 2) / self.cumulative_weight[-1]
+        rulers = (
+            quantile,
+            np.minimum(self.values, max(until, self.values[1])),
+            np.log(quantile / (1 - quantile)),
+        )
         position = sum((ruler - ruler[0]) / (ruler[-1] - ruler[0]) for ruler in rulers) / len(
             rulers
         )
         # The offset keeps bin edges off round positions, where rounding would depend on the units.
         first = run_starts(np.floor(np.asarray(position) * (most - 1) + 0.4142))
+        if alone is not None:
+            first = np.union1d(first, np.append(alone, alone[alone + 1 < len(self)] + 1))
         sizes = np.diff(first, append=len(self))
         weight = np.add.reduceat(self.weight, first)
         lowest, highest = self.lowest[first], self.highest[first + sizes - 1]
@@ -57,13 +96,13 @@ class Axis:
             means, weight, lowest, highest, np.repeat(np.arange(len(first)), sizes)[self.bin_of]
         )
 
-    def passed(self, at: Floats) -> Floats:
-        """The share of each bin (lines) that lies at or before each point (columns)."""
-        whole = self.highest[:, None] <= at
+    def passed(self, at: Floats, bins: slice = slice(None)) -> Floats:
+        """The share of each of these bins (lines) that lies at or before each point (columns)."""
+        lowest, highest = self.lowest[bins, None], self.highest[bins, None]
+        whole = highest <= at
         if self.exact:
             return whole.astype(float)
-        partly = divide(at - self.lowest[:, None], (self.highest - self.lowest)[:, None], 0)
-        return np.where(whole, 1, np.maximum(partly, 0))
+        return np.where(whole, 1, np.maximum(divide(at - lowest, highest - lowest, 0), 0))
 
     def running_total(self, totals: Floats, at: Floats) -> Floats:
         """The sum of the bins' ``totals`` up to each point, spread evenly inside a bin."""
@@ -73,7 +112,7 @@ class Axis:
         return np.where(last < 0, 0.0, np.cumsum(totals)[last] - ahead * totals[last])
 
     @cached_property
-    def _cumulative_weight(self) -> Floats:
+    def cumulative_weight(self) -> Floats:
         return running_sum(self.weight)
 
 
@@ -81,11 +120,17 @@ class Axis:
 def marker_axis(cohort: Cohort) -> Axis:
     """The distinct values of the score; its items are the rows."""
     values, level = np.unique(score(cohort), return_inverse=True)
-    return Axis(values, np.bincount(level, cohort.rows.weight).astype(float), values, values, level)
+    return Axis.of_points(values, np.bincount(level, cohort.rows.weight).astype(float), level)
+
+
+@per_cohort
+def event_axis(cohort: Cohort) -> Axis:
+    """The distinct event times; its items are the events."""
+    sets = risk_sets(cohort)
+    return Axis.of_points(sets.times, sets.events, sets.time_of_event)
 
 
 @per_cohort
 def time_axis(cohort: Cohort, most: int = EXACT_VALUES) -> Axis:
-    """The distinct event times, in at most ``most`` bins; its items are the events."""
-    sets = risk_sets(cohort)
-    return Axis(sets.times, sets.events, sets.times, sets.times, sets.time_of_event).coarsened(most)
+    """The event times in at most ``most`` bins."""
+    return event_axis(cohort).coarsened(most)

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..data.arrays import Floats, Ints, divide, running_sum
+from ..data.arrays import Bools, Floats, Ints, divide
 from ..data.cohort import Cohort, per_cohort
+from .binning import event_axis, marker_axis
+from .box_counts import Counts, areas, boxes_of
 from .kernels import within
 from .risk_sets import risk_sets
 from .strips import Strips
@@ -18,81 +20,87 @@ CENTRING_TIMES = 64
 
 
 @dataclass(frozen=True)
-class _Areas:
-    """Sums over all lower levels and earlier columns, so that a box takes four look-ups."""
+class _Knots:
+    """The table's columns at which ratios are centred, and what holds there at any bandwidth.
 
-    observed: Floats
-    expected: Floats
+    ``passed`` is the weight of the events so far, ``share`` each level's part of the risk set, and
+    ``chance`` that of someone else having the event at the very same time.
+    """
+
+    columns: Ints
+    passed: Floats
+    share: Floats
+    chance: Floats
 
 
 @per_cohort
-def _areas(cohort: Cohort) -> _Areas:
+def _knots(cohort: Cohort) -> _Knots:
     table = marker_time_table(cohort)
-    marginal_steps = table.columns.weight / table.at_risk[-1]
-    return _Areas(running_sum(table.events), running_sum(table.at_risk * marginal_steps))
+    sets, weight = table.sets, table.columns.weight
+    passed = np.cumsum(weight) - weight / 2
+    knots = np.flatnonzero(table.columns.highest >= sets.times[np.argmax(sets.hazard > 0)])
+    if len(knots) > CENTRING_TIMES:
+        evenly = np.linspace(passed[knots[0]], passed[-1], CENTRING_TIMES)
+        # The mean is wild at the very ends, and must not be carried far in from there.
+        inward = 2.0 ** np.arange(3, np.log2(evenly[1] - evenly[0]))
+        wanted = np.concatenate([evenly, evenly[0] + inward, evenly[-1] - inward])
+        knots = np.unique(np.interp(wanted, passed[knots], knots).round().astype(int))
+    at_risk, events = np.diff(table.at_risk[:, knots], axis=0), weight[knots]
+    one_event = np.bincount(table.columns.bin_of, sets.event_weight**2)[knots] / events
+    tied = (events - one_event) * (1 - 2 * table.half_step[knots])
+    everyone = at_risk.sum(axis=0)
+    return _Knots(knots, passed[knots], at_risk / everyone, divide(tied, everyone - one_event, 0))
 
 
-def _box_sums(
-    areas: _Areas, low: Ints, high: Ints, first: Ints, end: Ints
-) -> tuple[Floats, Floats]:
-    width = areas.observed.shape[1]
-    low, high = low * width, high * width
-    a, b, c, d = high + end, high + first, low + end, low + first
-    observed, expected = (
-        area.take(a) - area.take(b) - area.take(c) + area.take(d)
-        for area in (areas.observed, areas.expected)
-    )
-    return observed, expected
-
-
-def _risk_set_means(strips: Strips, areas: _Areas, begin: float) -> tuple[Floats, Floats]:
-    """At each column, the mean of O/E over those at risk, and the survivors' information a case.
+def _risk_set_means(strips: Strips) -> tuple[Floats, Floats]:
+    """At each knot, the mean of O/E over those at risk, and the survivors' information a case.
 
     The true ratios average exactly 1 there. Smoothed ones do not, and that gap is most of the bias
-    of the logarithm. It changes slowly, so it is interpolated between a few event times
-    from ``begin`` on.
+    of the logarithm. It changes slowly, so it is interpolated between the knots.
 
     When many events share a time, outliving it is informative too. Without ties that term is zero.
     """
-    table = strips.table
-    times = table.columns.values
-    passed = np.cumsum(table.columns.weight) - table.columns.weight / 2
-    knots = np.flatnonzero(table.columns.highest >= begin)
-    if len(knots) > CENTRING_TIMES:
-        evenly = np.linspace(passed[knots[0]], passed[-1], CENTRING_TIMES)
-        knots = np.unique(np.interp(evenly, passed[knots], knots).round().astype(int))
-    first, end = within(times, times[knots], table.columns.reach(strips.time_width, times[knots]))
-    low, high = strips.levels.low, strips.levels.high
-    observed, expected = (
-        area[:, end] - area[:, first] for area in (areas.observed, areas.expected)
-    )
-    ratio = divide(observed[high] - observed[low], expected[high] - expected[low] - 1e-12, 0)
-    at_risk = np.diff(table.at_risk[:, knots], axis=0)
-    share = at_risk / at_risk.sum(axis=0)
-    mean, events = (share * ratio).sum(axis=0), table.columns.weight[knots]
-    one_event = np.bincount(table.cells.column, table.cells.square)[knots] / events
-    chance = divide(
-        (events - one_event) * (1 - 2 * table.half_step[knots]), at_risk.sum(axis=0) - one_event, 0
-    )
-    spared = divide(np.maximum(1 - chance * ratio / mean, 0), 1 - chance - 1e-12, 1)
-    divergence = (share * (spared * np.log(np.maximum(spared, 1e-300)) - spared + 1)).sum(axis=0)
-    survivors = divide(divergence * (1 - chance), chance - 1e-12, 0)
-    return np.interp(passed, passed[knots], mean), np.interp(passed, passed[knots], survivors)
+    cohort = strips.cohort
+    table, knots = marker_time_table(cohort), _knots(cohort)
+    times = table.columns.values[knots.columns]
+    first, end = within(table.columns.values, times, strips.time_reach(times))
+    low, high = table.bounds(marker_axis(cohort).reach(strips.marker_width, table.levels.values))
+    periods = ((area[end] - area[first]).T.copy() for area in areas(cohort))
+    observed, expected = (period[high] - period[low] for period in periods)
+    ratio = divide(observed, expected - 1e-12, 0)
+    mean, survivors = np.einsum("uk,uk->k", knots.share, ratio), np.zeros(len(times))
+    tied = np.flatnonzero(knots.chance > 1e-12)
+    chance = knots.chance[tied]
+    spared = divide(np.maximum(1 - chance * ratio[:, tied] / mean[tied], 0), 1 - chance - 1e-12, 1)
+    divergence = knots.share[:, tied] * (spared * np.log(np.maximum(spared, 1e-300)) - spared + 1)
+    survivors[tied] = divergence.sum(axis=0) * (1 - chance) / chance
+    return mean, survivors
+
+
+def _digamma_after(counts: Floats) -> Floats:
+    """ψ(counts + 1). From 64 on, two terms of its series are right to nine decimals, and quicker."""
+    from scipy.special import digamma
+
+    middle = counts + 0.5
+    values = np.log(middle) + 1 / (24 * middle * middle)
+    few = np.flatnonzero(counts < 64)
+    values[few] = digamma(counts[few] + 1)
+    return values
 
 
 def _debiased(inside: Floats, overall: Floats, share: Floats, power: float) -> Floats:
     """From the other events in a box and in its whole window, and the box's expected share."""
-    from scipy.special import digamma, poch
+    from scipy.special import poch
 
     if power == 0:
-        return digamma(inside + 1) - digamma(overall + 1) - np.log(share)
+        return _digamma_after(inside) - _digamma_after(overall) - np.log(share)
     return divide(
         poch(inside + 1 - power, power), poch(overall + 1 - power, power) * share**power, 1
     )
 
 
-def hazard_ratios_by_cell(cohort: Cohort, strips: Strips, power: float) -> Floats:
-    """For each cell, a power of λ(t|m)/λ(t) without the bias of an event counting for itself.
+def hazard_ratios_by_box(strips: Strips, power: float) -> Floats:
+    """For each box, a power of λ(t|m)/λ(t) without the bias of an event counting for itself.
 
     The power 0 stands for the logarithm. For others, a ratio of gamma functions does what ψ does.
 
@@ -100,32 +108,41 @@ def hazard_ratios_by_cell(cohort: Cohort, strips: Strips, power: float) -> Float
     ratio (the digamma step of Kraskov, Stögbauer and Grassberger). Sparse boxes grow first, and
     the ratios are centred on their risk set.
     """
-    table, cells, areas = strips.table, strips.table.cells, _areas(cohort)
-    levels, times = table.levels.values, table.columns.values
-    marker_reach = table.levels.reach(strips.marker_width, levels)
-    time_reach = table.columns.reach(strips.time_width, times)
-    # Weighted events scatter like fewer, heavier ones; this is 1 unless the cohort is a resample.
-    unit = cells.square.sum() / cells.weight.sum()
-    own = cells.own_weight
-    sets = risk_sets(cohort)
-    centring, survivors = _risk_set_means(strips, areas, sets.times[np.argmax(sets.hazard > 0)])
-    ratios = np.empty(len(own))
-    pending = np.arange(len(own))
+    cohort = strips.cohort
+    boxes, levels, events = boxes_of(cohort), marker_axis(cohort), event_axis(cohort)
+    marker_reach = levels.reach(strips.marker_width, boxes.markers)
+    time_reach = strips.time_reach(boxes.columns.values)
+    counts = boxes.count(slice(None), marker_reach, time_reach)
+    pending = np.flatnonzero(_too_sparse(counts, boxes.own))
     while len(pending):
-        level, column = cells.level[pending], cells.column[pending]
-        low, high = within(levels, levels, marker_reach)
-        first, end = within(times, times, time_reach)
-        observed, expected = _box_sums(areas, low[level], high[level], first[column], end[column])
-        everyone = (areas.observed[-1, end] - areas.observed[-1, first])[column]
-        others = np.maximum(observed - own[pending], 0)
-        whole = (everyone >= areas.observed[-1, -1]) & ((high - low)[level] == len(levels))
-        done = (expected >= FEWEST_EXPECTED) | (others >= ENOUGH_OBSERVED) | whole
-        finished = pending[done]
-        share = expected[done] / everyone[done] * centring[column[done]]
-        ratios[finished] = _debiased(
-            others[done] / unit, (everyone[done] - own[finished]) / unit, share, power
+        marker_reach = np.maximum(
+            marker_reach * GROWTH, 1e-4 * (levels.values[-1] - levels.values[0])
         )
-        pending = pending[~done]
-        marker_reach = np.maximum(marker_reach * GROWTH, 1e-4 * np.ptp(levels))
-        time_reach = np.maximum(time_reach * GROWTH, 1e-4 * np.ptp(times))
-    return ratios if power else ratios + survivors[cells.column]
+        time_reach = np.maximum(time_reach * GROWTH, 1e-4 * (events.values[-1] - events.values[0]))
+        grown = boxes.count(pending, marker_reach, time_reach)
+        for kept, new in zip(vars(counts).values(), vars(grown).values(), strict=True):
+            kept[pending] = new
+        pending = pending[_too_sparse(grown, boxes.own[pending])]
+    passed = boxes.columns.cumulative_weight[1:] - boxes.columns.weight / 2
+    centring, survivors = (
+        np.interp(passed, _knots(cohort).passed, at_knots) for at_knots in _risk_set_means(strips)
+    )
+    share = counts.expected / counts.everyone * centring[boxes.column]
+    others, unit = np.maximum(counts.observed - boxes.own, 0), _event_unit(cohort)
+    ratios = _debiased(others / unit, (counts.everyone - boxes.own) / unit, share, power)
+    return ratios if power or not survivors.any() else ratios + survivors[boxes.column]
+
+
+def _too_sparse(counts: Counts, own: Floats) -> Bools:
+    return (
+        (counts.expected < FEWEST_EXPECTED)
+        & (counts.observed < ENOUGH_OBSERVED + own)
+        & ~counts.whole
+    )
+
+
+@per_cohort
+def _event_unit(cohort: Cohort) -> float:
+    """Weighted events scatter like fewer, heavier ones; this is 1 unless the cohort is a resample."""
+    weight = risk_sets(cohort).event_weight
+    return float(weight @ weight / weight.sum())

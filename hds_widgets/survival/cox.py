@@ -11,28 +11,16 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.arrays import Bools, Floats, chunks
+from ..data.arrays import Floats, chunks
 from ..data.cohort import Cohort, per_cohort
 from ..data.errors import FitError
+from .newton import Evaluation, Solution, maximise
 from .risk_sets import RiskSets, risk_sets
 
-MAX_ITERATIONS = 40
-STEP_TOLERANCE = 1e-5  # Newton's method squares the error, so this leaves about 1e-10
-MAX_STEP = 3.0
-FLAT = 1e-9
 BATCH_CELLS = 80_000
 _SMALL_MATRIX = 400_000
 
 Sum = Callable[[Floats], Floats]
-
-
-@dataclass(frozen=True)
-class Solution:
-    """Coefficients of the standardised markers, one row a problem."""
-
-    beta: Floats
-    information: Floats
-    converged: Bools
 
 
 class PartialLikelihood:
@@ -47,7 +35,7 @@ class PartialLikelihood:
         self.scale = np.where(spread > 0, spread, 1.0)
         self.x /= self.scale[:, None]
         self._event_weight = sets.rows.weight[sets.event_rows]
-        self._mean_weight = (sets.events / sets.tied)[sets.time_of_event]
+        self.mean_weight = (sets.events / sets.tied)[sets.time_of_event]
         self._first_row = sets.first_row[sets.time_of_event]
         self._event_x = self.x[:, sets.event_rows]
 
@@ -109,8 +97,8 @@ class PartialLikelihood:
             lambda hazard: hazard @ part.T,
         )  # fmt: skip
 
-    def evaluate(self, beta: Floats, emphasis: Floats) -> tuple[Floats, Floats, Floats]:
-        """Log likelihood, gradient and information; ``emphasis`` weights each event time."""
+    def evaluate(self, beta: Floats, emphasis: Floats) -> Evaluation:
+        """``emphasis`` weights each event time."""
         emphasis = emphasis[:, self.sets.time_of_event]
         rows, events, over_risk_set, over_events = self._sums(emphasis)
         x, emphasis = self.x[:, rows], emphasis[:, events]
@@ -119,7 +107,7 @@ class PartialLikelihood:
         total = np.maximum(over_risk_set(risk), 1e-150)
         mean = over_risk_set(weighted_x)
         mean /= total[:, None, :]
-        weight = emphasis * self._mean_weight[events]
+        weight = emphasis * self.mean_weight[events]
         observed = (emphasis * self._event_weight[events]) @ self._event_x[:, events].T
         likelihood = (observed * beta).sum(axis=1) - (weight * (np.log(total) + shift)).sum(axis=1)
         # Summing x x' over rows, each by its hazard while at risk, avoids a p-by-p sum per event.
@@ -132,51 +120,36 @@ class PartialLikelihood:
         """At each event time: the baseline hazard step, its variance and minus its gradient."""
         risk, shift = self.relative_risk(beta[None])
         total = self.efron(risk[0])
-        step = self._mean_weight / total * np.exp(-shift[0, 0])
+        step = self.mean_weight / total * np.exp(-shift[0, 0])
         mean = self.efron(risk * self.x) / total
         over_ties = self.sets.over_ties
-        return over_ties(step), over_ties(step * step / self._mean_weight), over_ties(step * mean)
+        return over_ties(step), over_ties(step * step / self.mean_weight), over_ties(step * mean)
 
     def solve(self, emphasis: Floats, start: Floats | None = None) -> Solution:
         """Maximise each row of ``emphasis`` separately, by damped Newton steps."""
-        size, width = len(emphasis), len(self.x)
-        beta = (
-            np.zeros((size, width))
-            if start is None
-            else np.array(np.broadcast_to(start, (size, width)))
+        starts = np.broadcast_to(0.0 if start is None else start, (len(emphasis), len(self.x)))
+        parts = [
+            self._solve_together(emphasis[part], starts[part])
+            for part in chunks(len(emphasis), BATCH_CELLS // self.x.size)
+        ]
+        if len(parts) == 1:
+            return parts[0]
+        return Solution(
+            *map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True))
         )
-        solution = Solution(beta, np.zeros((size, width, width)), np.zeros(size, dtype=bool))
-        for part in chunks(size, BATCH_CELLS // self.x.size):
-            self._newton(
-                emphasis[part], beta[part], solution.information[part], solution.converged[part]
-            )
-        return solution
 
-    def _newton(
-        self, emphasis: Floats, beta: Floats, information: Floats, converged: Bools
-    ) -> None:
-        """Fills the last three arguments in place."""
-        mass = emphasis @ self.sets.events
-        active = np.flatnonzero(mass > 0)
-        best, step = np.full(len(beta), -np.inf), np.zeros_like(beta)
-        for _ in range(MAX_ITERATIONS):
-            if not len(active):
-                break
-            likelihood, gradient, curvature = self.evaluate(beta[active], emphasis[active])
-            overshot = ~(likelihood >= best[active] - 1e-9 * mass[active])
-            back, ahead = active[overshot], active[~overshot]
-            step[back] /= 2
-            beta[back] -= step[back]
-            best[ahead], information[ahead] = likelihood[~overshot], curvature[~overshot]
-            # A likelihood that rises for ever flattens out: that is how separation shows.
-            curved = np.linalg.eigvalsh(information[ahead])[:, 0] > FLAT * mass[ahead]
-            ahead, gradient = ahead[curved], gradient[~overshot][curved]
-            newton = np.linalg.solve(information[ahead], gradient[..., None])[..., 0]
-            length = np.abs(newton).max(axis=1)
-            step[ahead] = newton / np.maximum(length / MAX_STEP, 1)[:, None]
-            beta[ahead] += step[ahead]
-            converged[ahead] = length < STEP_TOLERANCE
-            active = np.concatenate([back, ahead[~converged[ahead]]])
+    def _solve_together(self, emphasis: Floats, start: Floats) -> Solution:
+        return maximise(
+            lambda beta, active: self.evaluate(beta, emphasis[active]),
+            emphasis @ self.sets.events,
+            start,
+        )
+
+    def residuals(self, beta: Floats) -> Floats:
+        """Each event's term (columns) in the gradient."""
+        risk = self.relative_risk(beta[None])[0]
+        mean = self.efron(risk * self.x) / np.maximum(self.efron(risk[0]), 1e-300)
+        return self._event_x * self._event_weight - mean * self.mean_weight
 
 
 @dataclass(frozen=True)

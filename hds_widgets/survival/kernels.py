@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.polynomial.polynomial import polyval
 
-from ..data.arrays import Floats, Ints, chunks, divide
+from ..data.arrays import Floats, Ints, chunks, divide, running_sum
 
 # A value exactly one bandwidth away is inside, whatever rounding the units brought.
 EDGE = 1 + 1e-9
+_SHORT_SERIES, _RUNS = 2000, 256
 
 
 @dataclass(frozen=True)
@@ -23,9 +24,12 @@ class Kernel:
 
     def weights(self, centres: Floats, points: Floats, reach: Floats) -> Floats:
         """One row a centre, one column a point; not divided by the half-widths ``reach``."""
-        square = np.subtract.outer(centres, points)
-        square /= reach[:, None]
-        square *= square
+        return self.at_gaps(np.subtract.outer(centres, points), reach)
+
+    def at_gaps(self, gaps: Floats, reach: Floats) -> Floats:
+        """``weights`` from the distances to each centre, which it overwrites."""
+        gaps /= reach[:, None]
+        square = np.square(gaps, out=gaps)
         if self.power == 0:
             return (square <= EDGE**2) * self.height
         inside = np.subtract(1, square, out=square)
@@ -64,35 +68,53 @@ def within(points: Floats, centres: Floats, reach: Floats) -> tuple[Ints, Ints]:
     )
 
 
-def windows(points: Floats, centres: Floats, reach: Floats) -> Iterator[tuple[slice, slice]]:
+def windows(
+    points: Floats, centres: Floats, reach: Floats, size: int = 128
+) -> Iterator[tuple[slice, slice]]:
     """Runs of centres, each with the run of sorted points that it can reach."""
     low, high = within(points, centres, reach)
-    for part in chunks(len(centres), 128):
+    for part in chunks(len(centres), size):
         yield part, slice(low[part].min(), high[part].max())
 
 
-def sums_either_side(
-    times: Floats, earlier: Floats, later: Floats, reach: Floats, kernel: Kernel
-) -> Floats:
-    """At each time, the kernel sum of ``earlier`` over earlier times and ``later`` over later ones."""
-    sums = np.empty_like(earlier)
-    for part, near in windows(times, times, reach):
-        before, after = slice(near.start, part.stop), slice(part.start, near.stop)
-        weights = kernel.weights(times[part], times[near], reach[part])
-        offset = part.start - near.start
-        sums[:, part] = (
-            earlier[:, before] @ np.tril(weights[:, : part.stop - near.start], offset - 1).T
-        )
-        sums[:, part] += later[:, after] @ np.triu(weights[:, offset:], 1).T
-    return sums
+class Series:
+    """Terms at sorted times, summed under a kernel at a cost that does not grow with their number.
+
+    In a long series, a window with more than 256 terms takes them in 256 runs.
+    """
+
+    def __init__(self, times: Floats, terms: Floats) -> None:
+        self.times, self._terms, self.running = times, terms, running_sum(terms)
+
+    def until(self, at: Floats) -> Floats:
+        """The sum of the terms at or before each time."""
+        return self.running[..., np.searchsorted(self.times, at, side="right")]
+
+    def sums(self, at: Floats, reach: Floats, kernel: Kernel, power: int = 1) -> Floats:
+        """The terms times this power of the kernel; leading axes of the terms are kept."""
+        times = self.times
+        if len(times) <= _SHORT_SERIES:
+            sums = np.empty((*self._terms.shape[:-1], len(at)))
+            for part, near in windows(times, at, reach, 50):
+                weights = kernel.weights(at[part], times[near], reach[part])
+                sums[..., part] = (
+                    self._terms[..., near] @ (weights if power == 1 else weights**power).T
+                )
+            return sums
+        low, high = within(times, at, reach)
+        runs = np.clip((high - low).max(), 1, _RUNS)
+        edges = low[:, None] + (high - low)[:, None] * np.arange(runs + 1) // runs
+        middles = times.take(edges[:, :-1], mode="clip") + times[edges[:, 1:] - 1]
+        weights = kernel.at_gaps(middles / 2 - at[:, None], reach) ** power
+        return np.vecdot(np.diff(self.running.take(edges, -1)), weights)
 
 
-def kernel_regression(
-    times: Floats, totals: Floats, weights: Floats, at: Floats, reach: Floats, kernel: Kernel
-) -> Floats:
-    """The kernel-weighted mean of ``totals / weights``; NaN where the window is empty."""
-    sums = np.zeros((len(at), 2))
-    terms = np.column_stack([totals, weights])
-    for part, near in windows(times, at, reach):
-        sums[part] = kernel.weights(at[part], times[near], reach[part]) @ terms[near]
-    return divide(sums[:, 0], sums[:, 1])
+class Regression(Series):
+    """The kernel-weighted mean of ``totals / weights``."""
+
+    def __init__(self, times: Floats, totals: Floats, weights: Floats) -> None:
+        super().__init__(times, np.array([totals, weights]))
+
+    def means(self, at: Floats, reach: Floats, kernel: Kernel) -> Floats:
+        """NaN where the window is empty."""
+        return divide(*self.sums(at, reach, kernel))

@@ -1,36 +1,29 @@
 """The Cox model with coefficients that change smoothly in time (Cai and Sun 2003)."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ..data.arrays import Bools, Floats, Ints, chunks
-from ..data.cohort import Cohort, per_cohort
-from ..data.errors import FitError
+from ..data.arrays import Bools, Floats
+from ..data.cohort import Cohort
 from .bandwidths import Width
-from .binning import EXACT_VALUES, Axis, time_axis
-from .cox import BATCH_CELLS, PartialLikelihood, cox_fit, partial_likelihood
-from .folds import deal_folds
-from .follow_up import time_range, time_scale
-from .kernels import KERNELS, Kernel
-from .risk_sets import RiskSets
+from .binning import EXACT_VALUES, event_axis
+from .cox import partial_likelihood
+from .follow_up import GRID_POINTS, default_times, time_range
+from .kernels import Kernel
+from .local_likelihood import (
+    Baseline,
+    ExactLikelihood,
+    LocalCoefficients,
+    overall_beta,
+    shared_likelihood,
+)
+from .risk_sets import risk_sets
 
-MOST_ROWS_FITTED_DIRECTLY = 20_000
-# Prediction tolerates more bias than an interval does (Tian, Zucker and Wei 2005).
-UNDERSMOOTHING = 0.7
-RULES = ("auto", "cross_validation")
-CV_ROWS = 1000
-CV_TIMES = 16
-
-
-@dataclass(frozen=True)
-class LocalCoefficients:
-    """One line a time, for the standardised markers; NaN where the fit diverged or had no event."""
-
-    beta: Floats
-    covariance: Floats
+KNOTS_IN_A_BANDWIDTH = 6
+MOST_KNOTS = 400
+SPARSE_EVENTS = 15
 
 
 def interpolate(at: Floats, times: Floats, beta: Floats) -> Floats:
@@ -41,167 +34,104 @@ def interpolate(at: Floats, times: Floats, beta: Floats) -> Floats:
     return np.column_stack([np.interp(at, times[known], values) for values in beta[known].T])
 
 
-def _start(cohort: Cohort) -> Floats:
-    try:
-        return cox_fit(cohort).beta
-    except FitError:
-        return np.zeros(len(cohort.marker_names))
+def is_fitted_exactly(cohort: Cohort) -> bool:
+    return (
+        len(risk_sets(cohort).times) * len(cohort.rows) <= EXACT_VALUES**2
+        and cohort.n_events <= 10 * EXACT_VALUES
+    )
 
 
 class LocalCox:
     """The kernel-weighted fit along the ``knots``, and the baseline hazard that goes with it.
 
-    The knots are the event times in a small cohort, and a grid finer than the bandwidth in a large
-    one. Only in a very large one are other times interpolated rather than fitted.
+    The knots are the event times in a small cohort, and in a large one the default times, more
+    between them, and the events of sparse windows. Other times are fitted too. ``guess`` is a
+    similar fit to start from: it makes this one a rough fit on a sample of the rows.
     """
 
-    def __init__(self, cohort: Cohort, width: Width, kernel: Kernel) -> None:
-        self.likelihood = partial_likelihood(cohort)
-        self.axis: Axis = time_axis(cohort)
+    def __init__(
+        self, cohort: Cohort, width: Width, kernel: Kernel, guess: "LocalCox | None" = None
+    ) -> None:
+        self.scale, self._events = partial_likelihood(cohort).scale, event_axis(cohort)
         self.width, self.kernel = width, kernel
-        self.knots = self._choose_knots(cohort)
-        self._interpolates = len(cohort.rows) > MOST_ROWS_FITTED_DIRECTLY and len(self.knots) < len(
-            self.likelihood.sets.times
+        exact = guess is None and is_fitted_exactly(cohort)
+        self._likelihood = (
+            ExactLikelihood(cohort) if exact else shared_likelihood(cohort, guess is not None)
         )
-        # A few rough fits first bring the others close enough to converge in two or three steps.
-        scouts = self.knots[::6]
-        rough = self._solve(scouts, np.tile(_start(cohort), (len(scouts), 1)), False).beta
-        self._at_knots = self._solve(
-            self.knots, interpolate(self.knots, scouts, rough), self._interpolates
-        )
-        self.path = interpolate(self.knots, self.knots, self._at_knots.beta)
+        self.knots = self._events.values if exact else self._grid(cohort, guess is not None)
+        if guess is None:
+            # A few fits first bring the others close enough to converge in two or three steps.
+            known = self.knots[::6]
+            path = self._solve(known, np.tile(overall_beta(cohort), (len(known), 1)), False).beta
+        else:
+            known, path = guess.knots, guess.path
+        self._at_knots = self._solve(self.knots, interpolate(self.knots, known, path), not exact)
+        self._reusable = not exact
+        self.path: Floats = self._filled(self._at_knots.beta)
 
     def coefficients(self, times: Floats, with_covariance: bool) -> LocalCoefficients:
-        if not self._interpolates:
-            return self._solve(times, interpolate(times, self.knots, self.path), with_covariance)
-        # NaN spreads from a knot that failed to the times on either side of it.
-        beta, covariance = (
-            np.apply_along_axis(lambda values: np.interp(times, self.knots, values), 0, fitted)
-            for fitted in (self._at_knots.beta, self._at_knots.covariance)
-        )
-        return LocalCoefficients(beta, covariance)
-
-    def _choose_knots(self, cohort: Cohort) -> Floats:
-        times = self.likelihood.sets.times
-        if len(times) <= 64 or (
-            len(times) <= EXACT_VALUES and len(times) * len(cohort.rows) <= EXACT_VALUES**2
-        ):
-            return times
-        first, last = time_range(cohort)
-        spacing = max(
-            self.axis.reach(self.width, self.axis.values).min() / 6, time_scale(cohort) / 100
-        )
-        grid = np.linspace(first, last, int((last - first) / spacing) + 2)
-        return np.unique(
-            [*grid, *times[np.linspace(0, len(times) - 1, 10).astype(int)], (last + times[-1]) / 2]
-        )
+        knot = np.minimum(np.searchsorted(self.knots, times), len(self.knots) - 1)
+        if self._reusable and (self.knots[knot] == times).all():
+            return LocalCoefficients(self._at_knots.beta[knot], self._at_knots.covariance[knot])
+        return self._solve(times, interpolate(times, self.knots, self.path), with_covariance)
 
     def has_no_events(self, times: Floats) -> Bools:
-        weights = self.kernel.weights(times, self.axis.values, self.axis.reach(self.width, times))
-        return weights.sum(axis=1) == 0
+        return self._events.weight_under(self.kernel, self.width, times) == 0
 
-    def _solve(self, times: Floats, start: Floats, with_covariance: bool) -> LocalCoefficients:
-        likelihood = self.likelihood
-        beta = np.full_like(start, np.nan)
-        covariance = np.full((*start.shape, start.shape[1]), np.nan)
-        for part in chunks(len(times), BATCH_CELLS // likelihood.x.size):
-            reach = self.axis.reach(self.width, times[part])
-            emphasis = self.kernel.weights(times[part], likelihood.sets.times, reach)
-            solution = likelihood.solve(emphasis, start[part])
-            good = np.flatnonzero(solution.converged)
-            beta[part][good] = solution.beta[good]
-            if with_covariance and len(good):
-                bread = np.linalg.inv(solution.information[good])
-                filling = likelihood.evaluate(solution.beta[good], emphasis[good] ** 2)[2]
-                covariance[part][good] = bread @ filling @ bread
-        return LocalCoefficients(beta, covariance)
+    def cumulative_hazard(self, times: Floats) -> Callable[[Floats], Floats]:
+        """From markers (columns) to the integral of exp(β(u)'x) against the baseline, by time."""
+        baseline = self._baseline
+        reached = baseline.running[np.searchsorted(self._events.values, times, side="right")]
+        begins = baseline.running[baseline.first]
+        ends = np.append(begins[1:], baseline.running[-1])
+        pieces = (np.clip(reached[:, None], begins, ends) - begins) * baseline.factor
+        used, first = np.unique(baseline.knot[begins < reached.max()], return_index=True)
+        if not len(used):
+            return lambda x: np.zeros((len(times), x.shape[1]))
+        weights = np.add.reduceat(pieces, first, axis=1)
+        path, shifts = self.path[used], baseline.shifts[used]
+        return lambda x: weights @ np.exp(np.minimum(path @ x - shifts, 300))
 
     @cached_property
-    def _baseline(self) -> tuple[Floats, Floats, Ints]:
-        """Breslow's steps under the nearest knot's coefficients, each knot's shift and first step."""
-        sets = self.likelihood.sets
-        knot = np.searchsorted((self.knots[1:] + self.knots[:-1]) / 2, sets.times)
-        first = np.searchsorted(knot, np.arange(len(self.knots) + 1))
-        steps, shifts = np.empty(len(knot)), np.empty((len(self.knots), 1))
-        for part in chunks(len(self.knots), BATCH_CELLS // len(sets.rows)):
-            risk, shifts[part] = self.likelihood.relative_risk(self.path[part])
-            own = np.arange(first[part.start], first[part.stop])
-            steps[own] = sets.events[own] / np.maximum(
-                sets.total(risk)[knot[own] - part.start, own], 1e-250
-            )
-        return steps, shifts, first
+    def _baseline(self) -> Baseline:
+        """Each event time takes the nearest knot's coefficients."""
+        between = (self.knots[1:] + self.knots[:-1]) / 2
+        first = np.append(0, np.searchsorted(self._events.values, between, side="right"))
+        return self._likelihood.baseline(self.path, first)
 
-    def cumulative_hazard(self, times: Floats) -> Callable[[slice], Floats]:
-        """For some rows, the integral of exp(beta(u)'x) against the baseline: one line a time."""
-        steps, shifts, first = self._baseline
-        passed = np.searchsorted(self.likelihood.sets.times, times, side="right")
-        totals = np.add.reduceat(np.append(steps, 0), first)[:-1] * (first[1:] > first[:-1])
-        weights = totals * (first[1:] <= passed[:, None])
-        current = np.searchsorted(first, passed, side="right") - 1
-        for line in np.flatnonzero(first[current] < passed):
-            weights[line, current[line]] = steps[first[current[line]] : passed[line]].sum()
-        return lambda rows: weights @ np.exp(self.path @ self.likelihood.x[:, rows] - shifts)
+    def _filled(self, beta: Floats) -> Floats:
+        """A knot whose fit diverged takes the β of the nearest events, or else of any knots."""
+        failed = np.isnan(beta[:, :1])
+        if not failed.any():
+            return beta
+        events = self._events.values
+        at_event = events.take(np.searchsorted(events, self.knots), mode="clip") == self.knots
+        sources = at_event | ~(at_event & ~failed[:, 0]).any()
+        return np.where(failed, interpolate(self.knots, self.knots[sources], beta[sources]), beta)
 
-
-def prediction_errors(cohort: Cohort, bandwidths: Floats, folds: int, kernel: Kernel) -> Floats:
-    """Minus the log partial likelihood of each fold under the others' beta(t), summed (§2.2.3).
-
-    Where a local fit fails it predicts nothing, as if beta were zero.
-    """
-    rows, errors = cohort.rows, np.zeros(len(bandwidths))
-    fold = deal_folds(cohort, folds)[rows.subject]
-    first, last = time_range(cohort)
-    for number in range(folds):
-        held, rest = rows.take(fold == number), rows.take(fold != number)
-        cases = np.flatnonzero(held.event & (held.stop >= first) & (held.stop <= last))
-        if not len(cases) or not rest.event.any():
-            continue
-        times = held.stop[cases]
-        knots = np.unique(times)
-        if len(knots) > 2 * CV_TIMES:
-            knots = np.unique(
-                np.append(
-                    np.quantile(times, np.linspace(0, 1, CV_TIMES)),
-                    np.linspace(first, last, CV_TIMES),
-                )
-            )
-        likelihood = PartialLikelihood(RiskSets(rest))
-        emphasis = kernel.weights(
-            np.tile(knots, len(bandwidths)),
-            likelihood.sets.times,
-            np.repeat(bandwidths, len(knots)),
+    def _grid(self, cohort: Cohort, rough: bool) -> Floats:
+        times, drawn, (first, last) = self._events.values, default_times(cohort), time_range(cohort)
+        # Events crowd into a few steps of the grid when follow-up has a long tail.
+        shares = np.linspace(0, 1, 6 if rough else 40)
+        extra = times if len(times) <= len(shares) * 2 else self._events.quantiles(shares)
+        if rough:
+            return np.union1d(drawn, extra[extra < last])
+        spacing = np.median(self._events.reach(self.width, drawn)) / KNOTS_IN_A_BANDWIDTH
+        finer = int(
+            np.clip(np.ceil((last - first) / spacing / GRID_POINTS), 1, MOST_KNOTS // GRID_POINTS)
         )
-        solution = likelihood.solve(emphasis, _start(cohort))
-        paths = (solution.beta * solution.converged[:, None] / likelihood.scale).reshape(
-            len(bandwidths), len(knots), -1
-        )
-        at_risk = (held.start < times[:, None]) & (times[:, None] <= held.stop)
-        for index, path in enumerate(paths):
-            predictor = interpolate(times, knots, path) @ (held.markers - likelihood.centre).T
-            predictor -= predictor[np.arange(len(cases)), cases][:, None]
-            rivals = np.exp(np.minimum(predictor, 600)) * at_risk
-            errors[index] += held.weight[cases] @ np.log(rivals @ held.weight)
-    return errors
+        between = drawn[:-1, None] + np.diff(drawn)[:, None] * np.arange(1, finer) / finer
+        late = times[times > last]
+        late = late[-np.geomspace(1, len(late), 12).astype(int)] if len(late) else late
+        return np.unique(np.concatenate([drawn, between.ravel(), extra, late, self._sparse(last)]))
 
+    def _sparse(self, last: float) -> Floats:
+        """The event times whose windows hold so few events that β jumps from one to the next."""
+        times = self._events.values[self._events.values <= last]
+        events = self._events.weight_under(self.kernel, self.width, times)
+        sparse = np.flatnonzero(events < SPARSE_EVENTS * (len(self.scale) + 2))
+        return times[sparse[np.argsort(events[sparse], kind="stable")[:MOST_KNOTS]]]
 
-@per_cohort
-def cross_validated_bandwidth(cohort: Cohort, folds: int, kernel: str) -> float:
-    """The time bandwidth of the local fit with the least K-fold prediction error.
-
-    Cohorts with many events are thinned evenly first, and the choice narrowed in proportion to
-    the cube root of the thinning.
-    """
-    thinning = min(len(cohort.rows) // CV_ROWS, cohort.n_events // 200)
-    sample = cohort
-    if thinning > 1:
-        sample = cohort.reweighted((deal_folds(cohort, thinning, seed=0) == 0).astype(float))
-    bandwidths = np.geomspace(0.08, 0.64, 7) * time_scale(cohort)
-    errors = prediction_errors(sample, bandwidths, folds, KERNELS[kernel])
-    best = np.flatnonzero(errors <= errors.min() + 1e-7)[-1]
-    return float(bandwidths[best] / max(thinning, 1) ** (1 / 3))
-
-
-def local_bandwidth(cohort: Cohort, kernel: str, rule: str = "auto", folds: int = 5) -> float:
-    return cross_validated_bandwidth(cohort, folds, kernel) * (
-        UNDERSMOOTHING if rule == "auto" else 1
-    )
+    def _solve(self, times: Floats, start: Floats, with_covariance: bool) -> LocalCoefficients:
+        reach = self._events.reach(self.width, times)
+        return self._likelihood.solve(times, reach, self.kernel, start, with_covariance)

@@ -29,9 +29,17 @@ class RiskSets:
         self.has_ties = len(self.times) < len(event_times)
 
     @cached_property
+    def event_weight(self) -> Floats:
+        return self.rows.weight[self.event_rows]
+
+    @cached_property
+    def unweighted(self) -> bool:
+        return bool((self.rows.weight == 1).all())
+
+    @cached_property
     def events(self) -> Floats:
         """The weight of the events at each time."""
-        return self.over_ties(self.rows.weight[self.event_rows])
+        return self.over_ties(self.event_weight)
 
     @cached_property
     def at_risk(self) -> Floats:

@@ -10,7 +10,7 @@ from .bandwidths import Bandwidth, Width, resolve
 from .binning import Axis, marker_axis, time_axis
 from .follow_up import time_range, time_scale
 from .kernels import kernel_named
-from .strips import Strips, level_strips
+from .strips import Strips
 from .table import Table, build_table
 
 RULES = ("auto", "likelihood", "schoenfeld")
@@ -87,7 +87,7 @@ def score_grid(
     """
     cells, times = table.cells, table.columns.values
     marker = table.levels.values - np.average(table.levels.values, weights=table.levels.weight)
-    level_at_risk, level_events = np.diff(table.at_risk, axis=0), table.spread(cells.weight)
+    level_at_risk, level_events = np.diff(table.at_risk, axis=0), table.cell_events
     powers = np.stack([np.ones_like(marker), marker])
     everyone = powers @ level_at_risk
     weights = [
@@ -99,7 +99,7 @@ def score_grid(
     floors = [MARGINAL_SHARE * marginal @ side + 1e-12 for side in sides]
     scores = np.zeros((2, len(marker_bandwidths), len(time_bandwidths)))
     for line, width in enumerate(marker_bandwidths):
-        block = table.full_block(*table.bounds(table.levels.values, float(width)))
+        block = table.block(*table.bounds(np.full(len(marker), width)))
         others = np.maximum(block.at_risk - 1, 0.5)
         steps = np.hstack([block.events / others, block.steps])
         # Those still at risk at a later time leave that risk set, and take their event with them.
@@ -198,4 +198,4 @@ def strips_for(
         marker_bandwidth, "marker_bandwidth", RULES, lambda rule: automatic(cohort, kernel, rule)[0]
     )
     time = time_width(cohort, time_bandwidth, kernel)
-    return Strips(level_strips(cohort, marker), time, shape)
+    return Strips(cohort, marker, time, shape)

@@ -4,22 +4,20 @@ Any strip of marker values is then the difference of two lines of the table, so 
 bandwidth does not depend on the number of subjects. Small cohorts keep every distinct value.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ..data.arrays import Floats, Ints, chunks, running_sum
+from ..data.arrays import Floats, Ints, running_sum
 from ..data.cohort import Cohort, per_cohort
-from .bandwidths import Width
 from .binning import EXACT_VALUES, Axis, marker_axis, time_axis
 from .kernels import within
 from .risk_sets import RiskSets, risk_sets
 
 EXACT_CELLS = EXACT_VALUES**2
-MARKER_BINS, TIME_BINS = 704, 448
-_BLOCK_CELLS = 80_000
+MARKER_BINS, TIME_BINS = 640, 448
+_FEW_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -40,15 +38,11 @@ class Cells:
 
 @dataclass(frozen=True)
 class Block:
-    """Some strips (lines) against the events that fall in any of them (entries).
+    """Some strips (lines) against events, or against the table's columns of events.
 
-    An entry is a cell in a small table and a whole column in a large one; ``columns`` gives the
-    time of each. ``at_risk`` is never zero, so that it can divide.
+    ``at_risk`` is never zero, so that it can divide. ``squares`` sums the events' squared weights.
     """
 
-    strips: slice
-    entries: slice
-    columns: Ints
     at_risk: Floats
     events: Floats
     squares: Floats
@@ -71,9 +65,6 @@ class Table:
 
     def __init__(self, sets: RiskSets, levels: Axis, columns: Axis) -> None:
         self.sets, self.levels, self.columns = sets, levels, columns
-        self.cells = self._cells()
-        self.itemised = columns.exact and len(levels) * len(self.cells.level) <= EXACT_CELLS
-        self._unweighted = bool((self.cells.weight == self.cells.square).all())
         self.half_step = self._half_step()
         self.at_risk = running_sum(self._level_at_risk(), axis=0)
 
@@ -84,69 +75,66 @@ class Table:
     @cached_property
     def events(self) -> Floats:
         """The running sum of event weights, laid out like ``at_risk``."""
-        return running_sum(self.spread(self.cells.weight), axis=0)
+        return running_sum(self.cell_events, axis=0)
 
     @cached_property
     def squares(self) -> Floats:
+        return self.events if self.sets.unweighted else running_sum(self.cell_squares, axis=0)
+
+    @cached_property
+    def cell_events(self) -> Floats:
+        """The weight of the events in each level (lines) and column."""
+        return self.tally(slice(None), self.sets.event_weight)
+
+    @cached_property
+    def cell_squares(self) -> Floats:
+        sets = self.sets
         return (
-            self.events if self._unweighted else running_sum(self.spread(self.cells.square), axis=0)
+            self.cell_events if sets.unweighted else self.tally(slice(None), sets.event_weight**2)
         )
 
     @cached_property
-    def entry_concentration(self) -> Floats:
-        """For each entry, its sum of squared weights over its squared weight: 1 for one event."""
-        if self.itemised:
-            return self.cells.square / self.cells.weight**2
-        return self.squares[-1] / self.events[-1] ** 2
+    def cells(self) -> Cells:
+        keys, of_event = np.unique(self.cell_of(slice(None)), return_inverse=True)
+        weight = self.sets.event_weight
+        totals, squares = (np.bincount(of_event, w).astype(float) for w in (weight, weight**2))
+        level, column = np.divmod(keys, len(self.columns))
+        return Cells(level, column, totals, squares, of_event)
 
     @cached_property
-    def first_column(self) -> Ints:
-        """For each cell of an exact table, when the earliest of its cases' rows entered."""
-        first = self.cells.column.copy()
-        np.minimum.at(first, self.cells.of_event, self.sets.span[0][self.sets.event_rows])
-        return first
+    def cases_present(self) -> Floats:
+        """For the cases of each column (lines), the share whose rows are at risk in each column."""
+        size = len(self.columns)
+        if self.sets.rows.is_baseline:
+            return np.tri(size, dtype=np.float32)
+        column = self.columns.bin_of
+        entered = np.minimum(self._positions[0][self.sets.event_rows].round().astype(int), column)
+        entries = np.bincount(column * size + entered, self.sets.event_weight, size * size)
+        return np.tril(entries.reshape(size, size).cumsum(axis=1)) / self.columns.weight[:, None]
 
-    @property
-    def entry_columns(self) -> Ints:
-        return self.cells.column if self.itemised else np.arange(len(self.columns))
+    def cell_of(self, events: Ints | slice) -> Ints:
+        """Where these events, numbered in order of time, lie in a flattened level-by-column array."""
+        level = self.levels.bin_of[self.sets.event_rows[events]]
+        return level * len(self.columns) + self.columns.bin_of[events]
 
-    def spread(self, values: Floats) -> Floats:
-        """From a value for each cell to a full level-by-column array."""
-        full = np.zeros(self.shape)
-        full[self.cells.level, self.cells.column] = values
-        return full
+    def tally(self, events: Ints | slice, values: Floats) -> Floats:
+        """From a value for each of these events to their sums by level and column."""
+        height, width = self.shape
+        sums = np.bincount(self.cell_of(events), values, height * width)
+        return sums.reshape(self.shape).astype(float, copy=False)
 
-    def bounds(self, centres: Floats, width: Width) -> tuple[Ints, Ints]:
-        """The levels ``low <= u < high`` in each strip."""
-        return within(self.levels.values, centres, self.levels.reach(width, centres))
+    def bounds(self, reach: Floats) -> tuple[Ints, Ints]:
+        """The levels ``low <= u < high`` in the strip around each level."""
+        return within(self.levels.values, self.levels.values, reach)
 
-    def blocks(self, low: Ints, high: Ints) -> Iterator[Block]:
-        """The strips with these bounds, in pieces small enough for the processor's cache."""
-        if not self.itemised:
-            yield self.full_block(low, high)
-            return
-        cells = self.cells
-        first, end = np.searchsorted(cells.level, low), np.searchsorted(cells.level, high)
-        for strips in chunks(len(low), max(_BLOCK_CELLS // len(cells.level), 96)):
-            entries = slice(first[strips].min(), end[strips].max())
-            at_risk = self._at_risk_by_cell[high[strips], entries]
-            at_risk -= self._at_risk_by_cell[low[strips], entries]
-            numbers = np.arange(entries.start, entries.stop)
-            inside = (numbers >= first[strips, None]) & (numbers < end[strips, None])
-            events = inside * cells.weight[entries]
-            squares = events if self._unweighted else inside * cells.square[entries]
-            np.maximum(at_risk, 1e-9, out=at_risk)
-            yield Block(strips, entries, cells.column[entries], at_risk, events, squares)
-
-    def full_block(self, low: Ints, high: Ints) -> Block:
+    def block(self, low: Ints, high: Ints) -> Block:
         """The strips against every column."""
         at_risk = self.at_risk[high] - self.at_risk[low]
         at_risk += self.half_step
         np.maximum(at_risk, 1e-9, out=at_risk)
         events = self.events[high] - self.events[low]
-        squares = events if self._unweighted else self.squares[high] - self.squares[low]
-        size = len(self.columns)
-        return Block(slice(0, len(low)), slice(0, size), np.arange(size), at_risk, events, squares)
+        squares = events if self.sets.unweighted else self.squares[high] - self.squares[low]
+        return Block(at_risk, events, squares)
 
     def level_at_risk(self, times: Floats) -> Floats:
         """The weight at risk in each level at any times, exactly: one line a level."""
@@ -167,15 +155,6 @@ class Table:
         return events
 
     @cached_property
-    def observed(self) -> tuple[Floats, Floats]:
-        """When each level first and last has someone at risk."""
-        rows = self.sets.rows
-        first = (
-            np.full(len(self.levels), -np.inf) if rows.is_baseline else self._entering.earliest()
-        )
-        return np.maximum(first, rows.origin), self._leaving.latest()
-
-    @cached_property
     def _leaving(self) -> "_TimesByLevel":
         rows = self.sets.rows
         return _TimesByLevel(self.levels, rows.stop, rows.weight, np.arange(len(rows)))
@@ -184,18 +163,6 @@ class Table:
     def _entering(self) -> "_TimesByLevel":
         rows = self.sets.rows
         return _TimesByLevel(self.levels, rows.start, rows.weight, np.argsort(rows.start))
-
-    @cached_property
-    def _at_risk_by_cell(self) -> Floats:
-        return np.take(self.at_risk, self.cells.column, axis=1)
-
-    def _cells(self) -> Cells:
-        weight = self.sets.rows.weight[self.sets.event_rows]
-        key = self.levels.bin_of[self.sets.event_rows] * len(self.columns) + self.columns.bin_of
-        keys, of_event = np.unique(key, return_inverse=True)
-        level, column = np.divmod(keys, len(self.columns))
-        totals, squares = (np.bincount(of_event, w).astype(float) for w in (weight, weight**2))
-        return Cells(level, column, totals, squares, of_event)
 
     @cached_property
     def _column_of_time(self) -> Ints:
@@ -211,36 +178,48 @@ class Table:
         same = np.bincount(self._column_of_time, self.sets.events**2) / self.columns.weight**2
         return (1 - same) / 2
 
+    @cached_property
+    def _positions(self) -> tuple[Floats, Floats]:
+        """When each row enters and leaves, in columns that advance with their events."""
+        sets, columns, column = self.sets, self.columns, self._column_of_time
+        first, end = sets.span
+        passed = running_sum(sets.events)[:-1] - columns.cumulative_weight[column]
+        position = np.append(column + passed / columns.weight[column], len(columns))
+        exits = position[end]
+        exits[sets.event_rows] = columns.bin_of + 1 - self.half_step[columns.bin_of]
+        return exits[:0] if sets.rows.is_baseline else position[first], exits
+
+    def presence(self, rows: Ints) -> Floats:
+        """The weight of each of these rows (lines) at risk in each column, as the table counts it."""
+        (entries, exits), columns = self._positions, np.arange(len(self.columns), dtype=np.float32)
+
+        def before(moments: Floats) -> Floats:
+            share: Floats = moments[rows, None].astype(np.float32) - columns
+            return share.clip(0, 1, out=share)
+
+        present = before(exits)
+        if not self.sets.rows.is_baseline:
+            present -= before(entries)
+        return present if self.sets.unweighted else present * self.sets.rows.weight[rows, None]
+
     def _level_at_risk(self) -> Floats:
         """The weight at risk in each cell, averaged over the column's events."""
-        sets, (height, width) = self.sets, self.shape
-        first, end = sets.span
-        # Measure time in columns, each advancing by the share of its events that has passed.
-        passed = (
-            running_sum(sets.events)[:-1] - running_sum(self.columns.weight)[self._column_of_time]
-        )
-        position = np.append(
-            self._column_of_time + passed / self.columns.weight[self._column_of_time], width
-        )
-        exits = position[end]
-        exits[sets.event_rows] = self.columns.bin_of + 1 - self.half_step[self.columns.bin_of]
+        (height, width), (entries, exits) = self.shape, self._positions
+        level, weight = self.levels.bin_of, self.sets.rows.weight
 
         def before(moments: Floats) -> Floats:
             whole = moments.astype(int)
-            cell = self.levels.bin_of * (width + 1) + whole
-            size = height * (width + 1)
-            gone = np.bincount(cell, sets.rows.weight, size).reshape(height, -1)
+            cell, size = level * (width + 1) + whole, height * (width + 1)
+            gone = np.bincount(cell, weight, size).reshape(height, -1)
             total: Floats = np.cumsum(gone[:, :0:-1], axis=1, dtype=float)[:, ::-1]
             if not self.columns.exact:
-                partly = np.bincount(cell, sets.rows.weight * (moments - whole), size)
+                partly = np.bincount(cell, weight * (moments - whole), size)
                 total += partly.reshape(height, -1)[:, :-1]
             return total
 
-        return (
-            before(exits)
-            if sets.rows.is_baseline
-            else np.maximum(before(exits) - before(position[first]), 0)
-        )
+        if self.sets.rows.is_baseline:
+            return before(exits)
+        return np.maximum(before(exits) - before(entries), 0)
 
 
 class _TimesByLevel:
@@ -268,12 +247,6 @@ class _TimesByLevel:
                 self._answers = {**dict(list(self._answers.items())[-2:]), times.tobytes(): answer}
         return answer
 
-    def earliest(self) -> Floats:
-        return self.sorted[self.rank[self.ends[:-1]]]
-
-    def latest(self) -> Floats:
-        return self.sorted[self.rank[self.ends[1:] - 1]]
-
 
 def build_table(cohort: Cohort, marker_bins: int, time_bins: int) -> Table:
     return Table(
@@ -291,4 +264,13 @@ def marker_time_table(cohort: Cohort) -> Table:
         and levels * cohort.n_events <= EXACT_CELLS
     ):
         return build_table(cohort, levels, EXACT_VALUES)
-    return build_table(cohort, MARKER_BINS, TIME_BINS)
+    # The first and last few at risk keep their own markers, since events among them can weigh much.
+    axis, rows = marker_axis(cohort), cohort.rows
+    alone = axis.bin_of[-_FEW_ROWS:]
+    if not rows.is_baseline:
+        early = np.flatnonzero(rows.start <= np.partition(rows.start, _FEW_ROWS)[_FEW_ROWS])
+        alone = np.append(
+            alone, axis.bin_of[early[np.argsort(rows.start[early], kind="stable")[:_FEW_ROWS]]]
+        )
+    bins = axis.coarsened(MARKER_BINS, alone=alone)
+    return Table(risk_sets(cohort), bins, time_axis(cohort, TIME_BINS))

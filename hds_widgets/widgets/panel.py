@@ -31,8 +31,6 @@ class Panel(ipywidgets.VBox):
     """
 
     watches: frozenset[str] = SETTINGS | {"rescale"}
-    follows_cursor = False
-    """Whether ``follow_up`` depends on the cursors."""
 
     def __init__(self, state: State) -> None:
         super().__init__()
@@ -104,6 +102,10 @@ class Panel(ipywidgets.VBox):
     def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
         """Yield whenever there is something new to show."""
         return iter(())
+
+    def follows_cursor(self, scene: Scene) -> bool:
+        """Whether ``follow_up`` depends on the cursors."""
+        return False
 
     def fade(self) -> None:
         set_class(self, "stale", True)

@@ -100,7 +100,9 @@ class Redraws:
         else:
             self._prepare(due, self._scene())
             self._draw()
-        if self._live and (not cursors_only or any(panel.follows_cursor for panel in due)):
+        if self._live and (
+            not cursors_only or any(panel.follows_cursor(self._scene()) for panel in due)
+        ):
             self._worker.submit(self._plan)
 
     def _prepare(self, panels: list[Any], scene: Scene) -> None:

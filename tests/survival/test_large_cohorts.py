@@ -5,61 +5,163 @@ import pytest
 from numpy.testing import assert_allclose
 
 import hds_widgets as hw
-from hds_widgets.survival import local_cox
+from hds_widgets.survival import local_cox, resolution
 from hds_widgets.survival.table import marker_time_table
 
-from .. import samples
+from .. import samples, slow
 
 TIMES = [0.2, 0.5, 1.0]
 
 
+def binned_and_exact(estimator, cohort, times=None):
+    fitted = estimator.clone().fit(cohort)
+    with samples.unbinned():
+        return fitted.curve(times), fitted.frozen().fit(cohort.derive()).curve(times)
+
+
+def assert_hds_within_one_percent(estimator, cohort):
+    """An estimate near zero is what little is left of one or two pairs: there, 0.005."""
+    binned, exact = (curve.estimate for curve in binned_and_exact(estimator, cohort))
+    assert (np.isnan(binned) == np.isnan(exact)).all()
+    assert np.nanmax(np.abs(binned - exact) / np.maximum(exact, 0.5)) < 0.01, repr(estimator)
+
+
 def test_two_thousand_subjects_stay_exact():
-    table = marker_time_table(samples.cohort(samples.table(n=2000).assign(event=True)))
-    assert table.shape == (2000, 2000) and table.itemised
+    cohort = samples.cohort(samples.table(n=2000).assign(event=True))
+    assert marker_time_table(cohort).shape == (2000, 2000)
+    for one in (cohort, hw.scenarios.UpdatedMarker().sample(2000)):
+        assert hw.NonparametricHDS(0.1, 0.3).fit(one)._strips.levels.crowd is None
+
+
+@pytest.mark.parametrize("kind", samples.LARGE_KINDS)
+def test_hds_is_within_one_percent_at_every_drawn_time(kind):
+    cohort = samples.large(kind, 3500, seed=7)
+    assert hw.NonparametricHDS().fit(cohort)._strips.levels.crowd is not None
+    for estimator in (hw.NonparametricHDS(), hw.GraphicalHDS(bias_correction=kind != "normal")):
+        assert_hds_within_one_percent(estimator, cohort)
 
 
 @pytest.mark.parametrize(
-    "shape",
-    [lambda m: m, np.exp, np.round, lambda m: np.maximum(m, 0)],
-    ids=["normal", "skewed", "discrete", "half zero"],
+    "estimator",
+    [
+        hw.NonparametricHDS(0.03, 0.03),
+        hw.NonparametricHDS(3.0, 2.0, bias_correction=False),
+        hw.NonparametricHDS(0.3, 0.3, "box"),
+        hw.NonparametricHDS(hw.Nearest(300), hw.Nearest(40)),
+        hw.GraphicalHDS(0.3, 0.3, "biweight"),
+        hw.GraphicalHDS(0.3, 0.6, smoother_bandwidth=0.05),
+        hw.GraphicalHDS(hw.Nearest(300), hw.Nearest(200), "box"),
+        hw.PartialLikelihoodHDS(hw.Nearest(25), "box"),
+    ],
+    ids=repr,
 )
-def test_bins_are_within_one_percent_where_windows_are_full(shape):
-    cohort = samples.cohort(samples.table(n=4000).assign(m=lambda f: shape(f["m"])))
-    exact = samples.unbinned(cohort)
-    assert not marker_time_table(cohort).itemised
-    estimators = [
-        kind(0.4, 0.3, bias_correction=corrected)
-        for kind in (hw.NonparametricHDS, hw.GraphicalHDS, hw.MutualInformation)
-        for corrected in (True, False)
-    ]
-    for estimator in [
-        *estimators,
-        hw.IncidentAUC(),
-        hw.IncidentAUC("mean_rank", 0.3),
-        hw.ConditionalHazard(None, 0.4, 0.3),
-    ]:
-        binned, expected = (estimator.fit(one).curve(TIMES).estimate for one in (cohort, exact))
-        if isinstance(estimator, hw.MutualInformation):  # a running integral starts at zero
-            assert_allclose(binned, expected, atol=0.01 * estimator.estimate_, rtol=0)
-        else:
-            assert_allclose(binned, expected, rtol=0.01, err_msg=repr(estimator))
+def test_other_settings_and_resamples_are_too(estimator):
+    cohort = samples.large("proportional", 4000)
+    assert_hds_within_one_percent(estimator, cohort)
+    drawn = np.random.default_rng(1).poisson(1, 4000).astype(float)
+    assert_hds_within_one_percent(estimator, cohort.reweighted(drawn))
 
 
-def test_the_local_fit_on_knots_is_within_one_percent(monkeypatch):
-    cohort = hw.scenarios.TimeVaryingEffect().sample(3000)
+def test_a_large_cohort_against_the_definitions():
+    frame = samples.table(n=2600)
+    frame["event"] &= frame["z"] > 0.9
+    cohort, data, times = samples.cohort(frame), slow.Data.of(frame), [0.1, 1.0, 2.5]
 
-    def curve():
-        return hw.LocalCoxHDS(0.3).fit(cohort).curve(TIMES[:2])
+    def estimates(estimator):
+        return estimator.fit(cohort).curve(times).estimate
 
-    on_knots = curve()
-    monkeypatch.setattr(local_cox, "MOST_ROWS_FITTED_DIRECTLY", 0)
-    interpolated = curve()
-    monkeypatch.setattr(local_cox, "EXACT_VALUES", 3000)
-    exact = curve()
-    for approximate in (on_knots, interpolated):
+    steps, when = slow.steps(data, data.strip(0, 0.25)), data.stop[data.cases]
+    cumulative = hw.ConditionalHazard(0, 0.25, 0.3, cumulative=True)
+    assert_allclose(estimates(cumulative), [steps[when <= t].sum() for t in times])
+    ratios = slow.graphical_ratios(data, 0.3, 0.4)
+    assert_allclose(
+        estimates(hw.GraphicalHDS(0.3, 0.4)),
+        slow.smooth(data, ratios, times, 0.4, "epanechnikov"),
+        rtol=0.01,
+    )
+
+
+def test_a_value_does_not_depend_on_other_times_row_order_or_units():
+    frame = samples.table(n=6000)
+    rescaled = frame.assign(time=frame["time"] * 365, m=frame["m"] * 10 + 3).sample(
+        frac=1, random_state=0
+    )
+    for kind, settings in (
+        (hw.NonparametricHDS, 2),
+        (hw.GraphicalHDS, 2),
+        (hw.MutualInformation, 2),
+        (hw.LocalCoxHDS, 1),
+    ):
+        curve = kind(*[0.2, 0.3][-settings:]).fit(samples.cohort(frame)).curve()
+        other = kind(*[2.0, 0.3 * 365][-settings:]).fit(samples.cohort(rescaled))
         assert_allclose(
-            [approximate.estimate, approximate.se], [exact.estimate, exact.se], rtol=0.01
+            other.curve(curve.times[[70, 5]] * 365).estimate, curve.estimate[[70, 5]], rtol=1e-5
         )
+
+
+@pytest.mark.parametrize("kind", ["normal", "skewed", "U-shaped", "late entry"])
+def test_the_other_measures_on_the_table(kind):
+    cohort = samples.large(kind, 3000)
+    for corrected in (True, False):
+        binned, exact = binned_and_exact(hw.MutualInformation(bias_correction=corrected), cohort)
+        # A running integral starts at zero, so it is judged against its end.
+        assert_allclose(binned.estimate, exact.estimate, atol=0.01 * exact.estimate[-1], rtol=0)
+    for estimator in (hw.IncidentAUC(), hw.IncidentAUC("mean_rank")):
+        assert_allclose(*(one.estimate for one in binned_and_exact(estimator, cohort)), rtol=0.01)
+
+
+def test_a_long_strip_is_smoothed_as_its_events_are():
+    frame = samples.table(n=20_000).sort_values("time")
+    strip = frame[frame["m"].abs() <= 1]
+    steps = (strip["event"] / np.arange(len(strip), 0, -1)).to_numpy()
+    times = np.array([0.5, 2.0, 4.0])
+    for name in ("epanechnikov", "box"):
+        weights = slow.kernel((strip["time"].to_numpy() - times[:, None]) / 0.4, name) / 0.4
+        curve = hw.ConditionalHazard(0, 1, 0.4, name).fit(samples.cohort(frame)).curve(times)
+        assert_allclose(
+            [curve.estimate, curve.se], [weights @ steps, np.sqrt(weights**2 @ steps**2)], rtol=1e-3
+        )
+
+
+@pytest.mark.parametrize("seed", [5, 6])
+def test_the_last_few_events_do_not_bias_the_information_of_a_large_cohort(seed):
+    noise = hw.scenarios.Noise().sample(200_000, seed)
+    assert abs(hw.MutualInformation(0.37, 0.19).fit(noise).estimate_) < 0.001
+
+
+@pytest.mark.parametrize("kind", ["normal", "rounded", "late entry", "several markers"])
+def test_the_local_fit_is_within_one_percent(kind, monkeypatch):
+    cohort = (
+        samples.cohort(samples.table(n=2600), "mz")
+        if kind == "several markers"
+        else samples.large(kind, 2600)
+    )
+    monkeypatch.setattr(local_cox, "is_fitted_exactly", lambda cohort: False)
+    shared, exact = binned_and_exact(hw.LocalCoxHDS(), cohort)
+    assert_allclose([shared.estimate, shared.se], [exact.estimate, exact.se], rtol=0.01)
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [hw.LocalCoxHDS(0.5), hw.NonparametricHDS(0.1, 0.1), hw.GraphicalHDS(0.1, 0.1)],
+    ids=repr,
+)
+def test_a_sketch_is_close_to_its_curve(estimator):
+    cohort = samples.cohort(samples.table(n=12_000), "mz")
+    gap = np.abs(
+        estimator.sketch(cohort).curve().estimate / estimator.fit(cohort).curve().estimate - 1
+    )
+    assert 0 < np.nanmedian(gap) < 0.01 and np.nanmax(gap) < 0.1
+    assert estimator.sketch(samples.cohort(samples.table())) is None
+
+
+def test_a_slider_needs_few_tables():
+    cohort = samples.cohort(samples.table(n=5000))
+    shapes = {
+        resolution.table_shape(cohort, width, 0.3, resolution.USUAL_CELLS)
+        for width in np.geomspace(0.05, 0.8, 50)
+    }
+    assert len(shapes) <= 3
 
 
 def test_no_estimator_makes_an_n_by_n_array():

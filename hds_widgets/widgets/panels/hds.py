@@ -37,13 +37,13 @@ class HDSPanel(Panel):
         super().fail(message)
 
     def prepare(self, scene: Scene) -> None:
-        scene.view.curve()
+        scene.view.live_curve()
         if scene.show_baseline:
             scene.view.baseline_curve()
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
         view, plot = scene.view, self.main
-        curve = scene.banded_curve()
+        curve = scene.banded_curve(live=True)
         baseline = [view.baseline_curve()] if scene.show_baseline else []
         if changed & (RESCALING | {"estimator", "show_baseline", "shuffle"}):
             low, high = geometry.hds_domain([curve, *baseline])
@@ -62,7 +62,8 @@ class HDSPanel(Panel):
         self._show_events(scene)
         plot.layer.message = why_empty(curve, plot.ranges["y"])
 
-        keys = [key("━", BLUE, view.curve().title)]
+        exact = view.known("curve")
+        keys = [key("━", BLUE, exact.title if exact else f"{curve.label}, sketched")]
         if scene.band != "none":
             failed = f" ({curve.failed} fits failed)" if curve.failed else ""
             name = BAND_NAMES[scene.band] + failed if curve.interval else "resampling…"
@@ -80,6 +81,9 @@ class HDSPanel(Panel):
         self.heading.value = title("HDS(t)", *keys, key("─", GREY, "others"))
 
     def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
+        if not scene.view.known("curve"):
+            scene.view.curve()
+            yield
         self._others = _subject(scene), [curve.estimate for curve in scene.view.other_curves(check)]
         scene.view.other_score_curve()
         yield
@@ -90,7 +94,7 @@ class HDSPanel(Panel):
             yield
 
     def _show_events(self, scene: Scene) -> None:
-        fitted = scene.view.fitted()
+        fitted = scene.view.live_fit()
         if scene.show_events and hasattr(fitted, "event_values"):
             events, times, subjects = geometry.shown_events(scene.view.cohort)
             self.main.layer.show_points(times, fitted.event_values(events), 0, subjects)

@@ -1,5 +1,6 @@
 """The curve at the cursor, in words."""
 
+from collections.abc import Iterator
 from html import escape
 
 from ...figures import words
@@ -7,6 +8,7 @@ from ...figures.scene import Scene
 from ..panel import Panel
 from ..parts import problem
 from ..state import State
+from ..worker import Check
 
 
 class SentencePanel(Panel):
@@ -18,8 +20,19 @@ class SentencePanel(Panel):
         self.children = [self.heading]
         state.redraws.add(self)
 
+    def follows_cursor(self, scene: Scene) -> bool:
+        return scene.view.cursor_is_slow
+
+    def prepare(self, scene: Scene) -> None:
+        scene.view.live_at(scene.time)
+
+    def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
+        if self.follows_cursor(scene):
+            scene.view.at(scene.time)
+            yield
+
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
-        text = words.sentence(scene.view, scene.time)
+        text = words.sentence(scene.view, scene.time, live=True)
         if scene.show_baseline:
             text += " " + words.baseline_sentence(scene.view, scene.time)
         self.heading.value = f'<div role="status">{escape(text)}</div>'

@@ -1,0 +1,75 @@
+"""How finely to bin a large cohort for a pair of bandwidths."""
+
+import numpy as np
+
+from ..data.cohort import Cohort, per_cohort
+from .bandwidths import Width
+from .binning import Axis, event_axis, marker_axis
+from .follow_up import default_times, time_range, time_scale
+from .risk_sets import risk_sets
+from .table import Table
+
+USUAL_CELLS, MOST_CELLS = 2**18, 2**22
+FEWEST_BINS, MOST_BINS = 128, 4096
+# The fewest bins for each bandwidth in the range of the markers, and of the times.
+_MARKER_FINENESS, _TIME_FINENESS = 8, 8
+_LAST_EVENTS = 200
+
+
+def table_shape(
+    cohort: Cohort, marker_width: Width, time_width: Width, most_cells: int
+) -> tuple[int, int]:
+    """The most marker and time bins. They are powers of two, so that few tables are ever built."""
+    levels, times = marker_axis(cohort), event_axis(cohort)
+    low, middle, high = levels.quantiles(np.array([0.002, 0.5, 0.998]))
+    across = _MARKER_FINENESS * (high - low) / levels.reach(marker_width, np.array([middle]))[0]
+    along = (
+        _TIME_FINENESS
+        * (_busy_until(cohort) - time_range(cohort)[0])
+        / np.median(times.reach(time_width, default_times(cohort)))
+    )
+    across, along = np.clip([across, along], 1, MOST_BINS)
+    cells = 2 ** np.round(np.log2(np.clip(across * along, USUAL_CELLS, most_cells)))
+    height = min(
+        2 ** np.round(np.log2(cells * across / along) / 2), 2 ** np.ceil(np.log2(len(levels)))
+    )
+    height, width = np.clip([height, cells / height], FEWEST_BINS, MOST_BINS).astype(int).tolist()
+    return height, min(width, 4 * 2 ** int(np.ceil(np.log2(max(along, FEWEST_BINS)))))
+
+
+@per_cohort
+def _busy_until(cohort: Cohort) -> float:
+    """Where evenly spaced columns end: later times are not drawn, or have too few events to bin."""
+    times, span, (first, last) = event_axis(cohort), time_scale(cohort), time_range(cohort)
+    share = max(1 - _LAST_EVENTS / times.cumulative_weight[-1], 0.9)
+    return float(
+        np.clip(times.quantiles(np.array([share]))[0], first + span / 10, last + span / 10)
+    )
+
+
+@per_cohort
+def _marker_bins(cohort: Cohort, most: int) -> Axis:
+    return marker_axis(cohort).coarsened(most)
+
+
+@per_cohort
+def _time_bins(cohort: Cohort, most: int) -> Axis:
+    return event_axis(cohort).coarsened(most, _busy_until(cohort))
+
+
+@per_cohort
+def _tables(cohort: Cohort) -> dict[tuple[int, int], Table]:
+    return {}
+
+
+def table_of_shape(cohort: Cohort, shape: tuple[int, int]) -> Table:
+    """The tables last used are kept, up to twice the largest size."""
+    kept = _tables(cohort)
+    table = kept.pop(shape, None) or Table(
+        risk_sets(cohort), _marker_bins(cohort, shape[0]), _time_bins(cohort, shape[1])
+    )
+    kept[shape] = table
+    shapes = list(kept)
+    while sum(height * width for height, width in shapes) > 2 * MOST_CELLS:
+        kept.pop(shapes.pop(0), None)
+    return table

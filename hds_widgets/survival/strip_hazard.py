@@ -1,0 +1,137 @@
+"""The hazard of one strip, from its own rows; and of many at a glance, from the table."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..data.arrays import Floats, Ints, divide, remaining_sum, run_starts, running_sum
+from ..data.cohort import Cohort, per_cohort
+from ..data.rows import Rows
+from .binning import marker_axis
+from .kernels import Series, within
+from .strips import Strips
+from .table import marker_time_table
+
+
+class Strip:
+    """The Nelson-Aalen steps of some rows, given in order, and when any of them is followed."""
+
+    def __init__(self, rows: Rows, members: Ints) -> None:
+        self._stop, self._origin, weight = rows.stop[members], rows.origin, rows.weight[members]
+        self._staying = remaining_sum(weight)
+        self._start: Floats = np.empty(0)
+        self._waiting: Floats = np.zeros(1)
+        if not rows.is_baseline:
+            order = np.argsort(rows.start[members])
+            self._start, self._waiting = rows.start[members[order]], remaining_sum(weight[order])
+        cases = np.flatnonzero(rows.event[members])
+        self._times, events = self._stop[cases], weight[cases]
+        self._squares = events**2
+        if (self._times[1:] == self._times[:-1]).any():
+            first = run_starts(self._times)
+            cases, self._times = cases[first], self._times[first]
+            events, self._squares = np.add.reduceat([events, self._squares], first, axis=1)
+        # Events come first among the rows that end together.
+        self._at_risk = self._staying[cases] - self._not_entered(self._times)
+        self.steps = Series(self._times, events / self._at_risk)
+        self.size, self.events = float(self._staying[0]), float(events.sum())
+        self.begins = max(self._start[0] if len(self._start) else -np.inf, rows.origin)
+        self.ends = self._stop[-1] if len(members) else -np.inf
+
+    @cached_property
+    def variances(self) -> Series:
+        return Series(self._times, self._squares / self._at_risk**2)
+
+    def at_risk(self, times: Floats) -> Floats:
+        at_risk = self._staying[np.searchsorted(self._stop, times)] - self._not_entered(times)
+        return np.where(times < self._origin, 0.0, at_risk)
+
+    def hazard(self, strips: Strips, times: Floats, error: bool = False) -> Floats:
+        """The kernel hazard or its standard error; NaN where nobody is at risk.
+
+        It is divided by the share of the kernel that falls within the strip's own follow-up, so
+        that a constant hazard reads the same at either end.
+        """
+        kernel, reach = strips.kernel, strips.time_reach(times)
+        exposure = (
+            kernel.mass(times, self.begins, self.ends, reach) * reach * (self.at_risk(times) > 0)
+        )
+        if error:
+            return divide(np.sqrt(self.variances.sums(times, reach, kernel, power=2)), exposure)
+        return divide(self.steps.sums(times, reach, kernel), exposure)
+
+    def cumulative(self, times: Floats, error: bool = False) -> Floats:
+        """The cumulative hazard or its standard error; NaN once everyone has left."""
+        values = np.sqrt(self.variances.until(times)) if error else self.steps.until(times)
+        return np.where(times <= self.ends, values, np.nan)
+
+    def _not_entered(self, times: Floats) -> Floats | float:
+        return self._waiting[np.searchsorted(self._start, times)] if len(self._start) else 0.0
+
+
+@per_cohort
+def everyone(cohort: Cohort) -> Strip:
+    return Strip(cohort.rows, np.arange(len(cohort.rows)))
+
+
+@per_cohort
+def _latest(cohort: Cohort) -> dict[tuple[int, int], Strip]:
+    return {}
+
+
+@per_cohort
+def _rows_by_level(cohort: Cohort) -> tuple[Ints, Ints]:
+    """The rows in order of their level, and where each level begins among them."""
+    level = marker_axis(cohort).bin_of
+    return np.argsort(level).astype(np.int32), np.append(0, np.cumsum(np.bincount(level)))
+
+
+def strip_at(strips: Strips, centre: float | None) -> Strip:
+    """The rows within a marker bandwidth of the centre; with None, everyone."""
+    cohort = strips.cohort
+    if centre is None:
+        return everyone(cohort)
+    (low,), (high,) = (
+        ends.tolist()
+        for ends in marker_axis(cohort).bounds(strips.marker_width, np.array([centre]))
+    )
+    latest = _latest(cohort)
+    strip = latest.get((low, high))
+    if strip is None:
+        order, first = _rows_by_level(cohort)
+        members = np.sort(order[first[low] : first[high]]).astype(np.intp)
+        latest.clear()
+        strip = latest[low, high] = Strip(cohort.rows, members)
+    return strip
+
+
+def hazard_map(strips: Strips, centres: Floats, times: Floats) -> Floats:
+    """``Strip.hazard`` for many centres (lines), on the bins of a large cohort: for colours."""
+    table, kernel = marker_time_table(strips.cohort), strips.kernel
+    levels = table.levels
+    low, high = within(
+        levels.values, centres, marker_axis(strips.cohort).reach(strips.marker_width, centres)
+    )
+    # A strip that is narrower than its bin takes the whole of it.
+    low = np.minimum(low, np.searchsorted(levels.highest, centres))
+    high = np.maximum(high, np.searchsorted(levels.lowest, centres, side="right"))
+    reach = strips.time_reach(times)
+    sums = table.block(low, high).steps @ kernel.weights(times, table.columns.values, reach).T
+    below = running_sum(table.level_at_risk(times), axis=0)
+    first, last = _followed(strips.cohort)
+    inside = (low[:, None] <= np.arange(len(levels))) & (np.arange(len(levels)) < high[:, None])
+    begins = np.where(inside, first, np.inf).min(axis=1, keepdims=True)
+    ends = np.where(inside, last, -np.inf).max(axis=1, keepdims=True)
+    return divide(
+        sums, kernel.mass(times, begins, ends, reach) * reach * (below[high] > below[low])
+    )
+
+
+@per_cohort
+def _followed(cohort: Cohort) -> tuple[Floats, Floats]:
+    """When each of the table's levels first and last has someone at risk."""
+    rows, levels = cohort.rows, marker_time_table(cohort).levels
+    first, last = np.full(len(levels), np.inf), np.full(len(levels), -np.inf)
+    np.minimum.at(first, levels.bin_of, rows.start)
+    np.maximum.at(last, levels.bin_of, rows.stop)
+    return np.maximum(first, rows.origin), last
