@@ -33,7 +33,8 @@ def table_shape(
     height = min(
         2 ** np.round(np.log2(cells * across / along) / 2), 2 ** np.ceil(np.log2(len(levels)))
     )
-    height, width = np.clip([height, cells / height], FEWEST_BINS, MOST_BINS).astype(int).tolist()
+    height = np.clip(height, FEWEST_BINS, cells / FEWEST_BINS)
+    height, width = np.minimum([height, cells / height], MOST_BINS).astype(int).tolist()
     return height, min(width, 4 * 2 ** int(np.ceil(np.log2(max(along, FEWEST_BINS)))))
 
 
