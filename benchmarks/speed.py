@@ -117,8 +117,6 @@ def sliders():
         for name, kind in HDS_ESTIMATORS.items():
             if kind().refusal(cohort):
                 cells.append("–")
-            elif name == "local_cox" and cohort.n_subjects > 10_000:
-                cells.append("not timed")
             else:
                 explorer.estimator = name
                 cells.append(

@@ -183,10 +183,13 @@ class View:
         return self.fitted().curve()
 
     def at(self, time: float) -> Curve:
-        """The curve at one time; the latest is kept."""
-        latest: Curve | None = self.known("curve", "at")
+        """The curve at one time."""
+        return self._latest(self.fitted(), "curve", time)
+
+    def _latest(self, fit: Estimator, name: str, time: float) -> Curve:
+        latest: Curve | None = self.known(name, "at")
         if latest is None or latest.times[0] != time:
-            latest = self.memory["curve", "at"] = self.fitted().curve([time])
+            latest = self.memory[name, "at"] = fit.curve([time])
         return latest
 
     @remembered
@@ -206,7 +209,7 @@ class View:
         if latest is not None and latest.times[0] == time:
             return latest
         fit = (self.cursor_is_slow and self.sketch()) or self.live_fit()
-        return self.at(time) if fit is self.known("fitted") else fit.curve([time])
+        return self.at(time) if fit is self.known("fitted") else self._latest(fit, "sketch", time)
 
     @property
     def cursor_is_slow(self) -> bool:

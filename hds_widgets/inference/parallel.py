@@ -4,11 +4,11 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from ..data.arrays import chunks
+from .threads import one_thread
 
 Result = TypeVar("Result")
 Progress = bool | Callable[[int, int], None]
@@ -18,15 +18,8 @@ WORTH_SHARING_SECONDS = 4.0  # starting worker processes takes a second or two
 BATCH_SECONDS = 1.0
 
 
-@cache
-def _threadpools() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
-
-
 def _run_batch(task: Callable[[int], Result], numbers: range) -> list[Result]:
-    with _threadpools().limit(limits=1):
+    with one_thread():
         return [task(number) for number in numbers]
 
 
@@ -63,8 +56,7 @@ def run_tasks(
     with _reporter(progress, count, name) as report:
         share = workers != 1 and (workers is not None or _backend_was_chosen())
         each = BATCH_SECONDS
-        # One thread, as in the workers: rounding must not depend on where a task ran.
-        with _threadpools().limit(limits=1):
+        with one_thread():
             while len(results) < count:
                 began = time.perf_counter()
                 results.append(task(len(results)))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..data.arrays import Bools, Floats, Ints, running_sum
+from ..data.arrays import Floats, Ints, running_sum
 from ..data.cohort import Cohort, per_cohort
 from .binning import Axis, event_axis, marker_axis
 from .kernels import within
@@ -16,12 +16,11 @@ MOST_COUNTED = 10_000
 
 @dataclass(frozen=True)
 class Counts:
-    """For each box; ``everyone`` is observed in its time window, and ``whole`` if it holds all."""
+    """For each box; ``everyone`` is observed in the whole of its time window."""
 
     observed: Floats
     expected: Floats
     everyone: Floats
-    whole: Bools
 
 
 @per_cohort
@@ -66,8 +65,7 @@ class TableBoxes:
         corners = after + high, before + high, after + low, before + low
         (a, b, c, d), (e, f, g, h) = ([area.take(at) for at in corners] for area in self._areas)
         passed = self._areas[0, :, -1]
-        whole = (high - low == len(self.markers)) & (end - first == len(times))
-        return Counts(a - b - c + d, e - f - g + h, passed[end] - passed[first], whole)
+        return Counts(a - b - c + d, e - f - g + h, passed[end] - passed[first])
 
     def _count_densely(
         self, level: Ints, column: Ints, marker_reach: Floats, time_reach: Floats
@@ -80,8 +78,7 @@ class TableBoxes:
         periods = (area[end] - area[first] for area in self._areas)
         observed, expected = (period.take(above) - period.take(below) for period in periods)
         passed = self._areas[0, :, -1]
-        whole = (high - low == len(self.markers))[level] & (end - first == len(times))[column]
-        return Counts(observed, expected, (passed[end] - passed[first])[column], whole)
+        return Counts(observed, expected, (passed[end] - passed[first])[column])
 
 
 class EventBoxes:
@@ -107,7 +104,7 @@ class EventBoxes:
     def count(self, boxes: Ints | slice, marker_reach: Floats, time_reach: Floats) -> Counts:
         levels, times = self._levels, self.columns
         level, column = self.level[boxes], self.column[boxes]
-        (low, high), cases, line, up = _edges(
+        _, cases, line, up = _edges(
             levels, self._table_levels, self._cases_below, self.markers, marker_reach, level
         )
         (first, end), events, column, on = _edges(
@@ -121,9 +118,8 @@ class EventBoxes:
             area.take(at) * (1 - on) + area.take(at + width) * on for at in (cell, cell + 1)
         )
         (a, b), (c, d) = here + (above - here) * up
-        whole = (high - low == len(levels)) & (end - first == len(times))
         everyone = times.cumulative_weight[end] - times.cumulative_weight[first]
-        return Counts(e - f - g + h, np.maximum(a - b - c + d, 1e-9), everyone, whole)
+        return Counts(e - f - g + h, np.maximum(a - b - c + d, 1e-9), everyone)
 
 
 def _edges(

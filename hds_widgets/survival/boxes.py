@@ -47,7 +47,7 @@ def _knots(cohort: Cohort) -> _Knots:
         knots = np.unique(np.interp(wanted, passed[knots], knots).round().astype(int))
     at_risk, events = np.diff(table.at_risk[:, knots], axis=0), weight[knots]
     one_event = np.bincount(table.columns.bin_of, sets.event_weight**2)[knots] / events
-    tied = (events - one_event) * (1 - 2 * table.half_step[knots])
+    tied = np.maximum(events * (1 - 2 * table.half_step[knots]) - one_event, 0)
     everyone = at_risk.sum(axis=0)
     return _Knots(knots, passed[knots], at_risk / everyone, divide(tied, everyone - one_event, 0))
 
@@ -77,14 +77,14 @@ def _risk_set_means(strips: Strips) -> tuple[Floats, Floats]:
     return mean, survivors
 
 
-def _digamma_after(counts: Floats) -> Floats:
-    """ψ(counts + 1). From 64 on, two terms of its series are right to nine decimals, and quicker."""
+def _digamma_less_log(middle: Floats) -> Floats:
+    """ψ(middle + ½) - log(middle). From 64 on, one term of its series is right to nine decimals."""
     from scipy.special import digamma
 
-    middle = counts + 0.5
-    values = np.log(middle) + 1 / (24 * middle * middle)
-    few = np.flatnonzero(counts < 64)
-    values[few] = digamma(counts[few] + 1)
+    values = np.square(middle)
+    np.divide(1 / 24, values, out=values)
+    few = np.flatnonzero(middle < 64)
+    values[few] = digamma(middle[few] + 0.5) - np.log(middle[few])
     return values
 
 
@@ -92,11 +92,15 @@ def _debiased(inside: Floats, overall: Floats, share: Floats, power: float) -> F
     """From the other events in a box and in its whole window, and the box's expected share."""
     from scipy.special import poch
 
-    if power == 0:
-        return _digamma_after(inside) - _digamma_after(overall) - np.log(share)
-    return divide(
-        poch(inside + 1 - power, power), poch(overall + 1 - power, power) * share**power, 1
-    )
+    if power:
+        return divide(
+            poch(inside + 1 - power, power), poch(overall + 1 - power, power) * share**power, 1
+        )
+    inside, overall = inside + 0.5, overall + 0.5
+    logarithm: Floats = np.log(inside / (overall * share))
+    logarithm += _digamma_less_log(inside)
+    logarithm -= _digamma_less_log(overall)
+    return logarithm
 
 
 def hazard_ratios_by_box(strips: Strips, power: float) -> Floats:
@@ -114,11 +118,10 @@ def hazard_ratios_by_box(strips: Strips, power: float) -> Floats:
     time_reach = strips.time_reach(boxes.columns.values)
     counts = boxes.count(slice(None), marker_reach, time_reach)
     pending = np.flatnonzero(_too_sparse(counts, boxes.own))
-    while len(pending):
-        marker_reach = np.maximum(
-            marker_reach * GROWTH, 1e-4 * (levels.values[-1] - levels.values[0])
-        )
-        time_reach = np.maximum(time_reach * GROWTH, 1e-4 * (events.values[-1] - events.values[0]))
+    marker_range, time_range = (axis.values[-1] - axis.values[0] for axis in (levels, events))
+    while len(pending) and (marker_reach.min() < marker_range or time_reach.min() < time_range):
+        marker_reach = np.maximum(marker_reach * GROWTH, 1e-4 * marker_range)
+        time_reach = np.maximum(time_reach * GROWTH, 1e-4 * time_range)
         grown = boxes.count(pending, marker_reach, time_reach)
         for kept, new in zip(vars(counts).values(), vars(grown).values(), strict=True):
             kept[pending] = new
@@ -128,17 +131,16 @@ def hazard_ratios_by_box(strips: Strips, power: float) -> Floats:
         np.interp(passed, _knots(cohort).passed, at_knots) for at_knots in _risk_set_means(strips)
     )
     share = counts.expected / counts.everyone * centring[boxes.column]
-    others, unit = np.maximum(counts.observed - boxes.own, 0), _event_unit(cohort)
-    ratios = _debiased(others / unit, (counts.everyone - boxes.own) / unit, share, power)
+    inside, overall = np.maximum(counts.observed - boxes.own, 0), counts.everyone - boxes.own
+    unit = _event_unit(cohort)
+    if unit != 1:
+        inside, overall = inside / unit, overall / unit
+    ratios = _debiased(inside, overall, share, power)
     return ratios if power or not survivors.any() else ratios + survivors[boxes.column]
 
 
 def _too_sparse(counts: Counts, own: Floats) -> Bools:
-    return (
-        (counts.expected < FEWEST_EXPECTED)
-        & (counts.observed < ENOUGH_OBSERVED + own)
-        & ~counts.whole
-    )
+    return (counts.expected < FEWEST_EXPECTED) & (counts.observed < ENOUGH_OBSERVED + own)
 
 
 @per_cohort

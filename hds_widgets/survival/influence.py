@@ -6,8 +6,6 @@ relative error stays near the tolerance if every row with s q² above its square
 are the events of sparse time windows, and the rows of nearly empty strips.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..data.arrays import Bools, Floats, Ints, divide, greatest_between, run_starts, running_sum
@@ -34,26 +32,17 @@ _ORDER, _OWN_ENTRY = 0.05, 0.03  # over the number at risk squared
 _MARKER_RISK_SET, _TIME_RISK_SET = 0.25, 0.05  # times the width and an event's share
 
 
-@dataclass(frozen=True)
-class Influential:
-    """The ``rows`` to count singly, in order, and those ``placed`` by their exact marker too.
-
-    ``enough`` is false if others had to be left out.
-    """
-
-    rows: Ints
-    placed: Ints
-    enough: bool
-
-
 def influential_rows(
     cohort: Cohort, table: Table, marker_width: Width, time_width: Width, kernel: Kernel, most: int
-) -> Influential:
-    """If there would be more than ``most``, the tolerance is widened until there are not."""
+) -> tuple[Ints, Ints]:
+    """The rows to count singly, in order, and those of them to place by their exact marker too.
+
+    If there would be more than ``most``, the tolerance is widened until there are not.
+    """
     groups = _Groups(cohort, table, marker_width)
     by_marker, by_time, of_presence = _variances(cohort, groups, time_width, kernel)
     # With late entry, the curve rests on the rows at risk as well as on the events.
-    asked = limit = TOLERANCE**2 / (1 if cohort.rows.is_baseline else 2)
+    limit = TOLERANCE**2 / (1 if cohort.rows.is_baseline else 2)
     of_events = by_marker + by_time
     cases, cells = _cases_in(table, groups.of_bin, of_events > limit)
     while True:
@@ -63,7 +52,7 @@ def influential_rows(
             rows = np.union1d(cases[chosen], present)
             if len(rows) <= most:
                 placed = cases[chosen & (by_marker[cells] > limit / 2)]
-                return Influential(rows, np.concatenate([placed, present]), limit == asked)
+                return rows, np.concatenate([placed, present])
         limit *= 2
 
 

@@ -9,7 +9,7 @@ from .follow_up import default_times, time_range, time_scale
 from .risk_sets import risk_sets
 from .table import Table
 
-USUAL_CELLS, MOST_CELLS = 2**18, 2**22
+QUICK_CELLS, USUAL_CELLS, MOST_CELLS = 2**17, 2**18, 2**22
 FEWEST_BINS, MOST_BINS = 128, 4096
 # The fewest bins for each bandwidth in the range of the markers, and of the times.
 _MARKER_FINENESS, _TIME_FINENESS = 8, 8
@@ -17,7 +17,7 @@ _LAST_EVENTS = 200
 
 
 def table_shape(
-    cohort: Cohort, marker_width: Width, time_width: Width, most_cells: int
+    cohort: Cohort, marker_width: Width, time_width: Width, quick: bool
 ) -> tuple[int, int]:
     """The most marker and time bins. They are powers of two, so that few tables are ever built."""
     levels, times = marker_axis(cohort), event_axis(cohort)
@@ -29,7 +29,8 @@ def table_shape(
         / np.median(times.reach(time_width, default_times(cohort)))
     )
     across, along = np.clip([across, along], 1, MOST_BINS)
-    cells = 2 ** np.round(np.log2(np.clip(across * along, USUAL_CELLS, most_cells)))
+    wanted = QUICK_CELLS if quick else np.clip(across * along, USUAL_CELLS, MOST_CELLS)
+    cells = 2 ** np.round(np.log2(wanted))
     height = min(
         2 ** np.round(np.log2(cells * across / along) / 2), 2 ** np.ceil(np.log2(len(levels)))
     )

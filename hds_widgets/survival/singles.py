@@ -1,5 +1,7 @@
 """Rows that keep their own marker and times, so that every strip counts them exactly."""
 
+from functools import cached_property
+
 import numpy as np
 
 from ..data.arrays import Floats, Ints, remaining_sum, running_sum
@@ -34,7 +36,7 @@ class Singles:
 
     def block(self, low: Ints, high: Ints, entries: Ints, others: Floats | None = None) -> Block:
         """These strips against these events. ``others`` are at risk too."""
-        at_risk = self.at_risk(low, high, self.times.values[entries])
+        at_risk = self._at_events(low, high, entries)
         if others is not None:
             at_risk += others
         at_risk += at_risk <= 1e-9
@@ -57,6 +59,9 @@ class Singles:
         below = running_sum(self.weight)
         return below[np.searchsorted(self.level, high)] - below[np.searchsorted(self.level, low)]
 
+    def _at_events(self, low: Ints, high: Ints, entries: Ints) -> Floats:
+        return self.at_risk(low, high, self.times.values[entries])
+
     def _running(self, ends: Ints, times: Floats) -> Floats:
         """The weight at risk from the least of ``ends`` up to each of them."""
         part = slice(ends.min(), ends.max())
@@ -76,3 +81,24 @@ class Singles:
 
         staying = from_time(self.stop)
         return staying if self.sets.rows.is_baseline else staying - from_time(self.start)
+
+
+class TalliedSingles(Singles):
+    """Few rows, all of weight one, that serve many bandwidths: their counts are made only once."""
+
+    @cached_property
+    def _tally(self) -> tuple[Floats, Ints]:
+        """The rows at risk, added up by level, at each event; and each event's column.
+
+        The columns go by level, so that a strip's events are neighbours.
+        """
+        order = np.argsort(self.event_level, kind="stable")
+        ends = np.searchsorted(self.level, np.arange(self.level[-1] + 2))
+        return self._running(ends, self.times.values[order]), np.argsort(order)
+
+    def _at_events(self, low: Ints, high: Ints, entries: Ints) -> Floats:
+        below, column = self._tally
+        columns = column[entries]
+        near = slice(columns.min(), columns.max() + 1)
+        counts = below[high, near] - below[low, near]
+        return counts.take(columns - near.start, axis=1).astype(float)

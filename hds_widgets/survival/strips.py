@@ -8,22 +8,23 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.arrays import Floats
+from ..data.arrays import Floats, Ints
 from ..data.cohort import Cohort, per_cohort
-from .bandwidths import Width
+from .bandwidths import Nearest, Width
 from .binning import EXACT_VALUES, event_axis, marker_axis
 from .crowd import Crowd
 from .influence import influential_rows
 from .kernels import Kernel
 from .level_strips import LevelStrips
-from .resolution import MOST_CELLS, USUAL_CELLS, table_of_shape, table_shape
+from .resolution import table_of_shape, table_shape
 from .risk_sets import risk_sets
-from .singles import Singles
+from .singles import Singles, TalliedSingles
+from .table import Table
 
 EXACT_ROWS = 20 * EXACT_VALUES
 MOST_SINGLES = 30_000
 # What keeps up with a slider: singles beside a table, or strips times their events without one.
-_QUICK_SINGLES, _QUICK_STEPS = 700, 900_000
+_QUICK_SINGLES, _QUICK_STEPS = 500, 900_000
 
 
 def is_small(cohort: Cohort) -> bool:
@@ -33,12 +34,44 @@ def is_small(cohort: Cohort) -> bool:
 
 @per_cohort
 def _everyone_singly(cohort: Cohort) -> Singles:
-    return Singles(risk_sets(cohort), marker_axis(cohort), np.arange(len(cohort.rows)))
+    sets = risk_sets(cohort)
+    kind = TalliedSingles if sets.unweighted and len(cohort.rows) <= EXACT_VALUES else Singles
+    return kind(sets, marker_axis(cohort), np.arange(len(cohort.rows)))
 
 
 @per_cohort
 def _latest(cohort: Cohort) -> dict[tuple[object, ...], LevelStrips]:
     return {}
+
+
+@dataclass(frozen=True)
+class _Split:
+    """A table, and the rows that it would blur."""
+
+    table: Table
+    singles: Singles
+    placed: Ints
+
+
+def _split(
+    cohort: Cohort, marker_width: Width, time_width: Width, kernel: Kernel, quick: bool = False
+) -> _Split:
+    table = table_of_shape(cohort, table_shape(cohort, marker_width, time_width, quick))
+    most = _QUICK_SINGLES if quick else MOST_SINGLES
+    rows, placed = influential_rows(cohort, table, marker_width, time_width, kernel, most)
+    return _Split(table, Singles(table.sets, marker_axis(cohort), rows), placed)
+
+
+@per_cohort
+def _quick_splits(cohort: Cohort) -> dict[tuple[Width, Width, Kernel], _Split]:
+    return {}
+
+
+def _rounded(width: Width) -> Width:
+    """To a power of √2, so that one split serves a stretch of a slider."""
+    if isinstance(width, Nearest):
+        return Nearest(round(2 ** (np.round(2 * np.log2(width.count)) / 2)))
+    return float(2 ** (np.round(2 * np.log2(width)) / 2))
 
 
 @dataclass(frozen=True)
@@ -68,19 +101,22 @@ class Strips:
             return self._keep(
                 LevelStrips(self.cohort, self.marker_width, _everyone_singly(self.cohort))
             )
-        return self._keep(self._partly_binned(self._shape(MOST_CELLS), MOST_SINGLES)[0])
+        return self._keep(
+            self._levels(_split(self.cohort, self.marker_width, self._finest, self.kernel))
+        )
 
     def sketch(self) -> "Strips | None":
         """Rougher strips, if the true ones would not keep up with a slider."""
-        small = is_small(self.cohort)
-        if small and self._exact_steps() <= _QUICK_STEPS:
+        if is_small(self.cohort) and self._exact_steps() <= _QUICK_STEPS:
             return None
-        shape = self._shape(USUAL_CELLS)
-        levels, enough = self._partly_binned(shape, _QUICK_SINGLES)
-        if small or not enough or shape != self._shape(MOST_CELLS):
-            return replace(self, rough=levels)
-        self._keep(levels)
-        return None
+        key, kept = (
+            (_rounded(self.marker_width), _rounded(self._finest), self.kernel),
+            _quick_splits(self.cohort),
+        )
+        split = kept.get(key) or _split(self.cohort, *key, quick=True)
+        kept.clear()
+        kept[key] = split
+        return replace(self, rough=self._levels(split))
 
     @property
     def _finest(self) -> Width:
@@ -95,19 +131,12 @@ class Strips:
         _latest(self.cohort)[self._key] = levels
         return levels
 
-    def _shape(self, most_cells: int) -> tuple[int, int]:
-        return table_shape(self.cohort, self.marker_width, self._finest, most_cells)
-
     def _exact_steps(self) -> int:
         levels = marker_axis(self.cohort)
         cases = np.sort(levels.values[_everyone_singly(self.cohort).event_level])
         low, high = levels.bounds(self.marker_width, cases)
         return int((high - low).sum()) + 100 * len(levels)
 
-    def _partly_binned(self, shape: tuple[int, int], most_singles: int) -> tuple[LevelStrips, bool]:
-        cohort, width = self.cohort, self.marker_width
-        table, levels = table_of_shape(cohort, shape), marker_axis(cohort)
-        chosen = influential_rows(cohort, table, width, self._finest, self.kernel, most_singles)
-        singles = Singles(table.sets, levels, chosen.rows)
-        crowd = Crowd(table, singles, levels, width)
-        return LevelStrips(cohort, width, singles, crowd, chosen.placed), chosen.enough
+    def _levels(self, split: _Split) -> LevelStrips:
+        crowd = Crowd(split.table, split.singles, marker_axis(self.cohort), self.marker_width)
+        return LevelStrips(self.cohort, self.marker_width, split.singles, crowd, split.placed)

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..figures.scene import Scene
 from ..figures.view import LARGE_ROWS, Settings, View
+from ..inference.threads import one_thread
 from .worker import Check, Worker, rest
 
 SETTINGS = frozenset(field.name for field in fields(Settings))
@@ -98,8 +99,9 @@ class Redraws:
             for panel in due:
                 panel.fade()
         else:
-            self._prepare(due, self._scene())
-            self._draw()
+            with one_thread():
+                self._prepare(due, self._scene())
+                self._draw()
         if self._live and (
             not cursors_only or any(panel.follows_cursor(self._scene()) for panel in due)
         ):

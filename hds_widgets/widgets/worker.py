@@ -4,6 +4,8 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 
+from ..inference.threads import one_thread
+
 Check = Callable[[int, int], None]
 """Called with (done, total) during long work; it raises ``Superseded`` to abandon it."""
 
@@ -57,10 +59,11 @@ class Worker:
                     raise Superseded
 
             try:
-                for draw in plan(check):
-                    with self._lock:
-                        check()
-                        draw()
+                with one_thread():
+                    for draw in plan(check):
+                        with self._lock:
+                            check()
+                            draw()
             except Superseded:
                 continue
             except BaseException:

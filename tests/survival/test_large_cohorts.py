@@ -158,7 +158,7 @@ def test_a_sketch_is_close_to_its_curve(estimator):
 def test_a_slider_needs_few_tables():
     cohort = samples.cohort(samples.table(n=5000))
     shapes = {
-        resolution.table_shape(cohort, width, 0.3, resolution.USUAL_CELLS)
+        resolution.table_shape(cohort, width, 0.3, quick=False)
         for width in np.geomspace(0.05, 0.8, 50)
     }
     assert len(shapes) <= 3
