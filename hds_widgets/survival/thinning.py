@@ -6,7 +6,7 @@ from ..data.arrays import Floats, Ints
 from ..data.rows import Rows
 from .shared_risk_sets import Runs
 
-SAMPLE_ROWS = 2500
+SAMPLE_ROWS = 1400
 
 
 def _systematic(rows: Rows, need: Floats, key: Floats) -> tuple[Ints, Floats]:
