@@ -67,11 +67,11 @@ class Axis:
         """From a value for each item to its sum in each bin."""
         return np.bincount(self.bin_of, values, len(self)).astype(float)
 
-    def coarsened(self, most: int, until: float = np.inf, alone: Ints | None = None) -> "Axis":
+    def coarsened(self, most: int, until: float = np.inf, cuts: Ints | None = None) -> "Axis":
         """At most ``most`` bins, narrow both where values crowd and in the sparse tails.
 
-        Beyond ``until``, a gap between values earns no bins. The values numbered ``alone`` get
-        further bins, each to itself.
+        Beyond ``until``, a gap between values earns no bins. The values numbered ``cuts`` begin
+        further bins.
         """
         if len(self) <= most:
             return self
@@ -86,8 +86,8 @@ class Axis:
         )
         # The offset keeps bin edges off round positions, where rounding would depend on the units.
         first = run_starts(np.floor(np.asarray(position) * (most - 1) + 0.4142))
-        if alone is not None:
-            first = np.union1d(first, np.append(alone, alone[alone + 1 < len(self)] + 1))
+        if cuts is not None:
+            first = np.union1d(first, cuts[cuts < len(self)])
         sizes = np.diff(first, append=len(self))
         weight = np.add.reduceat(self.weight, first)
         lowest, highest = self.lowest[first], self.highest[first + sizes - 1]

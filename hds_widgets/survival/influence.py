@@ -27,6 +27,7 @@ _LEAST_HDS = 0.5
 _ALWAYS = 5e-5
 _MARKER_SHIFT, _TIME_SHIFT = 0.06, 0.15  # times the width squared
 _BOX_EDGE = 1 / 8  # times the width: under the box kernel, an event is in or out
+_HEAP_EDGE = 1 / 2  # the same, at the edge of the strip around a value that many share
 _MARKER_PAIR, _TIME_PAIR = 0.15, 0.2  # times the width, over the events that share its box
 _ORDER, _OWN_ENTRY = 0.05, 0.03  # over the number at risk squared
 _MARKER_RISK_SET, _TIME_RISK_SET = 0.25, 0.05  # times the width and an event's share
@@ -78,7 +79,13 @@ class _Groups:
         self.widest_bin = np.minimum(
             greatest_between(bins.highest - bins.lowest, low, high) / reach[middle], 4
         )
-        self._near = np.searchsorted(end, low, side="right"), np.searchsorted(first, high)
+        # The groups that this one's strip reaches, or whose strips reach this one.
+        self._near = (
+            np.minimum(np.searchsorted(end, low, "right"), np.searchsorted(high, first, "right")),
+            np.maximum(np.searchsorted(first, high), np.searchsorted(low, end)),
+        )
+        heaviest = np.maximum.reduceat(bins.weight, first) / (weight[high] - weight[low])
+        self.heaviest_bin = greatest_between(heaviest, *self._near)
 
     def shares(self, effect: Floats, touched: Floats) -> Floats:
         """From each strip's ``effect`` at each probe, to the largest share of a row in each cell."""
@@ -137,16 +144,19 @@ def _variances(
         np.minimum((columns.highest - columns.lowest) / reach, 4),
     )
     blurred, passed = running_sum(along * columns.weight), columns.cumulative_weight
-    around = (blurred[end] - blurred[first]) / (passed[end] - passed[first])
+    low = np.searchsorted(columns.highest, columns.values - reach)
+    high = np.searchsorted(columns.lowest, columns.values + reach, side="right")
+    around = (blurred[high] - blurred[low]) / (passed[high] - passed[low])
     so_far = running_sum(events.T, axis=0)
     partners = (so_far[end] - so_far[first]).T.copy()
     tangled = _ORDER * (along > 0) * events
     if not cohort.rows.is_baseline:
         tangled += _OWN_ENTRY * partners
     partners += 1
+    heap = groups.heaviest_bin[:, None]
     shifted = _MARKER_SHIFT * across**2 + _ALWAYS
     return (
-        share * (shifted + _MARKER_PAIR * across / partners),
+        share * (shifted + across * (_MARKER_PAIR / partners + _HEAP_EDGE * heap**2)),
         leverage * (_TIME_SHIFT * along**2 if kernel.power else _BOX_EDGE * along)
         + share * (_TIME_PAIR * around / partners + tangled / groups.at_risk**2),
         presence * (shifted + (_MARKER_RISK_SET * across + _TIME_RISK_SET * along) * share),
@@ -166,16 +176,17 @@ def _cases_in(table: Table, group_of_bin: Ints, marked: Bools) -> tuple[Ints, tu
 
 
 def _present_in(table: Table, group_of_bin: Ints, marked: Bools) -> Ints:
-    """The rows that are at risk in any marked cell."""
-    rows, columns = table.sets.rows, table.columns
-    earliest = np.where(marked.any(axis=1), columns.lowest[marked.argmax(axis=1)], np.inf)
+    """The rows that are at risk in any marked cell, or in the gap before its first event."""
+    rows, ends = table.sets.rows, table.columns.highest
+    begins = np.append(-np.inf, ends[:-1])
+    earliest = np.where(marked.any(axis=1), begins[marked.argmax(axis=1)], np.inf)
     skipped = int(np.searchsorted(rows.stop, earliest.min()))
-    late = rows.stop[skipped:] >= earliest[group_of_bin][table.levels.bin_of[skipped:]]
+    late = rows.stop[skipped:] > earliest[group_of_bin][table.levels.bin_of[skipped:]]
     present = skipped + np.flatnonzero(late)
     if rows.is_baseline:
         return present
     group, counted = group_of_bin[table.levels.bin_of[present]], running_sum(marked)
-    first = np.searchsorted(columns.highest, rows.start[present], side="right")
-    end = np.searchsorted(columns.lowest, rows.stop[present], side="right")
+    first = np.searchsorted(ends, rows.start[present], side="right")
+    end = np.searchsorted(begins, rows.stop[present])
     inside: Ints = present[counted[group, end] > counted[group, first]]
     return inside

@@ -20,6 +20,7 @@ from .singles import Singles
 from .steps import Steps, Tile
 
 _STRIPS_IN_A_TILE = 160
+_THIN_STRIP = 40
 _MOST_KEPT = 4_000_000
 
 
@@ -55,6 +56,7 @@ class LevelStrips:
     """Strip u stands for the levels ``edges[u] <= level < edges[u + 1]``.
 
     The edges lie where a bin of the crowd ends, or one of the rows ``placed`` enters or leaves.
+    Such a row has a strip to itself if that holds few levels.
     ``parts`` holds the steps of the singles, and then those of any crowd.
     """
 
@@ -71,7 +73,10 @@ class LevelStrips:
         self.edges, centres = np.arange(len(levels) + 1), levels.values
         below = levels.cumulative_weight
         if crowd is not None:
-            changes = _strips_holding(levels, levels.bin_of[placed], width)
+            held = np.unique(levels.bin_of[placed])
+            low, high = levels.bounds(width, centres[held])
+            thin = held[high - low < _THIN_STRIP]
+            changes = *_strips_holding(levels, held, width), thin, thin + 1
             self.edges = np.unique(np.concatenate([crowd.first_level, *changes, [len(levels)]]))
             middle = (below[self.edges[:-1]] + below[self.edges[1:]]) / 2
             centres = centres[np.searchsorted(below, middle) - 1]
@@ -131,9 +136,9 @@ class LevelStrips:
 
 
 def _strips_holding(levels: Axis, held: Ints, width: Width) -> tuple[Ints, Ints]:
-    """For each of these levels, the range of levels whose strips hold it."""
+    """For each of these sorted levels, the range of levels whose strips hold it."""
     if not isinstance(width, Nearest):
-        return levels.bounds(width, levels.values[np.sort(held)])
+        return levels.bounds(width, levels.values[held])
     low, high = levels.bounds(width, levels.values)
     return np.searchsorted(high, held, "right"), np.searchsorted(low, held, "right")
 

@@ -24,6 +24,7 @@ from .risk_sets import risk_sets
 KNOTS_IN_A_BANDWIDTH = 6
 MOST_KNOTS = 400
 SPARSE_EVENTS = 15
+LARGEST_JUMP = 0.1
 
 
 def interpolate(at: Floats, times: Floats, beta: Floats) -> Floats:
@@ -45,7 +46,7 @@ class LocalCox:
     """The kernel-weighted fit along the ``knots``, and the baseline hazard that goes with it.
 
     The knots are the event times in a small cohort, and in a large one the default times, more
-    between them, and the events of sparse windows. Other times are fitted too. ``guess`` is a
+    between them where β moves fast, and the events of sparse windows. Other times are fitted too. ``guess`` is a
     similar fit to start from: it makes this one a rough fit on a sample of the rows.
     """
 
@@ -66,6 +67,8 @@ class LocalCox:
         else:
             known, path = guess.knots, guess.path
         self._at_knots = self._solve(self.knots, interpolate(self.knots, known, path), not exact)
+        if not exact and guess is None:
+            self._refine(partial_likelihood(cohort).x)
         self._reusable = not exact
         self.path: Floats = self._filled(self._at_knots.beta)
 
@@ -98,6 +101,29 @@ class LocalCox:
         between = (self.knots[1:] + self.knots[:-1]) / 2
         first = np.append(0, np.searchsorted(self._events.values, between, side="right"))
         return self._likelihood.baseline(self.path, first)
+
+    def _refine(self, x: Floats) -> None:
+        """Add knots where β moves so far between two that an outlying subject's hazard jumps."""
+        events, knots, path = self._events.values, self.knots, self._filled(self._at_knots.beta)
+        outliers = x[:, np.append(x.argmin(axis=1), x.argmax(axis=1))]
+        jumps = np.abs(np.diff(path, axis=0) @ outliers).max(axis=1)
+        first, end = (
+            np.searchsorted(events, knots[:-1], "right"),
+            np.searchsorted(events, knots[1:]),
+        )
+        wanted = np.minimum(jumps / LARGEST_JUMP, end - first)
+        wanted = (wanted * min(MOST_KNOTS / max(wanted.sum(), 1), 1)).astype(int)
+        gap = np.repeat(np.arange(len(wanted)), wanted)
+        if not len(gap):
+            return
+        place = np.arange(len(gap)) - np.searchsorted(gap, gap) + 1
+        extra = events[first[gap] + (end - first)[gap] * place // (wanted[gap] + 1)]
+        added = self._solve(extra, interpolate(extra, knots, path), True)
+        self.knots = np.insert(knots, gap + 1, extra)
+        self._at_knots = LocalCoefficients(
+            np.insert(self._at_knots.beta, gap + 1, added.beta, axis=0),
+            np.insert(self._at_knots.covariance, gap + 1, added.covariance, axis=0),
+        )
 
     def _filled(self, beta: Floats) -> Floats:
         """A knot whose fit diverged takes the β of the nearest events, or else of any knots."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..data.arrays import Ints
 from ..data.cohort import Cohort, per_cohort
 from .bandwidths import Width
 from .binning import Axis, event_axis, marker_axis
@@ -14,6 +15,7 @@ FEWEST_BINS, MOST_BINS = 128, 4096
 # The fewest bins for each bandwidth in the range of the markers, and of the times.
 _MARKER_FINENESS, _TIME_FINENESS = 8, 8
 _LAST_EVENTS = 200
+_TURNOVER, _FEWEST_MOVED = 0.1, 20
 
 
 def table_shape(
@@ -56,7 +58,20 @@ def _marker_bins(cohort: Cohort, most: int) -> Axis:
 
 @per_cohort
 def _time_bins(cohort: Cohort, most: int) -> Axis:
-    return event_axis(cohort).coarsened(most, _busy_until(cohort))
+    return event_axis(cohort).coarsened(most, _busy_until(cohort), _turnovers(cohort)[:most])
+
+
+@per_cohort
+def _turnovers(cohort: Cohort) -> Ints:
+    """The event times just before which many rows come or go, as at a common visit: most first."""
+    sets, weight = risk_sets(cohort), cohort.rows.weight
+    (first, end), size = sets.span, len(sets.times) + 1
+    moved = (
+        np.bincount(first, weight, size) + np.bincount(end, weight * ~cohort.rows.event, size)
+    )[1:-1]
+    share = moved / np.maximum(sets.at_risk[1:], _FEWEST_MOVED / _TURNOVER)
+    many = np.flatnonzero(share > _TURNOVER)
+    return many[np.argsort(-share[many], kind="stable")] + 1
 
 
 @per_cohort

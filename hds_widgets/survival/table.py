@@ -272,5 +272,5 @@ def marker_time_table(cohort: Cohort) -> Table:
         alone = np.append(
             alone, axis.bin_of[early[np.argsort(rows.start[early], kind="stable")[:_FEW_ROWS]]]
         )
-    bins = axis.coarsened(MARKER_BINS, alone=alone)
+    bins = axis.coarsened(MARKER_BINS, cuts=np.append(alone, alone + 1))
     return Table(risk_sets(cohort), bins, time_axis(cohort, TIME_BINS))
