@@ -16,7 +16,7 @@ from .follow_up import GRID_POINTS, default_times, time_range
 from .kernels import Kernel, within
 from .table import Table
 
-TOLERANCE = 0.006
+TOLERANCE = 0.004
 # Past the end of the default curves, few are at risk and this much less is asked.
 _LATE_CONCERN = 1 / 16
 _MOST_GROUPS = 400

@@ -24,7 +24,7 @@ from .risk_sets import risk_sets
 KNOTS_IN_A_BANDWIDTH = 6
 MOST_KNOTS = 400
 SPARSE_EVENTS = 15
-LARGEST_JUMP = 0.1
+LARGEST_JUMP = 0.03
 
 
 def interpolate(at: Floats, times: Floats, beta: Floats) -> Floats:
