@@ -29,7 +29,7 @@ def _plain_log_axes(ax: Axes, which: str) -> None:
 
 
 def _draw_grid(ax: Axes, scene: Scene, values: Floats, name: str, colours: str) -> None:
-    scores, settings = scene.view.sensitivity().scores, scene.view.settings
+    scores, settings = scene.view.grid().result.scores, scene.view.settings
     grids = scores.time_bandwidths, scores.marker_bandwidths
     across, up = (10 ** np.linspace(*geometry.log_edges(grid), len(grid) + 1) for grid in grids)
     ax.figure.colorbar(ax.pcolormesh(across, up, values, cmap=colours), ax=ax, label=name)
@@ -46,7 +46,7 @@ def _draw_grid(ax: Axes, scene: Scene, values: Floats, name: str, colours: str) 
 
 
 def draw_cross_validation(ax: Axes, scene: Scene) -> None:
-    scores = scene.view.sensitivity().scores
+    scores = scene.view.grid().result.scores
     _draw_grid(
         ax,
         scene,

@@ -17,7 +17,7 @@ from ..inference.diagnostics import CoxDiagnostics, diagnostics
 from ..inference.honest_scores import cross_validated, is_overfitted
 from ..inference.parallel import Progress
 from ..inference.permutation import NullTest, permutation_test
-from ..inference.sensitivity import Sensitivity, sensitivity
+from ..inference.sensitivity import Sensitivity, SensitivityRun
 from ..measures.catalog import HDS_ESTIMATORS, applicable
 from ..measures.curve import Curve
 from ..measures.estimator import Estimator
@@ -325,23 +325,25 @@ class View:
     def strip_curve(self) -> Curve:
         return self.configure(self._strip_kind).fit(self.cohort).curve()
 
-    def known_sensitivity(self) -> Sensitivity | None:
-        return _grids(self.cohort).get(
-            (self._strip_kind, self.settings.kernel, self.settings.bias_correction)
-        )
+    def known_grid(self) -> SensitivityRun | None:
+        """The grid of bandwidths, if it is far enough along for a verdict."""
+        run = _grids(self.cohort).get(self._grid_key)
+        return run if run is not None and run.has_verdict else None
 
-    def sensitivity(self, progress: Callable[[int, int], None] | None = None) -> Sensitivity:
+    def grid(self) -> SensitivityRun:
         """It does not depend on the bandwidths in use, so it outlives the view."""
-        kind, kernel, corrected = (
-            self._strip_kind,
-            self.settings.kernel,
-            self.settings.bias_correction,
-        )
-        grid = self.known_sensitivity() or sensitivity(
-            self.cohort, estimator=kind(kernel=kernel, bias_correction=corrected), progress=progress
-        )
-        _grids(self.cohort)[kind, kernel, corrected] = grid
-        return grid
+        runs, (kind, kernel, corrected) = _grids(self.cohort), self._grid_key
+        if self._grid_key not in runs:
+            estimator = kind(kernel=kernel, bias_correction=corrected)
+            runs[self._grid_key] = SensitivityRun(self.cohort, estimator)
+        return runs[self._grid_key]
+
+    def sensitivity(self) -> Sensitivity:
+        return self.grid().finish()
+
+    @property
+    def _grid_key(self) -> tuple[type[StripHDS], str, bool]:
+        return self._strip_kind, self.settings.kernel, self.settings.bias_correction
 
     @property
     def model_cohort(self) -> Cohort:
@@ -385,7 +387,7 @@ _diagnostics = per_cohort(diagnostics)
 
 
 @per_cohort
-def _grids(cohort: Cohort) -> dict[tuple[object, ...], Sensitivity]:
+def _grids(cohort: Cohort) -> dict[tuple[object, ...], SensitivityRun]:
     return {}
 
 

@@ -47,8 +47,9 @@ def sentence(view: View, time: float, live: bool = False) -> str:
         lower, upper = _limits(view.known("band"), time, estimate)
     interval = f"95% CI {_ratio(lower)} to {_ratio(upper)}; " if np.isfinite(upper) else ""
     count = f"{'only ' * (at_risk < THIN_AT_RISK)}{at_risk:,} at risk"
+    about = "about " * (here is view.known("sketch", "at"))
     return (
-        f"At {moment(view, time)}, those who have the event carry {_ratio(estimate)} times the "
+        f"At {moment(view, time)}, those who have the event carry {about}{_ratio(estimate)} times the "
         f"hazard of those still at risk ({interval}{count})."
     )
 

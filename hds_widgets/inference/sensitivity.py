@@ -1,7 +1,8 @@
 """How far results move across a grid of bandwidths."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from time import perf_counter
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from ..survival import selection
 
 PLAUSIBLE_FACTOR = 2.0
 MAX_GRID_SIDE = 100
+_STAGE_SECONDS = 2.0
 
 
 @dataclass(frozen=True, repr=False)
@@ -115,6 +117,98 @@ def _near(grid: Floats, value: float) -> Bools:
     return distance <= max(np.log(PLAUSIBLE_FACTOR), distance.min())
 
 
+class SensitivityRun:
+    """A ``Sensitivity`` that is filled in by parts. Interrupted, it carries on where it stopped."""
+
+    def __init__(
+        self,
+        cohort: Cohort,
+        estimator: StripEstimator,
+        times: ArrayLike | None = None,
+        marker_bandwidths: ArrayLike | None = None,
+        time_bandwidths: ArrayLike | None = None,
+    ) -> None:
+        at = estimator.clone().fit(cohort).times(times).astype(float)
+        scores = selection.surrounding_scores(cohort, estimator.kernel)
+        automatic = selection.automatic(cohort, estimator.kernel)
+        if marker_bandwidths is not None or time_bandwidths is not None:
+            markers = (
+                scores.marker_bandwidths if marker_bandwidths is None else _grid(marker_bandwidths)
+            )
+            windows = scores.time_bandwidths if time_bandwidths is None else _grid(time_bandwidths)
+            scores = selection.score_grid(
+                selection.selection_table(cohort), markers, windows, estimator.kernel
+            )
+        shape = scores.likelihood.shape
+        if shape[0] * shape[1] * len(at) > 50_000_000:
+            raise ValueError(
+                "The grid times the time points is beyond the limit of 50,000,000. Ask for fewer."
+            )
+        plausible = np.outer(
+            _near(scores.marker_bandwidths, automatic[0]),
+            _near(scores.time_bandwidths, automatic[1]),
+        )
+        hds, information = np.full((*shape, len(at)), np.nan), np.full(shape, np.nan)
+        self.result = Sensitivity(estimator, cohort, scores, at, hds, information, plausible)
+        self.has_curve, self.has_information = np.zeros((2, *shape), dtype=bool)
+        self.worded = np.nan, ""
+
+    @property
+    def has_verdict(self) -> bool:
+        return bool(self.has_information.all() and self.has_curve[self.result.plausible].all())
+
+    def finish(self, progress: Callable[[int, int], None] | None = None) -> Sensitivity:
+        for done, pair in enumerate(np.ndindex(self.has_curve.shape), 1):
+            self._add_curve(pair)
+            self._add_information(pair)
+            if progress:
+                progress(done, self.has_curve.size)
+        return self.result
+
+    def sentence(self, time: float) -> str:
+        """The verdict at one time; the latest is kept."""
+        if self.worded[0] != time:
+            self.worded = time, self.result.sentence(time)
+        return self.worded[1]
+
+    def reach_verdict(self, progress: Callable[[int, int], None]) -> None:
+        """All of the information, and the plausible curves."""
+        for done, pair in enumerate(np.ndindex(self.has_curve.shape)):
+            progress(done, self.has_curve.size)
+            self._add_information(pair)
+            if self.result.plausible[pair]:
+                self._add_curve(pair)
+
+    def add_curves(self, progress: Callable[[int, int], None]) -> Iterator[None]:
+        """Those still missing, pausing now and then. Narrow time windows are slow, so they go last."""
+        left = [pair for pair in np.ndindex(self.has_curve.shape) if not self.has_curve[pair]]
+        paused = perf_counter()
+        for done, pair in enumerate(sorted(left, key=lambda pair: (-(pair[1] // 4), pair))):
+            progress(done, len(left))
+            self._add_curve(pair)
+            if done + 1 == len(left) or perf_counter() - paused > _STAGE_SECONDS:
+                yield
+                paused = perf_counter()
+
+    def _bandwidths(self, pair: tuple[int, ...]) -> tuple[float, float]:
+        scores = self.result.scores
+        return float(scores.marker_bandwidths[pair[0]]), float(scores.time_bandwidths[pair[1]])
+
+    def _add_curve(self, pair: tuple[int, ...]) -> None:
+        if not self.has_curve[pair]:
+            result, (marker, window) = self.result, self._bandwidths(pair)
+            estimator = result.estimator.clone(marker_bandwidth=marker, time_bandwidth=window)
+            result.hds[pair] = estimator.fit(result.cohort).values(result.times)
+            self.has_curve[pair] = True
+
+    def _add_information(self, pair: tuple[int, ...]) -> None:
+        if not self.has_information[pair]:
+            result, like = self.result, self.result.estimator
+            total = MutualInformation(*self._bandwidths(pair), like.kernel, like.bias_correction)
+            result.information[pair] = total.fit(result.cohort).estimate_
+            self.has_information[pair] = True
+
+
 def sensitivity(
     cohort: Cohort,
     times: ArrayLike | None = None,
@@ -132,36 +226,8 @@ def sensitivity(
     estimator = NonparametricHDS() if estimator is None else estimator
     if not isinstance(estimator, StripEstimator):
         raise TypeError("Give an estimator with both bandwidths: NonparametricHDS or GraphicalHDS.")
-    at = estimator.clone().fit(cohort).times(times).astype(float)
-    scores = selection.surrounding_scores(cohort, estimator.kernel)
-    automatic = selection.automatic(cohort, estimator.kernel)
-    if marker_bandwidths is not None or time_bandwidths is not None:
-        markers = (
-            scores.marker_bandwidths if marker_bandwidths is None else _grid(marker_bandwidths)
-        )
-        windows = scores.time_bandwidths if time_bandwidths is None else _grid(time_bandwidths)
-        scores = selection.score_grid(
-            selection.selection_table(cohort), markers, windows, estimator.kernel
-        )
-    shape = scores.likelihood.shape
-    if shape[0] * shape[1] * len(at) > 50_000_000:
-        raise ValueError(
-            "The grid times the time points is beyond the limit of 50,000,000. Ask for fewer."
-        )
-    hds, information = np.empty((*shape, len(at))), np.empty(shape)
-    for done, (line, column) in enumerate(np.ndindex(shape), 1):
-        marker, time = float(scores.marker_bandwidths[line]), float(scores.time_bandwidths[column])
-        hds[line, column] = (
-            estimator.clone(marker_bandwidth=marker, time_bandwidth=time).fit(cohort).values(at)
-        )
-        total = MutualInformation(marker, time, estimator.kernel, estimator.bias_correction)
-        information[line, column] = total.fit(cohort).estimate_
-        if progress:
-            progress(done, information.size)
-    plausible = np.outer(
-        _near(scores.marker_bandwidths, automatic[0]), _near(scores.time_bandwidths, automatic[1])
-    )
-    return Sensitivity(estimator, cohort, scores, at, hds, information, plausible)
+    run = SensitivityRun(cohort, estimator, times, marker_bandwidths, time_bandwidths)
+    return run.finish(progress)
 
 
 def patil_scores(

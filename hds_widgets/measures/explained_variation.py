@@ -52,8 +52,9 @@ class ExplainedVariation(RiskEstimator):
         self._times = steps.highest if given is None else np.sort(given)
         shares = -np.diff(risk_sets(judged).survival(self._times), prepend=1)
         weight = judged.rows.weight / judged.rows.weight.sum()
-        risks = map(self.predictions_.risks, steps.values if given is None else self._times)
-        mean, square = np.array([(weight @ risk, weight @ risk**2) for risk in risks]).T
+        mean, square = self.predictions_.moments(
+            steps.values if given is None else self._times, weight
+        )
         explained, total = square - mean**2, mean * (1 - mean)
         if self.weighted:
             explained, total = divide(explained, total, 0), np.ones(len(total))

@@ -84,6 +84,11 @@ class LevelStrips:
         self._low, self._high = levels.bounds(width, centres)
         self._survivors: tuple[bytes, Floats] = (b"", np.empty(0))
 
+    def count_single_steps(self) -> int:
+        """How many pairs there are of a strip and a single event in it."""
+        cases = np.sort(self.singles.event_level)
+        return int((np.searchsorted(cases, self._high) - np.searchsorted(cases, self._low)).sum())
+
     @cached_property
     def single_steps(self) -> Steps:
         times = self.singles.times

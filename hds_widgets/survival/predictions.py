@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.arrays import Floats, running_sum
+from ..data.arrays import Floats, chunks, running_sum
 from ..data.cohort import Cohort
 from ..data.errors import DataError
 from .cox import cox_fit
@@ -24,6 +24,10 @@ class Predictions:
         """One for each of the cohort's rows."""
         raise NotImplementedError
 
+    def moments(self, times: Floats, weight: Floats) -> Floats:
+        """The weighted sums of the risks, and of their squares, at each time."""
+        return np.array([(weight @ risk, weight @ risk**2) for risk in map(self.risks, times)]).T
+
 
 class CoxPredictions(Predictions):
     def __init__(self, cohort: Cohort) -> None:
@@ -38,6 +42,16 @@ class CoxPredictions(Predictions):
         return -np.expm1(
             -self._baseline[np.searchsorted(self._event_times, time, "right")] * self._relative
         )
+
+    def moments(self, times: Floats, weight: Floats) -> Floats:
+        baseline = self._baseline[np.searchsorted(self._event_times, times, "right")]
+        sums = np.zeros((2, len(times)))
+        # A few rows at every time stay in the processor's cache; all rows at one time do not.
+        for part in chunks(len(weight), 60_000 // len(times)):
+            negative = np.multiply.outer(self._relative[part], -baseline)
+            sums[0] -= weight[part] @ np.expm1(negative, out=negative)
+            sums[1] += weight[part] @ np.square(negative, out=negative)
+        return sums
 
 
 class ModelPredictions(Predictions):

@@ -18,10 +18,7 @@ _LAST_EVENTS = 200
 _TURNOVER, _FEWEST_MOVED = 0.1, 20
 
 
-def table_shape(
-    cohort: Cohort, marker_width: Width, time_width: Width, quick: bool
-) -> tuple[int, int]:
-    """The most marker and time bins. They are powers of two, so that few tables are ever built."""
+def _bins_wanted(cohort: Cohort, marker_width: Width, time_width: Width) -> tuple[float, float]:
     levels, times = marker_axis(cohort), event_axis(cohort)
     low, middle, high = levels.quantiles(np.array([0.002, 0.5, 0.998]))
     across = _MARKER_FINENESS * (high - low) / levels.reach(marker_width, np.array([middle]))[0]
@@ -30,9 +27,21 @@ def table_shape(
         * (_busy_until(cohort) - time_range(cohort)[0])
         / np.median(times.reach(time_width, default_times(cohort)))
     )
-    across, along = np.clip([across, along], 1, MOST_BINS)
-    wanted = QUICK_CELLS if quick else np.clip(across * along, USUAL_CELLS, MOST_CELLS)
-    cells = 2 ** np.round(np.log2(wanted))
+    return float(np.clip(across, 1, MOST_BINS)), float(np.clip(along, 1, MOST_BINS))
+
+
+def cells_needed(cohort: Cohort, marker_width: Width, time_width: Width) -> int:
+    cells = np.clip(
+        np.prod(_bins_wanted(cohort, marker_width, time_width)), USUAL_CELLS, MOST_CELLS
+    )
+    return int(2 ** np.round(np.log2(cells)))
+
+
+def table_shape(
+    cohort: Cohort, marker_width: Width, time_width: Width, cells: int
+) -> tuple[int, int]:
+    """The most marker and time bins. They are powers of two, so that few tables are ever built."""
+    levels, (across, along) = marker_axis(cohort), _bins_wanted(cohort, marker_width, time_width)
     height = min(
         2 ** np.round(np.log2(cells * across / along) / 2), 2 ** np.ceil(np.log2(len(levels)))
     )

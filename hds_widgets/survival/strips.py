@@ -8,23 +8,19 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.arrays import Floats, Ints
+from ..data.arrays import Floats
 from ..data.cohort import Cohort, per_cohort
-from .bandwidths import Nearest, Width
+from .bandwidths import Width
 from .binning import EXACT_VALUES, event_axis, marker_axis
-from .crowd import Crowd
-from .influence import influential_rows
 from .kernels import Kernel
 from .level_strips import LevelStrips
-from .resolution import table_of_shape, table_shape
 from .risk_sets import risk_sets
 from .singles import Singles, TalliedSingles
-from .table import Table
+from .splits import close_strips, rough_strips
 
 EXACT_ROWS = 20 * EXACT_VALUES
-MOST_SINGLES = 30_000
-# What keeps up with a slider: singles beside a table, or strips times their events without one.
-_QUICK_SINGLES, _QUICK_STEPS = 500, 900_000
+# Up to this many strips times their events, exact strips keep up with a slider.
+_QUICK_STEPS = 900_000
 
 
 def is_small(cohort: Cohort) -> bool:
@@ -42,36 +38,6 @@ def _everyone_singly(cohort: Cohort) -> Singles:
 @per_cohort
 def _latest(cohort: Cohort) -> dict[tuple[object, ...], LevelStrips]:
     return {}
-
-
-@dataclass(frozen=True)
-class _Split:
-    """A table, and the rows that it would blur."""
-
-    table: Table
-    singles: Singles
-    placed: Ints
-
-
-def _split(
-    cohort: Cohort, marker_width: Width, time_width: Width, kernel: Kernel, quick: bool = False
-) -> _Split:
-    table = table_of_shape(cohort, table_shape(cohort, marker_width, time_width, quick))
-    most = _QUICK_SINGLES if quick else MOST_SINGLES
-    rows, placed = influential_rows(cohort, table, marker_width, time_width, kernel, most)
-    return _Split(table, Singles(table.sets, marker_axis(cohort), rows), placed)
-
-
-@per_cohort
-def _quick_splits(cohort: Cohort) -> dict[tuple[Width, Width, Kernel], _Split]:
-    return {}
-
-
-def _rounded(width: Width) -> Width:
-    """To a power of √2, so that one split serves a stretch of a slider."""
-    if isinstance(width, Nearest):
-        return Nearest(round(2 ** (np.round(2 * np.log2(width.count)) / 2)))
-    return float(2 ** (np.round(2 * np.log2(width)) / 2))
 
 
 @dataclass(frozen=True)
@@ -101,30 +67,21 @@ class Strips:
             return self._keep(
                 LevelStrips(self.cohort, self.marker_width, _everyone_singly(self.cohort))
             )
-        return self._keep(
-            self._levels(_split(self.cohort, self.marker_width, self._finest, self.kernel))
-        )
+        return self._keep(close_strips(self.cohort, self._widths, self.kernel))
 
     def sketch(self) -> "Strips | None":
         """Rougher strips, if the true ones would not keep up with a slider."""
         if is_small(self.cohort) and self._exact_steps() <= _QUICK_STEPS:
             return None
-        key, kept = (
-            (_rounded(self.marker_width), _rounded(self._finest), self.kernel),
-            _quick_splits(self.cohort),
-        )
-        split = kept.get(key) or _split(self.cohort, *key, quick=True)
-        kept.clear()
-        kept[key] = split
-        return replace(self, rough=self._levels(split))
+        return replace(self, rough=rough_strips(self.cohort, self._widths, self.kernel))
 
     @property
-    def _finest(self) -> Width:
-        return self.narrower or self.time_width
+    def _widths(self) -> tuple[Width, Width]:
+        return self.marker_width, self.narrower or self.time_width
 
     @property
     def _key(self) -> tuple[object, ...]:
-        return self.marker_width, *(() if is_small(self.cohort) else (self._finest, self.kernel))
+        return (self.marker_width,) if is_small(self.cohort) else (*self._widths, self.kernel)
 
     def _keep(self, levels: LevelStrips) -> LevelStrips:
         _latest(self.cohort).clear()
@@ -136,7 +93,3 @@ class Strips:
         cases = np.sort(levels.values[_everyone_singly(self.cohort).event_level])
         low, high = levels.bounds(self.marker_width, cases)
         return int((high - low).sum()) + 100 * len(levels)
-
-    def _levels(self, split: _Split) -> LevelStrips:
-        crowd = Crowd(split.table, split.singles, marker_axis(self.cohort), self.marker_width)
-        return LevelStrips(self.cohort, self.marker_width, split.singles, crowd, split.placed)

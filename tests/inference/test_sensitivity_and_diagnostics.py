@@ -5,6 +5,7 @@ from lifelines.statistics import proportional_hazard_test
 from numpy.testing import assert_allclose
 
 import hds_widgets as hw
+from hds_widgets.inference.sensitivity import SensitivityRun
 
 from .. import samples, slow
 
@@ -100,3 +101,19 @@ def test_the_karnofsky_effect_fades():
     assert hw.diagnostics(cohort).table["ph_p_value"].item() < 0.01
     beta = hw.LocalCoxHDS(60).fit(cohort).coefficients([10, 150]).loc["karno"]
     assert beta.loc[10, "upper"] < -0.03 < beta.loc[150, "estimate"]
+
+
+def test_an_interrupted_grid_carries_on(pbc):
+    def give_up(done, total):
+        if done == 50:
+            raise KeyboardInterrupt
+
+    run = SensitivityRun(pbc, hw.NonparametricHDS(), [365, 1100])
+    with pytest.raises(KeyboardInterrupt):
+        run.reach_verdict(give_up)
+    assert run.has_information.sum() == 50 and not run.has_verdict
+    run.reach_verdict(lambda done, total: None)
+    whole = hw.sensitivity(pbc, [365, 1100])
+    assert run.sentence(365) == whole.sentence(365) and not run.has_curve.all()
+    list(run.add_curves(lambda done, total: None))
+    assert run.result.to_frame().equals(whole.to_frame())

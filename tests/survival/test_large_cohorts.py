@@ -62,6 +62,19 @@ def test_other_settings_and_resamples_are_too(estimator):
     assert_hds_within_one_percent(estimator, cohort.reweighted(drawn))
 
 
+@pytest.mark.parametrize(
+    ("kind", "n", "seed", "estimator"),
+    [
+        pytest.param("visits", 2500, 1024, hw.NonparametricHDS(0.0382, 0.0584), id="common visits"),
+        pytest.param("visits", 2500, 1024, hw.NonparametricHDS(0.0954, 0.146), id="between events"),
+        pytest.param("half zero", 2500, 1012, hw.NonparametricHDS(0.2982, 0.178), id="a heap"),
+        pytest.param("skewed", 2500, 1006, hw.LocalCoxHDS(0.354), id="an outlier"),
+    ],
+)
+def test_what_bins_cope_with_worst(kind, n, seed, estimator):
+    assert_hds_within_one_percent(estimator, samples.large(kind, n, seed))
+
+
 def test_a_large_cohort_against_the_definitions():
     frame = samples.table(n=2600)
     frame["event"] &= frame["z"] > 0.9
@@ -158,7 +171,7 @@ def test_a_sketch_is_close_to_its_curve(estimator):
 def test_a_slider_needs_few_tables():
     cohort = samples.cohort(samples.table(n=5000))
     shapes = {
-        resolution.table_shape(cohort, width, 0.3, quick=False)
+        resolution.table_shape(cohort, width, 0.3, resolution.USUAL_CELLS)
         for width in np.geomspace(0.05, 0.8, 50)
     }
     assert len(shapes) <= 3
@@ -180,10 +193,3 @@ def test_no_estimator_makes_an_n_by_n_array():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 200e6
-
-
-def test_a_large_cohort_is_drawn_as_a_small_image():
-    explorer = hw.explore(samples.cohort(samples.table(n=50_000)))
-    layer = explorer.tabs.children[0].children[1].main.layer
-    assert layer.points == b"" and 0 < len(layer.image) < 100_000
-    explorer.close()

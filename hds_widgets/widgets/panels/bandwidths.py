@@ -10,7 +10,7 @@ import numpy as np
 from ...data.arrays import Floats
 from ...figures import geometry
 from ...figures.scene import Scene
-from ...inference.sensitivity import Sensitivity, patil_scores
+from ...inference.sensitivity import patil_scores
 from ...measures.style import BLUE, GREEN, GREY, ORANGE, number, time_label
 from ...survival.kernels import KERNELS
 from ...survival.selection import surrounding_scores
@@ -21,6 +21,7 @@ from ..state import State
 from ..worker import Check
 
 WORKING = "Trying every pair of bandwidths…"
+QUICK_VERDICT_ROWS = 600
 
 
 class NeedsGrid(Panel):
@@ -29,8 +30,10 @@ class NeedsGrid(Panel):
     watches = Panel.watches | {"results"}
 
     def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
-        if scene.view.known_sensitivity() is None:
-            scene.view.sensitivity(check)
+        run = scene.view.grid()
+        if not run.has_verdict or run.worded[0] != scene.time:
+            run.reach_verdict(check)
+            run.sentence(scene.time)
             yield
 
 
@@ -105,12 +108,13 @@ class InformationGridPanel(NeedsGrid, GridPanel):
         self.assemble(self.main)
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
-        grid: Sensitivity | None = scene.view.known_sensitivity()
-        self.main.layer.message = WORKING if grid is None else ""
-        if grid is None:
+        run = scene.view.known_grid()
+        self.main.layer.message = WORKING if run is None else ""
+        if run is None:
             self.heading.value = title("Mutual information")
             self.main.clear()
             return
+        grid = run.result
         low, high = grid.information.min(), grid.information.max()
         self.paint(scene, (grid.information - low) / (high - low or 1), GREEN, [])
         self.heading.value = title(
@@ -137,23 +141,27 @@ class FanPanel(NeedsGrid):
     def prepare(self, scene: Scene) -> None:
         scene.view.strip_curve()
 
+    def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
+        yield from super().follow_up(scene, check)
+        yield from scene.view.grid().add_curves(check)
+
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
         view, plot = scene.view, self.main
-        curve, grid = view.strip_curve(), view.known_sensitivity()
+        curve, run = view.strip_curve(), view.known_grid()
         if changed & RESCALING:
             plot.set_range(y=geometry.hds_domain([curve]))
         plot.draw(self.curve, curve.times, curve.estimate)
         for mark, wanted in ((self.rest, False), (self.plausible, True)):
             lines = (
                 np.empty((0, len(view.times)))
-                if grid is None
-                else grid.hds[grid.plausible == wanted]
+                if run is None
+                else run.result.hds[run.has_curve & (run.result.plausible == wanted)]
             )
             plot.draw_many(mark, view.times, lines)
         keys = (
             key("━", "inherit", "in use"),
             key("─", BLUE, "plausible: within 2× of auto"),
-            key("─", GREY, "the rest"),
+            key("─", GREY, "the rest" if run and run.has_curve.all() else "the rest, to come"),
         )
         self.heading.value = title(f"{curve.label} HDS(t)", *keys)
 
@@ -201,9 +209,13 @@ class VerdictPanel(NeedsGrid):
         self.children = [row(self.heading, kernel, nearest)]
         state.redraws.add(self)
 
+    def follows_cursor(self, scene: Scene) -> bool:
+        return len(scene.view.cohort.rows) > QUICK_VERDICT_ROWS
+
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
-        grid = scene.view.known_sensitivity()
-        text = WORKING if grid is None else grid.sentence(scene.time)
+        run, text = scene.view.known_grid(), WORKING
+        if run is not None and (run.worded[0] == scene.time or not self.follows_cursor(scene)):
+            text = run.sentence(scene.time)
         self.heading.value = f'<div role="status">{escape(text)}</div>'
 
     def fail(self, message: str) -> None:

@@ -1,0 +1,77 @@
+"""The explorer on a cohort too large for a slider to wait for its curve."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from threadpoolctl import threadpool_info
+
+import hds_widgets as hw
+from hds_widgets.inference.threads import one_thread
+
+from .. import samples
+
+
+@pytest.fixture
+def explorer():
+    opened = hw.explore(samples.cohort(samples.table(n=25_000)), band="none")
+    yield opened
+    opened.close()
+
+
+def panel(explorer, kind):
+    panels = explorer.tabs.children[explorer.tabs.selected_index].children
+    return next(one for one in panels if type(one).__name__ == f"{kind}Panel")
+
+
+def test_subjects_are_drawn_as_a_small_image(explorer):
+    layer = panel(explorer, "Subjects").main.layer
+    assert layer.points == b"" and 0 < len(layer.image) < 100_000
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"), [("nonparametric", hw.NonparametricHDS), ("local_cox", hw.LocalCoxHDS)]
+)
+def test_a_sketch_says_so_and_gives_way_to_the_curve(explorer, name, kind):
+    explorer.estimator, explorer.time_bandwidth = name, 0.31
+    fitted = kind(time_bandwidth=0.31).fit(explorer.cohort)
+    hds, sentence = panel(explorer, "HDS"), panel(explorer, "Sentence")
+    assert "sketched" in hds.heading.value and "about" in sentence.heading.value
+    assert_allclose(hds.curve.y, fitted.curve().estimate, rtol=0.05)
+
+    explorer.wait()
+    assert "sketched" not in hds.heading.value
+    assert_array_equal(hds.curve.y, fitted.curve().estimate)
+    assert f"carry {fitted.curve([explorer.time]).estimate[0]:.2f} times" in sentence.heading.value
+
+
+def test_python_never_gets_the_sketch(explorer):
+    explorer.marker_bandwidth = 0.21
+    expected = hw.NonparametricHDS(0.21).fit(explorer.cohort).curve()
+    assert_array_equal(explorer.curve.estimate, expected.estimate)
+
+
+def test_the_verdict_follows_the_cursor_in_the_background():
+    cohort = samples.cohort(samples.table(n=700))
+    explorer, grid = hw.explore(cohort, band="none"), hw.sensitivity(cohort)
+    explorer.tabs.selected_index = explorer.tabs.titles.index("Bandwidths")
+    for time in (0.3, 0.77):
+        explorer.time = time
+        assert "Trying" in panel(explorer, "Verdict").heading.value
+        explorer.wait()
+        assert grid.sentence(time) in panel(explorer, "Verdict").heading.value
+    assert_array_equal(explorer.view.grid().result.hds, grid.hds)
+    assert np.isfinite(panel(explorer, "Fan").rest.y).any()
+    explorer.close()
+
+
+def test_the_thread_limit_is_lifted_by_the_last_to_leave():
+    def counts():
+        return [pool["num_threads"] for pool in threadpool_info() if "numpy" in pool["filepath"]]
+
+    before, first, second = counts(), one_thread(), one_thread()
+    first.__enter__()
+    second.__enter__()
+    first.__exit__(None, None, None)
+    assert set(counts()) <= {1}
+    second.__exit__(None, None, None)
+    assert counts() == before
