@@ -152,7 +152,7 @@ def subjects(cohort: Cohort) -> Subjects:
         return Subjects(exits, paths, None)
     shape = (96, 240)
     line, column = (
-        np.clip((values - low) / (high - low) * size, 0, size - 1).astype(int)
+        np.clip((values - low) / (high - low) * size + 1, 0, size + 1).astype(int)
         for values, (low, high), size in zip(
             (score(cohort)[exits], rows.stop[exits]),
             (marker_domain(cohort), time_domain(cohort)),
@@ -160,8 +160,10 @@ def subjects(cohort: Cohort) -> Subjects:
             strict=True,
         )
     )
-    cell = (rows.event[exits] * shape[0] + line) * shape[1] + column
-    density = np.bincount(cell, minlength=2 * shape[0] * shape[1]).reshape(2, *shape).astype(float)
+    # Those beyond the axes fall into a border, which is cut off.
+    bordered = 2, shape[0] + 2, shape[1] + 2
+    cell = np.ravel_multi_index((rows.event[exits].astype(int), line, column), bordered)
+    density = np.bincount(cell, minlength=np.prod(bordered)).reshape(bordered)[:, 1:-1, 1:-1] * 1.0
     return Subjects(exits[:0], paths, density)
 
 

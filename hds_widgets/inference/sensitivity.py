@@ -14,7 +14,7 @@ from ..measures.mutual_information import MutualInformation
 from ..measures.nonparametric_hds import NonparametricHDS
 from ..measures.strip_estimator import StripEstimator
 from ..measures.style import number
-from ..survival import selection
+from ..survival import patil, selection
 
 PLAUSIBLE_FACTOR = 2.0
 MAX_GRID_SIDE = 100
@@ -87,22 +87,24 @@ class Sensitivity:
         )
         if not len(values):
             return f"No plausible bandwidth gives an estimate at {at}."
-        low, high = values.min(), values.max()
         verdict = (
             "above 1 for all of them"
-            if round(low, 2) > 1
+            if round(values.min(), 2) > 1
             else "so it is not always clearly above 1"
         )
         information = self.information[self.plausible]
         return (
             f"Across {len(values)} plausible pairs of bandwidths, the {self.estimator.label.lower()} estimate of "
-            f"HDS at {at} runs from {low:.2f} to "
-            f"{high:.2f}, {verdict}; the information runs from {information.min():.2f} to "
-            f"{information.max():.2f} nats."
+            f"HDS at {at} {_span(values)}, {verdict}; the information {_span(information)} nats."
         )
 
     def __repr__(self) -> str:
         return self.sentence(float(self.times[len(self.times) // 2]))
+
+
+def _span(values: Floats) -> str:
+    low, high = f"{values.min():z.2f}", f"{values.max():z.2f}"
+    return f"stays at {low}" if low == high else f"runs from {low} to {high}"
 
 
 def _grid(values: ArrayLike) -> Floats:
@@ -235,9 +237,9 @@ def patil_scores(
 ) -> pd.Series:
     """Patil's cross-validation score of the marginal hazard, by time bandwidth; lower is better."""
     require_cohort(cohort)
-    grid = selection.patil_candidates(cohort) if bandwidths is None else _grid(bandwidths)
+    grid = patil.patil_candidates(cohort) if bandwidths is None else _grid(bandwidths)
     return pd.Series(
-        selection.patil_scores(cohort, grid, kernel),
+        patil.patil_scores(cohort, grid, kernel),
         pd.Index(grid, name="time_bandwidth"),
         name="patil",
     )

@@ -1,5 +1,7 @@
 """HDS(t) with Cox coefficients that change in time (Liang 2015, §2.2.3 and §2.3.1)."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -43,7 +45,11 @@ class LocalCoxHDS(CoxBasedHDS):
     def _fit(self, cohort: Cohort) -> None:
         kernel = kernel_named(self.kernel)
         self.time_bandwidth_ = self._width(cohort)
-        self._model = LocalCox(cohort, self.time_bandwidth_, kernel)
+        known = _calibrations(cohort).get(self.kernel)
+        self._known = known if known and known.model.width == self.time_bandwidth_ else None
+        self._model = (
+            self._known.model if self._known else LocalCox(cohort, self.time_bandwidth_, kernel)
+        )
 
     def _width(self, cohort: Cohort) -> Width:
         if not 2 <= self.folds <= 100:
@@ -73,6 +79,8 @@ class LocalCoxHDS(CoxBasedHDS):
         return None if size <= QUICK_ENOUGH else _Sketch(**self.get_params()).fit(cohort)
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
+        if self._known and with_se and np.array_equal(times, default_times(self.cohort_)):
+            return self._known.on_grid
         return hds_under(self._model, Population.of(self.cohort_), times, with_se)
 
 
@@ -80,7 +88,8 @@ class _Sketch(LocalCoxHDS):
     """The default curve from a sample of the rows, scaled to be exact at the automatic bandwidth."""
 
     def _fit(self, cohort: Cohort) -> None:
-        guess, factor = _calibration(cohort, self.kernel)
+        calibration = _calibration(cohort, self.kernel)
+        guess, factor = calibration.model, calibration.factor
         self._grid = default_times(cohort)
         model = LocalCox(cohort, self._width(cohort), guess.kernel, guess)
         self._on_grid = hds_under(model, sampled_population(cohort), self._grid, True)
@@ -94,14 +103,29 @@ class _Sketch(LocalCoxHDS):
         )
 
 
+@dataclass(frozen=True)
+class _Calibration:
+    """The model at the automatic bandwidth, its default curve, and that over the curve's sketch."""
+
+    model: LocalCox
+    on_grid: Estimate
+    factor: Floats
+
+
 @per_cohort
-def _calibration(cohort: Cohort, kernel: str) -> tuple[LocalCox, Floats]:
-    """The model at the automatic bandwidth, and its curve over that of its sketch."""
-    fitted, times = LocalCoxHDS(kernel=kernel).fit(cohort), default_times(cohort)
-    model = fitted._model
-    rough = LocalCox(cohort, model.width, model.kernel, model)
-    factor = (
-        fitted.values(times) / hds_under(rough, sampled_population(cohort), times, False).values
-    )
-    # A large gap comes from a window so sparse that it says nothing about other bandwidths.
-    return model, np.where(np.abs(factor - 1) < 0.2, factor, 1)
+def _calibrations(cohort: Cohort) -> dict[str, _Calibration]:
+    """By kernel. A true fit at that bandwidth takes its results from here."""
+    return {}
+
+
+def _calibration(cohort: Cohort, kernel: str) -> _Calibration:
+    known = _calibrations(cohort)
+    if kernel not in known:
+        model, times = LocalCoxHDS(kernel=kernel).fit(cohort)._model, default_times(cohort)
+        true = hds_under(model, Population.of(cohort), times, True)
+        rough = LocalCox(cohort, model.width, model.kernel, model)
+        factor = true.values / hds_under(rough, sampled_population(cohort), times, False).values
+        # A large gap comes from a window so sparse that it says nothing about other bandwidths.
+        trusted = (np.abs(factor - 1) < 0.2) & ~np.any(list(true.reasons.values()), axis=0)
+        known[kernel] = _Calibration(model, true, np.where(trusted, factor, 1))
+    return known[kernel]

@@ -10,6 +10,7 @@ from .bandwidths import Bandwidth, Width, resolve
 from .binning import Axis, marker_axis, time_axis
 from .follow_up import time_range, time_scale
 from .kernels import kernel_named
+from .patil import patil_candidates, patil_scores
 from .strips import Strips
 from .table import Table, build_table
 
@@ -151,32 +152,6 @@ def blind_bandwidths(cohort: Cohort) -> tuple[float, float]:
     """Middling bandwidths that ignore how marker and outcome are related, as a test requires."""
     marker, time = (float(np.sqrt(grid[0] * grid[-1])) for grid in candidates(cohort))
     return marker, time
-
-
-def patil_scores(cohort: Cohort, bandwidths: Floats, kernel: str) -> Floats:
-    """The leave-one-out estimate of the marginal hazard's integrated squared error, less a constant."""
-    table, shape = selection_table(cohort), kernel_named(kernel)
-    rows, times = cohort.rows, table.columns.values
-    first, last = time_range(cohort)
-    steps = table.columns.weight / (table.at_risk[-1] + table.half_step)
-    grid, counted = np.linspace(first, last, 400), (times >= first) & (times <= last)
-    scores = []
-    for width in bandwidths:
-
-        def hazard(at: Floats, own: Floats | float, width: float = width) -> Floats:
-            reach = np.full(len(at), width)
-            sums = shape.weights(at, times, reach) @ steps - shape.height * own
-            return divide(sums, shape.mass(at, rows.origin, rows.stop[-1], reach) * width, 0)
-
-        left_out = hazard(times, steps / table.columns.weight)
-        scores.append(
-            np.trapezoid(hazard(grid, 0) ** 2, grid) - 2 * (left_out * steps)[counted].sum()
-        )
-    return np.array(scores)
-
-
-def patil_candidates(cohort: Cohort) -> Floats:
-    return np.geomspace(0.02, 1, 40) * time_scale(cohort)
 
 
 def time_width(cohort: Cohort, bandwidth: Bandwidth, kernel: str) -> Width:

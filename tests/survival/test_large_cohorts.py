@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import hds_widgets as hw
-from hds_widgets.survival import local_cox, resolution
+from hds_widgets.survival import kernels, local_cox, patil, resolution
 from hds_widgets.survival.table import marker_time_table
 
 from .. import samples, slow
@@ -193,3 +193,13 @@ def test_no_estimator_makes_an_n_by_n_array():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 200e6
+
+
+@pytest.mark.parametrize("kind", ["U-shaped", "late entry"])
+def test_patils_score_is_that_of_the_exact_times(kind, monkeypatch):
+    cohort = samples.large(kind, 4000)
+    spread = hw.patil_scores(cohort).to_numpy()
+    monkeypatch.setattr(patil, "EXACT_VALUES", 10**6)
+    monkeypatch.setattr(kernels, "_SHORT_SERIES", 10**6)
+    exact = hw.patil_scores(cohort).to_numpy()
+    assert_allclose(spread, exact, atol=0.01 * np.ptp(exact), rtol=0)

@@ -62,11 +62,8 @@ class StripsPanel(Panel):
             plot.draw(line, geometry.hazard_times(view.original), values)
             plot.layer.message = "" if members else "Nobody is in this strip. Move or widen it."
         noun = "rows" if view.cohort.has_updates else "in strip"
-        self.heading.value = title(
-            "Hazard strips",
-            key("━", BLUE, f"{members:,} {noun}, {events:,} events"),
-            key("━", GREY, "all"),
-        )
+        size = f"{members:,} {noun}" + f", {events:,} events" * (members < 1000)
+        self.heading.value = title("Hazard strips", key("━", BLUE, size), key("━", GREY, "all"))
 
     def _show_heat_map(self, scene: Scene, changed: frozenset[str]) -> None:
         view = scene.view
