@@ -5,13 +5,18 @@ from functools import cached_property
 import numpy as np
 
 from ..data.arrays import Floats
-from ..data.cohort import Cohort
-from ..survival.binning import marker_axis
+from ..data.cohort import Cohort, per_cohort
+from ..survival.binning import EXACT_VALUES, marker_axis
 from ..survival.horizon import Groups, rank_among
 from ..survival.score import score_alone
-from ..survival.table import marker_time_table
+from ..survival.table import Table, build_table
 from .horizon_estimator import HorizonEstimator
 from .scales import LOGIT
+
+
+@per_cohort
+def _finest_table(cohort: Cohort) -> Table:
+    return build_table(cohort, EXACT_VALUES, EXACT_VALUES)
 
 
 class CumulativeAUC(HorizonEstimator):
@@ -50,7 +55,7 @@ class CumulativeAUC(HorizonEstimator):
         """The score's distribution among the cases and the controls at one time."""
         if self.censoring != "nearest_neighbour":
             return self._horizon.groups(time)
-        table = marker_time_table(self.judged_)
+        table = _finest_table(self.judged_)
         survival = np.exp(self._log_steps @ table.columns.passed(np.array([time]))[:, 0])
         return Groups(
             table.levels.values,
@@ -60,7 +65,7 @@ class CumulativeAUC(HorizonEstimator):
 
     @cached_property
     def _log_steps(self) -> Floats:
-        table = marker_time_table(self.judged_)
+        table = _finest_table(self.judged_)
         values, below = table.levels.values, np.cumsum(table.levels.weight)
         # As wide on both sides as it takes to hold a share ``span`` of the subjects above.
         upper = np.searchsorted(

@@ -13,6 +13,8 @@ from ..survival.risk_sets import risk_sets
 from .estimator import Estimate
 from .horizon_estimator import RiskEstimator
 
+KNOTS = 256
+
 
 class ExplainedVariation(RiskEstimator):
     """The share of the variance of being event-free that the predictions explain, up to t.
@@ -47,18 +49,27 @@ class ExplainedVariation(RiskEstimator):
                 "V integrates over time. Give a DataFrame of predictions with a column for each time."
             )
         self.measure = "V_W(t)" if self.weighted else "V(t)"
-        judged, given = self.judged_, self.predictions_.times
-        steps = time_axis(judged, EXACT_VALUES if len(judged.rows) <= EXACT_VALUES else 256)
-        self._times = steps.highest if given is None else np.sort(given)
-        shares = -np.diff(risk_sets(judged).survival(self._times), prepend=1)
-        weight = judged.rows.weight / judged.rows.weight.sum()
-        mean, square = self.predictions_.moments(
-            steps.values if given is None else self._times, weight
-        )
-        explained, total = square - mean**2, mean * (1 - mean)
+        sets, given = risk_sets(self.judged_), self.predictions_.times
+        self._times = sets.times if given is None else np.sort(given)
+        shares = -np.diff(sets.survival(self._times), prepend=1)
+        mean, explained = self._moments(np.cumsum(shares))
+        total = mean * (1 - mean)
         if self.weighted:
             explained, total = divide(explained, total, 0), np.ones(len(total))
         self._running = divide(running_sum(explained * shares), running_sum(total * shares))
+
+    def _moments(self, incidence: Floats) -> Floats:
+        """The risks' mean and variance at each time. In a large cohort, most are interpolated."""
+        judged, predictions = self.judged_, self.predictions_
+        weight = judged.rows.weight / judged.rows.weight.sum()
+        knots = np.arange(len(incidence))
+        if predictions.times is None and len(judged.rows) > EXACT_VALUES:
+            knots = np.union1d(np.searchsorted(self._times, time_axis(judged, KNOTS).highest), [0])
+        mean, square = predictions.moments(self._times[knots], weight)
+        known = np.array([mean, square - mean**2])
+        if len(knots) == len(incidence):
+            return known
+        return np.array([np.interp(incidence, incidence[knots], line) for line in known])
 
     def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
         return {

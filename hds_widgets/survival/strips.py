@@ -57,10 +57,15 @@ class Strips:
     def time_reach(self, times: Floats) -> Floats:
         return event_axis(self.cohort).reach(self.time_width, times)
 
-    @cached_property
+    @property
     def levels(self) -> LevelStrips:
+        # Before Python 3.12 a cached property has one lock, at which a sketch must not wait.
+        return self.rough or self._true_levels
+
+    @cached_property
+    def _true_levels(self) -> LevelStrips:
         """Those of the latest bandwidths are kept for the next caller."""
-        found = self.rough or _latest(self.cohort).get(self._key)
+        found = _latest(self.cohort).get(self._key)
         if found is not None:
             return found
         if is_small(self.cohort):

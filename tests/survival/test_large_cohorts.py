@@ -203,3 +203,12 @@ def test_patils_score_is_that_of_the_exact_times(kind, monkeypatch):
     monkeypatch.setattr(kernels, "_SHORT_SERIES", 10**6)
     exact = hw.patil_scores(cohort).to_numpy()
     assert_allclose(spread, exact, atol=0.01 * np.ptp(exact), rtol=0)
+
+
+@pytest.mark.parametrize("kind", ["skewed", "noise"])
+@pytest.mark.parametrize(
+    "estimator", [hw.ExplainedVariation(), hw.CumulativeAUC("nearest_neighbour")], ids=repr
+)
+def test_the_horizon_measures_that_bin_are_within_one_percent(kind, estimator):
+    binned, exact = binned_and_exact(estimator, samples.large(kind, 3000, 77))
+    assert_allclose(binned.estimate, exact.estimate, rtol=0.01)
