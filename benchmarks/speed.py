@@ -248,16 +248,20 @@ def targets():
     return markdown(["work", "target", "measured"], rows)
 
 
-# From a key press on the slider to the end of the frame that paints the new HDS curve.
-# bqplot sets the path inside an animation frame, so the next task follows that frame's paint.
+# From a key press on a slider to the end of the frames that paint the new HDS curve, and every plot.
+# bqplot sets a path inside an animation frame, so the next task follows that frame's paint.
 REPAINT = """async (handle, key) => {
-    const line = [...document.querySelector(".hds-plot").querySelectorAll("path.line")].at(-1);
-    const changed = new Promise(done => new MutationObserver(done).observe(line, {attributeFilter: ["d"]}));
+    const plots = [...document.querySelectorAll(".hds-plot")];
+    const lines = plots.flatMap(plot => [...plot.querySelectorAll("path.line")].slice(-1));
     const began = performance.now();
+    const painted = lines.map(async line => {
+        await new Promise(done => new MutationObserver(done).observe(line, {attributeFilter: ["d"]}));
+        await new Promise(done => setTimeout(done));
+        return performance.now() - began;
+    });
     handle.dispatchEvent(new KeyboardEvent("keydown", {key}));
-    await changed;
-    await new Promise(done => setTimeout(done));
-    return performance.now() - began;
+    const times = await Promise.all(painted);
+    return [times[0], Math.max(...times)];
 }"""
 
 
