@@ -20,7 +20,8 @@ SETTINGS = {
     "half, double": (0.5, 2),
 }
 CASES = list(product(samples.LARGE_KINDS, SIZES))
-FIRST_SEED = 1000
+LARGEST, LARGEST_KINDS = 100_000, samples.LARGE_KINDS[:7]
+FIRST_SEED = 9000
 
 
 def _estimators(cohort, scale):
@@ -41,8 +42,8 @@ def _gap(values, exact):
     return np.where(np.isnan(values) != np.isnan(exact), 100, np.nan_to_num(errors)).max()
 
 
-def _errors(scale, number):
-    kind, n = CASES[number % len(CASES)]
+def _errors(cases, scale, number):
+    kind, n = cases[number % len(cases)]
     cohort = samples.large(kind, n, FIRST_SEED + number)
     *curves, information = _estimators(cohort, scale)
     errors = np.full(4, np.nan)
@@ -60,15 +61,18 @@ def _errors(scale, number):
     return errors
 
 
+def _summary(errors, form="{:.2f}%"):
+    return ", ".join(map(form.format, (np.nanmedian(errors), np.nanmax(errors))))
+
+
 def binning(run):
     rows = []
     for label, scale in SETTINGS.items():
-        errors = run.repeat(partial(_errors, scale), len(CASES))
-        middle, worst = np.nanmedian(errors, axis=0), np.nanmax(errors, axis=0)
-        cells = [
-            f"{usual:.2f}%, {most:.2f}%" for usual, most in zip(middle[:3], worst, strict=False)
-        ]
-        rows.append([label, *cells, f"{middle[3]:.4f}, {worst[3]:.4f}"])
+        errors = run.repeat(partial(_errors, CASES, scale), len(CASES))
+        rows.append([label, *map(_summary, errors.T[:3]), _summary(errors.T[3], "{:.4f}")])
+    cases = list(product(LARGEST_KINDS, [LARGEST]))
+    errors = run.repeat(partial(_errors, cases, (1, 1)), len(cases))
+    rows.append([f"automatic, {LARGEST:,} subjects", *map(_summary, errors.T[:2]), "–", "–"])
     return markdown(
         ["bandwidths", "nonparametric", "graphical", "local Cox", "information, nats"], rows
     )

@@ -7,19 +7,21 @@ import argparse
 import json
 import subprocess
 import sys
-import tempfile
 import time
 import tracemalloc
 import warnings
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 import hds_widgets as hw
+from hds_widgets.inference.sensitivity import SensitivityRun
 from hds_widgets.measures.catalog import HDS_ESTIMATORS
 from tests import samples
 
-from .tables import markdown, publish
+from .browser import browser
+from .tables import markdown, publish, shown
 
 SIZES = [300, 1000, 10_000, 100_000, 1_000_000]
 QUIET = {"workers": 1, "progress": False}
@@ -42,10 +44,6 @@ def megabytes(work):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / 1e6
-
-
-def shown(duration):
-    return f"{duration * 1000:.0f} ms" if duration < 1 else f"{duration:.1f} s"
 
 
 def table(n):
@@ -88,7 +86,7 @@ def scaling():
                 kind().fit(cohort.derive()).curve()
 
             peak = megabytes(work)
-            cells.append((seconds(work, 1 if cohort.n_subjects > 10**5 else 3), peak))
+            cells.append((seconds(work, 3), peak))
         growth = np.divide(cells[-1], cells[-2])
         rows.append(
             [
@@ -132,6 +130,59 @@ def sliders():
     return markdown(
         ["ms, marker / time bandwidth", *(kind.label for kind in HDS_ESTIMATORS.values())], rows
     )
+
+
+def true_curve(kind, cohort, scale):
+    """The median time of a curve at new bandwidths, near a multiple of the automatic ones."""
+    automatic, factors = kind().fit(cohort).frozen(), iter([0.9, 1.05, 1.1])
+
+    def work():
+        factor = scale * next(factors)
+        widths = {
+            name: value * factor
+            for name, value in automatic.get_params().items()
+            if name.endswith("bandwidth")
+        }
+        kind(**widths).fit(cohort).curve()
+
+    return seconds(work, 3)
+
+
+def waits():
+    cohorts = {f"{n:,}": cohort_of(table(n)) for n in (2000, 10_000, 100_000, 1_000_000)}
+    rows = [
+        [label, *(shown(true_curve(kind, cohort, scale)) for cohort in cohorts.values())]
+        for label, kind, scale in (
+            ("nonparametric curve", hw.NonparametricHDS, 1),
+            ("the same at a fifth of both bandwidths", hw.NonparametricHDS, 0.2),
+            ("local Cox curve", hw.LocalCoxHDS, 1),
+        )
+    ]
+    rows.append(
+        [
+            "200 nonparametric replicates, one core",
+            *(
+                shown(
+                    seconds(
+                        partial(
+                            hw.bootstrap, hw.NonparametricHDS(), cohort, replicates=200, **QUIET
+                        ),
+                        1,
+                    )
+                )
+                for cohort in cohorts.values()
+            ),
+        ]
+    )
+    runs = [SensitivityRun(cohort, hw.NonparametricHDS()) for cohort in cohorts.values()]
+    rows += [
+        [label, *(shown(seconds(partial(stage, run, lambda *_: None), 1)) for run in runs)]
+        for label, stage in (
+            ("12 by 12 bandwidths, to the verdict", SensitivityRun.reach_verdict),
+            ("the rest of them", SensitivityRun.finish),
+        )
+    ]
+    return markdown(["subjects", *cohorts], rows)
 
 
 def in_new_process(setup, work):
@@ -248,60 +299,8 @@ def targets():
     return markdown(["work", "target", "measured"], rows)
 
 
-# From a key press on a slider to the end of the frames that paint the new HDS curve, and every plot.
-# bqplot sets a path inside an animation frame, so the next task follows that frame's paint.
-REPAINT = """async (handle, key) => {
-    const plots = [...document.querySelectorAll(".hds-plot")];
-    const lines = plots.flatMap(plot => [...plot.querySelectorAll("path.line")].slice(-1));
-    const began = performance.now();
-    const painted = lines.map(async line => {
-        await new Promise(done => new MutationObserver(done).observe(line, {attributeFilter: ["d"]}));
-        await new Promise(done => setTimeout(done));
-        return performance.now() - began;
-    });
-    handle.dispatchEvent(new KeyboardEvent("keydown", {key}));
-    const times = await Promise.all(painted);
-    return [times[0], Math.max(...times)];
-}"""
-
-
-def browser():
-    from tests.browser.lab import Screen, Server, chromium
-
-    cohorts = {"PBC": "hw.datasets.pbc()", "PBC visits": "hw.datasets.pbc_longitudinal()"}
-    cohorts |= {f"{n:,}": f"hw.scenarios.UShaped().sample({n})" for n in (2000, 1_000_000)}
-    rows = []
-    with tempfile.TemporaryDirectory() as folder, Server(folder) as server, chromium() as running:
-        for label, code in cohorts.items():
-            screen = Screen(running, server)
-            screen.open(server.write(f"hw.explore({code})"))
-            screen.evaluate("exec('import hds_widgets as hw', globals())")
-            began = time.perf_counter()
-            screen.command("notebook:run-all-cells")
-            screen.page.wait_for_selector(".hds path.line[d^=M]", state="attached")
-            opened = time.perf_counter() - began
-            screen.page.wait_for_timeout(4000)
-            repaints = []
-            for key in ["ArrowLeft", "ArrowRight"] * 25:
-                repaints.append(screen.handle("Marker bandwidth").evaluate(REPAINT, key))
-                screen.page.wait_for_timeout(100)
-            screen.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
-            size = (
-                max(server.folder.glob("*.ipynb"), key=lambda path: path.stat().st_mtime)
-                .stat()
-                .st_size
-            )
-            rows.append(
-                [label, shown(opened), f"{np.median(repaints):.0f} ms", f"{size / 1000:.0f} kB"]
-            )
-            screen.close()
-    return markdown(
-        ["cohort", "from Run to the first curve", "median repaint", "saved notebook"], rows
-    )
-
-
 def main():
-    parts = {part.__name__: part for part in (targets, scaling, sliders, browser)}
+    parts = {part.__name__: part for part in (targets, scaling, sliders, waits, browser)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("names", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--write", action="store_true", help="update docs/performance.md")

@@ -21,3 +21,7 @@ def publish(page, name, table, write):
         if not found:
             raise SystemExit(f"{path.name} has no marker for {name}")
         path.write_text(text, "utf-8")
+
+
+def shown(duration):
+    return f"{duration * 1000:.0f} ms" if duration < 1 else f"{duration:.1f} s"

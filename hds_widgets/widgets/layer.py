@@ -53,6 +53,10 @@ class Layer(anywidget.AnyWidget):
     hovered = Int(-1).tag(sync=True)
     shown = Bool().tag(sync=True)
 
+    def announce_updates(self) -> None:
+        """Have the browser hurry along the messages that follow; ``layer.js`` says how."""
+        self.send({})
+
     def show_points(
         self, x: ArrayLike, y: ArrayLike, style: ArrayLike = 0, subject: ArrayLike = -1
     ) -> None:

@@ -26,8 +26,8 @@ class Redraws:
     Background work starts only once a browser shows a panel, or when ``wait`` asks for it.
     """
 
-    def __init__(self, scene: Callable[[], Scene]) -> None:
-        self._scene = scene
+    def __init__(self, scene: Callable[[], Scene], announce: Callable[[], None]) -> None:
+        self._scene, self._announce = scene, announce
         self._lock = threading.RLock()
         self._worker = Worker(self._lock)
         self._pending: dict[Any, set[str]] = {}
@@ -101,6 +101,8 @@ class Redraws:
         else:
             with one_thread():
                 self._prepare(due, self._scene())
+                if self._live and not cursors_only:
+                    self._announce()
                 self._draw()
         if self._live and (
             not cursors_only or any(panel.follows_cursor(self._scene()) for panel in due)

@@ -69,7 +69,7 @@ class State(HasTraits):
         unknown = set(traits) - TRAITS
         if unknown:
             raise TypeError(f"There is no setting {sorted(unknown)}. Choose from {sorted(TRAITS)}.")
-        self.cohort, self.redraws = cohort, Redraws(lambda: self.scene)
+        self.cohort, self.redraws = cohort, Redraws(lambda: self.scene, self._announce)
         self._view: View | None = None
         self._links: list[Any] = []
         self._layers: list[Layer] = []
@@ -143,6 +143,9 @@ class State(HasTraits):
             self._links.append(ipywidgets.jslink((self._layers[0], "hovered"), (layer, "hovered")))
         self._layers.append(layer)
         layer.observe(lambda _: self.redraws.go_live(), "shown")
+
+    def _announce(self) -> None:
+        self._layers[0].announce_updates()
 
     def _detach(self) -> None:
         """Stop background work and close every widget that the state owns."""

@@ -7,6 +7,7 @@ import { paint } from "./paint.js";
 /** @typedef {{cursor: string, move: (x: number, y: number) => void}} Grip */
 
 const GRAB = 5;
+const PROMPT_MS = 10;
 
 /**
  * @param {Model} model
@@ -117,6 +118,15 @@ function nudge(model, event) {
   event.stopPropagation();
 }
 
+/**
+ * The Jupyter server's socket holds small messages back until the last one is acknowledged, which
+ * an idle browser does only after 40 ms. Anything sent to the server acknowledges them at once.
+ * @param {{model: Model}} context
+ */
+function initialize({ model }) {
+  model.on("msg:custom", () => setTimeout(() => model.send({}), PROMPT_MS));
+}
+
 /** @param {{model: Model, el: HTMLElement}} context */
 function render({ model, el }) {
   const canvas = document.createElement("canvas");
@@ -182,4 +192,4 @@ function render({ model, el }) {
   };
 }
 
-export default { render };
+export default { initialize, render };
