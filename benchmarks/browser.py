@@ -9,8 +9,8 @@ from .tables import markdown, shown
 
 # From a key press on a slider to the end of the frames that paint the new HDS curve, and every plot.
 # bqplot sets a path inside an animation frame, so the next task follows that frame's paint.
-REPAINT = """async (handle, key) => {
-    const plots = [...document.querySelectorAll(".hds-plot")];
+REPAINT = """async (handle, [key, changing]) => {
+    const plots = [...document.querySelectorAll(".hds-plot")].slice(0, changing);
     const lines = plots.flatMap(plot => [...plot.querySelectorAll("path.line")].slice(-1));
     const began = performance.now();
     const painted = lines.map(async line => {
@@ -24,10 +24,10 @@ REPAINT = """async (handle, key) => {
 }"""
 
 
-def repaint(screen, slider):
+def repaint(screen, slider, changing):
     times = []
     for key in ["ArrowLeft", "ArrowRight"] * 25:
-        times.append(screen.handle(slider).evaluate(REPAINT, key))
+        times.append(screen.handle(slider).evaluate(REPAINT, [key, changing]))
         screen.page.wait_for_timeout(100)
     return "{:.0f} / {:.0f} ms".format(*np.median(times, axis=0))
 
@@ -48,7 +48,8 @@ def browser():
             screen.page.wait_for_selector(".hds path.line[d^=M]", state="attached")
             opened = time.perf_counter() - began
             screen.page.wait_for_timeout(4000)
-            repaints = [repaint(screen, f"{axis} bandwidth") for axis in ("Marker", "Time")]
+            # The last of the five plots, the cumulative hazard, has no time bandwidth.
+            repaints = repaint(screen, "Marker bandwidth", 5), repaint(screen, "Time bandwidth", 4)
             screen.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
             size = (
                 max(server.folder.glob("*.ipynb"), key=lambda path: path.stat().st_mtime)
