@@ -12,6 +12,7 @@ from ..data.pairing import pair_subjects
 from ..measures.curve import Curve
 from ..measures.estimator import Estimator
 from ..measures.scales import IDENTITY, LOG, Scale
+from ..survival.cox import coefficients_or_zeros, starting_from
 from .parallel import Progress
 from .replicates import Intervals, draw_replicates, intervals
 
@@ -24,6 +25,7 @@ class _Statistic:
 
     estimators: tuple[Estimator, ...]
     cohorts: tuple[Cohort, ...]
+    coefficients: tuple[Floats, ...]
     times: Floats
     as_summaries: bool = False
     pairing: Ints | None = None
@@ -52,9 +54,12 @@ class _Statistic:
         size = self.cohorts[0].n_subjects
         drawn = np.bincount(random.integers(size, size=size), minlength=size).astype(float)
         weights = [drawn] if self.pairing is None else [drawn, drawn[self.pairing]]
-        members = zip(self.estimators, self.cohorts, weights, strict=True)
+        members = zip(self.estimators, self.cohorts, weights, self.coefficients, strict=True)
         return self.of(
-            [one.clone().fit(cohort.reweighted(weight)) for one, cohort, weight in members]
+            [
+                one.clone().fit(starting_from(cohort.reweighted(weight), coefficients))
+                for one, cohort, weight, coefficients in members
+            ]
         )
 
 
@@ -67,7 +72,12 @@ def _resample(
     cohorts = tuple(one.cohort_ for one in fitted)
     pairing = pair_subjects(*cohorts) if len(cohorts) == 2 else None
     statistic = _Statistic(
-        tuple(one.frozen() for one in fitted), cohorts, times, as_summaries, pairing
+        tuple(one.frozen() for one in fitted),
+        cohorts,
+        tuple(map(coefficients_or_zeros, cohorts)),
+        times,
+        as_summaries,
+        pairing,
     )
     estimate, centre = statistic.of(fitted, steadied=False), statistic.of(fitted)
     factor = np.where(estimate == centre, 1.0, divide(estimate, centre))

@@ -63,10 +63,6 @@ class Axis:
         weight = self.cumulative_weight
         return self.values[np.searchsorted(weight[1:], shares * weight[-1])]
 
-    def totals(self, values: Floats) -> Floats:
-        """From a value for each item to its sum in each bin."""
-        return np.bincount(self.bin_of, values, len(self)).astype(float)
-
     def coarsened(self, most: int, until: float = np.inf, cuts: Ints | None = None) -> "Axis":
         """At most ``most`` bins, narrow both where values crowd and in the sparse tails.
 

@@ -180,10 +180,29 @@ def partial_likelihood(cohort: Cohort) -> PartialLikelihood:
 
 
 @per_cohort
+def _guesses(cohort: Cohort) -> list[Floats]:
+    return []
+
+
+def starting_from(cohort: Cohort, coefficients: Floats) -> Cohort:
+    """The same cohort, whose Cox fit will start here: that saves a resample some steps."""
+    _guesses(cohort).append(coefficients)
+    return cohort
+
+
+def coefficients_or_zeros(cohort: Cohort) -> Floats:
+    try:
+        return cox_fit(cohort).coefficients
+    except FitError:
+        return np.zeros(len(cohort.marker_names))
+
+
+@per_cohort
 def cox_fit(cohort: Cohort) -> CoxFit:
     """The ordinary Cox model of a cohort's markers."""
     likelihood = partial_likelihood(cohort)
-    solution = likelihood.solve(np.ones((1, len(likelihood.sets.times))))
+    start = _guesses(cohort)[-1] * likelihood.scale if _guesses(cohort) else None
+    solution = likelihood.solve(np.ones((1, len(likelihood.sets.times))), start)
     if not solution.converged[0]:
         flattest = np.abs(np.linalg.eigh(solution.information[0])[1][:, 0])
         culprit = np.argmax(flattest * (np.abs(solution.beta[0]) + 1e-6))

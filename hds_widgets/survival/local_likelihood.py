@@ -7,9 +7,8 @@ import numpy as np
 
 from ..data.arrays import Floats, Ints, chunks, divide, run_starts, running_sum
 from ..data.cohort import Cohort, per_cohort
-from ..data.errors import FitError
 from .binning import time_axis
-from .cox import BATCH_CELLS, cox_fit, partial_likelihood
+from .cox import BATCH_CELLS, coefficients_or_zeros, partial_likelihood
 from .kernels import Kernel, windows
 from .newton import Evaluation, maximise
 from .shared_risk_sets import Runs, SharedRiskSets
@@ -46,10 +45,7 @@ class Baseline:
 
 
 def overall_beta(cohort: Cohort) -> Floats:
-    try:
-        return cox_fit(cohort).beta
-    except FitError:
-        return np.zeros(len(cohort.marker_names))
+    return coefficients_or_zeros(cohort) * partial_likelihood(cohort).scale
 
 
 class ExactLikelihood:

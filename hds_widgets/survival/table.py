@@ -22,18 +22,16 @@ _FEW_ROWS = 100
 
 @dataclass(frozen=True)
 class Cells:
-    """The cells that hold events, sorted by level: their weight and sum of squared weights."""
+    """The cells that hold events, sorted by level.
+
+    ``own_weight`` is that of one event of the cell: what leaving it out takes away.
+    """
 
     level: Ints
     column: Ints
     weight: Floats
-    square: Floats
+    own_weight: Floats
     of_event: Ints
-
-    @property
-    def own_weight(self) -> Floats:
-        """The weight of one event of the cell: what leaving it out takes away."""
-        return self.square / self.weight
 
 
 @dataclass(frozen=True)
@@ -99,7 +97,7 @@ class Table:
         weight = self.sets.event_weight
         totals, squares = (np.bincount(of_event, w).astype(float) for w in (weight, weight**2))
         level, column = np.divmod(keys, len(self.columns))
-        return Cells(level, column, totals, squares, of_event)
+        return Cells(level, column, totals, squares / totals, of_event)
 
     @cached_property
     def cases_present(self) -> Floats:
