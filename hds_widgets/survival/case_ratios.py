@@ -4,11 +4,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.arrays import Floats, Ints, divide
+from ..data.arrays import Floats, Ints, chunks, divide
 from .crowd import Crowd
 from .kernels import Regression, windows
 from .strips import Strips
 from .table import Block
+
+_MOST_PAIRS = 250_000
 
 
 class CaseRatios:
@@ -81,12 +83,12 @@ class CaseRatios:
         sums = np.zeros(len(strip))
         for tile in levels.single_steps.tiles():
             line = strip[tile.entries] - tile.strips.start
-            own = np.flatnonzero((line >= 0) & (line < len(tile.block.events)))
-            cases, line = tile.entries[own], line[own]
-            events = self._others(tile.block.events[line], own)
-            sums[cases] = self._sums(
-                cases, singles.times.values[tile.entries], events, tile.block.at_risk[line]
-            )
+            inside = np.flatnonzero((line >= 0) & (line < len(tile.block.events)))
+            times = singles.times.values[tile.entries]
+            for part in chunks(len(inside), _MOST_PAIRS // len(times)):
+                own = inside[part]
+                cases, events = tile.entries[own], self._others(tile.block.events[line[own]], own)
+                sums[cases] = self._sums(cases, times, events, tile.block.at_risk[line[own]])
         if crowd is not None and len(strip):
             block, times, bins = (
                 crowd.block,

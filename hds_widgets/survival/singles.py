@@ -9,6 +9,8 @@ from .binning import Axis
 from .risk_sets import RiskSets
 from .table import Block
 
+_ROWS_TO_A_LINE = 8
+
 
 class Singles:
     """Some of a cohort's rows, sorted by level, and their events, sorted by time.
@@ -49,9 +51,9 @@ class Singles:
         """The weight at risk in each strip (lines) at each of the sorted times."""
         first, end = np.searchsorted(self.level, low), np.searchsorted(self.level, high)
         # Neighbouring strips share most of their rows, so only those at the edges are listed.
-        gained = self._running(end, times)
-        gained -= self._running(first, times)
-        at_risk: Floats = gained.astype(float, copy=False)
+        at_risk = (self._running(end, times) - self._running(first, times)).astype(
+            float, copy=False
+        )
         at_risk += self.total(slice(first.min(), end.min()), times)
         return at_risk
 
@@ -65,12 +67,29 @@ class Singles:
     def _running(self, ends: Ints, times: Floats) -> Floats:
         """The weight at risk from the least of ``ends`` up to each of them."""
         part = slice(ends.min(), ends.max())
+        if part.stop - part.start > _ROWS_TO_A_LINE * len(ends):
+            return self._running_by_runs(ends, times)
         present = self.stop[part, None] >= times
         if not self.sets.rows.is_baseline:
             present &= self.start[part, None] < times
         if self._few_whole_rows:
             return running_sum(present, axis=0, dtype=np.int16)[ends - part.start]
         return running_sum(present * self.weight[part, None], axis=0)[ends - part.start]
+
+    def _running_by_runs(self, ends: Ints, times: Floats) -> Floats:
+        """The same without a line for each row, for many rows that share few marker values."""
+        cuts, place = np.unique(ends, return_inverse=True)
+        part, width = slice(cuts[0], cuts[-1]), len(times) + 1
+        line = np.repeat(np.arange(len(cuts) - 1), np.diff(cuts)) * width
+
+        def leaving(moments: Floats) -> Floats:
+            cell = line + np.searchsorted(times, moments[part], side="right")
+            return np.bincount(cell, self.weight[part], (len(cuts) - 1) * width).astype(float)
+
+        changes = leaving(self.stop)
+        if not self.sets.rows.is_baseline:
+            changes -= leaving(self.start)
+        return running_sum(remaining_sum(changes.reshape(-1, width))[:, 1:-1], axis=0)[place]
 
     def total(self, part: slice, times: Floats) -> Floats:
         """The weight at risk among a run of the rows, at each of the sorted times."""

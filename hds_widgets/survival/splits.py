@@ -8,13 +8,12 @@ from ..data.arrays import Ints
 from ..data.cohort import Cohort, per_cohort
 from .bandwidths import Nearest, Width
 from .binning import marker_axis
-from .crowd import Crowd
+from .crowd import Crowd, Remainder
 from .influence import influential_rows
 from .kernels import Kernel
 from .level_strips import LevelStrips
 from .resolution import MOST_CELLS, QUICK_CELLS, cells_needed, table_of_shape, table_shape
 from .singles import Singles
-from .table import Table
 
 MOST_SINGLES, QUICK_SINGLES = 30_000, 500
 # What a table four times as fine costs, in steps of singles: for each cell now, and for each row.
@@ -23,8 +22,7 @@ _CELL_COST, _ROW_COST = 8, 2
 
 @dataclass(frozen=True)
 class _Split:
-    table: Table
-    singles: Singles
+    remainder: Remainder
     placed: Ints
 
     @classmethod
@@ -33,11 +31,12 @@ class _Split:
     ) -> "_Split":
         table = table_of_shape(cohort, table_shape(cohort, *widths, cells))
         rows, placed = influential_rows(cohort, table, *widths, kernel, most)
-        return cls(table, Singles(table.sets, marker_axis(cohort), rows), placed)
+        levels = marker_axis(cohort)
+        return cls(Remainder(table, Singles(table.sets, levels, rows), levels), placed)
 
     def strips(self, cohort: Cohort, width: Width) -> LevelStrips:
-        crowd = Crowd(self.table, self.singles, marker_axis(cohort), width)
-        return LevelStrips(cohort, width, self.singles, crowd, self.placed)
+        crowd = Crowd(self.remainder, width)
+        return LevelStrips(cohort, width, self.remainder.singles, crowd, self.placed)
 
 
 def close_strips(cohort: Cohort, widths: tuple[Width, Width], kernel: Kernel) -> LevelStrips:

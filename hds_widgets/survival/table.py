@@ -64,7 +64,7 @@ class Table:
     def __init__(self, sets: RiskSets, levels: Axis, columns: Axis) -> None:
         self.sets, self.levels, self.columns = sets, levels, columns
         self.half_step = self._half_step()
-        self.at_risk = running_sum(self._level_at_risk(), axis=0)
+        self.at_risk = running_sum(self.cell_at_risk(slice(None)), axis=0)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -127,12 +127,14 @@ class Table:
 
     def block(self, low: Ints, high: Ints) -> Block:
         """The strips against every column."""
-        at_risk = self.at_risk[high] - self.at_risk[low]
-        at_risk += self.half_step
-        np.maximum(at_risk, 1e-9, out=at_risk)
         events = self.events[high] - self.events[low]
         squares = events if self.sets.unweighted else self.squares[high] - self.squares[low]
-        return Block(at_risk, events, squares)
+        return Block(self.strips_at_risk(low, high), events, squares)
+
+    def strips_at_risk(self, low: Ints, high: Ints) -> Floats:
+        at_risk = self.at_risk[high] - self.at_risk[low]
+        at_risk += self.half_step
+        return np.maximum(at_risk, 1e-9, out=at_risk)
 
     def level_at_risk(self, times: Floats) -> Floats:
         """The weight at risk in each level at any times, exactly: one line a level."""
@@ -187,23 +189,10 @@ class Table:
         exits[sets.event_rows] = columns.bin_of + 1 - self.half_step[columns.bin_of]
         return exits[:0] if sets.rows.is_baseline else position[first], exits
 
-    def presence(self, rows: Ints) -> Floats:
-        """The weight of each of these rows (lines) at risk in each column, as the table counts it."""
-        (entries, exits), columns = self._positions, np.arange(len(self.columns), dtype=np.float32)
-
-        def before(moments: Floats) -> Floats:
-            share: Floats = moments[rows, None].astype(np.float32) - columns
-            return share.clip(0, 1, out=share)
-
-        present = before(exits)
-        if not self.sets.rows.is_baseline:
-            present -= before(entries)
-        return present if self.sets.unweighted else present * self.sets.rows.weight[rows, None]
-
-    def _level_at_risk(self) -> Floats:
-        """The weight at risk in each cell, averaged over the column's events."""
+    def cell_at_risk(self, rows: Ints | slice) -> Floats:
+        """The weight of these rows at risk in each cell, averaged over the column's events."""
         (height, width), (entries, exits) = self.shape, self._positions
-        level, weight = self.levels.bin_of, self.sets.rows.weight
+        level, weight = self.levels.bin_of[rows], self.sets.rows.weight[rows]
 
         def before(moments: Floats) -> Floats:
             whole = moments.astype(int)
@@ -216,8 +205,8 @@ class Table:
             return total
 
         if self.sets.rows.is_baseline:
-            return before(exits)
-        return np.maximum(before(exits) - before(entries), 0)
+            return before(exits[rows])
+        return np.maximum(before(exits[rows]) - before(entries[rows]), 0)
 
 
 class _TimesByLevel:

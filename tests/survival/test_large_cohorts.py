@@ -212,3 +212,15 @@ def test_patils_score_is_that_of_the_exact_times(kind, monkeypatch):
 def test_the_horizon_measures_that_bin_are_within_one_percent(kind, estimator):
     binned, exact = binned_and_exact(estimator, samples.large(kind, 3000, 77))
     assert_allclose(binned.estimate, exact.estimate, rtol=0.01)
+
+
+@pytest.mark.parametrize("kind", [hw.NonparametricHDS, hw.GraphicalHDS])
+def test_many_singles_with_few_marker_values_take_little_memory(kind):
+    frame = samples.table(n=12_000)
+    fitted = kind(0.5, 0.0002).fit(samples.cohort(frame.assign(m=frame["m"].round())))
+    assert len(fitted._strips.levels.singles.events) > 5000
+    tracemalloc.start()
+    fitted.clone().fit(fitted.cohort_.derive()).curve()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100e6
