@@ -44,6 +44,14 @@ def test_a_sketch_says_so_and_gives_way_to_the_curve(explorer, name, kind):
     assert f"carry {fitted.curve([explorer.time]).estimate[0]:.2f} times" in sentence.heading.value
 
 
+def test_the_sentence_alone_settles_too():
+    board = hw.panels(samples.cohort(samples.table(n=3000)), "sentence")
+    assert "about" in board.panels[0].heading.value
+    board.wait()
+    assert "about" not in board.panels[0].heading.value
+    board.close()
+
+
 def test_python_never_gets_the_sketch(explorer):
     explorer.marker_bandwidth = 0.21
     expected = hw.NonparametricHDS(0.21).fit(explorer.cohort).curve()
