@@ -98,7 +98,17 @@ class PartialLikelihood:
         )  # fmt: skip
 
     def evaluate(self, beta: Floats, emphasis: Floats) -> Evaluation:
-        """``emphasis`` weights each event time."""
+        """``emphasis`` weights each event time. Problems go in batches that fit the cache."""
+        parts = [
+            self._evaluate(beta[part], emphasis[part])
+            for part in chunks(len(beta), BATCH_CELLS // self.x.size)
+        ]
+        if len(parts) == 1:
+            return parts[0]
+        likelihood, gradient, information = map(np.concatenate, zip(*parts, strict=True))
+        return likelihood, gradient, information
+
+    def _evaluate(self, beta: Floats, emphasis: Floats) -> Evaluation:
         emphasis = emphasis[:, self.sets.time_of_event]
         rows, events, over_risk_set, over_events = self._sums(emphasis)
         x, emphasis = self.x[:, rows], emphasis[:, events]
@@ -128,21 +138,10 @@ class PartialLikelihood:
     def solve(self, emphasis: Floats, start: Floats | None = None) -> Solution:
         """Maximise each row of ``emphasis`` separately, by damped Newton steps."""
         starts = np.broadcast_to(0.0 if start is None else start, (len(emphasis), len(self.x)))
-        parts = [
-            self._solve_together(emphasis[part], starts[part])
-            for part in chunks(len(emphasis), BATCH_CELLS // self.x.size)
-        ]
-        if len(parts) == 1:
-            return parts[0]
-        return Solution(
-            *map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True))
-        )
-
-    def _solve_together(self, emphasis: Floats, start: Floats) -> Solution:
         return maximise(
             lambda beta, active: self.evaluate(beta, emphasis[active]),
             emphasis @ self.sets.events,
-            start,
+            starts,
         )
 
     def residuals(self, beta: Floats) -> Floats:

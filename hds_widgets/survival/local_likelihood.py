@@ -58,7 +58,9 @@ class ExactLikelihood:
         self, times: Floats, reach: Floats, kernel: Kernel, start: Floats, with_covariance: bool
     ) -> LocalCoefficients:
         likelihood, local = self._likelihood, LocalCoefficients.unknown(*start.shape)
-        for part in chunks(len(times), BATCH_CELLS // likelihood.x.size):
+        for part in chunks(
+            len(times), _PROBLEM_CELLS // (len(likelihood.sets.times) + start.shape[1] ** 2)
+        ):
             emphasis = kernel.weights(times[part], likelihood.sets.times, reach[part])
             solution = likelihood.solve(emphasis, start[part])
             good = np.flatnonzero(solution.converged)
