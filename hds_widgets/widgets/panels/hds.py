@@ -84,6 +84,9 @@ class HDSPanel(Panel):
         if not scene.view.known("curve"):
             scene.view.curve()
             yield
+        if scene.view.cursor_is_slow:  # the sentence should not wait behind the resampling
+            scene.view.at(scene.time)
+            yield
         self._others = _subject(scene), [curve.estimate for curve in scene.view.other_curves(check)]
         scene.view.other_score_curve()
         yield
