@@ -65,7 +65,7 @@ class Singles:
         return self.at_risk(low, high, self.times.values[entries])
 
     def _running(self, ends: Ints, times: Floats) -> Floats:
-        """The weight at risk from the least of ``ends`` up to each of them."""
+        """The weight at risk from the least of ``ends`` up to each of them, at sorted times."""
         part = slice(ends.min(), ends.max())
         if part.stop - part.start > _ROWS_TO_A_LINE * len(ends):
             return self._running_by_runs(ends, times)
@@ -113,7 +113,7 @@ class TalliedSingles(Singles):
         """
         order = np.argsort(self.event_level, kind="stable")
         ends = np.searchsorted(self.level, np.arange(self.level[-1] + 2))
-        return self._running(ends, self.times.values[order]), np.argsort(order)
+        return self._running(ends, self.times.values).take(order, axis=1), np.argsort(order)
 
     def _at_events(self, low: Ints, high: Ints, entries: Ints) -> Floats:
         below, column = self._tally

@@ -67,6 +67,23 @@ def test_running_mean_of_nearest_events():
     assert_allclose(estimates(estimator, samples.cohort(frame)), expected, rtol=1e-6)
 
 
+@pytest.mark.parametrize("drawn", [1, 3], ids=["unweighted", "weighted"])
+def test_strips_of_a_marker_with_few_values(drawn):
+    frame = samples.table(n=120)
+    frame["m"] = frame["m"].round()
+    weight = np.random.default_rng(1).integers(1, drawn + 1, len(frame)).astype(float)
+    cohort, data = samples.cohort(frame), slow.Data.of(frame, ("m",), weight)
+    cohort = cohort.reweighted(weight[cohort.subject_labels])
+    assert_allclose(
+        estimates(hw.NonparametricHDS(1.2, 0.4), cohort),
+        slow.nonparametric_hds(data, TIMES, 1.2, 0.4, "epanechnikov", True),
+    )
+    assert_allclose(
+        estimates(hw.GraphicalHDS(1.2, 0.4), cohort),
+        slow.smooth(data, slow.graphical_ratios(data, 1.2, 0.4), TIMES, 0.4, "epanechnikov"),
+    )
+
+
 @pytest.mark.parametrize("corrected", [True, False])
 @pytest.mark.parametrize("kernel", ["epanechnikov", "box"])
 class TestStrips:
