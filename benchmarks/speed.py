@@ -158,22 +158,9 @@ def waits():
             ("local Cox curve", hw.LocalCoxHDS, 1),
         )
     ]
-    rows.append(
-        [
-            "200 nonparametric replicates, one core",
-            *(
-                shown(
-                    seconds(
-                        partial(
-                            hw.bootstrap, hw.NonparametricHDS(), cohort, replicates=200, **QUIET
-                        ),
-                        1,
-                    )
-                )
-                for cohort in cohorts.values()
-            ),
-        ]
-    )
+    resample = partial(hw.bootstrap, hw.NonparametricHDS(), replicates=200, **QUIET)
+    cells = [shown(seconds(partial(resample, cohort), 1)) for cohort in cohorts.values()]
+    rows.append(["200 nonparametric replicates, one core", *cells])
     runs = [SensitivityRun(cohort, hw.NonparametricHDS()) for cohort in cohorts.values()]
     rows += [
         [label, *(shown(seconds(partial(stage, run, lambda *_: None), 1)) for run in runs)]

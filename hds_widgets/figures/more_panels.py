@@ -11,6 +11,7 @@ from ..inference.sensitivity import patil_scores
 from ..measures.drawing import literal
 from ..measures.style import BLUE, GREY, ORANGE, SERIES, number
 from ..survival.score import score_name
+from ..survival.selection import surrounding_scores
 from . import cases, geometry
 from .panels import legend, time_axis
 from .scene import Scene
@@ -29,7 +30,8 @@ def _plain_log_axes(ax: Axes, which: str) -> None:
 
 
 def _draw_grid(ax: Axes, scene: Scene, values: Floats, name: str, colours: str) -> None:
-    scores, settings = scene.view.grid().result.scores, scene.view.settings
+    settings = scene.view.settings
+    scores = surrounding_scores(scene.view.cohort, settings.kernel)
     grids = scores.time_bandwidths, scores.marker_bandwidths
     across, up = (10 ** np.linspace(*geometry.log_edges(grid), len(grid) + 1) for grid in grids)
     ax.figure.colorbar(ax.pcolormesh(across, up, values, cmap=colours), ax=ax, label=name)
@@ -46,7 +48,7 @@ def _draw_grid(ax: Axes, scene: Scene, values: Floats, name: str, colours: str) 
 
 
 def draw_cross_validation(ax: Axes, scene: Scene) -> None:
-    scores = scene.view.grid().result.scores
+    scores = surrounding_scores(scene.view.cohort, scene.view.settings.kernel)
     _draw_grid(
         ax,
         scene,

@@ -1,6 +1,6 @@
 """A cohort under one choice of settings: the numbers behind every widget, figure and report."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import wraps
@@ -210,6 +210,15 @@ class View:
             return latest
         fit = (self.cursor_is_slow and self.sketch()) or self.live_fit()
         return self.at(time) if fit is self.known("fitted") else self._latest(fit, "sketch", time)
+
+    def replace_sketches(self, time: float) -> Iterator[None]:
+        """Compute what ``live_curve`` and ``live_at`` stand in for, pausing after each."""
+        if not self.known("curve") and self.sketch():
+            self.curve()
+            yield
+        if self.cursor_is_slow:
+            self.at(time)
+            yield
 
     @property
     def cursor_is_slow(self) -> bool:

@@ -46,8 +46,8 @@ class LocalCox:
     """The kernel-weighted fit along the ``knots``, and the baseline hazard that goes with it.
 
     The knots are the event times in a small cohort, and in a large one the default times, more
-    between them where β moves fast, and the events of sparse windows. Other times are fitted too. ``guess`` is a
-    similar fit to start from: it makes this one a rough fit on a sample of the rows.
+    between them where β moves fast, and the events of sparse windows. Other times are fitted too.
+    ``guess`` is a similar fit to start from: it makes this one a rough fit on a sample of the rows.
     """
 
     def __init__(

@@ -81,12 +81,7 @@ class HDSPanel(Panel):
         self.heading.value = title("HDS(t)", *keys, key("─", GREY, "others"))
 
     def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
-        if not scene.view.known("curve"):
-            scene.view.curve()
-            yield
-        if scene.view.cursor_is_slow:  # the sentence should not wait behind the resampling
-            scene.view.at(scene.time)
-            yield
+        yield from scene.view.replace_sketches(scene.time)
         self._others = _subject(scene), [curve.estimate for curve in scene.view.other_curves(check)]
         scene.view.other_score_curve()
         yield

@@ -27,12 +27,7 @@ class SentencePanel(Panel):
         scene.view.live_at(scene.time)
 
     def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
-        if not scene.view.known("curve") and scene.view.sketch():
-            scene.view.curve()
-            yield
-        if self.follows_cursor(scene):
-            scene.view.at(scene.time)
-            yield
+        return scene.view.replace_sketches(scene.time)
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
         text = words.sentence(scene.view, scene.time, live=True)
