@@ -52,6 +52,10 @@ def test_the_sentence_alone_settles_too():
     board.close()
 
 
+def test_the_first_drawing_is_no_sketch(explorer):
+    assert_array_equal(panel(explorer, "HDS").curve.y, explorer.curve.estimate)
+
+
 def test_python_never_gets_the_sketch(explorer):
     explorer.marker_bandwidth = 0.21
     expected = hw.NonparametricHDS(0.21).fit(explorer.cohort).curve()

@@ -43,6 +43,8 @@ class HDSPanel(Panel):
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
         view, plot = scene.view, self.main
+        if "opened" in changed:  # a saved notebook's picture may be taken from this first drawing
+            view.curve()
         curve = scene.banded_curve(live=True)
         baseline = [view.baseline_curve()] if scene.show_baseline else []
         if changed & (RESCALING | {"estimator", "show_baseline", "shuffle"}):
