@@ -87,12 +87,7 @@ class Redraws:
         if not due or (cursors_only and self._preparing):
             return
         view = self._scene().view
-        guess = float(len(view.original.rows) > LARGE_ROWS)
-        self._preparing = (
-            self._live
-            and not cursors_only
-            and self._seconds.get(view.settings.estimator, guess) > SLOW_SECONDS
-        )
+        self._preparing = self._live and not cursors_only and self._may_be_slow(due, view)
         if not cursors_only:
             self._worker.cancel()
         if self._preparing:
@@ -108,6 +103,14 @@ class Redraws:
             not cursors_only or any(panel.follows_cursor(self._scene()) for panel in due)
         ):
             self._worker.submit(self._plan)
+
+    def _may_be_slow(self, due: list[Any], view: View) -> bool:
+        estimator = view.settings.estimator
+        # A new tab may fit many local models, which the timings of other panels do not foretell.
+        if estimator == "local_cox" and any("opened" in self._pending[panel] for panel in due):
+            return True
+        guess = float(len(view.original.rows) > LARGE_ROWS)
+        return self._seconds.get(estimator, guess) > SLOW_SECONDS
 
     def _prepare(self, panels: list[Any], scene: Scene) -> None:
         began = time.perf_counter()
