@@ -6,6 +6,7 @@ from html import escape
 import ipywidgets
 import numpy as np
 
+from ...data.arrays import divide
 from ...data.errors import DataError
 from ...figures import geometry, words
 from ...figures.scene import Scene
@@ -115,7 +116,8 @@ class RatioPanel(Panel):
         self.sentence.value = escape(words.ratio_sentence(view, *pair, scene.time))
         if changed == {"time"}:
             return
-        ratio = view.plain_ratio(*pair, view.times)
+        new, old = (view.variant_curve(markers).estimate for markers in pair)
+        ratio = divide(new, old)
         if changed & (RESCALING | {"estimator"}):
             plot.set_range(y=(0, geometry.round_up(1.7 * geometry.typical_top([ratio], 1.2))))
         plot.draw(self.line, view.times, ratio)
