@@ -30,7 +30,10 @@ def _reporter(progress: Progress, total: int, name: str) -> Iterator[Callable[[i
     elif progress:
         from tqdm import tqdm
 
-        with tqdm(total=total, desc=name, delay=1, leave=False) as bar:
+        class Bar(tqdm):
+            monitor_interval = 0  # tqdm's monitor thread would outlive the work
+
+        with Bar(total=total, desc=name, delay=1, miniters=1, leave=False) as bar:
             yield lambda done: bar.update(done - bar.n)
     else:
         yield lambda done: None
