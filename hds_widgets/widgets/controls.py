@@ -11,6 +11,7 @@ from ..measures.catalog import HDS_ESTIMATORS, applicable
 from ..measures.style import time_label
 from ..survival.bandwidths import Nearest
 from ..survival.score import describe_score
+from .auto_button import AutoButton
 from .panel import Panel
 from .parts import row, set_class, switch
 from .sliders import as_shown
@@ -47,10 +48,6 @@ class Controls(Panel):
         super().__init__(state)
         cohort, sliders = state.cohort, state.sliders
         options = [(HDS_ESTIMATORS[name].label, name) for name in applicable(cohort)]
-        automatic = ipywidgets.Button(
-            description="Auto", tooltip="Return to the marked, cross-validated bandwidths"
-        )
-        automatic.on_click(lambda _: state.use_automatic_bandwidths())
         rescale = ipywidgets.Button(
             description="Rescale", tooltip="Fit the axes to the present curves"
         )
@@ -73,7 +70,7 @@ class Controls(Panel):
                 )
             ],
             "marker_bandwidth": [sliders.marker_bandwidth],
-            "time_bandwidth": [sliders.time_bandwidth, automatic],
+            "time_bandwidth": [sliders.time_bandwidth, AutoButton(state)],
             "time": [sliders.time, self.play],
         }
         self.spares = [*switches.values(), *groups.values()]

@@ -116,11 +116,6 @@ class State(HasTraits):
     def scene(self) -> Scene:
         return Scene(self.view, **{name: getattr(self, name) for name in TRAITS - SETTINGS})
 
-    def use_automatic_bandwidths(self) -> None:
-        with self.redraws.batch():
-            self._automatic = set(BANDWIDTHS)
-            self._follow_automatic()
-
     def wait(self, timeout: float | None = None) -> None:
         """Block until the bands and other background results of the visible panels are drawn."""
         self.redraws.wait(timeout)
@@ -145,7 +140,8 @@ class State(HasTraits):
         layer.observe(lambda _: self.redraws.go_live(), "shown")
 
     def _announce(self) -> None:
-        self._layers[0].announce_updates()
+        if self._layers:
+            self._layers[0].announce_updates()
 
     def _detach(self) -> None:
         """Stop background work and close every widget that the state owns."""

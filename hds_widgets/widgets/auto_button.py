@@ -1,0 +1,32 @@
+"""The button that returns to the automatic bandwidths; ``js/canvas/auto.js`` explains its messages."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import anywidget
+from traitlets import Dict
+
+from .assets import module
+from .state import BANDWIDTHS, State
+
+
+class AutoButton(anywidget.AnyWidget):
+    _esm = module("auto.js")
+    sliders: Dict[str, str] = Dict().tag(sync=True)
+
+    def __init__(self, state: State) -> None:
+        super().__init__(
+            sliders={name: getattr(state.sliders, name).model_id for name in BANDWIDTHS},
+            _dom_classes=["hds-auto"],
+        )
+        self._state = state
+        self.on_msg(self._received)
+
+    def _received(self, _: Any, content: dict[str, list[str]], buffers: Any) -> None:
+        if "reset" not in content:
+            self.send({})
+            return
+        with self._state.redraws.batch():
+            for name in self.sliders.keys() & content["reset"]:
+                setattr(self._state, name, "auto")

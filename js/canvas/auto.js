@@ -1,0 +1,54 @@
+/**
+ * The button that returns to the automatic bandwidths.
+ *
+ * While the kernel is busy, a slider holds its latest value back, and would send it after a plain
+ * click. So the button first waits for the kernel to answer, by when those values have gone.
+ */
+
+/**
+ * @typedef {object} Model
+ * @property {(name: "sliders") => Record<string, string>} get Model ids, by the name of the trait.
+ * @property {(content: object) => void} send
+ * @property {(event: string, callback: () => void) => void} on
+ * @property {(event: string, callback: () => void) => void} off
+ * @property {{get_model: (id: string) => Promise<{get: (name: "value") => number}>}} widget_manager
+ */
+
+/** @param {{model: Model, el: HTMLElement}} context */
+async function render({ model, el }) {
+  const names = Object.keys(model.get("sliders"));
+  const sliders = await Promise.all(Object.values(model.get("sliders")).map((id) => model.widget_manager.get_model(id)));
+  const widths = () => sliders.map((slider) => slider.get("value"));
+
+  const button = document.createElement("button");
+  button.className = "jupyter-widgets jupyter-button widget-button";
+  button.textContent = "Auto";
+  button.title = "Return to the marked, cross-validated bandwidths";
+  el.append(button);
+
+  /** @type {{widths: number[], followed: boolean}[]} */
+  const clicks = [];
+  button.onclick = () => {
+    clicks.push({ widths: widths(), followed: false });
+    model.send({});
+  };
+  const listening = new AbortController();
+  for (const kind of ["pointerdown", "keydown"]) {
+    const note = () => clicks.forEach((click) => (click.followed = true));
+    document.addEventListener(kind, note, { capture: true, signal: listening.signal });
+  }
+  const answered = () => {
+    const [click, now] = [clicks.shift(), widths()];
+    if (!click) return;
+    // A slider that the user has moved since the click keeps its place.
+    const reset = names.filter((_, at) => !click.followed || Math.abs(now[at] / click.widths[at] - 1) < 1e-9);
+    model.send({ reset });
+  };
+  model.on("msg:custom", answered);
+  return () => {
+    model.off("msg:custom", answered);
+    listening.abort();
+  };
+}
+
+export default { render };
