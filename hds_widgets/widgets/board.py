@@ -28,6 +28,9 @@ class PanelGroup(Root):
             self.panels = [build(state) for build in builders]
         self._state = state
         self.children = [self.sheet, *above, grid(*self.panels)]
+        if not any(panel.plots for panel in self.panels):  # no canvas will say that it is shown
+            self._view_count = 0
+            self.observe(lambda _: state.redraws.go_live(), "_view_count")
 
     def picture(self) -> "tuple[Callable[[], Figure], str] | None":
         from .still import still_of
