@@ -95,8 +95,9 @@ class Redraws:
                 panel.fade()
         else:
             with one_thread():
-                self._prepare(due, self._scene())
-                if self._live and not cursors_only:
+                moving = self._live and not cursors_only
+                self._prepare(due, self._scene(), show_first=moving)
+                if moving:
                     self._announce()
                 self._draw()
         if self._live and (
@@ -112,10 +113,13 @@ class Redraws:
         guess = float(len(view.original.rows) > LARGE_ROWS)
         return self._seconds.get(estimator, guess) > SLOW_SECONDS
 
-    def _prepare(self, panels: list[Any], scene: Scene) -> None:
+    def _prepare(self, panels: list[Any], scene: Scene, show_first: bool = False) -> None:
+        """With ``show_first``, the browser paints the first panel while the others are computed."""
         began = time.perf_counter()
         for panel in panels:
             panel.try_to_prepare(scene)
+            if show_first and panel is panels[0]:
+                self._show(panel)
         if scene.view is not self._timed:
             self._timed, self._seconds[scene.view.settings.estimator] = (
                 scene.view,
@@ -125,8 +129,11 @@ class Redraws:
     def _draw(self) -> None:
         self._preparing = False
         for panel in self._due():
-            changed, self._pending[panel] = frozenset(self._pending[panel]), set()
-            panel.try_to_show(self._scene(), changed)
+            self._show(panel)
+
+    def _show(self, panel: Any) -> None:
+        changed, self._pending[panel] = frozenset(self._pending[panel]), set()
+        panel.try_to_show(self._scene(), changed)
 
     def _plan(self, check: Check) -> Iterator[Callable[[], None]]:
         with self._lock:
