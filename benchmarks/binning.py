@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 import hds_widgets as hw
+from hds_widgets.survival.follow_up import GRID_POINTS
 from tests import samples
 
 from .tables import markdown
@@ -78,42 +79,34 @@ def binning(run):
     )
 
 
-def _sketch_errors(number):
-    """For each estimator: whether it has a sketch, and that one's median and largest error."""
+def _sketch_errors(scale, number):
+    """For each estimator, the sketch's error at each time in per cent; NaN if it has no sketch."""
     kind, n = CASES[number % len(CASES)]
-    cohort, results = samples.large(kind, n, FIRST_SEED + number), []
-    for estimator in _estimators(cohort, (0.7, 0.7))[:3]:
-        sketch = estimator.sketch(cohort)
-        if sketch is None:
-            results.append([0, np.nan, np.nan])
-            continue
-        exact = estimator.fit(cohort).curve().estimate
-        errors = 100 * np.abs(sketch.curve().estimate - exact) / np.maximum(exact, 0.5)
-        results.append([1, np.nanmedian(errors), np.nanmax(errors)])
-    return results
+    cohort = samples.large(kind, n, FIRST_SEED + number)
+    errors = np.full((3, GRID_POINTS), np.nan)
+    for line, estimator in zip(errors, _estimators(cohort, scale)[:3], strict=True):
+        if sketch := estimator.sketch(cohort):
+            true = estimator.fit(cohort).curve().estimate
+            line[:] = 100 * np.abs(sketch.curve().estimate - true) / np.maximum(true, 0.5)
+    return errors
 
 
 def sketches(run):
-    results = run.repeat(_sketch_errors, len(CASES)).transpose(1, 2, 0)
-    rows = [
-        [
-            name,
-            f"{used.sum():.0f} of {len(used)}",
-            f"{np.nanmedian(usual):.2f}%",
-            f"{np.nanmedian(most):.1f}%",
-            f"{np.nanmax(most):.0f}%",
-        ]
-        for name, (used, usual, most) in zip(
-            ("nonparametric", "graphical", "local Cox"), results, strict=True
-        )
-    ]
+    rows = []
+    for scale in (1.5, 0.7, 0.3):
+        errors = run.repeat(partial(_sketch_errors, (scale, scale)), len(CASES))
+        for place, name in enumerate(("nonparametric", "graphical", "local Cox")):
+            known = errors[:, place][np.isfinite(errors[:, place])]
+            shares = (f"{(known > limit).mean():.1%}" for limit in (1, 10))
+            rows.append([scale, name, f"{np.median(known):.2f}%", *shares, f"{known.max():.0f}%"])
     return markdown(
         [
+            "bandwidths, times automatic",
             "estimator",
-            "cohorts sketched",
-            "usual error",
-            "a curve's largest, usually",
-            "the very largest",
+            "median error",
+            "points off by over 1%",
+            "by over 10%",
+            "largest",
         ],
         rows,
     )

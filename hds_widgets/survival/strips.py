@@ -20,7 +20,7 @@ from .splits import close_strips, rough_strips
 
 EXACT_ROWS = 20 * EXACT_VALUES
 # Up to this many strips times their events, exact strips keep up with a slider.
-_QUICK_STEPS = 900_000
+_QUICK_STEPS, _STEPS_A_STRIP = 900_000, 100
 
 
 def is_small(cohort: Cohort) -> bool:
@@ -69,15 +69,15 @@ class Strips:
         if found is not None:
             return found
         if is_small(self.cohort):
-            return self._keep(
-                LevelStrips(self.cohort, self.marker_width, _everyone_singly(self.cohort))
-            )
+            return self._keep(self._exact_levels())
         return self._keep(close_strips(self.cohort, self._widths, self.kernel))
 
     def sketch(self) -> "Strips | None":
         """Rougher strips, if the true ones would not keep up with a slider."""
-        if is_small(self.cohort) and self._exact_steps() <= _QUICK_STEPS:
-            return None
+        if is_small(self.cohort):
+            exact = self._exact_levels()
+            if exact.count_single_steps() + _STEPS_A_STRIP * len(exact.weight) <= _QUICK_STEPS:
+                return None
         return replace(self, rough=rough_strips(self.cohort, self._widths, self.kernel))
 
     @property
@@ -93,8 +93,5 @@ class Strips:
         _latest(self.cohort)[self._key] = levels
         return levels
 
-    def _exact_steps(self) -> int:
-        levels = marker_axis(self.cohort)
-        cases = np.sort(levels.values[_everyone_singly(self.cohort).event_level])
-        low, high = levels.bounds(self.marker_width, cases)
-        return int((high - low).sum()) + 100 * len(levels)
+    def _exact_levels(self) -> LevelStrips:
+        return LevelStrips(self.cohort, self.marker_width, _everyone_singly(self.cohort))
