@@ -64,3 +64,9 @@ def greatest_between(values: Floats, low: Ints, high: Ints) -> Floats:
     pieces = np.maximum.reduceat(values[: cuts[-1]], cuts[:-1])
     greatest: Floats = np.maximum.reduceat(np.append(pieces, 0), place.ravel())[::2]
     return greatest
+
+
+def nonzero_ends(lines: Floats) -> tuple[Ints, Ints]:
+    """The first and the last place in each line that is not zero."""
+    used = lines != 0
+    return used.argmax(axis=1), used.shape[1] - 1 - used[:, ::-1].argmax(axis=1)

@@ -7,17 +7,19 @@ the rows make a bootstrap replicate.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from ..data.arrays import Floats, chunks
+from ..data.arrays import Floats, Ints, chunks, nonzero_ends
 from ..data.cohort import Cohort, per_cohort
 from ..data.errors import FitError
 from .newton import Evaluation, Solution, maximise
 from .risk_sets import RiskSets, risk_sets
+from .spans import Spans
 
 BATCH_CELLS = 80_000
+_SAFE_PREDICTOR = 16.0
 _SMALL_MATRIX = 400_000
 
 Sum = Callable[[Floats], Floats]
@@ -34,38 +36,58 @@ class PartialLikelihood:
         spread = np.sqrt(np.einsum("pn,pn->p", self.x, self.x) / len(sets.rows))
         self.scale = np.where(spread > 0, spread, 1.0)
         self.x /= self.scale[:, None]
+        self._extent = np.maximum(self.x.max(axis=1), -self.x.min(axis=1))
         self._event_weight = sets.rows.weight[sets.event_rows]
         self.mean_weight = (sets.events / sets.tied)[sets.time_of_event]
         self._first_row = sets.first_row[sets.time_of_event]
         self._event_x = self.x[:, sets.event_rows]
 
-    def relative_risk(self, beta: Floats, rows: slice = slice(None)) -> tuple[Floats, Floats]:
-        """Weighted exp(beta'x - shift) for each problem, and the shift that prevents overflow."""
+    def relative_risk(
+        self, beta: Floats, rows: slice = slice(None), periods: tuple[Ints, Ints] | None = None
+    ) -> tuple[Floats, Floats]:
+        """Weighted exp(beta'x - shift) for each problem, and the shift that prevents overflow.
+
+        ``periods`` numbers the first and last event time that each problem uses. An outlier who is
+        at risk at none of those is left out, or the others would be lost in rounding beside it.
+        """
         risk = beta @ self.x[:, rows]
+        if periods is not None and self._is_steep(beta):
+            first, end = (side[rows] for side in self.sets.span)
+            risk[
+                (first > periods[1][:, None]) | (end <= periods[0][:, None]) | (first == end)
+            ] = -np.inf
         shift = risk.max(axis=1, keepdims=True)
         risk -= shift
         np.exp(risk, out=risk)
         risk *= self.sets.rows.weight[rows]
         return risk, shift
 
-    def efron(self, values: Floats) -> Floats:
+    def _is_steep(self, beta: Floats) -> bool:
+        """Whether one row's relative risk could hide the others' in a sum."""
+        return bool((np.abs(beta) @ self._extent).max() > _SAFE_PREDICTOR)
+
+    def efron(self, values: Floats, careful: bool = False) -> Floats:
         """For each event, the sum of ``values`` over its risk set, less its share of the ties."""
         sets = self.sets
-        total = sets.total(values)
+        total = (self._spans if careful else sets).total(values)
         if not sets.has_ties:
             return total
         tied = sets.over_ties(values[..., sets.event_rows])
         return total[..., sets.time_of_event] - sets.tie_share * tied[..., sets.time_of_event]
 
-    def _exposure(self, hazard: Floats) -> Floats:
+    def _exposure(self, hazard: Floats, careful: bool) -> Floats:
         """The transpose of ``efron``: for each row, the sum of ``hazard`` over the events it faces."""
         sets = self.sets
-        exposure = sets.while_at_risk(sets.over_ties(hazard))
+        exposure = (self._spans if careful else sets).while_at_risk(sets.over_ties(hazard))
         if sets.has_ties:
             exposure[:, sets.event_rows] -= sets.over_ties(hazard * sets.tie_share)[
                 :, sets.time_of_event
             ]
         return exposure
+
+    @cached_property
+    def _spans(self) -> Spans:
+        return Spans(*self.sets.span, len(self.sets.times))
 
     @cached_property
     def _membership(self) -> Floats:
@@ -81,13 +103,17 @@ class PartialLikelihood:
             ) * sets.tie_share
         return matrix
 
-    def _sums(self, emphasis: Floats) -> tuple[slice, slice, Sum, Sum]:
+    def _sums(self, emphasis: Floats, beta: Floats) -> tuple[slice, slice, Sum, Sum]:
         """The rows and events that matter, and the sums from one to the other.
 
         In a small cohort a product with part of a matrix is quicker than running sums over all.
         """
         if self.x.shape[1] * len(self._event_weight) > _SMALL_MATRIX:
-            return slice(None), slice(None), self.efron, self._exposure
+            careful = not self.sets.rows.is_baseline and self._is_steep(beta)
+            return (
+                slice(None), slice(None),
+                partial(self.efron, careful=careful), partial(self._exposure, careful=careful),
+            )  # fmt: skip
         used = np.flatnonzero(emphasis.any(axis=0))
         events, rows = slice(used[0], used[-1] + 1), slice(self._first_row[used[0]], None)
         part = self._membership[rows, events]
@@ -109,10 +135,10 @@ class PartialLikelihood:
         return likelihood, gradient, information
 
     def _evaluate(self, beta: Floats, emphasis: Floats) -> Evaluation:
-        emphasis = emphasis[:, self.sets.time_of_event]
-        rows, events, over_risk_set, over_events = self._sums(emphasis)
+        periods, emphasis = nonzero_ends(emphasis), emphasis[:, self.sets.time_of_event]
+        rows, events, over_risk_set, over_events = self._sums(emphasis, beta)
         x, emphasis = self.x[:, rows], emphasis[:, events]
-        risk, shift = self.relative_risk(beta, rows)
+        risk, shift = self.relative_risk(beta, rows, periods)
         weighted_x = risk[:, None, :] * x
         total = np.maximum(over_risk_set(risk), 1e-150)
         mean = over_risk_set(weighted_x)

@@ -76,8 +76,11 @@ class ExactLikelihood:
         sets = self._likelihood.sets
         knot = np.repeat(np.arange(len(path)), np.diff(first, append=len(sets.times)))
         totals, shifts = np.empty(len(knot)), np.empty((len(path), 1))
+        last = np.append(first[1:], len(knot)) - 1
         for part in chunks(len(path), BATCH_CELLS // len(sets.rows)):
-            risk, shifts[part] = self._likelihood.relative_risk(path[part])
+            risk, shifts[part] = self._likelihood.relative_risk(
+                path[part], periods=(first[part], last[part])
+            )
             own = np.arange(*np.searchsorted(knot, [part.start, part.stop]))
             totals[own] = sets.total(risk)[knot[own] - part.start, own]
         factor = 1 / np.maximum(totals, 1e-250)
@@ -134,7 +137,7 @@ class SharedLikelihood:
         self, times: Floats, reach: Floats, kernel: Kernel, start: Floats, with_covariance: bool
     ) -> LocalCoefficients:
         local = LocalCoefficients.unknown(*start.shape)
-        for part in chunks(len(times), _PROBLEM_CELLS // (self._sets.count * (start.shape[1] + 1))):
+        for part in chunks(len(times), _PROBLEM_CELLS // self._sets.cells_a_problem):
             emphasis, squared, observed = self._windows(times[part], reach[part], kernel)
             evaluate = partial(self._evaluate, emphasis, observed)
             solution = maximise(evaluate, emphasis.sum(axis=0), start[part], self._tolerance)
@@ -153,7 +156,7 @@ class SharedLikelihood:
         run -= (run == len(self._first_time)) | (self._first_time.take(run, mode="clip") > pieces)
         earliest = np.maximum(np.searchsorted(self._first_time, first) - 1, 0)
         totals = np.empty(len(pieces))
-        for part in chunks(len(path), _PROBLEM_CELLS // (self._sets.count * (path.shape[1] + 1))):
+        for part in chunks(len(path), _PROBLEM_CELLS // self._sets.cells_a_problem):
             own = np.arange(*np.searchsorted(knot, [part.start, part.stop]))
             totals[own] = self._sets.moments(path[part], earliest[part]).total[
                 run[own], knot[own] - part.start

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
+from operator import iadd
 from typing import Any
 
 import numpy as np
 
 from ..data.arrays import Floats, Ints, chunks, divide, run_starts, running_sum
 from .risk_sets import RiskSets
+from .spans import Spans
 
 _PIECE_CELLS = 500_000
 _KEPT_CELLS = 4_000_000
@@ -60,10 +63,11 @@ class Runs:
 
 @dataclass(frozen=True)
 class _Piece:
-    """Some rows. ``changes`` maps their relative risks to what the runs ``runs`` lose after them."""
+    """Some rows. ``changes`` maps their relative risks to the ``slots`` of the spans' table."""
 
     rows: slice
-    runs: slice
+    slots: Ints | slice
+    last_run: int
     changes: Any
 
 
@@ -72,8 +76,9 @@ class SharedRiskSets:
 
     def __init__(self, runs: Runs, x: Floats, weight: Floats, rows: Ints | slice) -> None:
         self.count, self.x, self.weight = len(runs), x[:, rows], weight
-        self._enters, self._leaves = runs.enters[rows], runs.leaves[rows]
-        self._late = bool(self._enters.any())
+        self._leaves = runs.leaves[rows]
+        self._spans = Spans(runs.enters[rows], self._leaves, self.count)
+        self.cells_a_problem = self._spans.size * (len(x) + 1)
         self._extent = np.maximum(self.x.max(axis=1), -self.x.min(axis=1))
         self._pairs = np.triu_indices(len(x))
         size = _PIECE_CELLS // (100 + len(self._pairs[0]))
@@ -86,16 +91,18 @@ class SharedRiskSets:
             np.vstack([np.ones(rows.stop - rows.start), self.x[:, rows]]).T
             * self.weight[rows, None]
         )
-        width, ends = terms.shape[1], self._leaves[rows, None]
-        if self._late:
-            ends, terms = np.hstack([self._enters[rows, None], ends]), np.hstack([-terms, terms])
-        first, end = int(ends.min()), int(ends.max()) + 1
-        lines = ((ends - first)[:, :, None] * width + np.arange(width)).astype(np.int32)
+        width, ends = terms.shape[1], self._spans.slots[rows]
+        slots: Ints | slice
+        if ends.shape[1] == 1:
+            slots = slice(int(ends.min()), int(ends.max()) + 1)
+            place, used = ends - slots.start, slots.stop - slots.start
+        else:
+            slots, place = np.unique(ends, return_inverse=True)
+            terms, used = np.hstack([terms, terms]), len(slots)
+        lines = (place[:, :, None] * width + np.arange(width)).astype(np.int32)
         starts = np.arange(len(terms) + 1, dtype=np.int32) * terms.shape[1]
-        shape = (end - first) * width, len(terms)
-        return _Piece(
-            rows, slice(first, end), csc_array((terms.ravel(), lines.ravel(), starts), shape)
-        )
+        changes = csc_array((terms.ravel(), lines.ravel(), starts), (used * width, len(terms)))
+        return _Piece(rows, slots, int(self._leaves[rows].max()) - 1, changes)
 
     def risks(self, beta: Floats, earliest: Ints) -> Iterator[tuple[_Piece, Floats]]:
         """Each piece's exp(β'x), rows by problems, up to the last problem that it matters to.
@@ -104,7 +111,7 @@ class SharedRiskSets:
         """
         extreme = (np.abs(beta) @ self._extent).max() > _LARGEST_PREDICTOR
         for piece in self._pieces:
-            concerned = np.flatnonzero(earliest < piece.runs.stop - 1)
+            concerned = np.flatnonzero(earliest <= piece.last_run)
             if len(concerned):
                 predictor = self.x[:, piece.rows].T @ beta[: concerned[-1] + 1].T
                 if extreme:
@@ -115,13 +122,13 @@ class SharedRiskSets:
         fits = len(beta) * len(self.weight) <= _KEPT_CELLS
         kept = list(self.risks(beta, earliest)) if fits else None
         width = len(self.x) + 1
-        changes = np.zeros((self.count + 1, width, len(beta)))
+        changes = np.zeros((self._spans.size, width, len(beta)))
         for piece, risk in kept or self.risks(beta, earliest):
             problems = risk.shape[1]
-            changes[piece.runs, :, :problems] += (piece.changes @ risk).reshape(-1, width, problems)
-        sums = running_sum(changes[:0:-1].reshape(self.count, -1), axis=0)[:0:-1].reshape(
-            self.count, width, -1
-        )
+            changes[piece.slots, :, :problems] += (piece.changes @ risk).reshape(
+                -1, width, problems
+            )
+        sums = self._fold(changes)
         total = np.maximum(sums[:, 0], 1e-150)
         return Moments(
             total, sums[:, 1:] / total[:, None], lambda: kept or self.risks(beta, earliest)
@@ -130,24 +137,22 @@ class SharedRiskSets:
     def covariances(self, beta: Floats) -> Floats:
         """The markers' covariance in each run's risk set, under one β."""
         moments, width = self.moments(beta[None], np.zeros(1, dtype=int)), len(self.x)
-        changes = np.zeros((self.count + 1, width + 1, width))
+        changes = np.zeros((self._spans.size, width + 1, width))
         for piece, risk in moments.risks():
-            changes[piece.runs] += (piece.changes @ (risk * self.x[:, piece.rows].T)).reshape(
+            changes[piece.slots] += (piece.changes @ (risk * self.x[:, piece.rows].T)).reshape(
                 -1, width + 1, width
             )
-        products = np.cumsum(changes[:0:-1, 1:], axis=0)[::-1] / moments.total[:, :, None]
+        products = self._fold(changes)[:, 1:] / moments.total[:, :, None]
         covariances: Floats = products - moments.mean * moments.mean.transpose(0, 2, 1)
         return covariances
 
     def information(self, moments: "Moments", emphasis: Floats) -> Floats:
         """The sum over runs of ``emphasis`` (runs by problems) times the markers' covariance."""
-        exposure, (one, other) = running_sum(emphasis / moments.total, axis=0), self._pairs
+        exposure, (one, other) = self._spans.spread(emphasis / moments.total), self._pairs
         products = np.zeros((emphasis.shape[1], len(one)))
         for piece, risk in moments.risks():
             rows, problems = piece.rows, slice(risk.shape[1])
-            exposed = exposure[self._leaves[rows], problems]
-            if self._late:
-                exposed -= exposure[self._enters[rows], problems]
+            exposed = reduce(iadd, (exposure[side, problems] for side in self._spans.slots[rows].T))
             exposed *= risk
             x = self.x[:, rows]
             products[problems] += exposed.T @ ((x * self.weight[rows])[one] * x[other]).T
@@ -156,6 +161,10 @@ class SharedRiskSets:
         mean = moments.mean.transpose(2, 1, 0)
         information -= (mean * emphasis.T[:, None]) @ mean.transpose(0, 2, 1)
         return information
+
+    def _fold(self, table: Floats) -> Floats:
+        sums = self._spans.fold(table.reshape(len(table), -1))
+        return sums.reshape(self.count, *table.shape[1:])
 
 
 @dataclass(frozen=True)
