@@ -8,7 +8,7 @@ import pandas as pd
 
 import hds_widgets as hw
 from hds_widgets.measures import cumulative_auc, explained_variation
-from hds_widgets.survival import local_cox, strips
+from hds_widgets.survival import kernels, local_cox, strips
 from hds_widgets.survival import table as table_module
 
 
@@ -83,6 +83,7 @@ def unbinned():
         patch.object(strips, "is_small", lambda cohort: True),
         patch.object(local_cox, "is_fitted_exactly", lambda cohort: True),
         patch.multiple(table_module, EXACT_VALUES=10**6, EXACT_CELLS=10**12),
+        patch.object(kernels, "_SHORT_SERIES", 10**6),
         patch.object(cumulative_auc, "EXACT_VALUES", 10**6),
         patch.object(explained_variation, "EXACT_VALUES", 10**6),
     ):

@@ -115,8 +115,10 @@ def _shares(cohort: Cohort, groups: _Groups, width: Width, kernel: Kernel) -> li
     columns, block = groups.table.columns, groups.block
     times, reach, concern = _probes(cohort, groups.table, width)
     weights = kernel.weights(times, columns.values, reach).T / kernel.height
-    touched = (columns.highest >= (times - reach)[:, None]) & (
-        columns.lowest <= (times + reach)[:, None]
+    # Where windows leave gaps between them, the cases' own windows reach into those.
+    around = np.where(reach < np.gradient(times), 2 * reach, reach)
+    touched = (columns.highest >= (times - around)[:, None]) & (
+        columns.lowest <= (times + around)[:, None]
     )
     column = np.minimum(np.searchsorted(columns.highest, times), len(columns) - 1)
     mass = groups.at_risk[:, column] * groups.part_of_strip[:, None]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.polynomial.polynomial import polyval
 
-from ..data.arrays import Floats, Ints, chunks, divide, running_sum
+from ..data.arrays import Floats, Ints, chunks, divide, run_starts, running_sum
 
 # A value exactly one bandwidth away is inside, whatever rounding the units brought.
 EDGE = 1 + 1e-9
@@ -113,7 +113,8 @@ class Regression(Series):
     """The kernel-weighted mean of ``totals / weights``."""
 
     def __init__(self, times: Floats, totals: Floats, weights: Floats) -> None:
-        super().__init__(times, np.array([totals, weights]))
+        first = run_starts(times)  # tied terms are merged, or a run of them would span two times
+        super().__init__(times[first], np.add.reduceat([totals, weights], first, axis=1))
 
     def means(self, at: Floats, reach: Floats, kernel: Kernel) -> Floats:
         """NaN where the window is empty."""

@@ -24,7 +24,7 @@ from .risk_sets import risk_sets
 KNOTS_IN_A_BANDWIDTH = 6
 MOST_KNOTS = 400
 SPARSE_EVENTS = 15
-LARGEST_JUMP = 0.03
+LARGEST_JUMP = 0.02
 
 
 def interpolate(at: Floats, times: Floats, beta: Floats) -> Floats:
@@ -68,7 +68,7 @@ class LocalCox:
             known, path = guess.knots, guess.path
         self._at_knots = self._solve(self.knots, interpolate(self.knots, known, path), not exact)
         if not exact and guess is None:
-            self._refine(partial_likelihood(cohort).x)
+            self._refine(partial_likelihood(cohort).x, cohort.rows.stop)
         self._reusable = not exact
         self.path: Floats = self._filled(self._at_knots.beta)
 
@@ -102,11 +102,13 @@ class LocalCox:
         first = np.append(0, np.searchsorted(self._events.values, between, side="right"))
         return self._likelihood.baseline(self.path, first)
 
-    def _refine(self, x: Floats) -> None:
-        """Add knots where β moves so far between two that an outlying subject's hazard jumps."""
+    def _refine(self, x: Floats, stop: Floats) -> None:
+        """Add knots where β moves so far between two that the hazard of someone at risk jumps."""
         events, knots, path = self._events.values, self.knots, self._filled(self._at_knots.beta)
-        outliers = x[:, np.append(x.argmin(axis=1), x.argmax(axis=1))]
-        jumps = np.abs(np.diff(path, axis=0) @ outliers).max(axis=1)
+        followed = np.minimum(np.searchsorted(stop, knots[:-1]), len(stop) - 1)
+        furthest = np.maximum.reduceat(np.abs(x), followed, axis=1)
+        furthest = np.maximum.accumulate(furthest[:, ::-1], axis=1)[:, ::-1]
+        jumps = np.einsum("kp,pk->k", np.abs(np.diff(path, axis=0)), furthest)
         first, end = (
             np.searchsorted(events, knots[:-1], "right"),
             np.searchsorted(events, knots[1:]),

@@ -15,6 +15,7 @@ from .shared_risk_sets import Runs, SharedRiskSets
 from .thinning import sample_of_risk_sets
 
 _PROBLEM_CELLS = 4_000_000
+_FAR_OUT, _STRETCHES = 2.5, 100
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,18 @@ class Baseline:
 
 def overall_beta(cohort: Cohort) -> Floats:
     return coefficients_or_zeros(cohort) * partial_likelihood(cohort).scale
+
+
+def _outliers(x: Floats) -> Ints:
+    """Rows that may carry a risk set: far out among all, or among those who leave about as late."""
+    found = []
+    stretches = chunks(x.shape[1], x.shape[1] // _STRETCHES + 1)
+    for part, most in [(slice(0, None), 2 * _STRETCHES), *((part, 3) for part in stretches)]:
+        centred = x[:, part] - x[:, part].mean(axis=1, keepdims=True)
+        distance = np.abs(divide(centred, centred.std(axis=1, keepdims=True), 0)).max(axis=0)
+        far = np.flatnonzero(distance > _FAR_OUT)
+        found.append(part.start + far[np.argsort(-distance[far], kind="stable")[:most]])
+    return np.concatenate(found)
 
 
 class ExactLikelihood:
@@ -97,7 +110,7 @@ class SharedLikelihood:
         exact, rows = partial_likelihood(cohort), cohort.rows
         sets, self._beta = exact.sets, overall_beta(cohort)
         self._tolerance = 1e-2 if rough else 1e-3
-        runs = Runs.of(sets, 128 if rough else 2048)
+        runs = Runs.of(sets, 128) if rough else Runs.of(sets, 2048, _outliers(exact.x))
         self._sets = whole = SharedRiskSets(runs, exact.x, rows.weight, slice(None))
         predictor = np.clip(self._beta @ exact.x, -100, 100)
         self._missed_covariance: Floats | None = None

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..data.arrays import Ints
 from ..data.cohort import Cohort, per_cohort
-from .bandwidths import Width
+from .bandwidths import Nearest, Width
 from .binning import Axis, event_axis, marker_axis
 from .follow_up import default_times, time_range, time_scale
 from .risk_sets import risk_sets
@@ -47,7 +47,16 @@ def table_shape(
     )
     height = np.clip(height, FEWEST_BINS, cells / FEWEST_BINS)
     height, width = np.minimum([height, cells / height], MOST_BINS).astype(int).tolist()
+    if cells > QUICK_CELLS and _rests_on_ties(cohort, time_width):
+        width = 2 ** int(np.ceil(np.log2(len(event_axis(cohort)))))
+        return min(height, MOST_CELLS // width), width
     return height, min(width, 4 * 2 ** int(np.ceil(np.log2(max(along, FEWEST_BINS)))))
+
+
+def _rests_on_ties(cohort: Cohort, time_width: Width) -> bool:
+    """A window of the nearest events ends right on a heap of them, which a bin must not shift."""
+    sets = risk_sets(cohort)
+    return isinstance(time_width, Nearest) and sets.has_ties and len(sets.times) <= MOST_BINS
 
 
 @per_cohort

@@ -33,8 +33,11 @@ class Runs:
         return len(self.first_event)
 
     @classmethod
-    def of(cls, sets: RiskSets, most: int) -> "Runs":
-        """In each run, about the same share of the risk set enters or leaves."""
+    def of(cls, sets: RiskSets, most: int, outliers: Ints | None = None) -> "Runs":
+        """In each run, about the same share of the risk set enters or leaves.
+
+        The rows ``outliers`` enter and leave exactly between two runs.
+        """
         first, end = sets.span
         count, time = len(sets.event_rows), sets.time_of_event
         moves = np.bincount(end, sets.rows.weight, len(sets.times) + 1)[1:]
@@ -51,6 +54,9 @@ class Runs:
             for share, ruler in zip((0.65, 0.35), rulers, strict=True)
         )
         first_event = run_starts(np.floor(np.asarray(position) * most + 0.4142))
+        if outliers is not None:
+            cuts = np.searchsorted(time, [first[outliers], end[outliers] - 1, end[outliers]])
+            first_event = np.union1d(first_event, cuts[cuts < count])
         middle = (first_event + np.append(first_event[1:], count) - 1) // 2
         enters, leaves = (np.searchsorted(time[middle], side) for side in (first, end))
         # Tied events leave in an order that is even in their markers, as Efron's method has them do.

@@ -1,11 +1,15 @@
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy.optimize import brentq
+from scipy.special import softmax
 
 import hds_widgets as hw
 from hds_widgets.survival import kernels, local_cox, patil, resolution
+from hds_widgets.survival.spans import Spans
 from hds_widgets.survival.table import marker_time_table
 
 from .. import samples, slow
@@ -73,6 +77,74 @@ def test_other_settings_and_resamples_are_too(estimator):
 )
 def test_what_bins_cope_with_worst(kind, n, seed, estimator):
     assert_hds_within_one_percent(estimator, samples.large(kind, n, seed))
+
+
+def rough_table(seed, n):
+    """A marker whose top values dwarf the rest, and times with a long tail."""
+    random = np.random.default_rng(seed)
+    z = random.normal(size=n)
+    time, lost = random.exponential(10 * np.exp(-0.8 * z)), random.exponential(30, n)
+    return pd.DataFrame(
+        {
+            "time": np.minimum(time, lost),
+            "event": time <= lost,
+            "m": np.exp(1.5 * z),
+            "z": z,
+            "start": random.uniform(0, 60, n),
+        }
+    )
+
+
+def test_heaps_of_tied_events_stay_where_they_are():
+    frame = rough_table(5, 4000)
+    months = samples.cohort(frame.assign(time=np.floor(frame["time"] * 12)), ["z"])
+    for count in (30, 50):
+        assert_hds_within_one_percent(hw.NonparametricHDS(0.2, hw.Nearest(count)), months)
+    years = samples.cohort(frame.assign(time=np.ceil(frame["time"])), ["z"])
+    assert_hds_within_one_percent(hw.GraphicalHDS(0.01, 2.2), years)
+
+
+def test_narrow_windows_where_events_crowd():
+    cohort = samples.cohort(rough_table(1, 4000), ["z"])
+    assert_hds_within_one_percent(hw.GraphicalHDS(hw.Nearest(100), hw.Nearest(50)), cohort)
+
+
+@pytest.mark.parametrize("late", [False, True], ids=["from the start", "late entry"])
+def test_outliers_who_are_not_at_risk_leave_the_local_fit_alone(late):
+    frame = rough_table(3, 2000)
+    frame["start"] *= late
+    frame["time"] += frame["start"]
+    fitted = hw.LocalCoxHDS(3).fit(samples.cohort(frame, start="start" if late else None))
+    start, stop, marker = frame[["start", "time", "m"]].to_numpy().T
+
+    def score(beta, time):
+        total = 0
+        for case in np.flatnonzero(frame["event"] & (np.abs(stop - time) < 3)):
+            at_risk = marker[(start < stop[case]) & (stop[case] <= stop)]
+            weight = slow.kernel((stop[case] - time) / 3)
+            total += weight * (marker[case] - softmax(beta * at_risk) @ at_risk)
+        return total
+
+    times = np.linspace(5, 80 if late else 35, 11)
+    expected = [brentq(score, -50, 50, args=(time,)) for time in times]
+    assert_allclose(fitted.coefficients(times)["estimate"], expected, rtol=1e-5)
+
+
+def test_shared_risk_sets_keep_outliers_exact():
+    frame = rough_table(11, 3000)
+    cohort = samples.cohort(frame.assign(time=frame["time"] + frame["start"]), start="start")
+    assert_hds_within_one_percent(hw.LocalCoxHDS(3), cohort)
+
+
+@pytest.mark.parametrize("count", [1, 2, 7, 16, 37])
+def test_sums_over_spans_lose_nothing_beside_a_huge_term(count):
+    random = np.random.default_rng(count)
+    first, end = np.sort(random.integers(count + 1, size=(2, 200)), axis=0)
+    member = (first[:, None] <= np.arange(count)) & (np.arange(count) < end[:, None])
+    by_row, by_time = (np.exp(random.normal(0, 60, (3, size))) for size in (200, count))
+    spans = Spans(first, end, count)
+    assert_allclose(spans.total(by_row), by_row @ member, rtol=1e-12)
+    assert_allclose(spans.while_at_risk(by_time), by_time @ member.T, rtol=1e-12)
 
 
 def test_a_large_cohort_against_the_definitions():
