@@ -12,7 +12,8 @@ from ..data.cohort import Cohort
 from ..data.columns import column, marker_values
 from ..data.errors import DataError, listing
 from ..data.frames import as_frame
-from ..survival.grouped import GroupedModel, cox_score
+from ..survival.cox_score import cox_score
+from ..survival.grouped import GroupedModel
 from ..survival.risk_sets import risk_sets
 from .parallel import Progress, run_tasks
 
@@ -35,20 +36,11 @@ class _Batch:
     def __call__(self, number: int) -> Floats:
         values = self.values[self.parts[number]][:, self.cohort.rows.source]
         values[~np.isfinite(values)] = np.nan
-        fits, shares = self.model.fit(values), self.model.shares
-        events = fits.events.sum(axis=1)
-        # The χ² approximation worsens in proportion as missing values take events away.
-        excess = self.inflation - 1
-        inflation = 1 + excess * (
-            self.cohort.n_events / np.maximum(events, 1) if excess > 0 else np.ones(len(events))
-        )
-        statistic = 2 * fits.log_ratio / inflation[:, None]
-        information = divide(statistic - fits.freedom, 2 * fits.events, 0) @ shares
-        hds = (
-            (fits.hds / (1 + divide(fits.freedom * inflation[:, None], fits.events, 0)))
-            @ shares
-            / shares.sum()
-        )
+        fits = self.model.fit(values)
+        statistic, events = fits.statistic / self.inflation, fits.events.sum(axis=1)
+        information = np.vecdot(divide(statistic - fits.freedom, 2 * fits.events, 0), fits.shares)
+        by_period = fits.hds / (1 + fits.hds_noise * self.inflation)
+        hds = divide(np.vecdot(by_period, fits.shares), fits.shares.sum(axis=1))
         z = cox_score(risk_sets(self.cohort), values)
         return np.array(
             [
@@ -64,16 +56,16 @@ class _Batch:
 
 
 def _inflation(cohort: Cohort, model: GroupedModel, seed: int) -> float:
-    """Bartlett's factor: the mean statistic of noise on these outcomes, over its degrees of freedom."""
+    """What the model's own correction misses: noise's mean statistic over its degrees of freedom."""
     size, random = len(cohort.rows), np.random.default_rng(seed)
     if size > 5000:
         return 1.0
     statistic = freedom = 0.0
     for part in chunks(NOISE_MARKERS, _BATCH_VALUES // size):
         fits = model.fit(random.random((part.stop - part.start, size)))
-        statistic, freedom = statistic + 2 * fits.log_ratio.sum(), freedom + fits.freedom.sum()
+        statistic, freedom = statistic + fits.statistic.sum(), freedom + fits.freedom.sum()
     # One standard error is added, so that the factor's own noise errs on the safe side.
-    return float(divide(statistic, freedom, 1) * (1 + np.sqrt(2 / max(freedom, 1)))) or 1.0
+    return max(float(divide(statistic, freedom, 1) * (1 + np.sqrt(2 / max(freedom, 1)))), 1.0)
 
 
 def _matrix(table: pd.DataFrame) -> tuple[Floats, list[str]]:
@@ -122,8 +114,10 @@ def screen(
     """Rank markers, by default all other columns, each on the rows where it is not missing.
 
     Each marker is cut into a few quantile groups and follow-up into a few periods, so the figures
-    run somewhat below those of ``MutualInformation`` and ``NonparametricHDS``. ``seed`` fixes the
-    noise markers on which the p-values are calibrated; the other options are ``bootstrap``'s.
+    of a real marker run somewhat below those of ``MutualInformation`` and ``NonparametricHDS``. In
+    both rankings a marker counts for the share of the events at which it is known, or the noisier
+    figures of incomplete ones would come first. ``seed`` fixes the noise markers on which the
+    p-values are calibrated; the other options are ``bootstrap``'s.
 
     Returns
     -------
@@ -149,7 +143,11 @@ def screen(
     faulty = names[
         ~names.isin(others) | names.duplicated() | names.isin(others[others.duplicated()])
     ]
-    if len(faulty) or not len(names):
+    if not len(names):
+        raise DataError(
+            "There is no marker to screen. Give a table with columns beside the outcome."
+        )
+    if len(faulty):
         raise DataError(
             f"Name each marker once, among the columns other than the outcome. Check: {listing(map(repr, faulty))}."
         )
@@ -179,11 +177,12 @@ def screen(
         [not note for note in notes], results[:5], np.nan
     )
     p_value, cox_p_value = chdtrc(freedom, statistic), 2 * ndtr(-np.abs(z))
+    known = events / cohort.n_events
     columns = {
         "information": information, "p_value": p_value, "q_value": _q_values(p_value), "hds": hds,
-        "hds_rank": pd.Series(hds).rank(ascending=False, method="min").astype("Int64").array,
+        "hds_rank": pd.Series((hds - 1) * known).rank(ascending=False, method="min").astype("Int64").array,
         "cox_z": z, "cox_p_value": cox_p_value, "cox_q_value": _q_values(cox_p_value),
         "subjects": subjects, "events": events, "note": notes,
     }  # fmt: skip
     table = pd.DataFrame(columns, index=names.to_flat_index().rename("marker"))
-    return table.sort_values("information", ascending=False, kind="stable")
+    return table.iloc[np.argsort(-information * known, kind="stable")]

@@ -1,8 +1,9 @@
 """Many markers at once, each cut into quantile groups whose hazards differ by period.
 
-The Cox model of a marker's groups needs only the numbers at risk in them. Its log likelihood ratio
-per event estimates the mutual information, and twice the ratio is χ² under the null, also when
-censoring depends on the marker.
+The model of a marker's groups needs only the numbers at risk in them. It is logistic at each time,
+which is Cox's model unless many events are tied. Its log likelihood ratio per event estimates the
+mutual information, and twice the ratio is χ² under the null, also when censoring depends on the
+marker. Everything is taken from the rows on which the marker is known.
 """
 
 from dataclasses import dataclass
@@ -12,61 +13,79 @@ import numpy as np
 from ..data.arrays import Floats, Ints, divide, remaining_sum
 from ..data.cohort import Cohort
 from .binning import time_axis
-from .risk_sets import RiskSets, risk_sets
+from .risk_sets import risk_sets
 
 COLUMNS = 128
-ITERATIONS = 12
+MOST_ITERATIONS = 50
+_CLOSE_ENOUGH = 0.01  # a χ² of misfit, before a step that removes nearly all of it
+_TINY = 1e-12
 
 
-def quantile_groups(values: Floats, count: int) -> Ints:
-    """One line a marker. Tied values share a group; missing ones get the group ``count``."""
-    ordered, known = np.sort(values, axis=1), np.isfinite(values)
-    positions = known.sum(axis=1, keepdims=True) * np.arange(1, count) // count
-    cuts = np.take_along_axis(ordered, positions, axis=1)
+def quantile_groups(values: Floats, counts: Ints) -> Ints:
+    """One line a marker. Tied values share a group; missing ones get the group ``counts.max()``."""
+    ordered, known, steps = np.sort(values, axis=1), np.isfinite(values), np.arange(1, counts.max())
+    positions = known.sum(axis=1, keepdims=True) * steps // counts[:, None]
+    cuts = np.take_along_axis(ordered, np.minimum(positions, values.shape[1] - 1), axis=1)
+    cuts[steps >= counts[:, None]] = np.inf
     # Counting cuts both ways puts a value that spans several of them in their middle.
     passed = np.ones(values.shape, dtype=np.int8)
     for cut in cuts.T:
         passed += values > cut[:, None]
         passed += values >= cut[:, None]
-    return np.where(known, passed // 2, count)
+    return np.where(known, passed // 2, counts.max())
 
 
 @dataclass(frozen=True)
 class GroupFits:
-    """One line a marker, one column a period."""
+    """One line a marker, one column a period.
 
-    log_ratio: Floats
+    ``statistic`` is twice the log likelihood ratio, scaled to be χ² in small samples too. ``shares``
+    divide the event-time distribution, and ``hds_noise`` is what chance alone adds to ``hds``.
+    """
+
+    statistic: Floats
     freedom: Floats
     events: Floats
+    shares: Floats
     hds: Floats
+    hds_noise: Floats
 
 
 class GroupedModel:
     def __init__(self, cohort: Cohort) -> None:
         rows, sets, columns = cohort.rows, risk_sets(cohort), time_axis(cohort, COLUMNS)
-        scale = cohort.n_events ** (1 / 3)
-        self.groups = int(np.clip(round(scale), 3, 12))
-        periods = int(np.clip(round(scale / 2.5), 1, 6))
-        period = np.floor(
-            (np.cumsum(columns.weight) - columns.weight / 2) / cohort.n_events * periods
-        )
-        self._edges = np.append(np.unique(period, return_index=True)[1], len(columns))
-        after = sets.survival(columns.highest[self._edges[1:] - 1])
-        self.shares: Floats = -np.diff(after, prepend=1)
-        """The share of the event-time distribution in each period."""
-        self._event_rows, self._event_column, self._width = (
-            sets.event_rows,
-            columns.bin_of,
-            len(columns) + 1,
-        )
+        self._column_shares = -np.diff(sets.survival(columns.highest), prepend=1)
+        self._event_rows, self._event_column = sets.event_rows, columns.bin_of
         self._columns_at_risk = np.searchsorted(columns.values, rows.stop, side="right")
         self._columns_at_risk[sets.event_rows] = columns.bin_of + 1
 
     def fit(self, values: Floats) -> GroupFits:
         """``values`` has one line a marker and one column for each of the cohort's rows."""
-        group = quantile_groups(values, self.groups)
-        shape = (len(values), self.groups + 1, self._width)
-        base = (np.arange(len(values))[:, None] * shape[1] + group) * self._width
+        total = np.maximum(np.isfinite(values[:, self._event_rows]).sum(axis=1), 1)
+        groups = np.clip(np.cbrt(total).round(), 3, 12).astype(int)
+        periods = np.clip((np.cbrt(total) / 2.5).round(), 1, 6)[:, None]
+        at_risk, events = self._count(quantile_groups(values, groups), groups.max())
+        cases = events.sum(axis=1)
+        period = np.floor((np.cumsum(cases, axis=1) - cases / 2) * periods / total[:, None])
+        member = (np.minimum(period, periods - 1)[..., None] == np.arange(periods.max())) * 1.0
+        tables = _Tables(at_risk, events, member)
+        hazards, in_period = tables.fitted_hazards(), _by_period(cases, member)
+        freedom, inflation = tables.null_moments()
+        mean, square = ((at_risk * hazards**power).sum(axis=1) for power in (1, 2))
+        hds = divide(square * at_risk.sum(axis=1), mean**2, 1)
+        return GroupFits(
+            2 * tables.log_ratio(hazards) / inflation,
+            freedom,
+            in_period,
+            self._column_shares @ member * (in_period > 0),
+            divide(_by_period(cases * hds, member), in_period, 1),
+            divide(freedom * inflation * _by_period(tables.variance, member), in_period**2, 0),
+        )
+
+    def _count(self, group: Ints, groups: int) -> tuple[Floats, Floats]:
+        """Those at risk and the events, by marker, group and column."""
+        shape = len(group), groups + 1, len(self._column_shares) + 1
+        base = (np.arange(len(group))[:, None] * shape[1] + group) * shape[2]
         exits, events = (
             np.bincount(cells.ravel(), minlength=np.prod(shape)).reshape(shape)[:, :-1]
             for cells in (
@@ -74,71 +93,83 @@ class GroupedModel:
                 base[:, self._event_rows] + self._event_column,
             )
         )
-        at_risk = remaining_sum(exits)[..., 1:]
-        periods = [
-            _fit_period(np.ascontiguousarray(at_risk[..., start:end]), events[..., start:end])
-            for start, end in zip(self._edges[:-1], self._edges[1:], strict=True)
-        ]
-        return GroupFits(*np.stack(periods, axis=-1))
+        return remaining_sum(exits)[..., 1:-1], events[..., :-1] * 1.0
 
 
-def _fit_period(at_risk: Floats, events: Ints) -> Floats:
-    """Hazard ratios are the fixed point of observed over expected; each step raises the likelihood."""
-    observed, cases, everyone = events.sum(axis=2), events.sum(axis=1), at_risk.sum(axis=1)
-    ratio = np.ones(observed.shape)
-    for _ in range(ITERATIONS):
-        hazard = cases / np.maximum((ratio[:, None] @ at_risk)[:, 0], 1e-300)
-        expected = (at_risk @ hazard[..., None])[..., 0]
-        ratio = observed / np.maximum(expected, 1e-300)
-    mean, square = (
-        divide((power[:, None] @ at_risk)[:, 0], everyone * (cases > 0), 1)
-        for power in (ratio, ratio**2)
-    )
-    log_ratio = (observed * np.log(np.maximum(ratio, 1e-300))).sum(axis=1) - (
-        cases * np.log(mean)
-    ).sum(axis=1)
-    total = cases.sum(axis=1)
-    hds = divide((cases * square / mean**2).sum(axis=1), total, 1)
-    return np.array(
-        [np.maximum(log_ratio, 0), np.maximum((expected > 0).sum(axis=1) - 1, 0), total, hds]
-    )
+def _by_period(values: Floats, member: Floats) -> Floats:
+    return (values[:, None] @ member)[:, 0]
 
 
-def _cox_terms(
-    sets: RiskSets, x: Floats, known: Floats, beta: Floats | None
-) -> tuple[Floats, Floats, Floats]:
-    """Breslow's log likelihood, score and variance for each line of ``x``, at beta or at zero."""
-    risk = known if beta is None else known * np.exp(np.clip(beta[:, None] * x, -30, 30))
-    cases, at_risk = sets.over_ties(known[:, sets.event_rows]), sets.total(risk)
-    total, observed = np.maximum(at_risk, 1e-300), x[:, sets.event_rows].sum(axis=1)
-    mean, square = sets.total(risk * x) / total, sets.total(risk * x * x) / total
-    score, variance = observed - (cases * mean).sum(axis=1), cases * (square - mean**2)
-    if beta is None:
-        variance *= (at_risk - cases) / np.maximum(at_risk - 1, 1)
-    likelihood = (0 if beta is None else beta * observed) - (cases * np.log(total)).sum(axis=1)
-    return likelihood, score, np.maximum(variance.sum(axis=1), 0)
+class _Tables:
+    """Events against survivors by marker, group and column; ``member`` puts columns in periods."""
+
+    def __init__(self, at_risk: Floats, events: Floats, member: Floats) -> None:
+        cases, everyone = events.sum(axis=1), at_risk.sum(axis=1)
+        telling = (cases > 0) & (cases < everyone)
+        self._at_risk, self._events = at_risk * telling[:, None], events * telling[:, None]
+        self._cases, self._everyone, self._member = cases * telling, everyone * telling, member
+        self._hazard = divide(self._cases, self._everyone, 0)
+        self.variance: Floats = self._cases * (1 - self._hazard)
+
+    def fitted_hazards(self) -> Floats:
+        """The groups' odds ratios and the columns' odds take turns to match their own events."""
+        observed, exposed = self._events @ self._member, self._at_risk @ self._member
+        ratios, odds = np.ones(observed.shape), self._hazard / (1 - self._hazard)
+        hazards = np.repeat(self._hazard[:, None], observed.shape[1], axis=1)
+        busy: Ints | slice = slice(None)
+        for _ in range(MOST_ITERATIONS):
+            at_risk, member = self._at_risk[busy], self._member[busy]
+            expected = (at_risk * hazards[busy]) @ member
+            step = _odds_ratio(observed[busy], expected, exposed[busy])
+            ratios[busy] = (ratios[busy] * step).clip(_TINY, 1 / _TINY)
+            by_column = ratios[busy] @ member.transpose(0, 2, 1)
+            cases = np.einsum("mgc,mgc->mc", at_risk, _chance(by_column * odds[busy, None]))
+            odds[busy] *= _odds_ratio(self._cases[busy], cases, self._everyone[busy])
+            hazards[busy] = _chance(by_column * odds[busy, None])
+            misfit = ((observed[busy] - expected) ** 2 / (expected + _TINY)).sum(axis=(1, 2))
+            busy = np.arange(len(odds))[busy][misfit > _CLOSE_ENOUGH]
+            if not len(busy):
+                break
+        return hazards
+
+    def log_ratio(self, hazards: Floats) -> Floats:
+        by_column = _log_likelihood(self._events, self._at_risk, hazards).sum(axis=1)
+        by_column -= _log_likelihood(self._cases, self._everyone, self._hazard)
+        return np.maximum(_by_period(by_column, self._member), 0)
+
+    def null_moments(self) -> tuple[Floats, Floats]:
+        """The degrees of freedom, and Bartlett's factor for few events and small risk sets."""
+        share = divide(self._at_risk, self._everyone[:, None], 0)
+        by_group = share * self.variance[:, None]
+        contrasted = by_group * (1 - share)
+        present = contrasted @ self._member > 0
+        freedom = np.maximum(present.sum(axis=1) - 1, 0) * 1.0
+        variances = by_group @ self._member * present
+        excess = _excess(variances).sum(axis=1) - _excess(variances.sum(axis=1))
+        weight = contrasted.sum(axis=1)
+        finite = divide(
+            _by_period(weight / np.maximum(self._everyone - 1, 1), self._member),
+            _by_period(weight, self._member),
+            0,
+        )
+        return freedom, 1 + finite + divide(excess, freedom, 0)
 
 
-def cox_score(sets: RiskSets, values: Floats) -> Floats:
-    """The signed Cox score statistic of each line of values, over its own complete rows.
+def _chance(odds: Floats) -> Floats:
+    odds /= 1 + odds
+    return odds
 
-    When a few subjects carry a marker, such as a rare mutation, the statistic is far from normal
-    and makes false discoveries. There it is capped by the root of the likelihood ratio statistic.
-    """
-    known = np.isfinite(values) * 1.0
-    x, count = np.nan_to_num(values), np.maximum(known.sum(axis=1, keepdims=True), 1)
-    x = (x - x.sum(axis=1, keepdims=True) / count) * known
-    x = divide(x, np.sqrt((x * x).sum(axis=1, keepdims=True) / count), 0)
-    null, score, variance = _cox_terms(sets, x, known, None)
-    z = divide(score, np.sqrt(variance))
-    kurtosis = np.square(x * x).sum(axis=1) / count[:, 0]
-    rare = np.flatnonzero(
-        (np.abs(z) > 2) & (known[:, sets.event_rows].sum(axis=1) < 15 * kurtosis) & (kurtosis > 5)
-    )
-    x, known, beta, best = x[rare], known[rare], np.zeros(len(rare)), null[rare]
-    for _ in range(ITERATIONS if len(rare) else 0):
-        likelihood, score, variance = _cox_terms(sets, x, known, beta)
-        best, limit = np.maximum(best, likelihood), 1.5 / np.abs(x).max(axis=1)
-        beta += np.clip(divide(score, variance, 0), -limit, limit)
-    z[rare] = np.sign(z[rare]) * np.minimum(np.abs(z[rare]), np.sqrt(2 * (best - null[rare])))
-    return z
+
+def _odds_ratio(observed: Floats, expected: Floats, exposed: Floats) -> Floats:
+    spared = np.maximum(exposed - expected, 0) + _TINY
+    return (observed + _TINY) / (expected + _TINY) * spared / (exposed - observed + _TINY)
+
+
+def _log_likelihood(events: Floats, at_risk: Floats, hazards: Floats) -> Floats:
+    hazards = hazards.clip(_TINY, 1 - _TINY)
+    return events * np.log(hazards) + (at_risk - events) * np.log1p(-hazards)
+
+
+def _excess(variance: Floats) -> Floats:
+    """By how much the mean deviance of a Poisson count exceeds 1. It never reaches a sixth."""
+    return np.minimum(divide(variance + 1, 6 * variance**2, 0), 1 / 6)

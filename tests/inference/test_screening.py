@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 from lifelines.statistics import logrank_test
 from numpy.testing import assert_allclose
+from scipy.optimize import minimize
+from scipy.stats import chi2
 
 import hds_widgets as hw
 from hds_widgets.inference.parallel import run_tasks
@@ -40,17 +42,77 @@ def test_p_values_are_calibrated_when_markers_drive_the_censoring():
     assert results["hds"].mean() == pytest.approx(1, abs=0.01)
 
 
-def test_against_independent_fits(monkeypatch):
+def null_panel(kind, n, markers):
+    """Noise markers against times in whole years, at which a large share have their event."""
+    random = np.random.default_rng(0)
+    event_time, lost = np.ceil(random.exponential([[2], [4]], (2, n)))
+    event, values = event_time <= np.minimum(lost, 5), random.normal(size=(n, markers))
+    draw = random.random((n, markers))
+    if kind == "rare alleles":
+        values = random.binomial(2, 0.01, (n, markers))
+    elif kind != "complete":
+        missing = {"most": draw < 0.9, "cases": event[:, None], "controls": ~event[:, None]}[kind]
+        values[missing & (draw < (0.9 if kind == "most" else 0.6))] = np.nan
+    return pd.DataFrame(values).assign(time=np.minimum(event_time, lost).clip(max=5), event=event)
+
+
+@pytest.mark.parametrize(
+    ("kind", "n"),
+    [("complete", 5001), ("most", 800), ("cases", 400), ("controls", 400), ("rare alleles", 800)],
+)
+def test_p_values_are_calibrated_with_heavy_ties_and_missing_values(kind, n):
+    results = hw.screen(null_panel(kind, n, 4000), **OUTCOME)
+    assert (results["p_value"] < 0.05).mean() == pytest.approx(0.05, abs=0.012)
+    assert results["information"].mean() == pytest.approx(0, abs=0.003)
+    assert results["hds"].mean() == pytest.approx(1, abs=0.01)
+
+
+def test_incomplete_noise_does_not_outrank_a_real_marker():
+    random = np.random.default_rng(0)
+    values = random.normal(size=(1000, 300))
+    event_time = random.exponential(np.exp(-0.3 * values[:, 0]))
+    values[:, 1:101][random.random((1000, 100)) < 0.9] = np.nan
+    frame = pd.DataFrame(values).assign(time=np.minimum(event_time, 1), event=event_time < 1)
+    results = hw.screen(frame, **OUTCOME)
+    assert results.index[0] == 0 and results["hds_rank"].iloc[0] == 1
+    assert results["information"].idxmax() != 0
+    assert results["information"][results["subjects"] == 1000].is_monotonic_decreasing
+
+
+@pytest.mark.parametrize("tied", [False, True])
+def test_against_independent_fits(monkeypatch, tied):
     monkeypatch.setattr("hds_widgets.inference.screening._inflation", lambda *_: 1.0)
     frame = samples.table(n=50).assign(m=lambda f: (f["m"] > 0) * 1.0)
+    frame["time"] = np.ceil(3 * frame["time"]) if tied else frame["time"]
     line = hw.screen(frame, markers=["m"], **OUTCOME).loc["m"]
-    data, (low, high) = slow.Data.of(frame), (group for _, group in frame.groupby("m"))
+    low, high = (group for _, group in frame.groupby("m"))
     assert line["cox_p_value"] == pytest.approx(
         logrank_test(low["time"], high["time"], low["event"], high["event"]).p_value
     )
-    log_ratio = np.log(slow.partial_likelihood_ratios(data)).sum()
+
+    times = np.unique(frame["time"][frame["event"]])[:, None]
+    at_risk = np.array([(one["time"].to_numpy() >= times).sum(axis=1) for one in (low, high)])
+    events = np.array(
+        [(one["time"][one["event"]].to_numpy() == times).sum(axis=1) for one in (low, high)]
+    )
+    telling = events.sum(axis=0) < at_risk.sum(axis=0)
+    at_risk, events = at_risk[:, telling], events[:, telling]
+
+    def deviance(parameters, effect):
+        log_odds = parameters[1:] + effect * parameters[0] * np.array([[0], [1]])
+        return 2 * (at_risk * np.logaddexp(0, log_odds) - events * log_odds).sum()
+
+    null, full = (minimize(deviance, np.zeros(1 + telling.sum()), (on,)).fun for on in (0, 1))
+    everyone, cases = at_risk.sum(axis=0), events.sum(axis=0)
+    share, variance = at_risk / everyone, cases * (1 - cases / everyone)
+    contrast = variance * share[0] * share[1]
+    sizes = np.append(share @ variance, variance.sum())
+    excess = np.minimum((sizes + 1) / (6 * sizes**2), 1 / 6) @ [1, 1, -1]
+    statistic = (null - full) / (1 + excess + contrast @ (1 / (everyone - 1)) / contrast.sum())
+    assert line["p_value"] == pytest.approx(chi2.sf(statistic, 1), rel=1e-3)
+    incidence = slow.kaplan_meier_shares(slow.Data.of(frame)).sum()
     assert line["information"] == pytest.approx(
-        (log_ratio - 0.5) / data.event.sum() * slow.kaplan_meier_shares(data).sum()
+        (statistic - 1) / (2 * frame["event"].sum()) * incidence, rel=1e-3
     )
 
 
@@ -74,6 +136,8 @@ def test_each_marker_uses_its_own_complete_rows():
     alone = hw.screen(frame.dropna(subset="gaps"), markers=["m"], **OUTCOME).loc["m"]
     assert results.loc["gaps", "cox_z"] == pytest.approx(alone["cox_z"])
     assert results.loc["gaps", "information"] == pytest.approx(alone["information"], abs=0.03)
+    by_itself = hw.screen(frame, markers=["gaps"], **OUTCOME)
+    assert results.loc["gaps", "p_value"] == pytest.approx(by_itself["p_value"].item())
     assert set(results.index[results["q_value"].isna() & (results["note"] != "")]) == {
         "flat",
         "empty",
@@ -95,6 +159,8 @@ def test_order_units_and_monotone_transforms_change_nothing():
 def test_limits_and_unknown_markers(monkeypatch):
     with pytest.raises(hw.DataError, match="'nope'"):
         hw.screen(samples.table(), markers=["m", "nope"], **OUTCOME)
+    with pytest.raises(hw.DataError, match="no marker to screen"):
+        hw.screen(samples.table()[["time", "event"]], **OUTCOME)
     monkeypatch.setattr("hds_widgets.inference.screening.MAX_VALUES", 100)
     with pytest.raises(hw.DataError, match="in parts"):
         hw.screen(samples.table(), **OUTCOME)
