@@ -14,7 +14,7 @@ from ..data.errors import DataError, DataWarning
 from ..data.frames import as_frame
 from ..figures import geometry
 from ..inference.screening import screen
-from ..measures.style import GREY, ORANGE
+from ..measures.style import BLUE, GREY, ORANGE
 from .explorer import Explorer
 from .layer import dot
 from .parts import grid, key, problem, row, styled, title
@@ -26,7 +26,12 @@ if TYPE_CHECKING:
 
 LISTED = 300
 FALSE_DISCOVERY_RATE = 0.05
-ORDERS = [("Information", "information"), ("HDS", "hds"), ("Cox test", "cox_size")]
+ORDERS = [
+    ("Information", "place"),
+    ("Information test", "p_value"),
+    ("HDS", "hds_rank"),
+    ("Cox test", "cox_p_value"),
+]
 
 
 class MarkerScreen(Root):
@@ -55,41 +60,52 @@ class MarkerScreen(Root):
         super().__init__()
         self.explorer: Explorer | None = None
         self._tested = self.results[self.results["note"] == ""].assign(
-            cox_size=lambda table: table["cox_z"].abs()
+            place=lambda table: np.arange(len(table))
         )
         self.order = ipywidgets.Dropdown(options=ORDERS, description="Rank by")
         self.order.observe(self._list, "value")
+        self.search = ipywidgets.Text(placeholder="Find a marker", **styled("grow"))
+        self.search.observe(self._list, "value")
         self.ranking = ipywidgets.Select(
             layout={"width": "100%", "height": "226px"}, **styled("ranking")
         )
         self.ranking.observe(self._picked, "value")
         self.notice = ipywidgets.HTML()
-        found = int((self._tested["q_value"] <= FALSE_DISCOVERY_RATE).sum())
+        self._found = self._tested[["q_value", "cox_q_value"]].to_numpy() <= FALSE_DISCOVERY_RATE
+        by_information, by_cox = self._found.sum(axis=0)
         heading = ipywidgets.HTML(
-            title(
-                f"{found:,} of {len(self._tested):,} markers",
-                note="at a false-discovery rate of 5%",
-            ),
-            **styled("grow"),
+            f"<b>Of {len(self._tested):,} markers, the information test finds {by_information:,} and "
+            f"the Cox test {by_cox:,}</b>, each at a false-discovery rate of {FALSE_DISCOVERY_RATE:.0%}.",
+            **styled("wide"),
         )
-        legend = ipywidgets.HTML(
-            title("Any dependence against a trend", key("●", ORANGE, "discovery; click to open"))
+        keys = (
+            key("●", ORANGE, "found by information"),
+            key("●", BLUE, "by Cox alone"),
+            key("○", "inherit", "open; click another"),
         )
+        legend = ipywidgets.HTML(title("Evidence", *keys))
         self.scatter = Plot(
             "Evidence for each marker",
             "Cox test, −log₁₀ p",
             "Information test, −log₁₀ p",
             height=226,
         )
+        layer = self.scatter.layer
+        layer.styles = [dot(GREY, 3), dot(ORANGE, 5), dot(BLUE, 5), dot("", 9, hollow=True)]
+        layer.gesture = "point"
+        layer.observe(
+            lambda change: setattr(self, "marker", self._tested.index[int(change["new"][2])]),
+            "pointer",
+        )
         self._draw_scatter()
         self._list()
         ranking, scatter = (
-            [row(heading, self.order, kind="head"), self.ranking],
+            [row(self.search, self.order, kind="head"), self.ranking],
             [row(legend, kind="head"), self.scatter],
         )
         self.children = [
             self.sheet,
-            grid(ipywidgets.VBox(ranking), ipywidgets.VBox(scatter)),
+            grid(heading, ipywidgets.VBox(ranking), ipywidgets.VBox(scatter)),
             self.notice,
         ]
         self.observe(self._open, "marker")
@@ -99,17 +115,27 @@ class MarkerScreen(Root):
             self.marker = change["new"]
 
     def _list(self, _: Any = None) -> None:
-        best = self._tested.nlargest(LISTED, self.order.value)
+        ranked = self._tested.sort_values(self.order.value, kind="stable")
+        wanted = self.search.value.strip().casefold()
+        places = np.flatnonzero([wanted in str(name).casefold() for name in ranked.index])[:LISTED]
+        best = ranked.iloc[places]
         width = min(max((len(str(name)) for name in best.index), default=0), 18)
+        digits = len(str(places.max(initial=0) + 1))
+        self.ranking.index = None  # or new options would select their first
         self.ranking.options = [
             (
-                f"{place:>3} {name!s:<{width}}  {line.information:z.3f} nats  "
-                f"HDS {line.hds:.2f}  q {line.q_value:<7.2g} Cox q {line.cox_q_value:.2g}",
+                f"{place + 1:>{digits}} {name!s:<{width}} {line.information: z.3f} nats  "
+                f"HDS {line.hds:.2f}  q {line.q_value:<7.2g} Cox q {line.cox_q_value:<7.2g} "
+                f"n {line.subjects:,}",
                 name,
             )
-            for place, (name, line) in enumerate(best.iterrows(), 1)
+            for place, (name, line) in zip(places, best.iterrows(), strict=True)
         ]
-        self.ranking.index = None
+        self._highlight()
+
+    def _highlight(self) -> None:
+        listed = [name for _, name in self.ranking.options]
+        self.ranking.index = listed.index(self.marker) if self.marker in listed else None
 
     def _draw_scatter(self) -> None:
         evidence = -np.log10(
@@ -117,23 +143,21 @@ class MarkerScreen(Root):
         )
         strongest = np.argsort(-evidence.max(axis=1))[:1000]
         shown = np.union1d(strongest, geometry.evenly(len(evidence), 2000))
+        style = np.select(list(self._found[shown].T), [1, 2])
+        if self.marker in self._tested.index:
+            shown, style = (
+                np.append(shown, self._tested["place"].loc[self.marker]),
+                np.append(style, 3),
+            )
         top = geometry.round_up(1.05 * evidence.max(initial=3))
         layer = self.scatter.layer
         self.scatter.set_range(x=(0, top), y=(0, top))
-        layer.styles, layer.gesture = [dot(GREY, 3), dot(ORANGE, 5)], "point"
-        layer.show_points(
-            evidence[shown, 0],
-            evidence[shown, 1],
-            self._tested["q_value"].to_numpy()[shown] <= FALSE_DISCOVERY_RATE,
-            shown,
-        )
+        layer.show_points(evidence[shown, 0], evidence[shown, 1], style, shown)
         layer.names = {str(at): str(self._tested.index[at]) for at in shown}
-        layer.observe(
-            lambda change: setattr(self, "marker", self._tested.index[int(change["new"][2])]),
-            "pointer",
-        )
 
     def _open(self, _: Any) -> None:
+        self._highlight()
+        self._draw_scatter()
         if self.explorer is not None:
             self.explorer.close()
         self.explorer, self.children = None, self.children[:3]

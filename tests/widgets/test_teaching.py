@@ -130,3 +130,21 @@ def test_a_screened_marker_opens_in_the_explorer():
         screen.ranking.index = place
         assert screen.explorer.cohort.marker_names == (screen.results.index[place],)
     screen.close()
+
+
+def test_the_ranking_follows_the_open_marker():
+    screen = hw.MarkerScreen(samples.panel(0, 400), time="time", event="event")
+    screen.marker = last = screen.results.index[-1]
+    opened = screen.explorer
+    assert screen.ranking.value is None
+    screen.search.value = last.upper()
+    assert screen.ranking.value == last and screen.ranking.label.startswith(f"400 {last}")
+    screen.search.value, screen.marker = "", screen.results.index[3]
+    assert screen.ranking.index == 3 and screen.explorer is not opened
+    opened = screen.explorer
+    for _, order in screen.order.options:
+        screen.order.value = order
+        assert screen.explorer is opened and screen.ranking.value in (screen.marker, None)
+    screen.search.value = "no such marker"
+    assert screen.ranking.options == ()
+    screen.close()
