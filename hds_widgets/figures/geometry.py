@@ -12,7 +12,7 @@ from ..measures.style import round_step
 from ..survival.binning import marker_axis
 from ..survival.follow_up import time_range, time_scale
 from ..survival.risk_sets import risk_sets
-from ..survival.score import score
+from ..survival.score import score, score_name
 from ..survival.strip_hazard import everyone, hazard_map, strip_at
 from .view import View
 
@@ -21,6 +21,9 @@ Range = tuple[float, float]
 MOST_POINTS = 4000
 MOST_PATH_ROWS = 30_000
 MOST_MARKERS = 12
+MOST_OUTLIERS = 30
+FEW_VALUES = 12
+STRIP_QUANTILE = 0.8
 HEAT_STRIPS = 64
 HEAT_LIMIT = 8.0
 
@@ -46,6 +49,11 @@ def time_domain(cohort: Cohort) -> Range:
 
 def marker_quantile(cohort: Cohort, share: float) -> float:
     return float(marker_axis(cohort).quantiles(np.array([share]))[0])
+
+
+def high_marker(cohort: Cohort) -> float:
+    """Where the strip opens: a high value, and never the lowest of several."""
+    return max(marker_quantile(cohort, STRIP_QUANTILE), float(marker_axis(cohort).values[:2][-1]))
 
 
 @per_cohort
@@ -132,6 +140,28 @@ class Subjects:
     paths: Ints
     density: Floats | None
     """Counts of the censored and of events, by marker (lines) and time (columns)."""
+    outliers: Ints
+    """The exits furthest beyond the density's marker axis."""
+
+
+def _is_jittered(cohort: Cohort) -> bool:
+    return cohort.rows.is_baseline and 1 < len(marker_axis(cohort)) <= FEW_VALUES
+
+
+def subjects_label(cohort: Cohort, longest: int | None = None) -> str:
+    return score_name(cohort)[:longest] + ", jittered" * _is_jittered(cohort)
+
+
+def subject_heights(cohort: Cohort) -> Floats:
+    """Each row's score; a marker with few values is spread out, so that subjects do not hide."""
+    if not _is_jittered(cohort):
+        return score(cohort)
+    values = marker_axis(cohort).values
+    spread = min(0.6 * np.diff(values).min(), 0.08 * np.ptp(values))
+    heights: Floats = score(cohort) + spread * np.random.default_rng(0).uniform(
+        -0.5, 0.5, len(cohort.rows)
+    )
+    return heights
 
 
 @per_cohort
@@ -149,12 +179,12 @@ def subjects(cohort: Cohort) -> Subjects:
         paths = np.flatnonzero(followed[rows.subject])
         paths = paths[np.argsort(rows.subject[paths], kind="stable")]
     if len(exits) <= MOST_POINTS:
-        return Subjects(exits, paths, None)
-    shape = (96, 240)
+        return Subjects(exits, paths, None, exits[:0])
+    shape, heights = (96, 240), subject_heights(cohort)[exits]
     line, column = (
         np.clip((values - low) / (high - low) * size + 1, 0, size + 1).astype(int)
         for values, (low, high), size in zip(
-            (score(cohort)[exits], rows.stop[exits]),
+            (heights, rows.stop[exits]),
             (marker_domain(cohort), time_domain(cohort)),
             shape,
             strict=True,
@@ -164,7 +194,9 @@ def subjects(cohort: Cohort) -> Subjects:
     bordered = 2, shape[0] + 2, shape[1] + 2
     cell = np.ravel_multi_index((rows.event[exits].astype(int), line, column), bordered)
     density = np.bincount(cell, minlength=np.prod(bordered)).reshape(bordered)[:, 1:-1, 1:-1] * 1.0
-    return Subjects(exits[:0], paths, density)
+    beyond = np.flatnonzero((line == 0) | (line > shape[0]))
+    furthest = np.argsort(-np.abs(heights[beyond] - np.mean(marker_domain(cohort))))
+    return Subjects(exits[:0], paths, density, exits[beyond[furthest[:MOST_OUTLIERS]]])
 
 
 @dataclass(frozen=True)

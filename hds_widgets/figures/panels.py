@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 
 from ..measures.drawing import literal
 from ..measures.style import BLUE, GREY, ORANGE, number, round_ticks, time_label
-from ..survival.score import score, score_name
+from ..survival.score import score_name
 from . import geometry, words
 from .scene import Scene
 from .view import View
@@ -60,7 +60,7 @@ def draw_hds(ax: Axes, scene: Scene) -> None:
 def draw_subjects(ax: Axes, scene: Scene) -> None:
     view = scene.view
     cohort, shown = view.cohort, geometry.subjects(view.cohort)
-    rows, values = cohort.rows, score(cohort)
+    rows, values = cohort.rows, geometry.subject_heights(cohort)
     across, up = geometry.time_domain(cohort), geometry.marker_domain(cohort)
     if shown.density is not None:
         ax.imshow(
@@ -101,7 +101,7 @@ def draw_subjects(ax: Axes, scene: Scene) -> None:
         label="Strip",
     )
     ax.legend(frameon=False, fontsize="small", ncols=3, loc="lower right", bbox_to_anchor=(1, 1))
-    ax.set(ylim=up, ylabel=literal(score_name(cohort)))
+    ax.set(ylim=up, ylabel=literal(geometry.subjects_label(cohort)))
     time_axis(ax, view)
 
 

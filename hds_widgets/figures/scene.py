@@ -12,11 +12,10 @@ from ..measures.curve import Curve
 from ..measures.style import round_step
 from ..survival.follow_up import time_range, time_scale
 from ..survival.risk_sets import risk_sets
-from .geometry import marker_quantile
+from .geometry import high_marker
 from .view import Settings, View, automatic_bandwidths, default_score
 
 SCORES = ("apparent", "cross-validated")
-STRIP_QUANTILE = 0.8
 BANDS = ("pointwise", "simultaneous", "noise", "none")
 
 
@@ -106,7 +105,7 @@ def scene_of(source: Any, **traits: Any) -> Scene:
     chosen: dict[str, Any] = {"marker_bandwidth": marker, "time_bandwidth": time, **settings}
     view = View(source, Settings(**chosen))
     overlays = {
-        "time": default_time(source), "marker_value": marker_quantile(view.cohort, STRIP_QUANTILE),
+        "time": default_time(source), "marker_value": high_marker(view.cohort),
         "definition": default_definition(source),
         **{name: value for name, value in traits.items() if name not in names},
     }  # fmt: skip

@@ -56,6 +56,19 @@ def _rounded(value: object) -> str:
     return number(float(value), 4) if isinstance(value, float | np.floating) else str(value)
 
 
+def _printed_lines(frame: pd.DataFrame) -> list[list[str]]:
+    """``_lines`` as rounded text. A p-value too small for the computer is not printed as zero."""
+    header, *rows = _lines(frame)
+    is_p = [str(name).endswith(("p_value", "q_value")) for name in header]
+    return [
+        [
+            "< 1e-300" if p and isinstance(value, float) and value == 0 else _rounded(value)
+            for p, value in zip(is_p, line, strict=True)
+        ]
+        for line in (header, *rows)
+    ]
+
+
 def csv_text(frame: pd.DataFrame) -> str:
     """Full precision. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
 
@@ -74,8 +87,8 @@ def latex_text(frame: pd.DataFrame) -> str:
     """A ``tabular`` that needs no package."""
     # The braces keep a leading [ or * from being read as an option of the line break before it.
     header, *rows = (
-        " & ".join("{" + _rounded(value).translate(_LATEX) + "}" for value in line) + r" \\"
-        for line in _lines(frame)
+        " & ".join("{" + value.translate(_LATEX) + "}" for value in line) + r" \\"
+        for line in _printed_lines(frame)
     )
     columns = "l" * frame.index.nlevels + "r" * frame.shape[1]
     return "\n".join(
@@ -93,14 +106,10 @@ def latex_text(frame: pd.DataFrame) -> str:
 
 
 def html_text(frame: pd.DataFrame) -> str:
-    def line(tag: str, values: Iterable[object]) -> str:
-        return (
-            "<tr>"
-            + "".join(f"<{tag}>{escape(_rounded(value))}</{tag}>" for value in values)
-            + "</tr>"
-        )
+    def line(tag: str, values: Iterable[str]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(value)}</{tag}>" for value in values) + "</tr>"
 
-    header, *rows = _lines(frame)
+    header, *rows = _printed_lines(frame)
     return f'<table class="hds-table">{line("th", header)}{"".join(line("td", row) for row in rows)}</table>'
 
 

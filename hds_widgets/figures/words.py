@@ -6,7 +6,7 @@ import numpy as np
 
 from ..data.arrays import chunks
 from ..measures.curve import Curve
-from ..measures.mutual_information import MutualInformation
+from ..measures.mutual_information import MutualInformation, information_decimals
 from ..measures.style import number
 from ..survival.follow_up import THIN_AT_RISK
 from ..survival.score import describe_score
@@ -79,9 +79,11 @@ def ratio_sentence(view: View, new: tuple[str, ...], old: tuple[str, ...], time:
 
 def information_summary(view: View) -> str:
     fitted, interval = view.information(), view.known("information_interval")
-    text = f"{fitted.estimate_:z.2f} nats"
+    form = f"z.{information_decimals(view.cohort)}f"
+    text = f"{fitted.estimate_:{form}} nats"
     if interval is not None:
-        text += " ({:z.2f} to {:z.2f})".format(*interval.loc["information", ["lower", "upper"]])
+        lower, upper = interval.loc["information", ["lower", "upper"]]
+        text += f" ({lower:{form}} to {upper:{form}})"
     text += f" up to {fitted.support_:.0%} incidence; {fitted.extrapolated_:z.2f} extrapolated"
     test = view.known("information_test")
     return text if test is None else f"{text}; p = {number(test.p_value, 2)}"

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ..data.arrays import Bools, Floats
 from ..data.cohort import Cohort, require_cohort
-from ..measures.mutual_information import MutualInformation
+from ..measures.mutual_information import MutualInformation, information_decimals
 from ..measures.nonparametric_hds import NonparametricHDS
 from ..measures.strip_estimator import StripEstimator
 from ..measures.style import number
@@ -92,18 +92,18 @@ class Sensitivity:
             if round(values.min(), 2) > 1
             else "so it is not always clearly above 1"
         )
-        information = self.information[self.plausible]
+        information, decimals = self.information[self.plausible], information_decimals(self.cohort)
         return (
             f"Across {len(values)} plausible pairs of bandwidths, the {self.estimator.label.lower()} estimate of "
-            f"HDS at {at} {_span(values)}, {verdict}; the information {_span(information)} nats."
+            f"HDS at {at} {_span(values)}, {verdict}; the information {_span(information, decimals)} nats."
         )
 
     def __repr__(self) -> str:
         return self.sentence(float(self.times[len(self.times) // 2]))
 
 
-def _span(values: Floats) -> str:
-    low, high = f"{values.min():z.2f}", f"{values.max():z.2f}"
+def _span(values: Floats, decimals: int = 2) -> str:
+    low, high = f"{values.min():z.{decimals}f}", f"{values.max():z.{decimals}f}"
     return f"stays at {low}" if low == high else f"runs from {low} to {high}"
 
 

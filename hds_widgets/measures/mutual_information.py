@@ -48,6 +48,14 @@ def event_shares(cohort: Cohort, conditional: bool) -> Floats:
 
 
 @per_cohort
+def information_decimals(cohort: Cohort) -> int:
+    """How many to show. The integral is as small as the share who have had the event."""
+    sets = risk_sets(cohort)
+    incidence = max(1 - sets.survival(sets.times[-1:])[0], 1e-6)
+    return 2 if incidence >= 0.4 else 3 + int(-np.log10(incidence))
+
+
+@per_cohort
 def _box_shares(cohort: Cohort, conditional: bool) -> tuple[Floats, Floats]:
     """The shares of F by box, and by the boxes' times."""
     boxes = boxes_of(cohort)

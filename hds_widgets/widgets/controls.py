@@ -6,6 +6,7 @@ from typing import Any
 
 import ipywidgets
 
+from ..data.errors import counted
 from ..figures.scene import SCORES, Scene
 from ..measures.catalog import HDS_ESTIMATORS, applicable
 from ..measures.style import time_label
@@ -89,9 +90,9 @@ class Controls(Panel):
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
         view, sliders = scene.view, self.state.sliders
-        self.heading.value = (
-            f"<b>{escape(view.original.summary())}</b> · {escape(describe_score(view.cohort))}"
-        )
+        left_out = view.original.audit.rows_left_out
+        lost = f" · {counted(left_out, 'row')} left out" if left_out else ""
+        self.heading.value = f"<b>{escape(view.original.summary())}</b>{lost} · {escape(describe_score(view.cohort))}"
         estimator, unit = view.estimator(), view.original.time_unit
         labels = {
             "marker_bandwidth": ("Marker bandwidth", "±", "subjects"),

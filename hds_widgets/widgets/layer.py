@@ -41,6 +41,7 @@ class Layer(anywidget.AnyWidget):
     fades: List[Any] = List().tag(sync=True)
     time_limits: List[Any] = List().tag(sync=True)
     warp: List[Any] = List().tag(sync=True)
+    decimals = Int(2).tag(sync=True)
     value_limits: List[Any] = List().tag(sync=True)
     reach_limits: List[Any] = List().tag(sync=True)
     fixed_reach: List[Any] = List().tag(sync=True)

@@ -59,6 +59,11 @@ class Redraws:
                 if other is panel or (panel is None and reason in other.watches):
                     pending.add(reason)
 
+    def fade(self) -> None:
+        """Dim the panels that are due, until they are drawn."""
+        for panel in self._due():
+            panel.fade()
+
     def go_live(self) -> None:
         with self._lock:
             if not self._live and self._pending:
@@ -91,8 +96,7 @@ class Redraws:
         if not cursors_only:
             self._worker.cancel()
         if self._preparing:
-            for panel in due:
-                panel.fade()
+            self.fade()
         else:
             with one_thread():
                 moving = self._live and not cursors_only

@@ -16,13 +16,12 @@ from ..figures.cases import MEASURES
 from ..figures.scene import (
     BANDS,
     SCORES,
-    STRIP_QUANTILE,
     Scene,
     default_definition,
     default_second_time,
     default_time,
 )
-from ..figures.view import Settings, View, automatic_bandwidths, default_score, scored
+from ..figures.view import LARGE_ROWS, Settings, View, automatic_bandwidths, default_score, scored
 from ..measures.catalog import HDS_ESTIMATORS, applicable
 from ..measures.roc import DEFINITIONS
 from ..survival.kernels import KERNELS
@@ -204,7 +203,7 @@ class State(HasTraits):
             mark(getattr(self.sliders, name), value)
 
     def _centre_strip(self) -> None:
-        high = geometry.marker_quantile(scored(self.cohort, self.score), STRIP_QUANTILE)
+        high = geometry.high_marker(scored(self.cohort, self.score))
         self.marker_value = as_shown(self.sliders.marker_value, high)
 
     def _place_second_time(self) -> None:
@@ -216,6 +215,8 @@ class State(HasTraits):
         with self.redraws.batch():
             self.redraws.request(name)
             if name in ("estimator", "score", "kernel"):
+                if len(self.cohort.rows) > LARGE_ROWS:  # choosing the bandwidths may take seconds
+                    self.redraws.fade()
                 self._follow_automatic()
             if name == "definition":
                 self._place_second_time()

@@ -16,6 +16,7 @@
  * @property {number[][]} fades Ranges of x that are veiled.
  * @property {number[]} time_limits First, last and step of the cursor; empty for no cursor.
  * @property {number[][]} warp Times, where they lie on the axis, and the running total at each.
+ * @property {number} decimals Of the running total.
  * @property {number[]} value_limits First, last and step of the strip; empty for no strip.
  * @property {number[]} reach_limits Least and greatest half-widths of strip, then window.
  * @property {number[]} fixed_reach Half-widths to draw in place of the draggable ones.

@@ -124,8 +124,8 @@ function paintCursor(pen, frame, theme) {
   pen.fill();
   const [times, , totals] = model.get("warp");
   if (times) {
-    const total = totals[countUpTo(times, model.get("time"))];
-    caption(pen, frame, theme, `${total.toFixed(2).replace("-0.00", "0.00")} nats so far`, x, frame.top + 12);
+    const total = totals[countUpTo(times, model.get("time"))].toFixed(model.get("decimals"));
+    caption(pen, frame, theme, `${total.replace(/^-(?=[0.]+$)/, "")} nats so far`, x, frame.top + 12);
   }
 }
 

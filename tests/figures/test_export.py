@@ -160,3 +160,9 @@ def test_copied_code_gives_the_same_numbers_in_a_new_process(tmp_path, hostile, 
     expected = [*explorer.curve.estimate, *explorer.curve.estimate, explorer.information.estimate_]
     assert printed == f"{list(map(float, expected))}\n"
     explorer.close()
+
+
+def test_a_p_value_that_underflows_is_not_printed_as_zero(tmp_path):
+    table = pd.DataFrame({"estimate": [0.0], "p_value": [0.0]})
+    text = hw.save_table(table, tmp_path / "table.tex").read_text()
+    assert r"{0} & {\textless{} 1e-300}" in text

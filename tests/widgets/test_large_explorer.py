@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from threadpoolctl import threadpool_info
 
 import hds_widgets as hw
+from hds_widgets.figures import geometry
 from hds_widgets.inference.threads import one_thread
 
 from .. import samples
@@ -25,7 +26,27 @@ def panel(explorer, kind):
 
 def test_subjects_are_drawn_as_a_small_image(explorer):
     layer = panel(explorer, "Subjects").main.layer
-    assert layer.points == b"" and 0 < len(layer.image) < 100_000
+    assert len(layer.points) <= 30 * 16 and 0 < len(layer.image) < 100_000
+
+
+def test_a_biobank_with_rare_events_reads_well():
+    frame = samples.table(n=20_000)
+    frame = frame.assign(event=frame["event"] & (frame["time"] < 0.05), smoker=frame["m"] > 1.2)
+    frame.loc[0, "z"], frame.loc[1:10, "z"] = 200, np.nan
+    with pytest.warns(hw.DataWarning):
+        outlying = hw.explore(samples.cohort(frame, "z"))
+    assert "0" in [
+        name.split(":")[0] for name in panel(outlying, "Subjects").main.layer.names.values()
+    ]
+    assert "10 rows left out" in outlying.children[1].heading.value
+    outlying.close()
+
+    binary = hw.explore(samples.cohort(frame, ["smoker"]))
+    assert binary.marker_value == 1
+    assert f"{binary.information.estimate_:.4f} nats" in panel(binary, "Information").heading.value
+    assert panel(binary, "Subjects").main.axes["y"].label.endswith("jittered")
+    assert (geometry.subjects(binary.cohort).density.sum(axis=(0, 2)) > 0).sum() >= 12
+    binary.close()
 
 
 @pytest.mark.parametrize(

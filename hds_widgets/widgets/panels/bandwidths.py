@@ -11,6 +11,7 @@ from ...data.arrays import Floats
 from ...figures import geometry
 from ...figures.scene import Scene
 from ...inference.sensitivity import patil_scores
+from ...measures.mutual_information import information_decimals
 from ...measures.style import BLUE, GREEN, GREY, ORANGE, number, time_label
 from ...survival.kernels import KERNELS
 from ...survival.selection import surrounding_scores
@@ -114,13 +115,13 @@ class InformationGridPanel(NeedsGrid, GridPanel):
             self.heading.value = title("Mutual information")
             self.main.clear()
             return
-        grid = run.result
+        grid, decimals = run.result, information_decimals(scene.view.cohort)
         low, high = grid.information.min(), grid.information.max()
         self.paint(scene, (grid.information - low) / (high - low or 1), GREEN, [])
         self.heading.value = title(
             "Mutual information",
-            key("▇", GREEN + "22", f"{low:z.2f}"),
-            key("▇", GREEN, f"{high:z.2f} nats"),
+            key("▇", GREEN + "22", f"{low:z.{decimals}f}"),
+            key("▇", GREEN, f"{high:z.{decimals}f} nats"),
         )
 
 
@@ -186,6 +187,7 @@ class PatilPanel(Panel):
             self._scores = patil_scores(scene.view.original, kernel=scene.view.settings.kernel)
         x, y = np.log10(self._scores.index.to_numpy()), self._scores.to_numpy() - self._scores.min()
         self.main.set_range(x=(x[0], x[-1]), y=geometry.padded(0, y.max()))
+        self.main.axes["y"].tick_format = ",~r" if y.max() > 0.002 else "~e"
         self.main.draw(self.line, x, y)
         at = np.array([x[y.argmin()], np.log10(scene.view.settings.time_bandwidth)])
         self.main.layer.show_points(at, np.interp(at, x, y), [0, 1])

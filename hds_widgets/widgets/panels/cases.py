@@ -78,7 +78,9 @@ class RolesPanel(Panel):
             key("○", BLUE, "control"),
         ]
         keys.append(key("·", GREY, "neither") if incident else key("○", GREY, "censored: unknown"))
-        self.heading.value = title("Roles", *keys, key("━", BLUE, "threshold"))
+        sampled = len(shown.subject) < scene.view.cohort.n_subjects
+        heading = f"Roles of {len(shown.subject):,}" if sampled else "Roles"
+        self.heading.value = title(heading, *keys, key("━", BLUE, "threshold"))
 
 
 class ROCPanel(Panel):

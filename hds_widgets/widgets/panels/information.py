@@ -8,6 +8,7 @@ from bqplot import Lines
 from ...data.arrays import Ints
 from ...figures import geometry, words
 from ...figures.scene import Scene
+from ...measures.mutual_information import information_decimals
 from ...measures.style import BLUE, GREY, ORANGE
 from ..layer import dot
 from ..panel import RESCALING, Panel
@@ -27,7 +28,7 @@ def draw_integral(
         plot.layer.warp = [
             area.times.tolist(),
             area.edges.round(5).tolist(),
-            area.running.round(3).tolist(),
+            area.running.round(plot.layer.decimals + 1).tolist(),
         ]
         plot.layer.show_points(area.event_positions, area.event_heights, style, subjects)
 
@@ -42,6 +43,7 @@ class InformationPanel(Panel):
             "Share who have had the event, 1 − S(t)", "log λ(t|m) / λ(t)",
         )  # fmt: skip
         plot.layer.time_limits = limits(state.sliders.time)
+        plot.layer.decimals = information_decimals(state.cohort)
         plot.layer.styles = [dot(GREY, 1.6)]
         state.tie(plot.layer, time="time")
         self.area = plot.area(BLUE, ORANGE, opacity=0.5)

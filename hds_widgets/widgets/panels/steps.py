@@ -8,6 +8,7 @@ import numpy as np
 from ...data.arrays import Floats
 from ...figures import geometry
 from ...figures.scene import Scene
+from ...measures.mutual_information import information_decimals
 from ...measures.style import BLUE, GREY, ORANGE, time_label
 from ..layer import dot
 from ..panel import RESCALING, Panel
@@ -63,7 +64,7 @@ class StepsPanel(Panel):
         if step == "Area":
             self._show_area(scene)
             return
-        plot.layer.warp = []
+        plot.layer.warp, plot.layer.decimals = [], information_decimals(self.state.cohort)
         plot.set_range(x=geometry.time_domain(view.original))
         plot.axes["x"].label = time_label(view.original.time_unit)
         _, times, subjects = geometry.shown_events(view.cohort)

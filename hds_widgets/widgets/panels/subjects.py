@@ -3,11 +3,11 @@
 import ipywidgets
 import numpy as np
 
+from ...data.arrays import Floats
 from ...data.cohort import Cohort
 from ...figures import geometry
 from ...figures.scene import Scene
 from ...measures.style import BLUE, GREY, ORANGE, number
-from ...survival.score import score, score_name
 from ..layer import dot, rgb
 from ..panel import Panel
 from ..parts import key, title
@@ -49,10 +49,14 @@ class SubjectsPanel(Panel):
 
     def _draw_subjects(self, cohort: Cohort) -> None:
         plot, layer = self.main, self.main.layer
-        rows, values, shown = cohort.rows, score(cohort), geometry.subjects(cohort)
+        rows, values, shown = (
+            cohort.rows,
+            geometry.subject_heights(cohort),
+            geometry.subjects(cohort),
+        )
         plot.set_range(y=geometry.marker_domain(cohort))
-        plot.axes["y"].label = score_name(cohort)[:32]
-        exits = shown.exits
+        plot.axes["y"].label = geometry.subjects_label(cohort, 32)
+        exits = np.append(shown.exits, shown.outliers)
         layer.show_points(rows.stop[exits], values[exits], rows.event[exits], rows.subject[exits])
         labels = cohort.subject_labels[rows.subject[exits]]
         layer.names = {
@@ -76,9 +80,9 @@ class SubjectsPanel(Panel):
         if shown.density is not None:
             total = shown.density.sum(axis=0)
             share = (shown.density[1] / np.maximum(total, 1))[..., None]
-            opacity = (total > 0) * (
-                0.2 + 0.8 * np.sqrt(np.minimum(total / np.quantile(total[total > 0], 0.99), 1))
-            )
+            # Each kind has its own scale, so that rare events show beside crowds of the censored.
+            fullest = np.maximum(*map(_fullness, shown.density))
+            opacity = (total > 0) * (0.2 + 0.8 * np.sqrt(fullest))
             layer.show_image(
                 share * rgb(ORANGE) + (1 - share) * rgb(GREY),
                 opacity,
@@ -92,3 +96,7 @@ class SubjectsPanel(Panel):
     def fail(self, message: str) -> None:
         self._drawn = None
         super().fail(message)
+
+
+def _fullness(counts: Floats) -> Floats:
+    return np.minimum(counts / np.quantile(np.append(counts[counts > 0], 1), 0.99), 1)
