@@ -346,6 +346,31 @@ def screening(run):
     return markdown(header, [[len(results), *(f"{value:.3f}" for value in results.mean(axis=0))]])
 
 
+def _null_screened(kind, n, seed):
+    frame = samples.null_panel(kind, n, 10_000, seed)
+    results = hw.screen(frame, time="time", event="event", seed=seed, **QUIET).dropna(
+        subset="p_value"
+    )
+    rates = [(results["p_value"] < level).mean() / level for level in (1e-2, 1e-3, 1e-4)]
+    return [(results["q_value"] <= 0.05).any(), *rates]
+
+
+def awkward_screening(run):
+    panels = [
+        ("complete", "complete", 400),
+        ("90% missing", "most", 1000),
+        ("missing in 60% of cases", "cases", 400),
+        ("missing in 60% of the censored", "controls", 400),
+        ("allele frequency 1%", "rare alleles", 1000),
+    ]
+    rows = []
+    for label, kind, n in panels:
+        results = run.repeat(partial(_null_screened, kind, n), 60)
+        rows.append([label, n, len(results), *(f"{value:.2f}" for value in results.mean(axis=0))])
+    header = ["markers", "subjects", "panels", "with a discovery", "p < 0.01", "0.001", "0.0001"]
+    return markdown(header, rows)
+
+
 STUDIES = [
     table_2_1,
     table_2_2,
@@ -359,6 +384,7 @@ STUDIES = [
     antolini,
     dependent_censoring,
     screening,
+    awkward_screening,
     binning,
     sketches,
 ]

@@ -76,6 +76,20 @@ def panel(seed, markers, planted=20, n=300):
     )
 
 
+def null_panel(kind, n, markers, seed=0):
+    """Noise markers against times in whole years, at which a large share have their event."""
+    random = np.random.default_rng(seed)
+    event_time, lost = np.ceil(random.exponential([[2], [4]], (2, n)))
+    event, values = event_time <= np.minimum(lost, 5), random.normal(size=(n, markers))
+    draw = random.random((n, markers))
+    if kind == "rare alleles":
+        values = random.binomial(2, 0.01, (n, markers))
+    elif kind != "complete":
+        missing = {"most": draw < 0.9, "cases": event[:, None], "controls": ~event[:, None]}[kind]
+        values[missing & (draw < (0.9 if kind == "most" else 0.6))] = np.nan
+    return pd.DataFrame(values).assign(time=np.minimum(event_time, lost).clip(max=5), event=event)
+
+
 @contextmanager
 def unbinned():
     """Within it, fresh cohorts of any size are treated as small ones are."""

@@ -24,6 +24,6 @@ def module(name: str) -> str:
 
 @cache
 def stylesheet() -> str:
-    # A widget cannot be given an inline CSS variable, so each position of a slider's mark is a class.
+    # A widget cannot be given an inline CSS variable, so each position of a mark is a class.
     marks = "".join(f".hds-mark-{percent}{{--hds-mark:{percent}%}}" for percent in range(101))
     return (_FOLDER / "style.css").read_text("utf-8") + marks

@@ -11,7 +11,7 @@ from ..figures import geometry
 from ..figures.scene import Scene
 from ..measures.style import round_ticks, time_label
 from ..survival.follow_up import THIN_AT_RISK
-from .parts import row, set_class, styled
+from .parts import row, set_class, set_mark, styled
 from .plot import Plot
 from .redraws import SETTINGS
 from .sliders import limits
@@ -109,6 +109,12 @@ class Panel(ipywidgets.VBox):
 
     def fade(self) -> None:
         set_class(self, "stale", True)
+
+    def show_progress(self, share: float | None) -> None:
+        """A line under the heading; None removes it."""
+        if share is not None:
+            set_mark(self, 2 * round(50 * share))
+        set_class(self, "busy", share is not None)
 
     def try_to_prepare(self, scene: Scene) -> None:
         with suppress(Exception):  # ``show`` meets the same error, and reports it

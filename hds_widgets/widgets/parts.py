@@ -18,6 +18,12 @@ def set_class(widget: ipywidgets.DOMWidget, name: str, present: bool) -> None:
     (widget.add_class if present else widget.remove_class)(f"hds-{name}")
 
 
+def set_mark(widget: ipywidgets.DOMWidget, percent: int) -> None:
+    """Give the style sheet a position on the widget: ``--hds-mark``."""
+    kept = [name for name in widget._dom_classes if not name.startswith("hds-mark-")]
+    widget._dom_classes = [*kept, f"hds-mark-{percent}"]
+
+
 def row(*children: ipywidgets.Widget, kind: str = "row") -> ipywidgets.HBox:
     return ipywidgets.HBox(children, **styled(*dict.fromkeys(["row", kind])))
 

@@ -17,7 +17,7 @@ SETTINGS = frozenset(field.name for field in fields(Settings))
 OVERLAYS = frozenset({"band", "show_events", "show_baseline"})
 CHOICES = frozenset({"definition", "second_time", "measure", "rule", "compared", "coefficient"})
 CURSORS = frozenset({"time", "marker_value"})
-SLOW_SECONDS = 0.15
+SLOW_SECONDS, LONG_SECONDS = 0.15, 2.0
 
 
 class Redraws:
@@ -148,8 +148,26 @@ class Redraws:
             yield self._draw
         rest(check)
         for panel in visible:
-            for _ in panel.try_to_follow_up(scene, check):
-                yield partial(self._arrived, panel)
+            with self._reporting(panel, check) as report:
+                for _ in panel.try_to_follow_up(scene, report):
+                    yield partial(self._arrived, panel)
+
+    @contextmanager
+    def _reporting(self, panel: Any, check: Check) -> Iterator[Check]:
+        """A check that also shows how far the panel's work has come, once it is a long wait."""
+        began = time.perf_counter()
+
+        def report(done: int, total: int) -> None:
+            check(done, total)
+            if total and time.perf_counter() - began > LONG_SECONDS:
+                with self._lock:
+                    panel.show_progress(done / total)
+
+        try:
+            yield report
+        finally:
+            with self._lock:
+                panel.show_progress(None)
 
     def _arrived(self, panel: Any) -> None:
         for other in self._pending:

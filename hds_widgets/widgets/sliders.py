@@ -14,7 +14,7 @@ from ..figures import geometry
 from ..survival.follow_up import time_range, time_scale
 from ..survival.score import score
 from ..survival.selection import candidates
-from .parts import styled
+from .parts import set_mark, styled
 
 Slider: TypeAlias = ipywidgets.FloatSlider | ipywidgets.FloatLogSlider
 
@@ -133,8 +133,7 @@ class Coupling:
 def mark(slider: ipywidgets.FloatLogSlider, value: float) -> None:
     """Put a tick on the track."""
     percent = round(100 * np.clip((np.log10(value) - slider.min) / (slider.max - slider.min), 0, 1))
-    kept = [name for name in slider._dom_classes if not name.startswith("hds-mark-")]
-    slider._dom_classes = [*kept, f"hds-mark-{percent}"]
+    set_mark(slider, percent)
 
 
 def as_shown(slider: Slider, value: float) -> float:

@@ -42,26 +42,12 @@ def test_p_values_are_calibrated_when_markers_drive_the_censoring():
     assert results["hds"].mean() == pytest.approx(1, abs=0.01)
 
 
-def null_panel(kind, n, markers):
-    """Noise markers against times in whole years, at which a large share have their event."""
-    random = np.random.default_rng(0)
-    event_time, lost = np.ceil(random.exponential([[2], [4]], (2, n)))
-    event, values = event_time <= np.minimum(lost, 5), random.normal(size=(n, markers))
-    draw = random.random((n, markers))
-    if kind == "rare alleles":
-        values = random.binomial(2, 0.01, (n, markers))
-    elif kind != "complete":
-        missing = {"most": draw < 0.9, "cases": event[:, None], "controls": ~event[:, None]}[kind]
-        values[missing & (draw < (0.9 if kind == "most" else 0.6))] = np.nan
-    return pd.DataFrame(values).assign(time=np.minimum(event_time, lost).clip(max=5), event=event)
-
-
 @pytest.mark.parametrize(
     ("kind", "n"),
     [("complete", 5001), ("most", 800), ("cases", 400), ("controls", 400), ("rare alleles", 800)],
 )
 def test_p_values_are_calibrated_with_heavy_ties_and_missing_values(kind, n):
-    results = hw.screen(null_panel(kind, n, 4000), **OUTCOME)
+    results = hw.screen(samples.null_panel(kind, n, 4000), **OUTCOME)
     assert (results["p_value"] < 0.05).mean() == pytest.approx(0.05, abs=0.012)
     assert results["information"].mean() == pytest.approx(0, abs=0.003)
     assert results["hds"].mean() == pytest.approx(1, abs=0.01)

@@ -108,3 +108,13 @@ def test_the_thread_limit_is_lifted_by_the_last_to_leave():
     assert set(counts()) <= {1}
     second.__exit__(None, None, None)
     assert counts() == before
+
+
+def test_a_long_wait_shows_its_progress(pbc, monkeypatch):
+    monkeypatch.setattr("hds_widgets.widgets.redraws.LONG_SECONDS", 0)
+    board, seen = hw.panels(pbc, "hds", estimator="risk_set"), []
+    board.panels[0].observe(lambda change: seen.append(set(change["new"])), "_dom_classes")
+    board.wait()
+    assert any({"hds-busy", "hds-mark-50"} <= classes for classes in seen)
+    assert "hds-busy" not in seen[-1]
+    board.close()

@@ -174,7 +174,6 @@ class PatilPanel(Panel):
         self.main = self.plot(
             "Patil's score by time bandwidth",
             unit,
-            "Score above the best",
             logarithmic="x",
             left=72,
         )
@@ -186,8 +185,13 @@ class PatilPanel(Panel):
         if changed & {"opened", "kernel"}:
             self._scores = patil_scores(scene.view.original, kernel=scene.view.settings.kernel)
         x, y = np.log10(self._scores.index.to_numpy()), self._scores.to_numpy() - self._scores.min()
+        # Ticks with many zeros would run into the label.
+        power = int(np.floor(np.log10(y.max()))) if 0 < y.max() < 0.002 else 0
+        y /= 10.0**power
+        self.main.axes["y"].label = (
+            f"Above the best, in 1e{power}" if power else "Score above the best"
+        )
         self.main.set_range(x=(x[0], x[-1]), y=geometry.padded(0, y.max()))
-        self.main.axes["y"].tick_format = ",~r" if y.max() > 0.002 else "~e"
         self.main.draw(self.line, x, y)
         at = np.array([x[y.argmin()], np.log10(scene.view.settings.time_bandwidth)])
         self.main.layer.show_points(at, np.interp(at, x, y), [0, 1])
