@@ -47,15 +47,16 @@ class PartialLikelihood:
     ) -> tuple[Floats, Floats]:
         """Weighted exp(beta'x - shift) for each problem, and the shift that prevents overflow.
 
-        ``periods`` numbers the first and last event time that each problem uses. An outlier who is
-        at risk at none of those is left out, or the others would be lost in rounding beside it.
+        ``periods`` numbers the first and last event time that each problem uses, if not all. An
+        outlier who is at risk at none is left out, or the others would be lost in rounding beside it.
         """
         risk = beta @ self.x[:, rows]
-        if periods is not None and self._is_steep(beta):
+        if self._is_steep(beta):
             first, end = (side[rows] for side in self.sets.span)
-            risk[
-                (first > periods[1][:, None]) | (end <= periods[0][:, None]) | (first == end)
-            ] = -np.inf
+            absent = first == end
+            if periods is not None:
+                absent = absent | (first > periods[1][:, None]) | (end <= periods[0][:, None])
+            np.copyto(risk, -np.inf, where=absent)
         shift = risk.max(axis=1, keepdims=True)
         risk -= shift
         np.exp(risk, out=risk)

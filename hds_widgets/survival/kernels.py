@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.polynomial.polynomial import polyval
@@ -10,7 +11,7 @@ from ..data.arrays import Floats, Ints, chunks, divide, run_starts, running_sum
 
 # A value exactly one bandwidth away is inside, whatever rounding the units brought.
 EDGE = 1 + 1e-9
-_SHORT_SERIES, _RUNS = 2000, 256
+_SHORT_SERIES, _RUNS, _LARGEST_TERMS = 2000, 256, 32
 
 
 @dataclass(frozen=True)
@@ -101,12 +102,16 @@ class Series:
                     self._terms[..., near] @ (weights if power == 1 else weights**power).T
                 )
             return sums
-        low, high = within(times, at, reach)
-        runs = np.clip((high - low).max(), 1, _RUNS)
-        edges = low[:, None] + (high - low)[:, None] * np.arange(runs + 1) // runs
+        edges = self._run_edges(at, reach)
         middles = times.take(edges[:, :-1], mode="clip") + times[edges[:, 1:] - 1]
         weights = kernel.at_gaps(middles / 2 - at[:, None], reach) ** power
         return np.vecdot(np.diff(self.running.take(edges, -1)), weights)
+
+    def _run_edges(self, at: Floats, reach: Floats) -> Ints:
+        low, high = within(self.times, at, reach)
+        runs = np.clip((high - low).max(), 1, _RUNS)
+        edges: Ints = low[:, None] + (high - low)[:, None] * np.arange(runs + 1) // runs
+        return edges
 
 
 class Regression(Series):
@@ -119,3 +124,16 @@ class Regression(Series):
     def means(self, at: Floats, reach: Floats, kernel: Kernel) -> Floats:
         """NaN where the window is empty."""
         return divide(*self.sums(at, reach, kernel))
+
+    def _run_edges(self, at: Floats, reach: Floats) -> Ints:
+        """Runs are short in time too, and the largest terms stand alone: ratios vary hugely."""
+        by_count = super()._run_edges(at, reach)
+        cuts = at[:, None] + reach[:, None] * np.linspace(-1, 1, _RUNS // 2 + 1)[1:-1]
+        alone = np.clip(self._around_largest, by_count[:, :1], by_count[:, -1:])
+        edges = by_count, np.searchsorted(self.times, cuts), alone
+        return np.sort(np.hstack(edges), axis=1)
+
+    @cached_property
+    def _around_largest(self) -> Ints:
+        largest = np.argpartition(np.abs(self._terms[0]), -_LARGEST_TERMS)[-_LARGEST_TERMS:]
+        return np.append(largest, largest + 1)

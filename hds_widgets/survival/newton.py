@@ -50,7 +50,9 @@ def maximise(
         ahead, gradient = ahead[curved], gradient[~overshot][curved]
         newton = np.linalg.solve(information[ahead], gradient[..., None])[..., 0]
         length = np.abs(newton).max(axis=1)
-        step[ahead] = newton / np.maximum(length / MAX_STEP, 1)[:, None]
+        # An outlier inflates a marker's scale, so a large coefficient may double in a step.
+        longest = np.abs(beta[ahead]).max(axis=1, initial=MAX_STEP)
+        step[ahead] = newton / np.maximum(length / longest, 1)[:, None]
         beta[ahead] += step[ahead]
         converged[ahead] = length < tolerance
         active = np.sort(np.concatenate([back, ahead[~converged[ahead]]]))

@@ -30,7 +30,7 @@ ORDERS = [
     ("Information", "place"),
     ("Information test", "p_value"),
     ("HDS", "hds_rank"),
-    ("Cox test", "cox_p_value"),
+    ("Cox test", "cox_order"),
 ]
 
 
@@ -60,7 +60,7 @@ class MarkerScreen(Root):
         super().__init__()
         self.explorer: Explorer | None = None
         self._tested = self.results[self.results["note"] == ""].assign(
-            place=lambda table: np.arange(len(table))
+            place=lambda table: np.arange(len(table)), cox_order=lambda table: -table["cox_z"].abs()
         )
         self.order = ipywidgets.Dropdown(options=ORDERS, description="Rank by")
         self.order.observe(self._list, "value")

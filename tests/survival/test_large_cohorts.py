@@ -130,6 +130,30 @@ def test_outliers_who_are_not_at_risk_leave_the_local_fit_alone(late):
     assert_allclose(fitted.coefficients(times)["estimate"], expected, rtol=1e-5)
 
 
+@pytest.mark.parametrize("time", [1e-9, 0.02], ids=["before any event", "early"])
+def test_a_code_for_missing_among_the_markers_leaves_later_coefficients_alone(time):
+    frame = samples.table(n=1500)
+    coded = frame.copy()
+    coded.loc[0, ["time", "event", "m"]] = time, False, 9999.0
+    without, with_code = (
+        hw.LocalCoxHDS(0.3).fit(samples.cohort(one)).coefficients([0.5, 1])
+        for one in (frame.drop(0), coded)
+    )
+    assert_allclose(with_code, without, rtol=1e-6)
+
+
+def test_a_long_regression_keeps_its_large_and_sparse_terms_exact():
+    random = np.random.default_rng(0)
+    times = np.sort(random.normal(size=50_000))
+    terms = np.exp(3 * random.normal(size=len(times)) - 2 * times)
+    at = np.linspace(-4, 3, 30)
+    weights = slow.kernel(times - at[:, None])
+    means = kernels.Regression(times, terms, np.ones(len(times))).means(
+        at, np.ones(30), kernels.kernel_named("epanechnikov")
+    )
+    assert_allclose(means, weights @ terms / weights.sum(axis=1), rtol=2e-3)
+
+
 def test_shared_risk_sets_keep_outliers_exact():
     frame = rough_table(11, 3000)
     cohort = samples.cohort(frame.assign(time=frame["time"] + frame["start"]), start="start")
