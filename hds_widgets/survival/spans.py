@@ -7,11 +7,14 @@ span is cut at its roundest binary position, so that both halves are running sum
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from ..data.arrays import Floats, Ints, running_sum
+
+_WORTH_A_CALL = 300
 
 
 class Spans:
@@ -42,8 +45,8 @@ class Spans:
             return running_sum(table[:0:-1], axis=0)[:0:-1]
         levels = table[:-1].reshape(self._levels, self._padded, -1)
         for before, after in self._halves(levels):
-            np.cumsum(before, axis=1, out=before)
-            np.cumsum(after[:, ::-1], axis=1, out=after[:, ::-1])
+            _accumulate(before)
+            _accumulate(after[:, ::-1])
         sums: Floats = levels[:, : self.count].sum(axis=0)
         return sums
 
@@ -55,8 +58,8 @@ class Spans:
         levels = table[:-1].reshape(self._levels, self._padded, -1)
         levels[:, : self.count] = values
         for before, after in self._halves(levels):
-            np.cumsum(before[:, ::-1], axis=1, out=before[:, ::-1])
-            np.cumsum(after, axis=1, out=after)
+            _accumulate(before[:, ::-1])
+            _accumulate(after)
         return table
 
     def total(self, values: Floats) -> Floats:
@@ -82,3 +85,12 @@ class Spans:
         for level in range(1, self._levels):
             blocks = levels[level].reshape(-1, 2, 1 << level, levels.shape[2])
             yield blocks[:, 0], blocks[:, 1]
+
+
+def _accumulate(stretches: Floats) -> None:
+    """Running sums along the second axis, in place; ``cumsum`` adds one number at a time."""
+    if stretches[:, 0].size < _WORTH_A_CALL:
+        np.cumsum(stretches, axis=1, out=stretches)
+        return
+    for earlier, later in pairwise(stretches.swapaxes(0, 1)):
+        later += earlier
