@@ -5,12 +5,18 @@ from functools import cached_property
 import numpy as np
 
 from ..data.arrays import Floats, Ints, chunks, divide
+from ..data.cohort import Cohort, per_cohort
 from .crowd import Crowd
 from .kernels import Regression, windows
 from .strips import Strips
 from .table import Block
 
 _MOST_PAIRS = 250_000
+
+
+@per_cohort
+def _latest(cohort: Cohort) -> dict[tuple[object, ...], Floats]:
+    return {}
 
 
 class CaseRatios:
@@ -24,7 +30,7 @@ class CaseRatios:
         self._singles, self._crowd = strips.levels.singles, strips.levels.crowd
         singles = self._singles
         self._reach = strips.time_reach(singles.times.values)
-        self._of_singles = divide(self._in_own_strips(), self._in_everyone())
+        self._of_singles = divide(self._in_own_strips(), self._marginal())
         self._of_cells = np.empty(0) if self._crowd is None else self._by_cell(self._crowd)
 
     def of(self, events: Ints | slice) -> Floats:
@@ -103,6 +109,18 @@ class CaseRatios:
                     block.events[lines],
                     block.at_risk[lines],
                 )
+        return sums
+
+    def _marginal(self) -> Floats:
+        """Without a crowd it does not depend on the marker bandwidth, so the latest is kept."""
+        if self._crowd is not None:
+            return self._in_everyone()
+        strips = self._strips
+        key, kept = (strips.time_width, strips.kernel, self._leave_out), _latest(strips.cohort)
+        sums = kept.get(key)
+        if sums is None:
+            kept.clear()
+            sums = kept[key] = self._in_everyone()
         return sums
 
     def _in_everyone(self) -> Floats:

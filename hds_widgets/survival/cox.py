@@ -19,7 +19,8 @@ from .risk_sets import RiskSets, risk_sets
 from .spans import Spans
 
 BATCH_CELLS = 80_000
-_SAFE_PREDICTOR = 16.0
+# Beyond these predictors, one row's relative risk can hide the others' in a difference, or a ratio.
+_SAFE_TO_SUBTRACT, _SAFE_TO_SCALE = 16.0, 150.0
 _SMALL_MATRIX = 400_000
 
 Sum = Callable[[Floats], Floats]
@@ -48,10 +49,10 @@ class PartialLikelihood:
         """Weighted exp(beta'x - shift) for each problem, and the shift that prevents overflow.
 
         ``periods`` numbers the first and last event time that each problem uses, if not all. An
-        outlier who is at risk at none is left out, or the others would be lost in rounding beside it.
+        outlier who is at risk at none is left out, or the others would underflow beside it.
         """
         risk = beta @ self.x[:, rows]
-        if self._is_steep(beta):
+        if self._steepness(beta) > _SAFE_TO_SCALE:
             first, end = (side[rows] for side in self.sets.span)
             absent = first == end
             if periods is not None:
@@ -63,9 +64,13 @@ class PartialLikelihood:
         risk *= self.sets.rows.weight[rows]
         return risk, shift
 
-    def _is_steep(self, beta: Floats) -> bool:
-        """Whether one row's relative risk could hide the others' in a sum."""
-        return bool((np.abs(beta) @ self._extent).max() > _SAFE_PREDICTOR)
+    def _steepness(self, beta: Floats) -> float:
+        """A bound on the size of any row's predictor."""
+        return float((np.abs(beta) @ self._extent).max())
+
+    def _needs_care(self, beta: Floats) -> bool:
+        """Whether sums over risk sets must do without subtracting those who enter later."""
+        return not self.sets.rows.is_baseline and self._steepness(beta) > _SAFE_TO_SUBTRACT
 
     def efron(self, values: Floats, careful: bool = False) -> Floats:
         """For each event, the sum of ``values`` over its risk set, less its share of the ties."""
@@ -110,7 +115,7 @@ class PartialLikelihood:
         In a small cohort a product with part of a matrix is quicker than running sums over all.
         """
         if self.x.shape[1] * len(self._event_weight) > _SMALL_MATRIX:
-            careful = not self.sets.rows.is_baseline and self._is_steep(beta)
+            careful = self._needs_care(beta)
             return (
                 slice(None), slice(None),
                 partial(self.efron, careful=careful), partial(self._exposure, careful=careful),
@@ -156,9 +161,9 @@ class PartialLikelihood:
     def hazard_steps(self, beta: Floats) -> tuple[Floats, Floats, Floats]:
         """At each event time: the baseline hazard step, its variance and minus its gradient."""
         risk, shift = self.relative_risk(beta[None])
-        total = self.efron(risk[0])
+        total = self.efron(risk[0], careful := self._needs_care(beta))
         step = self.mean_weight / total * np.exp(-shift[0, 0])
-        mean = self.efron(risk * self.x) / total
+        mean = self.efron(risk * self.x, careful) / total
         over_ties = self.sets.over_ties
         return over_ties(step), over_ties(step * step / self.mean_weight), over_ties(step * mean)
 
@@ -173,8 +178,8 @@ class PartialLikelihood:
 
     def residuals(self, beta: Floats) -> Floats:
         """Each event's term (columns) in the gradient."""
-        risk = self.relative_risk(beta[None])[0]
-        mean = self.efron(risk * self.x) / np.maximum(self.efron(risk[0]), 1e-300)
+        risk, careful = self.relative_risk(beta[None])[0], self._needs_care(beta)
+        mean = self.efron(risk * self.x, careful) / np.maximum(self.efron(risk[0], careful), 1e-300)
         return self._event_x * self._event_weight - mean * self.mean_weight
 
 
