@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test lint
+.PHONY: demo test lint lint-python lint-js
 
 demo: .venv/lab-installed
 	$(BIN)/jupyter lab --ip=127.0.0.1 $(if $(filter 0,$(shell id -u)),--allow-root) notebooks/tour.ipynb
@@ -10,11 +10,16 @@ demo: .venv/lab-installed
 test: lint
 	$(BIN)/pytest -q -n 2
 
-lint: .venv/dev-installed js/node_modules/.package-lock.json
+lint: .venv/dev-installed
+	$(MAKE) -s -j2 lint-python lint-js
+
+lint-python:
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check -q .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-js: js/node_modules/.package-lock.json
 	cd js && npm run --silent check
 	bash js/check-build
 
