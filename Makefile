@@ -7,7 +7,9 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 demo: .venv/lab-installed
 	$(BIN)/jupyter lab --ip=127.0.0.1 $(if $(filter 0,$(shell id -u)),--allow-root) notebooks/tour.ipynb
 
+# The tests start dozens of kernels, which would each compile the package if bytecode is not kept.
 test: lint
+	$(BIN)/python -m compileall -q hds_widgets
 	$(BIN)/pytest -q -n 2
 
 lint: .venv/dev-installed
