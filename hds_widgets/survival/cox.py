@@ -161,7 +161,8 @@ class PartialLikelihood:
     def hazard_steps(self, beta: Floats) -> tuple[Floats, Floats, Floats]:
         """At each event time: the baseline hazard step, its variance and minus its gradient."""
         risk, shift = self.relative_risk(beta[None])
-        total = self.efron(risk[0], careful := self._needs_care(beta))
+        careful = self._needs_care(beta)
+        total = self.efron(risk[0], careful)
         step = self.mean_weight / total * np.exp(-shift[0, 0])
         mean = self.efron(risk * self.x, careful) / total
         over_ties = self.sets.over_ties

@@ -55,6 +55,7 @@ class StepsPanel(Panel):
         self.area = self.main.area(BLUE, ORANGE, opacity=0.5)
         self.caption = ipywidgets.HTML(**styled("sentence"))
         self.heading.value = title("HDS(t)" if measure == "hds" else "Mutual information")
+        self.main.layer.decimals = information_decimals(state.cohort)
         self.assemble(ipywidgets.VBox([self.main, self.caption]), self.step)
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
@@ -64,7 +65,7 @@ class StepsPanel(Panel):
         if step == "Area":
             self._show_area(scene)
             return
-        plot.layer.warp, plot.layer.decimals = [], information_decimals(self.state.cohort)
+        plot.layer.warp = []
         plot.set_range(x=geometry.time_domain(view.original))
         plot.axes["x"].label = time_label(view.original.time_unit)
         _, times, subjects = geometry.shown_events(view.cohort)
