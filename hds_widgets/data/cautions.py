@@ -14,14 +14,16 @@ def cautions(rows: Rows, names: tuple[str, ...]) -> list[str]:
         )
         if 0 < 5 * (middle - low) < high - middle:
             notes.append(
-                f"marker {names[0]!r} is very skewed, and strips of one width blur it: "
-                "take its logarithm, or use nearest-neighbour bandwidths"
+                f"marker {names[0]!r} is very skewed: the default estimator and automatic strips "
+                "allow for that, but take its logarithm for the Cox-based estimators, or for "
+                "strips of a given width"
             )
     times = rows.stop[rows.event]
     first = run_starts(times)
     tied = np.diff(first, append=len(times))
     if tied[tied >= np.maximum(0.1 * rows.at_risk(times[first]), 5)].sum() > len(times) / 2:
         notes.append(
-            "times are coarse, so HDS estimators will disagree: HDS is defined in continuous time"
+            "times are coarse: the default estimator of HDS is right for grouped times, "
+            "but the others assume continuous time and will disagree"
         )
     return notes

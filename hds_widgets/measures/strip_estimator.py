@@ -20,6 +20,7 @@ class StripEstimator(Estimator):
     marker_bandwidth, time_bandwidth
         Half-widths in the data's units; ``Nearest(k)``; or a rule: "likelihood" or "schoenfeld"
         for the best cross-validation score, "auto" for a narrower version of the first.
+        "auto" gives a ``Normalised`` marker bandwidth, so that only the marker's ranks matter.
     kernel
         The time kernel: "epanechnikov", "box" or "biweight".
     bias_correction

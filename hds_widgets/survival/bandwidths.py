@@ -23,6 +23,25 @@ class Nearest:
         return f"Nearest({self.count})"
 
 
+class Normalised(float):
+    """A marker bandwidth for strips laid on the marker's normal scores, times its spread.
+
+    For a normal marker it is a half-width in the data's units. For a skewed one, strips are
+    narrower where values crowd and wider in the tail. Multiplied or divided, it stays normalised.
+    """
+
+    def __repr__(self) -> str:
+        return f"Normalised({float(self)!r})"
+
+    def __mul__(self, factor: float) -> "Normalised":
+        return Normalised(float(self) * factor) if isinstance(factor, Real) else NotImplemented
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, divisor: float) -> "Normalised":
+        return Normalised(float(self) / divisor) if isinstance(divisor, Real) else NotImplemented
+
+
 Width = float | Nearest
 Bandwidth = float | Nearest | str
 
@@ -35,12 +54,14 @@ def resolve(
         return bandwidth
     if isinstance(bandwidth, str) and bandwidth in rules:
         return choose(bandwidth)
+    if isinstance(bandwidth, Normalised) and name != "marker_bandwidth":
+        raise ValueError(f"{name} is {bandwidth!r}, but only a marker bandwidth can be normalised.")
     if (
         isinstance(bandwidth, Real)
         and not isinstance(bandwidth, bool)
         and 0 < float(bandwidth) < np.inf
     ):
-        return float(bandwidth)
+        return bandwidth if isinstance(bandwidth, Normalised) else float(bandwidth)
     raise ValueError(
         f"{name} is {bandwidth!r}. Give a positive number (a half-width in the data's units), "
         f"Nearest(k), or one of: {', '.join(map(repr, rules))}."

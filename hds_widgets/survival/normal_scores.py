@@ -5,6 +5,9 @@ import numpy as np
 from ..data.arrays import Floats, remaining_sum, running_sum
 from ..data.cohort import Cohort, per_cohort
 from .binning import marker_axis
+from .score import score_kind, score_name, with_score
+
+_QUARTILE = 0.6745
 
 
 @per_cohort
@@ -18,3 +21,45 @@ def normal_scores(cohort: Cohort) -> Floats:
     tail = (np.minimum(below, above) + weight / 2) / (below + above + weight)
     scores: Floats = np.copysign(ndtri(tail), below - above)
     return scores
+
+
+def _spread(cohort: Cohort) -> float:
+    """The marker's rise for each unit of normal score, between its quartiles.
+
+    That is the standard deviation of a normal marker. The quartiles are interpolated, so that ties
+    neither make it zero nor make it jump between resamples.
+    """
+    scores, values = normal_scores(cohort), marker_axis(cohort).values
+    if len(values) == 1:
+        return 1.0
+    quartiles = np.clip([-_QUARTILE, _QUARTILE], scores[0], scores[-1])
+    return float(np.ptp(np.interp(quartiles, scores, values)) / np.ptp(quartiles))
+
+
+@per_cohort
+def _normalised_values(cohort: Cohort) -> Floats:
+    return _spread(cohort) * normal_scores(cohort)
+
+
+@per_cohort
+def normalised(cohort: Cohort) -> Cohort:
+    """The cohort with its score made normal, at the same spread and centred on zero."""
+    values = _normalised_values(cohort)[marker_axis(cohort).bin_of]
+    return with_score(cohort, values, score_name(cohort), score_kind(cohort))
+
+
+def to_normalised(cohort: Cohort, markers: Floats) -> Floats:
+    """Where any values of the marker lie in ``normalised(cohort)``."""
+    return _carried(markers, marker_axis(cohort).values, _normalised_values(cohort))
+
+
+def from_normalised(cohort: Cohort, positions: Floats) -> Floats:
+    """The inverse of ``to_normalised``."""
+    return _carried(positions, _normalised_values(cohort), marker_axis(cohort).values)
+
+
+def _carried(at: Floats, source: Floats, target: Floats) -> Floats:
+    """Beyond the data distances are kept, so that a strip far outside them is empty."""
+    beyond = at - np.clip(at, source[0], source[-1])
+    carried: Floats = np.interp(at, source, target) + beyond
+    return carried

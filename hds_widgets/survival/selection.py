@@ -6,10 +6,11 @@ import numpy as np
 
 from ..data.arrays import Floats, divide
 from ..data.cohort import Cohort, per_cohort
-from .bandwidths import Bandwidth, Width, resolve
+from .bandwidths import Bandwidth, Normalised, Width, resolve
 from .binning import Axis, marker_axis, time_axis
 from .follow_up import time_range, time_scale
 from .kernels import kernel_named
+from .normal_scores import normalised
 from .patil import patil_candidates, patil_scores
 from .strips import Strips
 from .table import Table, build_table
@@ -136,7 +137,11 @@ def bandwidth_scores(cohort: Cohort, kernel: str) -> BandwidthScores:
 
 @per_cohort
 def surrounding_scores(cohort: Cohort, kernel: str) -> BandwidthScores:
-    """The scores on a grid that reaches lower, so that it surrounds the narrowed automatic choice."""
+    """The scores on a grid that reaches lower, so that it surrounds the narrowed automatic choice.
+
+    Its marker bandwidths are on the scale of that choice: give them to strips as ``Normalised``.
+    """
+    cohort = normalised(cohort)
     marker, time = (np.geomspace(grid[0] / 2, grid[-1], GRID_SIZE) for grid in candidates(cohort))
     return score_grid(selection_table(cohort), marker, time, kernel)
 
@@ -144,14 +149,20 @@ def surrounding_scores(cohort: Cohort, kernel: str) -> BandwidthScores:
 def automatic(
     cohort: Cohort, kernel: str = "epanechnikov", rule: str = "auto"
 ) -> tuple[float, float]:
-    """The marker and time bandwidths that ``rule`` picks."""
-    return bandwidth_scores(cohort, kernel).best(rule)
+    """The marker and time bandwidths that ``rule`` picks.
+
+    "auto" sees only the marker's ranks. The dissertation's rules take the marker as it is.
+    """
+    if rule != "auto":
+        return bandwidth_scores(cohort, kernel).best(rule)
+    marker, time = bandwidth_scores(normalised(cohort), kernel).best(rule)
+    return Normalised(marker), time
 
 
 def blind_bandwidths(cohort: Cohort) -> tuple[float, float]:
     """Middling bandwidths that ignore how marker and outcome are related, as a test requires."""
-    marker, time = (float(np.sqrt(grid[0] * grid[-1])) for grid in candidates(cohort))
-    return marker, time
+    marker, time = (float(np.sqrt(grid[0] * grid[-1])) for grid in candidates(normalised(cohort)))
+    return Normalised(marker), time
 
 
 def time_width(cohort: Cohort, bandwidth: Bandwidth, kernel: str) -> Width:

@@ -87,13 +87,13 @@ def _rows_by_level(cohort: Cohort) -> tuple[Ints, Ints]:
 
 
 def strip_at(strips: Strips, centre: float | None) -> Strip:
-    """The rows within a marker bandwidth of the centre; with None, everyone."""
-    cohort = strips.cohort
+    """The rows within a marker bandwidth of a centre in the data's units; with None, everyone."""
     if centre is None:
-        return everyone(cohort)
+        return everyone(strips.given)
+    cohort, position = strips.cohort, strips.positions(np.array([centre]))
     (low,), (high,) = (
         ends.tolist()
-        for ends in marker_axis(cohort).bounds(strips.marker_width, np.array([centre]))
+        for ends in marker_axis(cohort).bounds(strips.marker_width, position)
     )
     latest = _latest(cohort)
     strip = latest.get((low, high))
@@ -108,7 +108,7 @@ def strip_at(strips: Strips, centre: float | None) -> Strip:
 def hazard_map(strips: Strips, centres: Floats, times: Floats) -> Floats:
     """``Strip.hazard`` for many centres (lines), on the bins of a large cohort: for colours."""
     table, kernel = marker_time_table(strips.cohort), strips.kernel
-    levels = table.levels
+    levels, centres = table.levels, strips.positions(centres)
     low, high = within(
         levels.values, centres, marker_axis(strips.cohort).reach(strips.marker_width, centres)
     )

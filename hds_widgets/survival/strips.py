@@ -10,10 +10,11 @@ import numpy as np
 
 from ..data.arrays import Floats
 from ..data.cohort import Cohort, per_cohort
-from .bandwidths import Width
+from .bandwidths import Normalised, Width
 from .binning import EXACT_VALUES, event_axis, marker_axis
 from .kernels import Kernel
 from .level_strips import LevelStrips
+from .normal_scores import from_normalised, normalised, to_normalised
 from .risk_sets import risk_sets
 from .singles import Singles, TalliedSingles
 from .splits import close_strips, rough_strips
@@ -42,17 +43,35 @@ def _latest(cohort: Cohort) -> dict[tuple[object, ...], LevelStrips]:
 
 @dataclass(frozen=True)
 class Strips:
-    """``rough`` holds the strips of a sketch, which stand in for ``levels``.
+    """``given`` is the cohort with its marker in the data's units.
 
+    ``rough`` holds the strips of a sketch, which stand in for ``levels``.
     ``narrower`` is a time bandwidth of later use, for which the binning must be fine enough too.
     """
 
-    cohort: Cohort
+    given: Cohort
     marker_width: Width
     time_width: Width
     kernel: Kernel
     rough: LevelStrips | None = None
     narrower: Width | None = None
+
+    @property
+    def cohort(self) -> Cohort:
+        """The cohort on whose marker the strips are laid."""
+        return normalised(self.given) if self._is_normalised else self.given
+
+    def positions(self, markers: Floats) -> Floats:
+        """Where values in the data's units lie on the marker of ``cohort``."""
+        return to_normalised(self.given, markers) if self._is_normalised else markers
+
+    def edges(self, centre: float) -> tuple[float, float]:
+        """The ends of the strip around a marker value, all in the data's units."""
+        position = self.positions(np.array([centre]))
+        reach = marker_axis(self.cohort).reach(self.marker_width, position)
+        ends = np.concatenate([position - reach, position + reach])
+        low, high = from_normalised(self.given, ends) if self._is_normalised else ends
+        return float(low), float(high)
 
     def time_reach(self, times: Floats) -> Floats:
         return event_axis(self.cohort).reach(self.time_width, times)
@@ -79,6 +98,10 @@ class Strips:
             if exact.count_single_steps() + _STEPS_A_STRIP * len(exact.weight) <= _QUICK_STEPS:
                 return None
         return replace(self, rough=rough_strips(self.cohort, self._widths, self.kernel))
+
+    @property
+    def _is_normalised(self) -> bool:
+        return isinstance(self.marker_width, Normalised)
 
     @property
     def _widths(self) -> tuple[Width, Width]:
