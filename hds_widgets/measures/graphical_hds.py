@@ -13,7 +13,7 @@ from ..survival.case_ratios import CaseRatios
 from ..survival.follow_up import default_times
 from .estimator import NO_EVENTS, Estimate
 from .event_points import event_table
-from .strip_estimator import StripHDS
+from .strip_estimator import StripHDS, sparse_windows
 
 
 class GraphicalHDS(StripHDS):
@@ -60,6 +60,8 @@ class GraphicalHDS(StripHDS):
         return event_table(self.cohort_, ratio=self.event_values())
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
-        reach = event_axis(self.cohort_).reach(self._smoother, times)
-        values = self._ratios.regression.means(times, reach, self._strips.kernel)
-        return Estimate(values, None, {f"{NO_EVENTS}, or only isolated ones": np.isnan(values)})
+        kernel, reach = self._strips.kernel, event_axis(self.cohort_).reach(self._smoother, times)
+        values = self._ratios.regression.means(times, reach, kernel)
+        reasons = sparse_windows(self.cohort_, kernel, self._smoother, times, self.bias_correction)
+        reasons[f"{NO_EVENTS}, or only isolated ones"] = np.isnan(values)
+        return Estimate(values, None, reasons)

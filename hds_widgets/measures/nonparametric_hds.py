@@ -6,9 +6,8 @@ from operator import iadd
 import numpy as np
 
 from ..data.arrays import Floats, divide
-from ..survival.binning import event_axis
-from .estimator import NO_EVENTS, Estimate
-from .strip_estimator import StripHDS
+from .estimator import Estimate
+from .strip_estimator import TOO_FEW_EVENTS, StripHDS, sparse_windows
 
 
 class NonparametricHDS(StripHDS):
@@ -35,10 +34,7 @@ class NonparametricHDS(StripHDS):
         weighted = shares * hazard
         first, second = weighted.sum(axis=0), np.einsum("ut,ut->t", weighted, hazard)
         pairs = first**2 - own_products
-        reasons = {
-            NO_EVENTS: event_axis(self.cohort_).weight_under(kernel, self.time_bandwidth_, times)
-            == 0,
-            "too few events in the time window": pairs <= 1e-9 * first**2,
-        }
+        reasons = sparse_windows(self.cohort_, kernel, self.time_bandwidth_, times, corrected)
+        reasons[TOO_FEW_EVENTS] |= pairs <= 1e-9 * first**2
         excess = np.where(second - own_squares > 1e-12 * second, second - own_squares, 0)
         return Estimate(divide(excess * shares.sum(axis=0), pairs), None, reasons)

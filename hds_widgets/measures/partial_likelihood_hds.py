@@ -1,6 +1,5 @@
 """HDS(t) by smoothing the partial likelihood's terms (Liang 2015, §2.2.4 and equation 3.5)."""
 
-import numpy as np
 import pandas as pd
 
 from ..data.arrays import Floats, Ints
@@ -11,9 +10,10 @@ from ..survival.kernels import Regression, kernel_named
 from ..survival.risk_sets import risk_sets
 from ..survival.selection import time_width
 from .cox_hds import CoxBasedHDS
-from .estimator import NO_EVENTS, Estimate
+from .estimator import Estimate
 from .event_points import event_table
 from .risk_set_hds import relative_risk
+from .strip_estimator import sparse_windows
 
 
 @per_cohort
@@ -53,4 +53,5 @@ class PartialLikelihoodHDS(CoxBasedHDS):
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
         reach = event_axis(self.cohort_).reach(self.time_bandwidth_, times)
         values = self._regression.means(times, reach, self._kernel)
-        return Estimate(values, None, {NO_EVENTS: np.isnan(values)})
+        reasons = sparse_windows(self.cohort_, self._kernel, self.time_bandwidth_, times)
+        return Estimate(values, None, reasons)

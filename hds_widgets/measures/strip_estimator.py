@@ -2,14 +2,33 @@
 
 from typing import Self
 
-from ..data.arrays import Floats, divide
+from ..data.arrays import Bools, Floats, divide
 from ..data.cohort import Cohort
 from ..survival.bandwidths import Bandwidth, Nearest, Width
 from ..survival.binning import event_axis
+from ..survival.kernels import Kernel
+from ..survival.risk_sets import risk_sets
 from ..survival.selection import strips_for
 from ..survival.strips import Strips
-from .estimator import Estimator, HDSEstimator
+from .estimator import NO_EVENTS, Estimator, HDSEstimator
 from .scales import SOFT_LOG
+
+# With fewer in its window, an estimate rests on a few pairs of events, and can be 0 or 20 by chance.
+FEWEST_EVENTS = 5
+TOO_FEW_EVENTS = "too few events in the time window"
+
+
+def sparse_windows(
+    cohort: Cohort, kernel: Kernel, width: Width, times: Floats, corrected: bool = True
+) -> dict[str, Bools]:
+    """The times whose window holds too few events for an estimate, by reason.
+
+    A resample is not held to ``FEWEST_EVENTS``. Where the data have just enough, nearly half of the
+    resamples have fewer, and an interval without those would be too narrow, or missing.
+    """
+    events = event_axis(cohort).weight_under(kernel, width, times)
+    fewest = FEWEST_EVENTS if corrected and risk_sets(cohort).unweighted else 0
+    return {NO_EVENTS: events == 0, TOO_FEW_EVENTS: events < fewest}
 
 
 class StripEstimator(Estimator):
