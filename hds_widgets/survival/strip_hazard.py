@@ -92,8 +92,7 @@ def strip_at(strips: Strips, centre: float | None) -> Strip:
         return everyone(strips.given)
     cohort, position = strips.cohort, strips.positions(np.array([centre]))
     (low,), (high,) = (
-        ends.tolist()
-        for ends in marker_axis(cohort).bounds(strips.marker_width, position)
+        ends.tolist() for ends in marker_axis(cohort).bounds(strips.marker_width, position)
     )
     latest = _latest(cohort)
     strip = latest.get((low, high))
