@@ -1,17 +1,24 @@
-"""Residuals of the Cox model and the test of proportional hazards.
+"""Residuals of the Cox model and the tests of its assumptions.
 
 They come from the package's own solver because lifelines has none for (start, stop] rows.
 """
 
 from dataclasses import dataclass
+from textwrap import fill
 
 import numpy as np
 import pandas as pd
 
-from ..data.arrays import divide
 from ..data.cohort import Cohort, require_cohort
 from ..measures.cox_hds import hazard_ratios
 from ..survival.cox import cox_fit
+from ..survival.cox_checks import (
+    influential_subjects,
+    linearity_p_value,
+    outlier_doubts,
+    schoenfeld_residuals,
+    trend_statistics,
+)
 from ..survival.score import score
 
 
@@ -23,20 +30,27 @@ class CoxDiagnostics:
     ----------
     table
         ``hazard_ratios`` with ``ph_statistic`` and ``ph_p_value``: Grambsch and Therneau's test of
-        a trend in each coefficient, against Kaplan-Meier time.
+        a trend in each coefficient, against Kaplan-Meier time. ``linearity_p_value`` is a score
+        test of a bend in each marker's effect; NaN for a marker with two values. An effect that
+        changes much with time can make it small too.
     schoenfeld
         Scaled Schoenfeld residuals plus the coefficient, indexed by event time: they scatter
         around β(t).
     martingale
         One line a subject: ``residual``, and the ``score`` of their last row.
+    influential, cautions
+        The labels of a few outlying subjects without whom a coefficient moves by over two standard
+        errors, and a sentence that names them. Both are usually empty.
     """
 
     table: pd.DataFrame
     schoenfeld: pd.DataFrame
     martingale: pd.DataFrame
+    influential: pd.Index
+    cautions: tuple[str, ...]
 
     def __repr__(self) -> str:
-        return self.table.to_string(float_format="%.3g")
+        return "\n".join([self.table.to_string(float_format="%.3g"), *map(fill, self.cautions)])
 
 
 def diagnostics(cohort: Cohort) -> CoxDiagnostics:
@@ -46,20 +60,14 @@ def diagnostics(cohort: Cohort) -> CoxDiagnostics:
     require_cohort(cohort)
     fit, rows = cox_fit(cohort), cohort.rows
     likelihood, sets = fit.likelihood, fit.likelihood.sets
-    risk = likelihood.relative_risk(fit.beta[None])[0][0]
-    expected = (
-        sets.over_ties(likelihood.efron(risk * likelihood.x) / likelihood.efron(risk)) / sets.tied
+    times = rows.stop[sets.event_rows]
+    scaled = len(times) * fit.covariance @ schoenfeld_residuals(fit)
+    statistic = trend_statistics(fit, fit.covariance)
+    table = hazard_ratios(cohort).assign(
+        ph_statistic=statistic,
+        ph_p_value=chdtrc(1, statistic),
+        linearity_p_value=[linearity_p_value(fit, values) for values in rows.markers.T],
     )
-    residuals = likelihood.x[:, sets.event_rows] - expected[:, sets.time_of_event]
-    events, times = len(sets.event_rows), rows.stop[sets.event_rows]
-    scaled = events * fit.covariance @ residuals
-    clock = 1 - sets.survival(times)
-    clock -= clock.mean()
-    statistic = divide(
-        (scaled @ clock) ** 2,
-        events * np.diag(fit.covariance) * (clock @ clock) * (np.ptp(times) > 0),
-    )
-    table = hazard_ratios(cohort).assign(ph_statistic=statistic, ph_p_value=chdtrc(1, statistic))
     schoenfeld = pd.DataFrame(
         (scaled.T + fit.beta) / likelihood.scale,
         pd.Index(times, name="time"),
@@ -71,5 +79,9 @@ def diagnostics(cohort: Cohort) -> CoxDiagnostics:
     by_row = pd.DataFrame({"residual": rows.event - hazard, "score": score(cohort)})
     martingale = by_row.groupby(rows.subject).agg({"residual": "sum", "score": "last"})
     return CoxDiagnostics(
-        table, schoenfeld, martingale.set_axis(cohort.subject_labels[martingale.index])
+        table,
+        schoenfeld,
+        martingale.set_axis(cohort.subject_labels[martingale.index]),
+        cohort.subject_labels[influential_subjects(cohort)],
+        tuple(doubt.sentence(name_subjects=True) for doubt in outlier_doubts(cohort)),
     )

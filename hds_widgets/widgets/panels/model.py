@@ -21,6 +21,8 @@ MODEL_WATCHES = frozenset({"shuffle", "seed", "rescale"})
 
 
 def _p_value(value: float) -> str:
+    if np.isnan(value):
+        return "–"
     return "< 0.001" if value < 0.001 else number(value, 2)
 
 
@@ -31,7 +33,7 @@ class HazardRatioPanel(Panel):
         super().__init__(state)
         self.table = ipywidgets.HTML(**styled("scroll"))
         self.heading.value = title(
-            "Cox model", note="a small last column speaks against proportional hazards"
+            "Cox model", note="a small p speaks against a constant, or a log-linear, effect"
         )
         self.assemble(self.table)
 
@@ -41,13 +43,14 @@ class HazardRatioPanel(Panel):
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
         model = scene.view.diagnostics().table
         columns = {
-            "Hazard ratio": [number(value, 4) for value in model["hazard_ratio"]],
+            "HR": [number(value, 4) for value in model["hazard_ratio"]],
             "95% CI": [
                 f"{number(low, 4)} to {number(high, 4)}"
                 for low, high in model[["lower", "upper"]].to_numpy()
             ],
             "p": model["p_value"].map(_p_value),
-            "p, constant β": model["ph_p_value"].map(_p_value),
+            "p, constant": model["ph_p_value"].map(_p_value),
+            "p, linear": model["linearity_p_value"].map(_p_value),
         }
         self.table.value = html_text(pd.DataFrame(columns, index=model.index.rename("Marker")))
 
