@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..data.arrays import Floats, Ints, divide
+from ..data.arrays import Bools, Floats, Ints, divide
 from ..data.cohort import Cohort
 from ..data.pairing import pair_subjects
-from ..measures.curve import Curve
+from ..measures.curve import Curve, with_note
 from ..measures.estimator import Estimator
 from ..measures.scales import IDENTITY, LOG, Scale
 from ..survival.cox import coefficients_or_zeros, starting_from
+from ..survival.horizon import TOO_FEW
 from .parallel import Progress
 from .replicates import Intervals, draw_replicates, intervals
 
@@ -63,6 +64,12 @@ class _Statistic:
         )
 
 
+def _too_few(fitted: list[Estimator], times: Floats, as_summaries: bool = False) -> Bools:
+    """Where there can be no interval. A summary has one unless none of its times has."""
+    too_few: Bools = np.logical_or.reduce([one.too_few_for_interval(times) for one in fitted])
+    return np.array([too_few.all()]) if as_summaries else too_few
+
+
 def _resample(
     fitted: list[Estimator], times: Floats, as_summaries: bool, method: str,
     replicates: int, seed: int, workers: int | None, progress: Progress,
@@ -84,6 +91,8 @@ def _resample(
     draws, failed = draw_replicates(
         statistic, len(estimate), replicates, seed, workers, progress, "Bootstrap"
     )
+    # Dropped before the limits are made, so that they do not widen the simultaneous band.
+    draws = np.where(_too_few(fitted, times, as_summaries), np.nan, draws)
     probes = [
         (
             statistic.of(
@@ -111,12 +120,17 @@ def _resample(
 
 
 def _with_intervals(
-    curve: Curve, limits: Intervals, method: str, replicates: int, failed: int
+    curve: Curve,
+    fitted: list[Estimator],
+    limits: Intervals,
+    method: str,
+    replicates: int,
+    failed: int,
 ) -> Curve:
-    note = curve.note.copy()
-    note[np.isnan(limits.se) & np.isfinite(curve.estimate)] = (
-        "no interval: most replicates have no estimate here"
-    )
+    missing = np.isnan(limits.se) & np.isfinite(curve.estimate)
+    too_few = _too_few(fitted, curve.times.astype(float))
+    note = with_note(curve.note, missing & too_few, TOO_FEW)
+    note = with_note(note, missing & ~too_few, "no interval: most replicates have no estimate here")
     failures = f", {failed} failed" if failed else ""
     description = f"pointwise 95%, {method} bootstrap of {replicates} replicates{failures}"
     return replace(
@@ -156,11 +170,11 @@ def bootstrap(
         Whether to show a bar once the work has taken a second.
     """
     fitted = estimator.clone().fit(cohort)
-    curve = fitted.curve(times)
+    curve = fitted.curve(times, with_se=False)
     _, limits, failed = _resample(
         [fitted], curve.times.astype(float), False, method, replicates, seed, workers, progress
     )
-    return _with_intervals(curve, limits, method, replicates, failed)
+    return _with_intervals(curve, [fitted], limits, method, replicates, failed)
 
 
 def compare(
@@ -181,8 +195,8 @@ def compare(
     """
     pair_subjects(new, old)
     fitted = [estimator.clone().fit(cohort) for cohort in (new, old)]
-    first = fitted[0].curve(times)
-    second = fitted[1].curve(first.times)
+    first = fitted[0].curve(times, with_se=False)
+    second = fitted[1].curve(first.times, with_se=False)
     estimate, limits, failed = _resample(
         fitted, first.times.astype(float), False, method, replicates, seed, workers, progress
     )
@@ -190,13 +204,18 @@ def compare(
         np.isnan(first.estimate), first.note, np.where(np.isnan(second.estimate), second.note, "")
     )
     note[np.isnan(estimate) & (note == "")] = "the old estimate is not positive"
+    cautions = []
+    for name, one in zip(("new", "old"), fitted, strict=True):
+        if one.cautions():
+            note = with_note(note, np.isfinite(estimate), f"{name} markers: {one.caution_note()}")
+            cautions += [f"{name.capitalize()} markers: {text}" for text in one.cautions()]
     contrast = replace(
-        first, estimate=estimate, note=note,
+        first, estimate=estimate, note=note, cautions=tuple(cautions),
         measure=fitted[0].contrast_measure or f"{first.measure} {fitted[0].contrast}",
         label=f"{first.label}, new against old", reference=float(fitted[0].contrast == "ratio"),
         score=first.score if first.score == second.score else f"{first.score} against {second.score}",
     )  # fmt: skip
-    return _with_intervals(contrast, limits, method, replicates, failed)
+    return _with_intervals(contrast, fitted, limits, method, replicates, failed)
 
 
 def summarize(
@@ -223,4 +242,6 @@ def summarize(
     columns = {"estimate": estimate, "se": limits.se, "lower": limits.lower, "upper": limits.upper}
     frame = pd.DataFrame(columns, index=list(fitted[0].summaries(at)))
     frame.attrs = {"score": fitted[0].score_kind, "replicates": replicates, "failed": failed}
+    if _too_few(fitted, at, as_summaries=True)[0]:
+        frame.attrs["note"] = TOO_FEW
     return frame

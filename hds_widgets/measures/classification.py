@@ -11,7 +11,7 @@ from ..data.errors import DataError
 from ..data.pairing import pair_subjects
 from ..survival.binning import marker_axis
 from ..survival.censoring import Censoring, censoring_model
-from ..survival.horizon import MOST_UNRESOLVED, Horizon
+from ..survival.horizon import MOST_UNRESOLVED, TOO_FEW, Horizon, too_few_by
 from ..survival.risk_sets import RiskSets
 from ..survival.score import score, score_kind
 from .horizon_estimator import cumulative_definition
@@ -38,6 +38,8 @@ class Classification:
         The reconstructed two-by-two table.
     weights
         What each subject counts for in it; None for the Bayes methods and imputation.
+    note
+        Why the standard errors are NaN, if they are.
     """
 
     method: str
@@ -55,6 +57,7 @@ class Classification:
     horizon: float
     influence: Floats
     """Each subject's influence on the two fractions."""
+    note: str = ""
 
     def to_frame(self) -> pd.DataFrame:
         """TPF and FPF with both standard errors and the delta method's 95% interval."""
@@ -64,7 +67,12 @@ class Classification:
         frame = pd.DataFrame(
             {**columns, "naive_se": [self.tpf_naive_se, self.fpf_naive_se]}, index=["tpf", "fpf"]
         )
-        frame.attrs = {"method": self.method, "definition": self.definition, "score": self.score}
+        frame.attrs = {
+            "method": self.method,
+            "definition": self.definition,
+            "score": self.score,
+            "note": self.note,
+        }
         return frame
 
     def compare(self, old: "Classification") -> pd.DataFrame:
@@ -78,8 +86,10 @@ class Classification:
             np.array([self.tpf - old.tpf, self.fpf - old.fpf]),
             np.sqrt((paired**2).sum(axis=1)),
         )
-        lower, upper = IDENTITY.interval(difference, se)
         p_value = 2 * ndtr(-divide(np.abs(difference), se, 0))
+        if self.note:  # the same subjects and horizon, so the old one has it too
+            se = p_value = np.full(2, np.nan)
+        lower, upper = IDENTITY.interval(difference, se)
         columns = {
             "difference": difference,
             "se": se,
@@ -87,11 +97,14 @@ class Classification:
             "upper": upper,
             "p_value": p_value,
         }
-        return pd.DataFrame(columns, index=["tpf", "fpf"])
+        frame = pd.DataFrame(columns, index=["tpf", "fpf"])
+        frame.attrs = {"note": self.note}
+        return frame
 
     def __repr__(self) -> str:
         tables = (frame.to_string(float_format="%.3f") for frame in (self.table, self.to_frame()))
-        return "\n\n".join([f"{self.method} ({self.score}): {self.definition}", *tables])
+        heading = f"{self.method} ({self.score}): {self.definition}"
+        return "\n\n".join(filter(None, [heading, *tables, self.note]))
 
 
 class _Counts:
@@ -218,10 +231,13 @@ def classification(
     tpf_naive, fpf_naive = np.sqrt(
         np.maximum(fractions * (1 - fractions), 0) / totals[:, 0]
     ).tolist()
+    note = TOO_FEW if too_few_by(rows, np.array([horizon]))[0] else ""
+    if note:
+        tpf_se = fpf_se = tpf_naive = fpf_naive = np.nan
     return Classification(
         method, cumulative_definition(None, number(horizon, 4)), score_kind(cohort),
         float(fractions[0]), float(fractions[1]), tpf_se, fpf_se, tpf_naive, fpf_naive,
         pd.DataFrame(table[..., 0], index=["case", "control"], columns=["negative", "positive"]),
         None if weights is None else pd.Series(weights, cohort.subject_labels[rows.subject], name="weight"),
-        cohort, horizon, influence[:, rows.last_of_subject()],
+        cohort, horizon, influence[:, rows.last_of_subject()], note,
     )  # fmt: skip

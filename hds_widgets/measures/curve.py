@@ -1,19 +1,28 @@
 """A measure over time, with its uncertainty."""
 
 from dataclasses import dataclass, fields, replace
+from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..data.arrays import Floats
+from ..data.arrays import Bools, Floats
 from .picture import Pictured
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Notes = NDArray[np.object_]
+
+
+def with_note(notes: Notes, where: Bools, text: str) -> Notes:
+    """A copy with this text added to whatever is noted at some times."""
+    notes = notes.astype(object)
+    if text:
+        notes[where] = [f"{note}; {text}" if note else text for note in notes[where]]
+    return notes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,7 +33,8 @@ class Curve(Pictured):
     ----------
     times, estimate, se, lower, upper, at_risk, note
         One entry a time, in the order asked for. ``lower`` and ``upper`` are a pointwise 95%
-        interval, NaN until one has been computed. ``note`` says why an estimate is NaN.
+        interval, NaN until one has been computed. ``note`` says why an estimate or its interval is
+        NaN, or why to doubt it. It never names a subject.
     measure, label, definition
         What is measured, by which estimator, and who the cases and controls are.
     score
@@ -36,6 +46,8 @@ class Curve(Pictured):
         How the interval was made.
     band_lower, band_upper, replicates, failed
         After a bootstrap: the simultaneous band, and how many replicates were used and failed.
+    cautions
+        Reasons to distrust the whole curve, as sentences. They may name subjects.
     """
 
     times: NDArray[Any]
@@ -56,6 +68,7 @@ class Curve(Pictured):
     band_upper: Floats | None = None
     replicates: int = 0
     failed: int = 0
+    cautions: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -96,10 +109,13 @@ class Curve(Pictured):
         return self.label if self.score == "marker" else f"{self.label} ({self.score})"
 
     def _draw(self, ax: "Axes", **line_style: Any) -> None:
-        from .drawing import draw_curve
+        from .drawing import draw_curve, literal
 
+        if self.cautions:
+            line_style.setdefault("label", literal(f"{self.title}: model in doubt, see SmoothHDS"))
         draw_curve(ax, self, **line_style)
 
     def __repr__(self) -> str:
         table = self.to_frame().to_string(max_rows=12, float_format="%.4g")
-        return "\n".join(filter(None, [f"{self.measure}: {self.title}", self.definition, table]))
+        lines = [f"{self.measure}: {self.title}", self.definition, *map(fill, self.cautions), table]
+        return "\n".join(filter(None, lines))

@@ -12,9 +12,10 @@ from ..data.arrays import Bools, Floats, chunks
 from ..data.cohort import Cohort, require_cohort
 from ..data.errors import DataError
 from ..survival.follow_up import default_times
+from ..survival.horizon import TOO_FEW
 from ..survival.risk_sets import risk_sets
 from ..survival.score import score_kind
-from .curve import Curve
+from .curve import Curve, with_note
 from .scales import IDENTITY, LOG, Scale
 
 MAX_TIMES = 100_000
@@ -66,13 +67,18 @@ class Estimator:
         note[estimate.values < self.suspect_below] = REVERSED
         for reason, where in reversed(estimate.reasons.items()):
             note[where] = reason
-        se = np.full(len(at), np.nan) if estimate.se is None else estimate.se
+        known, se = np.isfinite(estimate.values), np.full(len(at), np.nan)
+        if estimate.se is not None:
+            too_few = self.too_few_for_interval(at)
+            se, note = np.where(too_few, se, estimate.se), with_note(note, known & too_few, TOO_FEW)
+        note = with_note(note, known, self.caution_note())
         return Curve(
             given, estimate.values, se, *self.scale.interval(estimate.values, se),
             self._at_risk(at), note, measure=self.measure, label=self._label(),
             definition=self._definition(), score=self.score_kind, reference=self.reference,
             time_unit=self.cohort_.time_unit,
             interval="" if estimate.se is None else "pointwise 95%, analytic",
+            cautions=self.cautions(),
         )  # fmt: skip
 
     def values(self, times: Floats) -> Floats:
@@ -81,8 +87,7 @@ class Estimator:
 
     def times(self, times: ArrayLike | None) -> NDArray[Any]:
         """Checked times, or the default grid."""
-        if not hasattr(self, "cohort_"):
-            raise ValueError(f"This {type(self).__name__} is not fitted. Call fit(cohort) first.")
+        self._require_fit()
         if times is None:
             return self._default_times()
         given = np.atleast_1d(np.asarray(times))
@@ -100,6 +105,18 @@ class Estimator:
     def score_kind(self) -> str:
         """Whether the result is apparent, cross-validated and so on; see ``Curve.score``."""
         return score_kind(self.cohort_)
+
+    def cautions(self, name_subjects: bool = True) -> tuple[str, ...]:
+        """Reasons to distrust this fit, as sentences. Name no subjects in what will be saved."""
+        return ()
+
+    def caution_note(self) -> str:
+        """The cautions in a few words that name no subject, for the note of each estimate."""
+        return ""
+
+    def too_few_for_interval(self, times: Floats) -> Bools:
+        """Where an estimate has too few cases or controls for an interval of any kind."""
+        return np.zeros(len(times), dtype=bool)
 
     def refusal(self, cohort: Cohort) -> str:
         """Why this estimator has no meaning for the cohort, and what to use instead; or ""."""
@@ -167,6 +184,10 @@ class Estimator:
         return {
             name: parameter.default for name, parameter in inspect.signature(cls).parameters.items()
         }
+
+    def _require_fit(self) -> None:
+        if not hasattr(self, "cohort_"):
+            raise ValueError(f"This {type(self).__name__} is not fitted. Call fit(cohort) first.")
 
     def _fit(self, cohort: Cohort) -> None:
         raise NotImplementedError

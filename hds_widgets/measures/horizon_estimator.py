@@ -8,7 +8,7 @@ import pandas as pd
 from ..data.arrays import Bools, Floats
 from ..data.cohort import Cohort
 from ..survival.follow_up import default_times
-from ..survival.horizon import MOST_UNRESOLVED, Horizon
+from ..survival.horizon import MOST_UNRESOLVED, Horizon, too_few_by
 from ..survival.predictions import CoxPredictions, predictions
 from ..survival.risk_sets import risk_sets
 from ..survival.score import with_score
@@ -56,6 +56,9 @@ class HorizonEstimator(Estimator):
             )
         self.judged_ = cohort if self.landmark is None else cohort.derive().landmark(self.landmark)
         self._horizon = Horizon(self.judged_, self.censoring == "conditional")
+
+    def too_few_for_interval(self, times: Floats) -> Bools:
+        return too_few_by(self.judged_.rows, times)
 
     def _at(self, time: float, with_se: bool) -> tuple[float, float]:
         """The estimate and its standard error, or NaN for none."""

@@ -7,7 +7,14 @@ from ..data.cohort import Cohort
 from ..survival.bandwidths import Bandwidth, resolve
 from ..survival.binning import event_axis
 from ..survival.cox import cox_fit
-from ..survival.horizon import Groups, Horizon, rank_among
+from ..survival.horizon import (
+    FEWEST_FOR_INTERVAL,
+    Groups,
+    Horizon,
+    cases_by,
+    controls_after,
+    rank_among,
+)
 from ..survival.kernels import Regression, kernel_named
 from ..survival.local_cox import LocalCox, interpolate
 from ..survival.local_selection import local_bandwidth
@@ -98,6 +105,20 @@ class IncidentAUC(Estimator):
             if self.static_horizon is None
             else super().summaries(times)
         )
+
+    def too_few_for_interval(self, times: Floats) -> Bools:
+        rows = self.cohort_.rows
+        # One Cox model draws on every event; the other methods on those in the time window.
+        cases = (
+            risk_sets(self.cohort_).events.sum()
+            if self.method == "cox"
+            else event_axis(self.cohort_).weight_under(self._kernel, self.time_bandwidth_, times)
+        )
+        tied = cases_by(rows, times) - cases_by(rows, np.nextafter(times, -np.inf))
+        controls = rows.at_risk(times) - tied
+        if self.static_horizon is not None:
+            controls = np.minimum(controls, controls_after(rows, np.array([self.static_horizon])))
+        return np.minimum(cases, controls) < FEWEST_FOR_INTERVAL
 
     def _label(self) -> str:
         return METHODS[self.method]

@@ -5,12 +5,34 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.arrays import Floats, divide
+from ..data.arrays import Bools, Floats, divide, remaining_sum, running_sum
 from ..data.cohort import Cohort
+from ..data.rows import Rows
 from .binning import marker_axis
 from .censoring import Censoring, censoring_model
 
 MOST_UNRESOLVED = 0.2
+# A group's spread cannot be judged from fewer: one case has none, and so looks certain.
+FEWEST_FOR_INTERVAL = 5
+TOO_FEW = f"no interval: fewer than {FEWEST_FOR_INTERVAL} cases or controls"
+
+
+def cases_by(rows: Rows, times: Floats) -> Floats:
+    """The number seen to have the event by each time."""
+    return running_sum(rows.weight * rows.event)[np.searchsorted(rows.stop, times, side="right")]
+
+
+def controls_after(rows: Rows, times: Floats) -> Floats:
+    """The number followed beyond each time."""
+    return remaining_sum(rows.weight)[np.searchsorted(rows.stop, times, side="right")]
+
+
+def too_few_by(rows: Rows, times: Floats) -> Bools:
+    """Where the cases by a horizon, or its controls, are too few for an interval.
+
+    They are counted as seen: censoring weights add mass, but no information.
+    """
+    return np.minimum(cases_by(rows, times), controls_after(rows, times)) < FEWEST_FOR_INTERVAL
 
 
 def rank_among(mass: Floats) -> Floats:

@@ -34,7 +34,7 @@ class TestHandWorked:
     def test_a_horizon_without_controls(self, censoring):
         curve = hw.CumulativeAUC(censoring).fit(samples.cohort(samples.data_a())).curve([3.5, 6])
         assert curve.estimate[0] == 1 and np.isnan(curve.estimate[1])
-        assert list(curve.note) == ["", "no controls"]
+        assert list(curve.note) == ["no interval: fewer than 5 cases or controls", "no controls"]
 
     @pytest.mark.parametrize("times", [[4.5, 3.5], [3.2, 3.7]])
     def test_results_are_labelled_by_the_times_given(self, censoring, times):
