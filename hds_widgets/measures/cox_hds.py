@@ -1,11 +1,14 @@
 """HDS(t) under proportional hazards (Liang 2015, §2.2.2 and §2.3)."""
 
+from typing import ClassVar
+
 import numpy as np
 import pandas as pd
 
 from ..data.arrays import Floats, chunks, divide, running_sum
 from ..data.cohort import Cohort
 from ..survival.cox import cox_fit
+from ..survival.cox_checks import Doubt, doubts
 from ..survival.score import score_kind
 from .estimator import Estimate, HDSEstimator
 from .scales import Z95
@@ -29,6 +32,22 @@ def hazard_ratios(cohort: Cohort) -> pd.DataFrame:
 
 class CoxBasedHDS(HDSEstimator):
     """An estimator that fits coefficients to the rows it is judged on."""
+
+    assumes_constant_effect: ClassVar[bool] = True
+
+    def cautions(self, name_subjects: bool = True) -> tuple[str, ...]:
+        return tuple(
+            f"{doubt.sentence(name_subjects)} Use SmoothHDS, which {doubt.advantage}."
+            for doubt in self._doubts()
+        )
+
+    def caution_note(self) -> str:
+        faults = " and ".join(doubt.brief for doubt in self._doubts())
+        return faults and f"the Cox model {faults}: use SmoothHDS"
+
+    def _doubts(self) -> tuple[Doubt, ...]:
+        self._require_fit()
+        return doubts(self.cohort_, self.assumes_constant_effect)
 
     @property
     def score_kind(self) -> str:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from ..data.arrays import Floats
 from ..data.cohort import Cohort, per_cohort
 from ..survival.bandwidths import Bandwidth, Width, resolve
+from ..survival.cox_checks import Doubt
 from ..survival.follow_up import default_times
 from ..survival.kernels import kernel_named
 from ..survival.local_cox import LocalCox
@@ -36,6 +37,7 @@ class LocalCoxHDS(CoxBasedHDS):
     """
 
     label = "Local Cox"
+    assumes_constant_effect = False
 
     def __init__(
         self, time_bandwidth: Bandwidth = "auto", kernel: str = "epanechnikov", folds: int = 5
@@ -94,6 +96,10 @@ class _Sketch(LocalCoxHDS):
         model = LocalCox(cohort, self._width(cohort), guess.kernel, guess)
         self._on_grid = hds_under(model, sampled_population(cohort), self._grid, True)
         self._lines = np.array([self._on_grid.values, self._on_grid.se]) * factor
+
+    def _doubts(self) -> tuple[Doubt, ...]:
+        """The checks would hold the slider back; the true curve brings them."""
+        return ()
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
         values, se = (np.interp(times, self._grid, line) for line in self._lines)
