@@ -33,7 +33,7 @@ def _estimators(cohort, scale):
         hw.NonparametricHDS(marker, time),
         hw.GraphicalHDS(marker, time),
         local,
-        hw.MutualInformation(marker, time),
+        hw.MutualInformation(marker, time, method="strips"),
     )
 
 

@@ -21,10 +21,10 @@ from hds_widgets.measures.catalog import HDS_ESTIMATORS
 from tests import samples
 
 from .browser import browser
+from .runner import QUIET
 from .tables import markdown, publish, shown
 
 SIZES = [300, 1000, 10_000, 100_000, 1_000_000]
-QUIET = {"workers": 1, "progress": False}
 
 
 def seconds(work, repeats=5):
@@ -248,6 +248,11 @@ def targets():
                     lambda: hw.LocalCoxHDS(730).fit(pbc.derive()).curve(np.unique(pbc.rows.stop))
                 )
             ),
+        ],
+        [
+            "the default curve with both its intervals on PBC",
+            "25 ms",
+            shown(seconds(lambda: hw.SmoothHDS().fit(pbc.derive()).curve(), 21)),
         ],
         [
             "500 replicates on PBC, Cox",

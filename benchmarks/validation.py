@@ -3,21 +3,19 @@
 python -m benchmarks.validation [STUDY ...] [--share 0.1] [--workers 2] [--write]
 """
 
-import argparse
 from functools import partial
 
 import numpy as np
 
 import hds_widgets as hw
 from hds_widgets import scenarios
-from hds_widgets.inference.parallel import run_tasks
 from hds_widgets.measures.classification import METHODS
 from tests import samples
 
 from .binning import binning, sketches
-from .tables import markdown, publish
+from .runner import QUIET, Runner, run_studies
+from .tables import markdown
 
-QUIET = {"workers": 1, "progress": False}
 COX_TIMES = [0.025, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
 LOCAL_TIMES = [0.025, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 1, 1.25, 1.5]
 NORMAL_TIMES = [-2.5, -2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5]
@@ -37,14 +35,7 @@ def _interval(scenario, n, estimator, times, replicates, seed):
     return curve.lower, curve.upper, curve.at_risk
 
 
-class Runner:
-    def __init__(self, share, workers):
-        self.share, self.workers = share, workers
-
-    def repeat(self, task, count):
-        count = max(round(count * self.share), 2)
-        return np.array(run_tasks(task, count, workers=self.workers, progress=False, name=""))
-
+class CoverageRunner(Runner):
     def coverage(
         self, label, scenario, estimator, times, count, replicates=0, n=500, at_risk=False
     ):
@@ -165,7 +156,8 @@ def table_4_2(run):
 def _information(scenario, seed):
     cohort = scenario.sample(500, seed)
     as_printed = hw.MutualInformation("schoenfeld", "schoenfeld", bias_correction=False)
-    return hw.MutualInformation().fit(cohort).extrapolated_, as_printed.fit(cohort).extrapolated_
+    estimators = hw.MutualInformation(), hw.MutualInformation(method="strips"), as_printed
+    return [estimator.fit(cohort).extrapolated_ for estimator in estimators]
 
 
 SKEWED_NOISE = scenarios.Noise(skewed=True, censoring=0.4, censoring_by_marker=1)
@@ -185,36 +177,16 @@ def figure_4_7(run):
         cells = [f"{values.mean():z.3f} ± {values.std():.3f}" for values in results.T]
         rows.append([label, len(results), f"{scenario.information():z.3f}", *cells])
     return markdown(
-        ["scenario", "data sets", "truth", "default", "as printed, Schoenfeld bandwidths"], rows
+        [
+            "scenario",
+            "data sets",
+            "truth",
+            "default",
+            "strips",
+            "as printed, Schoenfeld bandwidths",
+        ],
+        rows,
     )
-
-
-def _strip_curves(scenario, times, seed):
-    cohort = scenario.sample(500, seed)
-    return [
-        kind().fit(cohort).curve(times).estimate for kind in (hw.NonparametricHDS, hw.GraphicalHDS)
-    ]
-
-
-def hds_bias(run):
-    cases = {
-        "bivariate normal, ρ = −0.7": (
-            scenarios.BivariateNormal(-0.7, censoring=0.33),
-            [-1, -0.5, 0],
-        ),
-        "U-shaped": (scenarios.UShaped(), [0.2, 0.45, 0.7]),
-        "noise": (scenarios.Noise(), [0.2, 0.7, 1.5]),
-        "skewed noise that drives the censoring": (SKEWED_NOISE, [0.2, 0.7, 1.5]),
-    }
-    rows = []
-    for label, (scenario, times) in cases.items():
-        results = run.repeat(partial(_strip_curves, scenario, times), 200)
-        cells = [
-            ", ".join(f"{value:.2f}" for value in values)
-            for values in (scenario.hds(times), *np.nanmean(results, axis=0))
-        ]
-        rows.append([label, len(results), ", ".join(map(str, times)), *cells])
-    return markdown(["scenario", "data sets", "times", "truth", "nonparametric", "graphical"], rows)
 
 
 def _p_value(scenario, n, seed):
@@ -379,7 +351,6 @@ STUDIES = [
     table_3_1,
     table_4_2,
     figure_4_7,
-    hds_bias,
     permutation,
     antolini,
     dependent_censoring,
@@ -390,22 +361,5 @@ STUDIES = [
 ]
 
 
-def main():
-    studies = {study.__name__: study for study in STUDIES}
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("names", nargs="*", metavar="STUDY", help=", ".join(studies))
-    parser.add_argument("--share", type=float, default=1, help="run this share of the data sets")
-    parser.add_argument("--workers", type=int, default=-1)
-    parser.add_argument("--write", action="store_true", help="update docs/validation.md")
-    options = parser.parse_args()
-    for name in options.names or studies:
-        publish(
-            "validation.md",
-            name,
-            studies[name](Runner(options.share, options.workers)),
-            options.write,
-        )
-
-
 if __name__ == "__main__":
-    main()
+    run_studies(STUDIES, __doc__, CoverageRunner)

@@ -31,7 +31,8 @@ from .measures.nonparametric_hds import NonparametricHDS
 from .measures.partial_likelihood_hds import PartialLikelihoodHDS
 from .measures.risk_set_hds import RiskSetHDS
 from .measures.roc import roc
-from .survival.bandwidths import Nearest
+from .measures.smooth_hds import SmoothHDS
+from .survival.bandwidths import Nearest, Normalised
 from .survival.score import shuffled
 
 if TYPE_CHECKING:
@@ -66,9 +67,11 @@ __all__ = [
     "MutualInformation",
     "Nearest",
     "NonparametricHDS",
+    "Normalised",
     "PartialLikelihoodHDS",
     "RiskSetHDS",
     "SamplingLab",
+    "SmoothHDS",
     "ToyCohort",
     "bootstrap",
     "calibration",

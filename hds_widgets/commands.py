@@ -15,7 +15,7 @@ from typing import Any
 from .data.errors import DataError
 from .data.recipe import Source
 from .data.resources import shipped
-from .measures.catalog import HDS_ESTIMATORS
+from .measures.catalog import DEFAULT_ESTIMATOR, HDS_ESTIMATORS
 
 COLUMNS = ("time", "event", "subject", "visit", "start", "origin")
 LISTS = ("markers", "event_value", "log")
@@ -126,7 +126,7 @@ def _parser() -> argparse.ArgumentParser:
     report.add_argument("file", type=Path)
     add_cohort_options(report, required=True)
     report.add_argument("-o", "--output", type=Path, default=Path("report.html"))
-    report.add_argument("--estimator", choices=list(HDS_ESTIMATORS), default="nonparametric")
+    report.add_argument("--estimator", choices=list(HDS_ESTIMATORS), default=DEFAULT_ESTIMATOR)
     report.add_argument("--time-unit", default="", metavar="UNIT", help='such as "days"')
     report.add_argument("--at", type=float, metavar="TIME", help="the time that the text describes")
     for name in ("sheet", "decimal", "encoding"):

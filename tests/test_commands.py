@@ -104,5 +104,5 @@ def test_the_report_command_speaks_of_its_own_options(tmp_path, capsys):
     assert commands.main([*arguments, "--event-value", "relapse"]) == 0
     text = page.read_text("utf-8")
     assert "At 0.5 years" in text
-    assert "the nonparametric estimate of HDS" in text
+    assert "the smooth estimate of HDS" in text
     assert "intervals for HDS are pointwise 95%, analytic" in text

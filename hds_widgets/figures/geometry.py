@@ -1,19 +1,22 @@
 """What the panels show, as arrays and axis ranges, for widgets and static figures alike."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..data.arrays import Floats, Ints, divide, running_sum
 from ..data.cohort import Cohort, per_cohort
 from ..measures.curve import Curve
+from ..measures.estimator import Estimator
 from ..measures.graphical_hds import GraphicalHDS
-from ..measures.style import round_step
+from ..measures.smooth_hds import SmoothHDS
+from ..measures.style import log_range, round_step
 from ..survival.binning import marker_axis
 from ..survival.follow_up import time_range, time_scale
 from ..survival.risk_sets import risk_sets
 from ..survival.score import score, score_name
-from ..survival.strip_hazard import everyone, hazard_map, strip_at
+from ..survival.strip_hazard import everyone
 from .view import View
 
 Range = tuple[float, float]
@@ -24,8 +27,6 @@ MOST_MARKERS = 12
 MOST_OUTLIERS = 30
 FEW_VALUES = 12
 STRIP_QUANTILE = 0.8
-HEAT_STRIPS = 64
-HEAT_LIMIT = 8.0
 
 
 def padded(low: float, high: float, share: float = 0.05) -> Range:
@@ -82,9 +83,19 @@ def typical_top(curves: list[Floats], least: float) -> float:
     )
 
 
-def hds_domain(curves: list[Curve]) -> Range:
-    top = round_up(1 + 1.35 * (typical_top([curve.estimate for curve in curves], 1.4) - 1))
-    return max(0.0, float(np.floor(10 * (1 - 0.7 * (top - 1))) / 10)), top
+def hds_domain(curves: list[Curve], points: Floats) -> Range:
+    """For a logarithmic axis: the curves, their intervals, and any events' points."""
+    limits = [limit for curve in curves for limit in (curve.lower, curve.upper)]
+    return log_range([curve.estimate for curve in curves], [*limits, points])
+
+
+def steadied(present: Range, needed: Range) -> Range:
+    """A logarithmic axis that grows to hold a curve, and shrinks only if half of it would be empty.
+
+    Curves under nearby bandwidths can then be compared by eye.
+    """
+    low, high = min(present[0], needed[0]), max(present[1], needed[1])
+    return needed if (needed[1] / needed[0]) ** 2 < high / low else (low, high)
 
 
 def log_edges(grid: Floats) -> Range:
@@ -109,6 +120,14 @@ def shown_events(cohort: Cohort) -> tuple[Ints, Floats, Ints]:
     events = evenly(cohort.n_events, 600)
     rows = risk_sets(cohort).event_rows[events]
     return events, cohort.rows.stop[rows], cohort.rows.subject[rows]
+
+
+def shown_ratios(fitted: Estimator) -> Floats:
+    """The hazard ratios of the shown events, if the estimator has any."""
+    if not hasattr(fitted, "event_values"):
+        return np.empty(0)
+    ratios: Floats = fitted.event_values(shown_events(fitted.cohort_)[0])
+    return ratios
 
 
 def thin_ranges(cohort: Cohort, fewest: int) -> list[list[float]]:
@@ -207,6 +226,8 @@ class Integral:
     edges: Floats
     heights: Floats
     running: Floats
+    limits: Floats
+    """The running integral's interval at the edges, in two lines; none for strips."""
     event_positions: Floats
     event_heights: Floats
     smooth_positions: Floats
@@ -225,8 +246,13 @@ def integral(view: View) -> Integral:
     step = np.searchsorted(times, event_times)
     # Steps narrower than a pixel are merged, which keeps their area.
     kept = evenly(len(edges), 321)
+    limits = np.empty((0, len(kept)))
+    if not information.uses_strips:
+        curve = information.curve(times[kept[1:] - 1])
+        limits = np.pad([curve.lower, curve.upper], ((0, 0), (1, 0)))
     return Integral(
         times[kept[1:] - 1], edges[kept], divide(np.diff(running[kept]), np.diff(edges[kept]), 0), running[kept],
+        limits,
         (edges[step] + edges[step + 1]) / 2, information.event_values(events),
         np.interp(view.times, times, edges[1:] - shares / 2), information.decomposition(view.times).estimate,
     )  # fmt: skip
@@ -238,51 +264,11 @@ def event_ratios(view: View, measure: str) -> tuple[Floats, Floats, Floats]:
     marginal = everyone(view.cohort).hazard(view.strips(), times)
     if measure == "information":
         return marginal, np.exp(view.information().event_values(events)), np.empty(0)
-    graphical = view.configure(GraphicalHDS).fit(view.cohort)
-    return marginal, graphical.event_values(events), graphical.values(view.times)
+    kind = GraphicalHDS if view.settings.uses_strips else SmoothHDS
+    fitted: Any = view.configure(kind).fit(view.cohort)
+    return marginal, fitted.event_values(events), fitted.values(view.times)
 
 
 def log_ratio_domain(heights: Floats) -> Range:
     low, high = np.quantile(heights, [0.01, 0.99])
     return float(min(np.floor(low - 0.2), -1)), float(max(np.ceil(high + 0.2), 1))
-
-
-@per_cohort
-def hazard_times(cohort: Cohort) -> Floats:
-    """The default grid, begun at the origin where the axis shows it."""
-    return np.linspace(
-        min(time_domain(cohort)[0], time_range(cohort)[0]), time_range(cohort)[1], 100
-    )
-
-
-def strip_curves(view: View, marker_value: float) -> tuple[Floats, Floats]:
-    """Hazards and cumulative hazards: everyone in the first line, the strip in the second."""
-    strips, times = view.strips(), hazard_times(view.original)
-    both = everyone(view.cohort), strip_at(strips, marker_value)
-    return np.array([one.hazard(strips, times) for one in both]), np.array(
-        [one.cumulative(times) for one in both]
-    )
-
-
-def hazard_ratio_map(view: View) -> Floats:
-    """Each strip's hazard over everyone's, as a logarithm scaled to -1..1: lowest marker first."""
-    strips, times = view.strips(), hazard_times(view.original)
-    edges = np.linspace(*marker_domain(view.cohort), HEAT_STRIPS + 1)
-    ratio = divide(
-        hazard_map(strips, (edges[1:] + edges[:-1]) / 2, times),
-        everyone(view.cohort).hazard(strips, times),
-    )
-    return np.log(np.clip(ratio, 1 / HEAT_LIMIT, HEAT_LIMIT)) / np.log(HEAT_LIMIT)
-
-
-def strip_size(view: View, marker_value: float) -> tuple[int, int]:
-    """The rows and the events in a strip."""
-    strip = strip_at(view.strips(), marker_value)
-    return round(strip.size), round(strip.events)
-
-
-def reaches(view: View, marker_value: float, time: float) -> tuple[float, float]:
-    """The half-widths of the strip and of the time window at one point."""
-    strips = view.strips()
-    across = marker_axis(view.cohort).reach(strips.marker_width, np.array([marker_value]))
-    return float(across[0]), float(strips.time_reach(np.array([time]))[0])

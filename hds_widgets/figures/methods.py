@@ -3,7 +3,7 @@
 from importlib.metadata import version
 
 from ..measures.style import number
-from ..survival.bandwidths import Nearest, Width
+from ..survival.bandwidths import Nearest, Normalised, Width
 from .scene import Scene
 from .view import View, automatic_bandwidths
 
@@ -13,6 +13,7 @@ REFERENCES = (
     "Cai and Sun (2003), for Cox coefficients that change in time.",
 )
 ESTIMATORS = {
+    "smooth": "from a penalised surface of the log hazard over the normal scores of the score and of time",
     "cox": "from a Cox proportional hazards model",
     "local_cox": "from a Cox model with coefficients fitted locally in time (Cai and Sun 2003)",
     "risk_set": "from the Cox relative risks of those at risk",
@@ -53,48 +54,77 @@ def _score(view: View) -> str:
 
 
 def _intervals(scene: Scene) -> str:
-    view, band = scene.view, scene.banded_curve().interval
+    view, band = scene.view, scene.banded_curve()
     analytic = view.curve().interval
     table = analytic or f"pointwise 95%, from a normal bootstrap of {view.replicates} replicates"
-    text = f"Tabulated intervals for HDS are {table}, on the log scale"
-    if not analytic and view.estimator().fit(view.cohort).bias_probes():
+    text = f"Tabulated intervals for HDS are {table}"
+    if view.curve().band_lower is not None:
+        text += ", by the delta method on the root of log HDS, with an allowance for smoothing"
+    else:
+        text += ", on the log scale"
+    if not analytic and view.fitted().bias_probes():
         text += (
             " (linear below 1), with a standard error of at least 2 over the events in the time "
             "window, and extended for smoothing bias: by the change that doubling both bandwidths "
             "brings, and by the gap to the uncorrected estimate"
         )
-    if band and scene.band != "pointwise":
-        text += f". The figure's band is {band}"
+    if band.interval and scene.band != "pointwise":
+        text += f". The figure's band is {band.interval}"
+    strips = view.settings.uses_strips
+    text += (
+        f". Intervals for the information come from {'a bootstrap' if strips else 'the surface'}."
+    )
+    if strips or band.replicates or not analytic:
+        text += f" All resampling was by subject, with seed {view.settings.seed}."
+    return text
+
+
+def _bandwidths(view: View) -> str:
+    cohort, settings, (marker, time) = view.original, view.settings, view.widths()
+    chosen = "derived from widths " * settings.nearest
+    if automatic_bandwidths(cohort, settings) != (
+        settings.marker_bandwidth,
+        settings.time_bandwidth,
+    ):
+        chosen = "set by the analyst"
+    elif "kernel" in view.estimator().get_params() or settings.uses_strips:
+        chosen += "chosen from the data, kernel widths by cross-validation and narrowed to lessen smoothing bias"
+    else:
+        chosen += "chosen by marginal likelihood"
+    kernel = f" ({settings.kernel.capitalize()} kernel)"
     return (
-        f"{text}. Intervals for the information come from a bootstrap. All resampling was by "
-        f"subject, with seed {view.settings.seed}."
+        f"Where smoothing was needed, the bandwidths were {_width(marker, '', 'subjects')} for the "
+        f"{'normalised ' * isinstance(marker, Normalised)}score and {_width(time, cohort.time_unit, 'events')} "
+        f"for time{kernel * ('kernel' in view.estimator().get_params() or settings.uses_strips)}, {chosen}."
+    )
+
+
+def _corrections(view: View) -> str:
+    if view.settings.uses_strips:
+        correction = "corrected for" if view.settings.bias_correction else "not corrected for"
+        return f"Strip estimates were {correction} the bias of each event counting towards its own hazard. "
+    return "The surface's estimates were lowered by the expected optimism of the fitted score. " * (
+        len(view.cohort.marker_names) > 1
     )
 
 
 def paragraph(scene: Scene) -> str:
     view = scene.view
-    cohort, settings, (marker, time) = view.original, view.settings, view.widths()
-    automatic = automatic_bandwidths(cohort, settings.estimator, settings.score, settings.kernel)
-    if automatic != (settings.marker_bandwidth, settings.time_bandwidth):
-        chosen = "set by the analyst"
-    else:
-        chosen = "derived from widths " * settings.nearest
-        chosen += "chosen by cross-validation and narrowed to lessen smoothing bias"
-    correction = "corrected for" if settings.bias_correction else "not corrected for"
+    cohort, settings = view.original, view.settings
     left_out = cohort.audit.rows_left_out
     excluded = f", after leaving out {left_out:,} of {cohort.audit.rows_read:,} rows" * (
         left_out > 0
     )
+    source = "hazard strips" if settings.uses_strips else "the smooth hazard surface"
     return (
         f"We studied {cohort.n_subjects:,} subjects with {cohort.n_events:,} events{excluded}. "
         f"{_score(view)} "
         "Discrimination over time was measured by the hazard discrimination summary HDS(t), the mean "
         "hazard of those who have the event at t over that of those still at risk (Liang 2015), "
-        f"estimated {ESTIMATORS[settings.estimator]}. Where smoothing was needed, the bandwidths were "
-        f"{_width(marker, '', 'subjects')} for the score and {_width(time, cohort.time_unit, 'events')} "
-        f"for time ({settings.kernel.capitalize()} kernel), {chosen}. The mutual information between "
-        "score and time was integrated up to the last event, and extrapolated by dividing by the "
-        f"cumulative incidence then. Strip estimates were {correction} the bias of each "
-        f"event counting towards its own hazard. {_intervals(scene)} Proportional hazards were "
-        f"checked by Grambsch and Therneau's test. We used hds_widgets {version('hds_widgets')}."
+        f"estimated {ESTIMATORS[settings.estimator]}. {_bandwidths(view)} The mutual information between "
+        f"score and time was integrated from {source} up to the last event, and extrapolated by dividing "
+        f"by the cumulative incidence then. {_corrections(view)}{_intervals(scene)} Dependence of any form "
+        "was tested by three nested tests of the score's slope, shape and drift over time, combined by "
+        "Šidák's rule. Proportional hazards were checked by Grambsch and Therneau's test. "
+        f"We used hds_widgets {version('hds_widgets')}."
     )

@@ -9,9 +9,8 @@ from matplotlib.ticker import FuncFormatter
 from ..data.arrays import Floats
 from ..inference.sensitivity import patil_scores
 from ..measures.drawing import literal
-from ..measures.style import BLUE, GREY, ORANGE, SERIES, number
+from ..measures.style import BLUE, GREY, ORANGE, SERIES, log_range, number
 from ..survival.score import score_name
-from ..survival.selection import surrounding_scores
 from . import cases, geometry
 from .panels import legend, time_axis
 from .scene import Scene
@@ -31,7 +30,7 @@ def _plain_log_axes(ax: Axes, which: str) -> None:
 
 def _draw_grid(ax: Axes, scene: Scene, values: Floats, name: str, colours: str) -> None:
     settings = scene.view.settings
-    scores = surrounding_scores(scene.view.cohort, settings.kernel)
+    scores = scene.view.bandwidth_scores()
     grids = scores.time_bandwidths, scores.marker_bandwidths
     across, up = (10 ** np.linspace(*geometry.log_edges(grid), len(grid) + 1) for grid in grids)
     ax.figure.colorbar(ax.pcolormesh(across, up, values, cmap=colours), ax=ax, label=name)
@@ -48,7 +47,7 @@ def _draw_grid(ax: Axes, scene: Scene, values: Floats, name: str, colours: str) 
 
 
 def draw_cross_validation(ax: Axes, scene: Scene) -> None:
-    scores = surrounding_scores(scene.view.cohort, scene.view.settings.kernel)
+    scores = scene.view.bandwidth_scores()
     _draw_grid(
         ax,
         scene,
@@ -67,7 +66,7 @@ def draw_information_grid(ax: Axes, scene: Scene) -> None:
 
 
 def draw_fan(ax: Axes, scene: Scene) -> None:
-    grid, curve = scene.view.sensitivity(), scene.view.strip_curve()
+    grid, curve = scene.view.sensitivity(), scene.view.smoother_curve()
     others = ax.plot(grid.times, grid.hds[~grid.plausible].T, color=GREY, linewidth=0.3, alpha=0.3)
     for line in others[:1]:
         line.set_label("Other bandwidths")
@@ -75,7 +74,7 @@ def draw_fan(ax: Axes, scene: Scene) -> None:
         "Plausible bandwidths"
     )
     curve.plot(ax, color="black", linewidth=2)
-    ax.set_ylim(geometry.hds_domain([curve]))
+    ax.set_ylim(log_range([curve.estimate, grid.hds[grid.plausible].ravel()], []))
     legend(ax)
     time_axis(ax, scene.view, at_risk=True)
 
@@ -101,6 +100,7 @@ def draw_markers(ax: Axes, scene: Scene) -> None:
             linestyle=dashes,
             label=label,
         )
+    ax.set_ylim(log_range([np.asarray(line.get_ydata()) for line in ax.lines], []))
     legend(ax)
     time_axis(ax, view, at_risk=True)
 

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from ..measures.drawing import literal
 from ..measures.style import BLUE, GREY, ORANGE, number, round_ticks, time_label
 from ..survival.score import score_name
-from . import geometry, words
+from . import geometry, hazards, words
 from .scene import Scene
 from .view import View
 
@@ -42,11 +42,10 @@ def draw_hds(ax: Axes, scene: Scene) -> None:
             linestyle="--",
             label="Baseline values only",
         )
-    fitted = view.fitted()
-    if scene.show_events and hasattr(fitted, "points"):
-        points = fitted.points().iloc[geometry.shown_events(view.cohort)[0]]
-        ax.scatter(points["time"], points["ratio"], s=8, color=GREY, label="Events")
-    low, high = geometry.hds_domain(shown)
+    ratios = geometry.shown_ratios(view.fitted()) if scene.show_events else np.empty(0)
+    if len(ratios):
+        ax.scatter(geometry.shown_events(view.cohort)[1], ratios, s=8, color=GREY, label="Events")
+    low, high = geometry.hds_domain(shown, ratios)
     ax.set_ylim(low, high)
     if (cut := curve.upper > high).any():
         ax.scatter(
@@ -91,10 +90,8 @@ def draw_subjects(ax: Axes, scene: Scene) -> None:
             label="Censored",
         )
         ax.scatter(rows.stop[cases], values[cases], s=12, color=ORANGE, label="Event")
-    reach = geometry.reaches(view, scene.marker_value, scene.time)[0]
     ax.axhspan(
-        scene.marker_value - reach,
-        scene.marker_value + reach,
+        *view.strips().edges(scene.marker_value),
         color=BLUE,
         alpha=0.15,
         linewidth=0,
@@ -120,17 +117,16 @@ def draw_information(ax: Axes, scene: Scene) -> None:
 
 def _draw_strip(ax: Axes, scene: Scene, which: int, name: str) -> None:
     view = scene.view
-    everyone, strip = geometry.strip_curves(view, scene.marker_value)[which]
-    times, reach = (
-        geometry.hazard_times(view.original),
-        geometry.reaches(view, scene.marker_value, scene.time)[0],
+    everyone, strip, *fitted = hazards.strip_curves(view, scene.marker_value)[which]
+    times, (low, high) = (
+        hazards.hazard_times(view.original),
+        view.strips().edges(scene.marker_value),
     )
+    label = f"Strip from {number(low)} to {number(high)}"
+    if fitted:
+        ax.plot(times, strip, color=ORANGE, linewidth=1, label=f"{label}, observed")
     ax.plot(
-        times,
-        strip,
-        color=BLUE,
-        linewidth=2,
-        label=f"Strip at {number(scene.marker_value)} ± {number(reach)}",
+        times, (fitted or [strip])[0], color=BLUE, linewidth=2, label="Fitted" if fitted else label
     )
     ax.plot(times, everyone, color=GREY, linestyle="--", label="Everyone")
     ax.set_ylabel(name)
@@ -149,10 +145,10 @@ def draw_cumulative_hazard(ax: Axes, scene: Scene) -> None:
 
 def draw_hazard_map(ax: Axes, scene: Scene) -> None:
     view = scene.view
-    times, limit = geometry.hazard_times(view.original), geometry.HEAT_LIMIT
+    times, limit = hazards.hazard_times(view.original), hazards.HEAT_LIMIT
     extent = (*geometry.padded(times[0], times[-1], 0.005), *geometry.marker_domain(view.cohort))
     image = ax.imshow(
-        geometry.hazard_ratio_map(view),
+        hazards.hazard_ratio_map(view),
         cmap="cividis",
         vmin=-1,
         vmax=1,

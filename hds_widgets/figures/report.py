@@ -51,7 +51,7 @@ def _panels(scene: Scene, *names: str) -> str:
     return "".join(_image(figure(scene, name), FIGURES[name]) for name in names)
 
 
-def _hds(scene: Scene) -> str:
+def _hds(scene: Scene, row_level: bool) -> str:
     view = scene.view
     picture = _panels(scene, "hds")
     ticks = round_ticks(*geometry.time_domain(view.original), 10)
@@ -59,6 +59,7 @@ def _hds(scene: Scene) -> str:
     times = times if len(times) else np.array([scene.time])
     curve = view.fitted().curve(times)
     if not curve.interval:
+        view.band_at(scene.time)
         curve = bootstrap(
             view.estimator(),
             view.cohort,
@@ -69,6 +70,7 @@ def _hds(scene: Scene) -> str:
         )
     return (
         _paragraph(words.sentence(view, scene.time))
+        + "".join(map(_paragraph, view.fitted().cautions(name_subjects=row_level)))
         + picture
         + html_text(curve.to_frame())
         + _paragraph(f"Table: {curve.title}; {curve.interval}.")
@@ -107,7 +109,7 @@ def report_html(scene: Scene, row_level: bool = False) -> str:
             _items(view.original.audit.lines(name_rows=row_level))
             + (_panels(scene, "subjects") if row_level else "")
         ),
-        "Hazard discrimination summary": lambda: _hds(scene),
+        "Hazard discrimination summary": lambda: _hds(scene, row_level),
         "Mutual information": lambda: _information(scene),
         "Bandwidth sensitivity": lambda: (
             _paragraph(view.sensitivity().sentence(scene.time))

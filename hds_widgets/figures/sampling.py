@@ -7,12 +7,15 @@ import numpy as np
 
 from ..data import scenarios
 from ..data.arrays import Bools, Floats, divide
+from ..data.cohort import Cohort
 from ..data.errors import DataError
+from ..hazard.smoothing import automatic_bandwidths
 from ..inference.bootstrap import bootstrap
 from ..inference.parallel import Progress
 from ..measures.catalog import HDS_ESTIMATORS
 from ..measures.estimator import Estimator
 from ..measures.incident_auc import IncidentAUC
+from ..measures.smooth_hds import SmoothHDS
 from ..measures.style import number
 from ..survival.score import score
 from ..survival.selection import blind_bandwidths
@@ -97,7 +100,16 @@ class Experiment:
             }
         )
 
+    def _estimator_for(self, cohort: Cohort) -> Estimator:
+        """The surface's interval rests on its own choice, so there the slider multiplies that."""
+        if HDS_ESTIMATORS[self.estimator] is not SmoothHDS:
+            return self._estimator()
+        marker, time = automatic_bandwidths(cohort)
+        return SmoothHDS(self.smoothing * marker, self.smoothing * time)
+
     def bandwidth_text(self) -> str:
+        if HDS_ESTIMATORS[self.estimator] is SmoothHDS:
+            return "each sample's own"
         used = self._estimator().get_params()
         widths = [
             f"{name.split('_')[0]} ± {number(used[name], 2)}"
@@ -109,7 +121,7 @@ class Experiment:
     def draw(self, seed: int, with_interval: bool = True, check: Progress = False) -> Draw:
         try:
             cohort = self.law.sample(self.n, seed)
-            curve = self._estimator().fit(cohort).curve(self.times)
+            curve = self._estimator_for(cohort).fit(cohort).curve(self.times)
             if with_interval and not curve.interval:
                 curve = bootstrap(
                     self._estimator(),

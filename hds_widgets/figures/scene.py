@@ -7,7 +7,7 @@ import numpy as np
 
 from ..data.cohort import Cohort, require_cohort
 from ..inference.parallel import Progress
-from ..measures.catalog import HDS_ESTIMATORS
+from ..measures.catalog import DEFAULT_ESTIMATOR, HDS_ESTIMATORS, PRINTED_ESTIMATOR
 from ..measures.curve import Curve
 from ..measures.style import round_step
 from ..survival.follow_up import time_range, time_scale
@@ -39,6 +39,11 @@ class Scene:
         names = self.view.model_cohort.marker_names
         return names[min(self.coefficient, len(names) - 1)]
 
+    @property
+    def resamples_at_cursor(self) -> bool:
+        """Whether the interval at the cursor is wanted, and needs a bootstrap."""
+        return self.band in BANDS[:2] and not self.view.live_at(self.time).interval
+
     def compute_band(self, progress: Progress = False) -> None:
         """Do the resampling, if any, that the chosen band needs."""
         if self.band == "noise":
@@ -53,7 +58,7 @@ class Scene:
         view, curve = self.view, self.view.live_curve() if live else self.view.curve()
         if self.band == "pointwise":
             return curve if curve.interval else view.known("band") or curve
-        if self.band == "simultaneous" and view.known("band"):
+        if self.band == "simultaneous" and (curve.band_lower is not None or view.known("band")):
             return view.band().simultaneous()
         if self.band == "noise" and view.known("null"):
             return view.null().envelope
@@ -90,20 +95,15 @@ def scene_of(source: Any, **traits: Any) -> Scene:
         return scene
     require_cohort(source)
     names = {field.name for field in fields(Settings)}
-    settings = {
-        "estimator": "nonparametric",
-        "kernel": "epanechnikov",
-        "score": default_score(source),
-    }
-    settings |= {name: value for name, value in traits.items() if name in names and value != "auto"}
     for name, choices in (("estimator", HDS_ESTIMATORS), ("score", SCORES), ("band", BANDS)):
         if traits.get(name, next(iter(choices))) not in choices:
             raise ValueError(f"{name} is {traits[name]!r}. Choose from {', '.join(choices)}.")
-    marker, time = automatic_bandwidths(
-        source, settings["estimator"], settings["score"], settings["kernel"]
-    )
-    chosen: dict[str, Any] = {"marker_bandwidth": marker, "time_bandwidth": time, **settings}
-    view = View(source, Settings(**chosen))
+    given = {name: value for name, value in traits.items() if name in names and value != "auto"}
+    estimator = DEFAULT_ESTIMATOR if traits.get("bias_correction", True) else PRINTED_ESTIMATOR
+    settings = replace(Settings(estimator, 1, 1, score=default_score(source)), **given)
+    marker, time = automatic_bandwidths(source, settings)
+    chosen: dict[str, Any] = {"marker_bandwidth": marker, "time_bandwidth": time, **given}
+    view = View(source, replace(settings, **chosen))
     overlays = {
         "time": default_time(source), "marker_value": high_marker(view.cohort),
         "definition": default_definition(source),

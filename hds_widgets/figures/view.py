@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -12,25 +12,35 @@ import pandas as pd
 from ..data.arrays import Floats, divide
 from ..data.cohort import Cohort, per_cohort
 from ..data.errors import DataError
+from ..hazard import smoothing
+from ..hazard.surface import Surface, surface_for
 from ..inference.bootstrap import bootstrap, compare, summarize
 from ..inference.diagnostics import CoxDiagnostics, diagnostics
 from ..inference.honest_scores import cross_validated, is_overfitted
 from ..inference.parallel import Progress
 from ..inference.permutation import NullTest, permutation_test
-from ..inference.sensitivity import Sensitivity, SensitivityRun
+from ..inference.sensitivity import (
+    Sensitivity,
+    SensitivityRun,
+    TwoBandwidths,
+    bandwidth_scores,
+    information_like,
+)
 from ..measures.catalog import HDS_ESTIMATORS, applicable
 from ..measures.curve import Curve
 from ..measures.estimator import Estimator
 from ..measures.local_cox_hds import LocalCoxHDS
 from ..measures.mutual_information import MutualInformation
 from ..measures.nonparametric_hds import NonparametricHDS
+from ..measures.smooth_hds import SmoothHDS
 from ..measures.strip_estimator import StripHDS
-from ..survival.bandwidths import Nearest, Width
+from ..survival.bandwidths import Bandwidth, Nearest, Normalised, Width
 from ..survival.binning import Axis, time_axis
 from ..survival.follow_up import default_times
 from ..survival.local_selection import local_bandwidth
+from ..survival.normal_scores import normalised
 from ..survival.score import shuffled
-from ..survival.selection import automatic, strips_for
+from ..survival.selection import BandwidthScores, automatic, strips_for
 from ..survival.strips import Strips
 from ..survival.table import marker_time_table
 
@@ -46,11 +56,12 @@ _OF_THE_ESTIMATOR = frozenset(
         "_sketched_curve",
         "curve",
         "band",
+        "band_at",
         "null",
         "other_score_curve",
         "baseline_fit",
         "baseline_curve",
-        "baseline_ratio",
+        "baseline_ratio_at",
     }
 )
 
@@ -69,6 +80,11 @@ class Settings:
     shuffle: bool = False
     seed: int = 0
 
+    @property
+    def uses_strips(self) -> bool:
+        """Whether the information and the hazards come from strips, and not from the surface."""
+        return issubclass(HDS_ESTIMATORS[self.estimator], StripHDS) or not self.bias_correction
+
 
 def default_score(cohort: Cohort) -> str:
     return "cross-validated" if is_overfitted(cohort) else "apparent"
@@ -85,12 +101,34 @@ def baseline_of(cohort: Cohort) -> Cohort:
     return cohort.baseline()
 
 
-def automatic_bandwidths(
-    cohort: Cohort, estimator: str, score: str, kernel: str
-) -> tuple[float, float]:
-    cohort = scored(cohort, score)
-    marker, time = automatic(cohort, kernel)
-    return marker, local_bandwidth(cohort, kernel) if estimator == "local_cox" else time
+@per_cohort
+def _latest_shuffle(cohort: Cohort) -> dict[int, Cohort]:
+    return {}
+
+
+def analysed(cohort: Cohort, settings: Settings) -> Cohort:
+    """The cohort scored, and maybe shuffled."""
+    cohort = scored(cohort, settings.score)
+    if not settings.shuffle:
+        return cohort
+    latest = _latest_shuffle(cohort)
+    noise = latest.get(settings.seed) or shuffled(cohort, settings.seed)
+    latest.clear()
+    latest[settings.seed] = noise
+    return noise
+
+
+def automatic_bandwidths(cohort: Cohort, settings: Settings) -> tuple[float, float]:
+    """The surface chooses again for a shuffled score. The others keep theirs, to show their noise."""
+    real = scored(cohort, settings.score)
+    if settings.uses_strips:
+        return automatic(real, settings.kernel)
+    marker, time = smoothing.automatic_bandwidths(analysed(cohort, settings))
+    if settings.estimator == "local_cox":
+        time = local_bandwidth(real, settings.kernel)
+    elif settings.estimator == "partial_likelihood":
+        time = automatic(real, settings.kernel)[1]
+    return marker, time
 
 
 def remembered(
@@ -117,16 +155,7 @@ class View:
     ) -> None:
         self.original, self.settings = original, settings
         self.memory: dict[tuple[Any, ...], Any] = {}
-        self.cohort: Cohort = scored(original, settings.score)
-        if settings.shuffle:
-            same = (
-                previous is not None
-                and previous.original is original
-                and previous._recipe == self._recipe
-            )
-            self.cohort = (
-                previous.cohort if previous and same else shuffled(self.cohort, settings.seed)
-            )
+        self.cohort = analysed(original, settings)
         if previous is not None and previous._identity == self._identity:
             # The bandwidths that moved are ones that this estimator ignores.
             self.memory |= {
@@ -136,10 +165,6 @@ class View:
             }
         self.times: Floats = default_times(original)
         self.replicates = 500 if len(original.rows) <= LARGE_ROWS else 200
-
-    @property
-    def _recipe(self) -> tuple[str, bool, int]:
-        return self.settings.score, self.settings.shuffle, self.settings.seed
 
     @property
     def _identity(self) -> tuple[object, ...]:
@@ -154,18 +179,34 @@ class View:
         marker, time = self.settings.marker_bandwidth, self.settings.time_bandwidth
         if not self.settings.nearest:
             return marker, time
-        return _as_nearest(marker_time_table(self.cohort).levels, marker), _as_nearest(
-            time_axis(self.cohort), time
-        )
+        cohort = normalised(self.cohort) if isinstance(marker, Normalised) else self.cohort
+        levels, times = marker_time_table(cohort).levels, time_axis(self.cohort)
+        return _as_nearest(levels, marker), _as_nearest(times, time)
 
     def configure(self, kind: type[Kind], **overrides: Any) -> Kind:
         """An estimator with those of the view's settings that it takes."""
-        marker, time = self.widths()
+        widths: list[Bandwidth] = list(self.widths())
+        if kind is SmoothHDS:  # so that other markers, and shuffles, get their own choice
+            chosen = smoothing.automatic_bandwidths(self.cohort)
+            widths = [
+                "auto" if own == auto else own for own, auto in zip(widths, chosen, strict=True)
+            ]
         offered = {
-            "marker_bandwidth": marker, "time_bandwidth": time, "kernel": self.settings.kernel,
+            "marker_bandwidth": widths[0], "time_bandwidth": widths[1], "kernel": self.settings.kernel,
             "bias_correction": self.settings.bias_correction, **overrides,
         }  # fmt: skip
         return kind(**{name: offered[name] for name in kind().get_params() if name in offered})
+
+    def smoother(self) -> TwoBandwidths:
+        """The estimator in use if it has both bandwidths, and otherwise the one behind the hazards."""
+        kind = HDS_ESTIMATORS[self.settings.estimator]
+        if issubclass(kind, StripHDS):
+            return self.configure(kind)
+        return (
+            self.configure(NonparametricHDS)
+            if self.settings.uses_strips
+            else self.configure(SmoothHDS)
+        )
 
     def estimator(self, **overrides: Any) -> Estimator:
         return self.configure(HDS_ESTIMATORS[self.settings.estimator], **overrides)
@@ -231,7 +272,11 @@ class View:
 
     @remembered
     def information(self) -> MutualInformation:
-        return self.configure(MutualInformation).fit(self.cohort)
+        return information_like(self.smoother()).fit(self.cohort)
+
+    @remembered
+    def surface(self) -> Surface:
+        return surface_for(self.cohort, *self.widths())
 
     @remembered
     def strips(self) -> Strips:
@@ -239,21 +284,31 @@ class View:
 
     @remembered
     def band(self, *, progress: Progress = False) -> Curve:
+        """The curve with both its intervals, resampled unless it has them already."""
+        if self.curve().band_lower is not None:
+            return self.curve()
         return bootstrap(self.estimator(), self.cohort, **self._resampling(progress))
+
+    @remembered
+    def band_at(self, time: float, *, progress: Progress = False) -> Curve:
+        """A bootstrap interval changes too abruptly to be read off between the band's times."""
+        return bootstrap(self.estimator(), self.cohort, [time], **self._resampling(progress))
 
     @remembered
     def null(self, *, progress: Progress = False) -> NullTest:
         return permutation_test(self.estimator(), self.cohort, **self._resampling(progress))
 
     @remembered
-    def information_test(self, *, progress: Progress = False) -> NullTest:
-        """At bandwidths that ignore the outcome: a user's own may have been tuned on it."""
-        return permutation_test(MutualInformation(), self.cohort, [], **self._resampling(progress))
-
-    @remembered
     def information_interval(self, *, progress: Progress = False) -> pd.DataFrame:
-        return summarize(
-            self.configure(MutualInformation), self.cohort, **self._resampling(progress)
+        fitted = self.information()
+        if fitted.uses_strips:
+            return summarize(fitted, self.cohort, **self._resampling(progress))
+        whole = fitted.total()
+        line = np.concatenate([whole.estimate, whole.se, whole.lower, whole.upper])
+        return pd.DataFrame(
+            [line, line / fitted.support_],
+            ["information", "extrapolated"],
+            ["estimate", "se", "lower", "upper"],
         )
 
     @remembered
@@ -265,9 +320,9 @@ class View:
         return self.baseline_fit().curve(self.times)
 
     @remembered
-    def baseline_ratio(self, *, progress: Progress = False) -> Curve:
+    def baseline_ratio_at(self, time: float, *, progress: Progress = False) -> Curve:
         return compare(
-            self.estimator(), self.cohort, self._baseline(), **self._resampling(progress)
+            self.estimator(), self.cohort, self._baseline(), [time], **self._resampling(progress)
         )
 
     def updated_over_baseline(self, time: float) -> float:
@@ -295,7 +350,7 @@ class View:
         if not self.has_other_score:
             return None
         other = "apparent" if self.settings.score == "cross-validated" else "cross-validated"
-        return View(self.original, replace(self.settings, score=other)).curve()
+        return self.estimator().fit(scored(self.original, other)).curve(with_se=False)
 
     def variant(self, markers: tuple[str, ...]) -> Cohort:
         """The same subjects with some of the markers, treated as the view treats them all."""
@@ -308,51 +363,47 @@ class View:
 
     @remembered
     def variant_curve(self, markers: tuple[str, ...]) -> Curve:
-        return self.variant_fit(markers).curve(self.times)
+        return self.variant_fit(markers).curve(self.times, with_se=False)
 
     def plain_ratio(self, new: tuple[str, ...], old: tuple[str, ...], times: Floats) -> Floats:
         return divide(self.variant_fit(new).values(times), self.variant_fit(old).values(times))
 
     @remembered
     def ratio(
-        self, new: tuple[str, ...], old: tuple[str, ...], *, progress: Progress = False
+        self, new: tuple[str, ...], old: tuple[str, ...], *time: float, progress: Progress = False
     ) -> Curve:
-        return compare(
-            self.across_markers(),
-            self.variant(new),
-            self.variant(old),
-            **self._resampling(progress),
-        )
-
-    @property
-    def _strip_kind(self) -> type[StripHDS]:
-        """The estimator in use if it has both bandwidths, and otherwise the nonparametric one."""
-        kind = HDS_ESTIMATORS[self.settings.estimator]
-        return kind if issubclass(kind, StripHDS) else NonparametricHDS
+        """With its interval, at the default times; and last at the cursor's, if that is given."""
+        cohorts, times = (self.variant(new), self.variant(old)), np.append(self.times, time)
+        curve = compare(self.across_markers(), *cohorts, times, **self._resampling(progress))
+        if time:  # its band holds wherever the cursor goes next
+            self.memory["latest ratio", new, old] = curve
+        return curve
 
     @remembered
-    def strip_curve(self) -> Curve:
-        return self.configure(self._strip_kind).fit(self.cohort).curve()
+    def smoother_curve(self) -> Curve:
+        return self.smoother().fit(self.cohort).curve(with_se=False)
+
+    def bandwidth_scores(self) -> BandwidthScores:
+        return bandwidth_scores(self.smoother(), self.cohort)
 
     def known_grid(self) -> SensitivityRun | None:
         """The grid of bandwidths, if it is far enough along for a verdict."""
-        run = _grids(self.cohort).get(self._grid_key)
+        run = _grids(self.cohort).get(repr(self._grid_estimator))
         return run if run is not None and run.has_verdict else None
 
     def grid(self) -> SensitivityRun:
         """It does not depend on the bandwidths in use, so it outlives the view."""
-        runs, (kind, kernel, corrected) = _grids(self.cohort), self._grid_key
-        if self._grid_key not in runs:
-            estimator = kind(kernel=kernel, bias_correction=corrected)
-            runs[self._grid_key] = SensitivityRun(self.cohort, estimator)
-        return runs[self._grid_key]
+        runs, estimator = _grids(self.cohort), self._grid_estimator
+        if repr(estimator) not in runs:
+            runs[repr(estimator)] = SensitivityRun(self.cohort, estimator)
+        return runs[repr(estimator)]
 
     def sensitivity(self) -> Sensitivity:
         return self.grid().finish()
 
     @property
-    def _grid_key(self) -> tuple[type[StripHDS], str, bool]:
-        return self._strip_kind, self.settings.kernel, self.settings.bias_correction
+    def _grid_estimator(self) -> TwoBandwidths:
+        return self.smoother().clone(marker_bandwidth="auto", time_bandwidth="auto")
 
     @property
     def model_cohort(self) -> Cohort:
@@ -396,13 +447,13 @@ _diagnostics = per_cohort(diagnostics)
 
 
 @per_cohort
-def _grids(cohort: Cohort) -> dict[tuple[object, ...], SensitivityRun]:
+def _grids(cohort: Cohort) -> dict[str, SensitivityRun]:
     return {}
 
 
 @per_cohort
 def _automatic_curve(cohort: Cohort, name: str) -> Curve:
-    return HDS_ESTIMATORS[name]().fit(cohort).curve()
+    return HDS_ESTIMATORS[name]().fit(cohort).curve(with_se=False)
 
 
 @per_cohort

@@ -1,12 +1,15 @@
 """A view in plain sentences, and as the Python that reproduces it."""
 
+import re
 from dataclasses import fields
 
 import numpy as np
 
 from ..data.arrays import chunks
+from ..hazard.dependence import dependence_p_value
+from ..inference.sensitivity import information_like
 from ..measures.curve import Curve
-from ..measures.mutual_information import MutualInformation, information_decimals
+from ..measures.mutual_information import information_decimals
 from ..measures.style import number
 from ..survival.follow_up import THIN_AT_RISK
 from ..survival.score import describe_score
@@ -27,37 +30,36 @@ def _ratio(value: float) -> str:
     return f"{value:.2f}" if value < 2 else f"{value:.1f}" if value < 100 else number(value)
 
 
-def _limits(band: Curve, time: float, estimate: float) -> tuple[float, float]:
-    """A bootstrap interval between two of its times, carried over to the estimate there."""
-    margins = band.lower - band.estimate, band.upper - band.estimate
-    lower, upper = (
-        estimate + np.interp(time, band.times, margin, np.nan, np.nan) for margin in margins
-    )
-    return max(float(lower), 0), float(upper)
+def _interval(here: Curve | None) -> str:
+    """That of a curve's last time."""
+    if here is None or not np.isfinite(here.upper[-1]):
+        return ""
+    return f"95% CI {_ratio(here.lower[-1])} to {_ratio(here.upper[-1])}"
+
+
+def p_text(view: View) -> str:
+    p_value = dependence_p_value(view.cohort)
+    return "p < 0.001" if p_value < 0.001 else f"p = {number(p_value, 2)}"
 
 
 def sentence(view: View, time: float, live: bool = False) -> str:
-    """What HDS says at one time, with its interval if one is known."""
+    """What HDS says at one time, with its interval if one is known; and the test of dependence."""
     here = view.live_at(time) if live else view.at(time)
     estimate, at_risk = float(here.estimate[0]), round(here.at_risk[0])
+    test = f"Test of any dependence: {p_text(view)}."
     if np.isnan(estimate):
-        return f"At {moment(view, time)} there is no estimate: {here.note[0]}."
-    lower, upper = here.lower[0], here.upper[0]
-    if np.isnan(lower) and view.known("band") is not None:
-        lower, upper = _limits(view.known("band"), time, estimate)
-    interval = f"95% CI {_ratio(lower)} to {_ratio(upper)}; " if np.isfinite(upper) else ""
+        return f"At {moment(view, time)} there is no estimate: {here.note[0]}. {test}"
+    interval = _interval(here if here.interval else view.known("band_at", time))
     count = f"{'only ' * (at_risk < THIN_AT_RISK)}{at_risk:,} at risk"
     about = "about " * (here is view.known("sketch", "at"))
     return (
         f"At {moment(view, time)}, those who have the event carry {about}{_ratio(estimate)} times the "
-        f"hazard of those still at risk ({interval}{count})."
+        f"hazard of those still at risk ({'; '.join(filter(None, [interval, count]))}). {test}"
     )
 
 
-def _with_interval(estimate: float, band: Curve | None, time: float) -> str:
-    lower, upper = (np.nan, np.nan) if band is None else _limits(band, time, estimate)
-    interval = f" (95% CI {_ratio(lower)} to {_ratio(upper)})" if np.isfinite(upper) else ""
-    return f"{_ratio(estimate)} times{interval}"
+def _times(estimate: float, here: Curve | None) -> str:
+    return f"{_ratio(estimate)} times" + f" ({_interval(here)})" * bool(_interval(here))
 
 
 def baseline_sentence(view: View, time: float) -> str:
@@ -65,32 +67,36 @@ def baseline_sentence(view: View, time: float) -> str:
     estimate = view.updated_over_baseline(time)
     if np.isnan(estimate):
         return ""
-    ratio = _with_interval(estimate, view.known("baseline_ratio"), time)
-    return f"That is {ratio} what baseline values give."
+    ratio = _times(estimate, view.known("baseline_ratio_at", time))
+    return f"HDS is then {ratio} what baseline values give."
 
 
 def ratio_sentence(view: View, new: tuple[str, ...], old: tuple[str, ...], time: float) -> str:
     estimate = float(view.plain_ratio(new, old, np.array([time]))[0])
     if np.isnan(estimate):
         return f"At {moment(view, time)} there is no ratio."
-    ratio = _with_interval(estimate, view.known("ratio", new, old), time)
+    ratio = _times(estimate, view.known("ratio", new, old, time))
     return f"At {moment(view, time)} the new HDS is {ratio} the old."
 
 
 def information_summary(view: View) -> str:
-    fitted, interval = view.information(), view.known("information_interval")
+    fitted = view.information()
     form = f"z.{information_decimals(view.cohort)}f"
     text = f"{fitted.estimate_:{form}} nats"
-    if interval is not None:
+    if not fitted.uses_strips:
+        text += f" ({fitted.lower_:{form}} to {fitted.upper_:{form}})"
+    elif (interval := view.known("information_interval")) is not None:
         lower, upper = interval.loc["information", ["lower", "upper"]]
         text += f" ({lower:{form}} to {upper:{form}})"
-    text += f" up to {fitted.support_:.0%} incidence; {fitted.extrapolated_:z.2f} extrapolated"
-    test = view.known("information_test")
-    return text if test is None else f"{text}; p = {number(test.p_value, 2)}"
+    return f"{text} up to {fitted.support_:.0%} incidence; {fitted.extrapolated_:z.2f} extrapolated"
+
+
+def _python(value: object) -> str:
+    return re.sub(r"\b(Nearest|Normalised)\(", r"hw.\1(", repr(value))
 
 
 def call(estimator: object) -> str:
-    return "hw." + repr(estimator).replace("=Nearest(", "=hw.Nearest(")
+    return f"hw.{_python(estimator)}"
 
 
 def code(view: View) -> str:
@@ -113,9 +119,9 @@ def code(view: View) -> str:
     lines += [
         f"estimator = {call(view.estimator())}",
         f"curve = estimator.fit({name}).curve()",
-        f"information = {call(view.configure(MutualInformation))}.fit({name})",
+        f"information = {call(information_like(view.smoother()))}.fit({name})",
     ]
-    if view.known("band") is not None:
+    if view.known("band") is not None and view.band().replicates:
         lines.append(
             f"band = hw.bootstrap(estimator, {name}, replicates={view.replicates}, seed={settings.seed})"
         )
@@ -130,7 +136,7 @@ def figure_code(scene: Scene, panel: str) -> str:
         **{name: value for name, value in vars(scene).items() if name != "view"},
     }
     given = [
-        f"{name}={value!r}"
+        f"{name}={_python(value) if isinstance(value, float) else repr(value)}"
         for name, value in values.items()
         if value != defaults[name] or name in ("score", "definition")
     ]

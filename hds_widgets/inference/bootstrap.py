@@ -236,6 +236,9 @@ def summarize(
     """
     fitted = [estimator.clone().fit(one) for one in (cohort, old) if one is not None]
     at = fitted[0].times(times).astype(float)
+    # A replicate must not average over times at which the data themselves give nothing.
+    known = np.all([np.isfinite(one.values(at)) for one in fitted], axis=0)
+    at = at[known] if known.any() else at
     estimate, limits, failed = _resample(
         fitted, at, True, "normal", replicates, seed, workers, progress
     )

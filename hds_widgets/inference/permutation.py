@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from numbers import Real
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,9 +19,10 @@ from ..measures.style import number
 from ..survival.censoring import Censoring, censoring_model
 from ..survival.risk_sets import risk_sets
 from ..survival.score import score, with_score
-from ..survival.selection import blind_bandwidths
 from .parallel import Progress
 from .replicates import draw_replicates, quantiles
+
+Kind = TypeVar("Kind", bound=Estimator)
 
 
 @dataclass(frozen=True, repr=False)
@@ -141,6 +144,8 @@ class _NullStatistic:
     information: MutualInformation
     times: Floats
     recipe: Callable[[Cohort], Cohort] | None
+    spread: float
+    """The standard deviation of the observed score."""
 
     def __call__(self, random: np.random.Generator) -> Floats:
         rows = self.shuffle(random)
@@ -150,9 +155,18 @@ class _NullStatistic:
         if self.recipe is not None:
             cohort = self.recipe(cohort)
         values = (
-            self.estimator.clone().fit(cohort).values(self.times) if len(self.times) else self.times
+            self._fit(self.estimator, cohort).values(self.times) if len(self.times) else self.times
         )
-        return np.append(values, self.information.clone().fit(cohort).estimate_)
+        return np.append(values, self._fit(self.information, cohort).estimate_)
+
+    def _fit(self, estimator: Kind, cohort: Cohort) -> Kind:
+        """A score fitted to noise is small. Its bandwidth shrinks too, or it would span everyone."""
+        width = estimator.get_params().get("marker_bandwidth")
+        is_fitted = self.recipe is not None or len(cohort.marker_names) > 1
+        if not is_fitted or not isinstance(width, Real):
+            return estimator.clone().fit(cohort)
+        factor = float(score(cohort).std()) / self.spread or 1.0
+        return estimator.clone(marker_bandwidth=width * factor).fit(cohort)
 
 
 def permutation_test(
@@ -168,12 +182,12 @@ def permutation_test(
     """The null envelope of a curve, and a p-value for the mutual information.
 
     Event times are permuted while each subject keeps a censoring time that suits their marker. A
-    fitted score is fitted again each time, so overfitting is part of the null. The p-value uses
-    the estimator's bandwidths if they are given as numbers. Bandwidths chosen from the outcome
-    would flatter it, so a rule is replaced there by middling ones that do not look at it.
+    fitted score is fitted again each time, so overfitting is part of the null. The information is
+    that of the smooth surface, under the estimator's bandwidths if they are given as numbers.
+    Otherwise each permutation chooses its own, so that the choice does not flatter the p-value.
     """
     fitted = estimator.clone().fit(cohort)
-    curve = fitted.curve(times)
+    curve = fitted.curve(times, with_se=False)
     settings = estimator.get_params()
     if not cohort.rows.is_baseline and any(
         settings.get(name) is not None for name in ("landmark", "static_horizon")
@@ -183,17 +197,16 @@ def permutation_test(
             "gives no survival to a horizon. Test cohort.landmark(t), without landmark= or static_horizon=."
         )
     widths = [
-        blind if isinstance(given := settings.get(name, "auto"), str) else given
-        for name, blind in zip(
-            ("marker_bandwidth", "time_bandwidth"), blind_bandwidths(cohort), strict=True
-        )
+        "auto" if isinstance(given := settings.get(name, "auto"), str) else given
+        for name in ("marker_bandwidth", "time_bandwidth")
     ]
     information = MutualInformation(widths[0], widths[1])
     observed = information.clone().fit(cohort).estimate_
     parent, recipe = cohort.fitted_from or (cohort, None)
     statistic = _NullStatistic(
-        OutcomeShuffle.of(parent), fitted.frozen(), information, curve.times.astype(float), recipe
-    )
+        OutcomeShuffle.of(parent), fitted.under_null(), information, curve.times.astype(float),
+        recipe, float(score(cohort).std()),
+    )  # fmt: skip
     draws, failed = draw_replicates(
         statistic, len(curve) + 1, replicates, seed, workers, progress, "Permutations"
     )

@@ -114,7 +114,7 @@ def screen(
     """Rank markers, by default all other columns, each on the rows where it is not missing.
 
     Each marker is cut into a few quantile groups and follow-up into a few periods, so the figures
-    of a real marker run somewhat below those of ``MutualInformation`` and ``NonparametricHDS``. In
+    of a real marker run somewhat below those of ``MutualInformation`` and ``SmoothHDS``. In
     both rankings a marker counts for the share of the events at which it is known, or the noisier
     figures of incomplete ones would come first. ``seed`` fixes the noise markers on which the
     p-values are calibrated; the other options are ``bootstrap``'s.

@@ -1,24 +1,36 @@
 """How far results move across a grid of bandwidths."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
+from typing import cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..data.arrays import Bools, Floats
-from ..data.cohort import Cohort, require_cohort
+from ..data.arrays import Bools, Floats, Ints
+from ..data.cohort import Cohort, per_cohort, require_cohort
+from ..data.errors import counted
+from ..hazard.smoothing import automatic_bandwidths, log_evidence
+from ..measures.curve import Curve
 from ..measures.mutual_information import MutualInformation, information_decimals
-from ..measures.nonparametric_hds import NonparametricHDS
-from ..measures.strip_estimator import StripEstimator
+from ..measures.smooth_hds import SmoothHDS
+from ..measures.strip_estimator import StripEstimator, StripHDS
 from ..measures.style import number
 from ..survival import patil, selection
+from ..survival.bandwidths import Normalised
+from ..survival.normal_scores import normalised
+from .bootstrap import bootstrap
+from .parallel import Progress
 
 PLAUSIBLE_FACTOR = 2.0
 MAX_GRID_SIDE = 100
 _STAGE_SECONDS = 2.0
+_VERDICT_REPLICATES = 200
+_SURFACE_FACTORS = np.geomspace(1 / 6, 6, selection.GRID_SIZE)
+
+TwoBandwidths = SmoothHDS | StripEstimator
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,20 +40,29 @@ class Sensitivity:
     Attributes
     ----------
     scores
-        The grid and its two cross-validation scores.
+        The grid and its two scores: see ``bandwidth_scores``.
     times, hds, information
         HDS at each of ``times`` along a third axis, and the mutual information.
     plausible
         The bandwidths within a factor of two of the automatic ones.
     """
 
-    estimator: StripEstimator
+    estimator: TwoBandwidths
     cohort: Cohort
     scores: selection.BandwidthScores
     times: Floats
     hds: Floats
     information: Floats
     plausible: Bools
+    normalised: bool = False
+
+    def estimator_at(self, line: int, column: int) -> TwoBandwidths:
+        """The estimator under one pair of the grid's bandwidths."""
+        marker = float(self.scores.marker_bandwidths[line])
+        return self.estimator.clone(
+            marker_bandwidth=Normalised(marker) if self.normalised else marker,
+            time_bandwidth=float(self.scores.time_bandwidths[column]),
+        )
 
     def to_frame(self) -> pd.DataFrame:
         """One line a pair of bandwidths: scores, ``information``, then HDS under each time."""
@@ -70,36 +91,65 @@ class Sensitivity:
     def _hds_at(self, time: float, wanted: Bools) -> Floats:
         if time in self.times:
             return self.hds[wanted][:, np.argmax(self.times == time)]
-        markers, windows = self.scores.marker_bandwidths, self.scores.time_bandwidths
-        estimators = (
-            self.estimator.clone(marker_bandwidth=markers[i], time_bandwidth=windows[j])
-            for i, j in np.argwhere(wanted)
-        )
-        return np.array(
-            [one.fit(self.cohort).values(np.array([float(time)]))[0] for one in estimators]
-        )
+        estimators, at = (self.estimator_at(*pair) for pair in np.argwhere(wanted)), float(time)
+        return np.array([one.fit(self.cohort).values(np.array([at]))[0] for one in estimators])
 
-    def sentence(self, time: float) -> str:
-        """How far the conclusion at one time moves across the plausible bandwidths."""
-        values, at = (
-            self.plausible_values(time),
-            f"{number(time, 4)} {self.cohort.time_unit}".strip(),
-        )
-        if not len(values):
+    def sentence(self, time: float, *, progress: Progress = False) -> str:
+        """How far the bandwidths move the estimate at one time, beside its sampling error."""
+        values = self._hds_at(time, self.plausible)
+        at, known = f"{number(time, 4)} {self.cohort.time_unit}".strip(), np.isfinite(values)
+        if not known.any():
             return f"No plausible bandwidth gives an estimate at {at}."
-        verdict = (
-            "above 1 for all of them"
-            if round(values.min(), 2) > 1
-            else "so it is not always clearly above 1"
-        )
+        pairs = np.argwhere(self.plausible)[known][np.argsort(values[known], kind="stable")]
         information, decimals = self.information[self.plausible], information_decimals(self.cohort)
         return (
-            f"Across {len(values)} plausible pairs of bandwidths, the {self.estimator.label.lower()} estimate of "
-            f"HDS at {at} {_span(values)}, {verdict}; the information {_span(information, decimals)} nats."
+            f"Across {counted(len(pairs), 'plausible pair')} of bandwidths, the {self.estimator.label.lower()} "
+            f"estimate of HDS at {at} {_span(values[known])}, and the information "
+            f"{_span(information, decimals)} nats. {self._verdict(pairs, values[known], time, progress)}"
+        )
+
+    def _verdict(self, pairs: Ints, values: Floats, time: float, progress: Progress) -> str:
+        """``pairs`` are in order of their estimates."""
+        middle = self._interval(pairs[len(pairs) // 2], time, progress)
+        lower, upper = middle.lower[0], middle.upper[0]
+        if np.isnan(lower + upper):
+            return "There is no interval to compare that with."
+        larger = "more" if upper - lower > np.ptp(values) else "less"
+        if lower <= 1:
+            conclusion = "It includes 1, so the data do not show discrimination at this time."
+        elif self._interval(pairs[0], time, progress).lower[0] > 1:
+            conclusion = "It stays above 1 even for the pair with the lowest estimate."
+        else:
+            conclusion = "It is above 1, but not for every pair."
+        return (
+            f"Sampling error matters {larger}: the 95% CI for the middle pair is {lower:.2f} to "
+            f"{upper:.2f}. {conclusion}"
+        )
+
+    def _interval(self, pair: Ints, time: float, progress: Progress) -> Curve:
+        estimator = self.estimator_at(*pair)
+        curve = estimator.fit(self.cohort).curve([time])
+        if curve.interval:
+            return curve
+        return bootstrap(
+            estimator,
+            self.cohort,
+            [time],
+            replicates=_VERDICT_REPLICATES,
+            workers=1,
+            progress=progress,
         )
 
     def __repr__(self) -> str:
         return self.sentence(float(self.times[len(self.times) // 2]))
+
+
+def information_like(estimator: TwoBandwidths) -> MutualInformation:
+    """The information from the same surface or strips as an estimator."""
+    settings = estimator.get_params()
+    shared = {name: settings[name] for name in MutualInformation().get_params() if name in settings}
+    method = "strips" if isinstance(estimator, StripHDS) else settings.get("method", "surface")
+    return MutualInformation(**{**shared, "method": method})
 
 
 def _span(values: Floats, decimals: int = 2) -> str:
@@ -119,39 +169,70 @@ def _near(grid: Floats, value: float) -> Bools:
     return distance <= max(np.log(PLAUSIBLE_FACTOR), distance.min())
 
 
+def _scores_of(
+    estimator: TwoBandwidths, cohort: Cohort, markers: Floats, windows: Floats
+) -> selection.BandwidthScores:
+    kernel = getattr(estimator, "kernel", "epanechnikov")
+    scores = selection.score_grid(selection.selection_table(cohort), markers, windows, kernel)
+    if isinstance(estimator, StripEstimator):
+        return scores
+    evidence = [[log_evidence(cohort, marker, window) for window in windows] for marker in markers]
+    return replace(scores, likelihood=-np.array(evidence) / scores.events)
+
+
+@per_cohort
+def _surface_scores(cohort: Cohort) -> selection.BandwidthScores:
+    markers, windows = np.outer(automatic_bandwidths(cohort), _SURFACE_FACTORS)
+    return _scores_of(SmoothHDS(), cohort, markers, windows)
+
+
+def bandwidth_scores(estimator: TwoBandwidths, cohort: Cohort) -> selection.BandwidthScores:
+    """The scores on a grid around an estimator's automatic bandwidths.
+
+    For the surface, the likelihood score is its marginal likelihood, and the Schoenfeld score is
+    that of strips of the same widths. The strips' marker bandwidths are ``Normalised`` ones.
+    """
+    if isinstance(estimator, StripEstimator):
+        return selection.surrounding_scores(cohort, estimator.kernel)
+    return _surface_scores(cohort)
+
+
 class SensitivityRun:
     """A ``Sensitivity`` that is filled in by parts. Interrupted, it carries on where it stopped."""
 
     def __init__(
         self,
         cohort: Cohort,
-        estimator: StripEstimator,
+        estimator: TwoBandwidths,
         times: ArrayLike | None = None,
         marker_bandwidths: ArrayLike | None = None,
         time_bandwidths: ArrayLike | None = None,
     ) -> None:
-        at = estimator.clone().fit(cohort).times(times).astype(float)
-        scores = selection.surrounding_scores(cohort, estimator.kernel)
-        automatic = selection.automatic(cohort, estimator.kernel)
+        automatic = estimator.clone(marker_bandwidth="auto", time_bandwidth="auto").fit(cohort)
+        at, scores = automatic.times(times).astype(float), bandwidth_scores(estimator, cohort)
+        is_normalised = marker_bandwidths is None and isinstance(
+            automatic.marker_bandwidth_, Normalised
+        )
         if marker_bandwidths is not None or time_bandwidths is not None:
             markers = (
                 scores.marker_bandwidths if marker_bandwidths is None else _grid(marker_bandwidths)
             )
             windows = scores.time_bandwidths if time_bandwidths is None else _grid(time_bandwidths)
-            scores = selection.score_grid(
-                selection.selection_table(cohort), markers, windows, estimator.kernel
-            )
+            scored = normalised(cohort) if is_normalised else cohort
+            scores = _scores_of(estimator, scored, markers, windows)
         shape = scores.likelihood.shape
         if shape[0] * shape[1] * len(at) > 50_000_000:
             raise ValueError(
                 "The grid times the time points is beyond the limit of 50,000,000. Ask for fewer."
             )
         plausible = np.outer(
-            _near(scores.marker_bandwidths, automatic[0]),
-            _near(scores.time_bandwidths, automatic[1]),
+            _near(scores.marker_bandwidths, cast(float, automatic.marker_bandwidth_)),
+            _near(scores.time_bandwidths, cast(float, automatic.time_bandwidth_)),
         )
         hds, information = np.full((*shape, len(at)), np.nan), np.full(shape, np.nan)
-        self.result = Sensitivity(estimator, cohort, scores, at, hds, information, plausible)
+        self.result = Sensitivity(
+            estimator, cohort, scores, at, hds, information, plausible, is_normalised
+        )
         self.has_curve, self.has_information = np.zeros((2, *shape), dtype=bool)
         self.worded = np.nan, ""
 
@@ -167,10 +248,10 @@ class SensitivityRun:
                 progress(done, self.has_curve.size)
         return self.result
 
-    def sentence(self, time: float) -> str:
+    def sentence(self, time: float, progress: Progress = False) -> str:
         """The verdict at one time; the latest is kept."""
         if self.worded[0] != time:
-            self.worded = time, self.result.sentence(time)
+            self.worded = time, self.result.sentence(time, progress=progress)
         return self.worded[1]
 
     def reach_verdict(self, progress: Callable[[int, int], None]) -> None:
@@ -192,21 +273,16 @@ class SensitivityRun:
                 yield
                 paused = perf_counter()
 
-    def _bandwidths(self, pair: tuple[int, ...]) -> tuple[float, float]:
-        scores = self.result.scores
-        return float(scores.marker_bandwidths[pair[0]]), float(scores.time_bandwidths[pair[1]])
-
     def _add_curve(self, pair: tuple[int, ...]) -> None:
         if not self.has_curve[pair]:
-            result, (marker, window) = self.result, self._bandwidths(pair)
-            estimator = result.estimator.clone(marker_bandwidth=marker, time_bandwidth=window)
-            result.hds[pair] = estimator.fit(result.cohort).values(result.times)
+            result = self.result
+            result.hds[pair] = result.estimator_at(*pair).fit(result.cohort).values(result.times)
             self.has_curve[pair] = True
 
     def _add_information(self, pair: tuple[int, ...]) -> None:
         if not self.has_information[pair]:
-            result, like = self.result, self.result.estimator
-            total = MutualInformation(*self._bandwidths(pair), like.kernel, like.bias_correction)
+            result = self.result
+            total = information_like(result.estimator_at(*pair))
             result.information[pair] = total.fit(result.cohort).estimate_
             self.has_information[pair] = True
 
@@ -215,19 +291,21 @@ def sensitivity(
     cohort: Cohort,
     times: ArrayLike | None = None,
     *,
-    estimator: StripEstimator | None = None,
+    estimator: TwoBandwidths | None = None,
     marker_bandwidths: ArrayLike | None = None,
     time_bandwidths: ArrayLike | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Sensitivity:
-    """HDS(t), the mutual information and both cross-validation scores over a grid of bandwidths.
+    """HDS(t), the mutual information and two scores of fit over a grid of bandwidths.
 
-    The estimator is ``NonparametricHDS`` unless another is given, and the grid is 12 by 12,
+    The estimator is ``SmoothHDS`` unless another is given, and the grid is 12 by 12,
     around the automatic bandwidths.
     """
-    estimator = NonparametricHDS() if estimator is None else estimator
-    if not isinstance(estimator, StripEstimator):
-        raise TypeError("Give an estimator with both bandwidths: NonparametricHDS or GraphicalHDS.")
+    estimator = SmoothHDS() if estimator is None else estimator
+    if not isinstance(estimator, TwoBandwidths):
+        raise TypeError(
+            "Give an estimator with both bandwidths: SmoothHDS, NonparametricHDS or GraphicalHDS."
+        )
     run = SensitivityRun(cohort, estimator, times, marker_bandwidths, time_bandwidths)
     return run.finish(progress)
 

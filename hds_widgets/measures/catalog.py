@@ -8,8 +8,13 @@ from .local_cox_hds import LocalCoxHDS
 from .nonparametric_hds import NonparametricHDS
 from .partial_likelihood_hds import PartialLikelihoodHDS
 from .risk_set_hds import RiskSetHDS
+from .smooth_hds import SmoothHDS
 
+DEFAULT_ESTIMATOR = "smooth"
+PRINTED_ESTIMATOR = "nonparametric"
+"""Where to go for the dissertation's uncorrected numbers, which the default does not have."""
 HDS_ESTIMATORS: dict[str, type[Estimator]] = {
+    "smooth": SmoothHDS,
     "nonparametric": NonparametricHDS,
     "graphical": GraphicalHDS,
     "cox": CoxHDS,

@@ -44,8 +44,10 @@ class Curve(Pictured):
         The value of a useless marker, if there is one.
     interval
         How the interval was made.
-    band_lower, band_upper, replicates, failed
-        After a bootstrap: the simultaneous band, and how many replicates were used and failed.
+    band_lower, band_upper
+        The simultaneous band, from the smooth surface or from a bootstrap.
+    replicates, failed
+        After a bootstrap: how many replicates were used and failed.
     cautions
         Reasons to distrust the whole curve, as sentences. They may name subjects.
     """
@@ -84,7 +86,7 @@ class Curve(Pictured):
     def to_frame(self, simultaneous: bool = False) -> pd.DataFrame:
         """The curve as a table indexed by time; its ``attrs`` say what it is.
 
-        With ``simultaneous``, ``lower`` and ``upper`` are the bootstrap's simultaneous band.
+        With ``simultaneous``, ``lower`` and ``upper`` are the simultaneous band.
         """
         curve = self.simultaneous() if simultaneous else self
         names = ("estimate", "se", "lower", "upper", "at_risk", "note")

@@ -32,6 +32,8 @@ class Estimate:
     values: Floats
     se: Floats | None = None
     reasons: dict[str, Bools] = field(default_factory=dict)
+    limits: Floats | None = None
+    """Four lines, if ``se`` does not give them: the pointwise limits, then a simultaneous band's."""
 
 
 class Estimator:
@@ -72,13 +74,18 @@ class Estimator:
             too_few = self.too_few_for_interval(at)
             se, note = np.where(too_few, se, estimate.se), with_note(note, known & too_few, TOO_FEW)
         note = with_note(note, known, self.caution_note())
+        lower, upper, band_lower, band_upper = (
+            (*self.scale.interval(estimate.values, se), None, None)
+            if estimate.limits is None
+            else np.where(np.isnan(se), np.nan, estimate.limits)
+        )
         return Curve(
-            given, estimate.values, se, *self.scale.interval(estimate.values, se),
+            given, estimate.values, se, lower, upper,
             self._at_risk(at), note, measure=self.measure, label=self._label(),
             definition=self._definition(), score=self.score_kind, reference=self.reference,
             time_unit=self.cohort_.time_unit,
             interval="" if estimate.se is None else "pointwise 95%, analytic",
-            cautions=self.cautions(),
+            band_lower=band_lower, band_upper=band_upper, cautions=self.cautions(),
         )  # fmt: skip
 
     def values(self, times: Floats) -> Floats:
@@ -142,6 +149,10 @@ class Estimator:
             name: vars(self)[f"{name}_"] for name in self.get_params() if f"{name}_" in vars(self)
         }
         return self.clone(**chosen)
+
+    def under_null(self) -> Self:
+        """An unfitted copy for shuffled data. Slow automatic choices stay as this fit made them."""
+        return self.frozen()
 
     def sketch(self, cohort: Cohort) -> "Estimator | None":
         """A fitted stand-in to draw while a slider moves, if the fit itself is too slow for that."""
@@ -229,6 +240,10 @@ class Estimator:
             if piece.se is not None:
                 result.se = np.full(len(times), np.nan) if result.se is None else result.se
                 result.se[where] = piece.se
+            if piece.limits is not None:
+                if result.limits is None:
+                    result.limits = np.full((4, len(times)), np.nan)
+                result.limits[:, where] = piece.limits
             for reason, marked in piece.reasons.items():
                 reasons.setdefault(reason, np.zeros(len(times), dtype=bool))[where] |= marked
         reasons["too little data"] = ~np.isfinite(result.values)

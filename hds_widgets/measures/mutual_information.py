@@ -1,6 +1,7 @@
 """Mutual information between a marker and a censored time (Liang 2015, §4.3.4)."""
 
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -8,18 +9,18 @@ from numpy.typing import ArrayLike
 
 from ..data.arrays import Bools, Floats, Ints, divide
 from ..data.cohort import Cohort, per_cohort
+from ..hazard.dependence import dependence_p_value
+from ..hazard.surface import surface_for
 from ..survival.bandwidths import Bandwidth
-from ..survival.box_counts import boxes_of
-from ..survival.boxes import hazard_ratios_by_box
-from ..survival.case_ratios import CaseRatios
-from ..survival.censoring import censoring_model
-from ..survival.kernels import Regression
+from ..survival.kernels import kernel_named
 from ..survival.risk_sets import risk_sets
 from .curve import Curve
 from .estimator import NO_EVENTS, Estimate
 from .event_points import event_table
+from .information_terms import StripTerms, SurfaceTerms
 from .strip_estimator import StripEstimator
 
+METHODS = ("surface", "strips")
 # Each is the cases' mean of (r**power - 1) / power, r being the hazard ratio; power 0 is log r.
 DIVERGENCES = {
     "kl": (0.0, "Information (nats)"),
@@ -33,21 +34,6 @@ TOTAL_VARIATION = (
 
 
 @per_cohort
-def event_shares(cohort: Cohort, conditional: bool) -> Floats:
-    """The share of the event-time distribution F that each event stands for."""
-    sets, rows = risk_sets(cohort), cohort.rows
-    weight = rows.weight[sets.event_rows]
-    if conditional and rows.is_baseline:
-        return (
-            weight / censoring_model(cohort, True).before_exit[sets.event_rows] / rows.weight.sum()
-        )
-    return (
-        weight
-        * (sets.survival(sets.times, before=True) * sets.hazard / sets.events)[sets.time_of_event]
-    )
-
-
-@per_cohort
 def information_decimals(cohort: Cohort) -> int:
     """How many to show. The integral is as small as the share who have had the event."""
     sets = risk_sets(cohort)
@@ -55,26 +41,31 @@ def information_decimals(cohort: Cohort) -> int:
     return 2 if incidence >= 0.4 else 3 + int(-np.log10(incidence))
 
 
-@per_cohort
-def _box_shares(cohort: Cohort, conditional: bool) -> tuple[Floats, Floats]:
-    """The shares of F by box, and by the boxes' times."""
-    boxes = boxes_of(cohort)
-    shares = np.bincount(boxes.of_event, event_shares(cohort, conditional)).astype(float)
-    return shares, np.bincount(boxes.column, shares).astype(float)
-
-
 class MutualInformation(StripEstimator):
     """The mean log ratio of the cases' hazard to everyone's, in nats.
 
-    ``curve()`` is the running integral, the information about min(T, t). The correction counts
-    events in boxes, whatever the kernel, and weights them for censoring that depends on the marker.
-    The settings are those of ``StripEstimator``, and ``divergence``: "hellinger" or "chi_squared"
-    replaces the logarithm in comparing the cases' markers with the controls' at each time.
+    ``curve()`` is the running integral, the information about min(T, t). By default it comes from
+    the surface of ``SmoothHDS`` under the same bandwidths, with an interval.
+
+    Parameters
+    ----------
+    marker_bandwidth, time_bandwidth, kernel
+        As for ``NonparametricHDS``. "auto" is the method's own choice; only strips use the kernel.
+    bias_correction
+        False gives the strips' estimator as the dissertation prints it, whatever the ``method``.
+    divergence
+        "hellinger" or "chi_squared" replaces the logarithm in comparing the cases' markers with
+        the controls' at each time.
+    method
+        "surface", or "strips": events are counted in a box around each case, and weighted for
+        censoring that depends on the marker. Its interval needs ``bootstrap`` or ``summarize``.
 
     Attributes
     ----------
     estimate_
         The integral up to the last event. It needs no extrapolation.
+    lower_, upper_
+        Its 95% interval; NaN for strips.
     support_
         The share of all event times that the integral covers.
     extrapolated_
@@ -91,12 +82,18 @@ class MutualInformation(StripEstimator):
         kernel: str = "epanechnikov",
         bias_correction: bool = True,
         divergence: str = "kl",
+        method: str = "surface",
     ) -> None:
         super().__init__(marker_bandwidth, time_bandwidth, kernel, bias_correction)
-        self.divergence = divergence
+        self.divergence, self.method = divergence, method
+
+    @property
+    def uses_strips(self) -> bool:
+        return self.method == "strips" or not self.bias_correction
 
     def _fit(self, cohort: Cohort) -> None:
-        super()._fit(cohort)
+        if self.method not in METHODS:
+            raise ValueError(f"There is no method {self.method!r}. Choose from {METHODS}.")
         if self.divergence not in DIVERGENCES:
             reason = (
                 TOTAL_VARIATION
@@ -106,44 +103,60 @@ class MutualInformation(StripEstimator):
             raise ValueError(f"{reason} Choose from {', '.join(DIVERGENCES)}.")
         power, name = DIVERGENCES[self.divergence]
         self.measure = f"{name} up to t"
-        self._boxes = boxes = boxes_of(cohort)
-        if self.bias_correction:
-            ratios = hazard_ratios_by_box(self._strips, power)
+        self._terms: StripTerms | SurfaceTerms
+        if self.uses_strips:
+            super()._fit(cohort)
+            self._terms = StripTerms(self._strips, power, bool(self.bias_correction))
         else:
-            ratios = CaseRatios(self._strips, leave_out=False).of(slice(None))
-            ratios = ratios**power if power else np.log(ratios)
-            ratios = np.bincount(boxes.of_event, ratios) / np.bincount(boxes.of_event)
-        self._terms = (ratios - 1) / power if power else ratios
-        shares, self._shares = _box_shares(cohort, bool(self.bias_correction))
-        self._totals = np.bincount(boxes.column, shares * self._terms).astype(float)
-        self.estimate_, self.support_ = float(self._totals.sum()), float(self._shares.sum())
+            surface = surface_for(cohort, *self._surface_bandwidths(cohort))
+            self.marker_bandwidth_, self.time_bandwidth_ = surface.marker_width, surface.time_width
+            self._terms = SurfaceTerms(cohort, surface, power)
+        self.estimate_ = float(self._terms.totals.sum())
+        self.support_ = float(self._terms.shares.sum())
         self.extrapolated_ = self.estimate_ / self.support_
+
+    def _surface_bandwidths(self, cohort: Cohort) -> tuple[Bandwidth, Bandwidth]:
+        """The dissertation's rules for a bandwidth are the strips' to apply."""
+        kernel_named(self.kernel)
+        marker, time = self.marker_bandwidth, self.time_bandwidth
+        if not any(isinstance(width, str) and width != "auto" for width in (marker, time)):
+            return marker, time
+        strips = self._strips_for(cohort)
+        return (
+            marker if marker == "auto" else strips.marker_width,
+            time if time == "auto" else strips.time_width,
+        )
+
+    @property
+    def lower_(self) -> float:
+        return float(self.total().lower[0])
+
+    @property
+    def upper_(self) -> float:
+        return float(self.total().upper[0])
+
+    def total(self) -> Curve:
+        """The curve at the last event: ``estimate_`` with its standard error and interval."""
+        return self.curve(risk_sets(self.cohort_).times[-1:])
 
     def event_values(self, events: Ints | slice = slice(None)) -> Floats:
         """The log ratios of these events, numbered in order of time."""
-        return self._terms[self._boxes.of_event[events]]
+        return self._terms.of_events(events)
 
     def points(self) -> pd.DataFrame:
         """The terms of the integral, one an event: ``time``, ``marker``, ``log_ratio``, ``weight``."""
-        shares = event_shares(self.cohort_, bool(self.bias_correction))
-        return event_table(self.cohort_, log_ratio=self.event_values(), weight=shares)
+        weight = self._terms.event_shares()
+        return event_table(self.cohort_, log_ratio=self.event_values(), weight=weight)
 
     def steps(self) -> tuple[Floats, Floats, Floats]:
         """The integral by event time: the times, the share of F at each, and the mean log ratio."""
-        return (
-            self._boxes.columns.highest,
-            self._shares,
-            divide(self._totals, self._shares, 0),
-        )
+        terms = self._terms
+        return terms.columns.highest, terms.shares, divide(terms.totals, terms.shares, 0)
 
     def decomposition(self, times: ArrayLike | None = None) -> Curve:
-        """The information at each time: the cases' mean log ratio, smoothed with the time kernel."""
-        running = self.curve(times)
-        at, columns = running.times.astype(float), self._boxes.columns
-        reach = self._strips.time_reach(at)
-        values = Regression(columns.values, self._totals, self._shares).means(
-            at, reach, self._strips.kernel
-        )
+        """The information at each time: the cases' mean log ratio."""
+        running = self.curve(times, with_se=False)
+        values = self._terms.rate(running.times.astype(float))
         note = np.where(
             running.at_risk <= 0, "nobody is at risk", np.where(np.isnan(values), NO_EVENTS, "")
         )
@@ -158,6 +171,12 @@ class MutualInformation(StripEstimator):
     def summaries(self, times: Floats) -> dict[str, float]:
         return {"information": self.estimate_, "extrapolated": self.extrapolated_}
 
+    def bias_probes(self) -> list[tuple[Self, int]]:
+        return super().bias_probes() if self.uses_strips else []
+
+    def under_null(self) -> Self:
+        return self.frozen() if self.uses_strips else self.clone()
+
     def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
         return {"beyond the end of follow-up": times > self.cohort_.rows.stop[-1]}
 
@@ -166,4 +185,11 @@ class MutualInformation(StripEstimator):
         return np.unique(np.linspace(events[0], events[-1], 100))
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
-        return Estimate(self._boxes.columns.running_total(self._totals, times))
+        terms = self._terms
+        if isinstance(terms, StripTerms):
+            return Estimate(terms.columns.running_total(terms.totals, times))
+        running = terms.running(times)
+        if not with_se:
+            return Estimate(running.estimate)
+        limits = running.limits(terms.simultaneous_critical, dependence_p_value(self.cohort_))
+        return Estimate(running.estimate, running.se, limits=limits)

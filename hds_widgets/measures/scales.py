@@ -27,18 +27,20 @@ def _log(values: Floats) -> Floats:
     return np.log(np.where(values > 0, values, np.nan))
 
 
-def _exp(values: Floats) -> Floats:
+def bounded_exp(values: Floats) -> Floats:
     return np.where(values > 700, np.inf, np.exp(np.minimum(values, 700)))
 
 
 IDENTITY = Scale(lambda x: x, lambda y: y, np.ones_like)
-LOG = Scale(_log, _exp, lambda x: divide(1, x))
+LOG = Scale(_log, bounded_exp, lambda x: divide(1, x))
 LOGIT = Scale(
-    lambda x: _log(divide(x, 1 - x)), lambda y: 1 / (1 + _exp(-y)), lambda x: divide(1, x * (1 - x))
+    lambda x: _log(divide(x, 1 - x)),
+    lambda y: 1 / (1 + bounded_exp(-y)),
+    lambda x: divide(1, x * (1 - x)),
 )
 # A corrected HDS can be near zero, where a logarithm would explode; below 1 this runs on straight.
 SOFT_LOG = Scale(
     lambda x: np.where(x > 1, np.log(np.maximum(x, 1)), x - 1),
-    lambda y: np.where(y > 0, _exp(y), np.maximum(y + 1, 0)),
+    lambda y: np.where(y > 0, bounded_exp(y), np.maximum(y + 1, 0)),
     lambda x: 1 / np.maximum(x, 1),
 )

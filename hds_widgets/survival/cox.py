@@ -241,7 +241,7 @@ def cox_fit(cohort: Cohort) -> CoxFit:
         error = FitError(
             f"The Cox model has no finite estimate: marker {cohort.marker_names[culprit]!r} "
             "separates the events perfectly, or does not vary among those at risk. Remove it, "
-            "merge its rare categories, or use it alone with a nonparametric estimator."
+            "merge its rare categories, or use it alone with SmoothHDS."
         )
         error.marker = int(culprit)
         raise error

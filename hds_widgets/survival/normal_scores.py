@@ -10,17 +10,21 @@ from .score import score_kind, score_name, with_score
 _QUARTILE = 0.6745
 
 
-@per_cohort
-def normal_scores(cohort: Cohort) -> Floats:
-    """For each value of ``marker_axis``, the standard normal quantile of its weighted mid-rank."""
+def mid_rank_scores(weight: Floats) -> Floats:
+    """For sorted values of these weights, the standard normal quantiles of their mid-ranks."""
     from scipy.special import ndtri
 
-    weight = marker_axis(cohort).weight
     below, above = running_sum(weight)[:-1], remaining_sum(weight)[1:]
     # Counting from the nearer end makes a negated marker give negated scores, to the last bit.
     tail = (np.minimum(below, above) + weight / 2) / (below + above + weight)
     scores: Floats = np.copysign(ndtri(tail), below - above)
     return scores
+
+
+@per_cohort
+def normal_scores(cohort: Cohort) -> Floats:
+    """One for each value of ``marker_axis``."""
+    return mid_rank_scores(marker_axis(cohort).weight)
 
 
 def _spread(cohort: Cohort) -> float:

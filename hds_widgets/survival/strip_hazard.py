@@ -1,5 +1,6 @@
 """The hazard of one strip, from its own rows; and of many at a glance, from the table."""
 
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +12,8 @@ from .binning import marker_axis
 from .kernels import Series, within
 from .strips import Strips
 from .table import marker_time_table
+
+_MOST_DRAWN_ROWS = 50_000
 
 
 class Strip:
@@ -65,6 +68,12 @@ class Strip:
         values = np.sqrt(self.variances.until(times)) if error else self.steps.until(times)
         return np.where(times <= self.ends, values, np.nan)
 
+    def with_steps(self, steps: Series) -> "Strip":
+        """The same follow-up with other steps, such as a model's."""
+        strip = copy(self)
+        strip.steps = steps
+        return strip
+
     def _not_entered(self, times: Floats) -> Floats | float:
         return self._waiting[np.searchsorted(self._start, times)] if len(self._start) else 0.0
 
@@ -90,10 +99,7 @@ def strip_at(strips: Strips, centre: float | None) -> Strip:
     """The rows within a marker bandwidth of a centre in the data's units; with None, everyone."""
     if centre is None:
         return everyone(strips.given)
-    cohort, position = strips.cohort, strips.positions(np.array([centre]))
-    (low,), (high,) = (
-        ends.tolist() for ends in marker_axis(cohort).bounds(strips.marker_width, position)
-    )
+    cohort, (low, high) = strips.cohort, strips.bounds(centre)
     latest = _latest(cohort)
     strip = latest.get((low, high))
     if strip is None:
@@ -102,6 +108,39 @@ def strip_at(strips: Strips, centre: float | None) -> Strip:
         latest.clear()
         strip = latest[low, high] = Strip(cohort.rows, members)
     return strip
+
+
+class _BinnedStrip(Strip):
+    """A strip of whole bins of the table, whose cost does not grow with its rows."""
+
+    def __init__(self, cohort: Cohort, low: int, high: int) -> None:
+        table, (first, last), axis = (
+            marker_time_table(cohort),
+            _followed(cohort),
+            marker_axis(cohort),
+        )
+        # Each end moves to the nearest edge of a bin.
+        edges = table.levels.cumulative_weight
+        begin, end = np.abs(edges - axis.cumulative_weight[[low, high], None]).argmin(axis=1)
+        self._table, self._bins = table, slice(min(begin, max(end - 1, 0)), max(end, 1))
+        block = table.block(np.array([self._bins.start]), np.array([self._bins.stop]))
+        self.steps, self.events = (
+            Series(table.columns.values, block.steps[0]),
+            float(block.events.sum()),
+        )
+        self.size = float(axis.cumulative_weight[high] - axis.cumulative_weight[low])
+        self.begins, self.ends = first[self._bins].min(), last[self._bins].max()
+
+    def at_risk(self, times: Floats) -> Floats:
+        return self._table.level_at_risk(times)[self._bins].sum(axis=0)
+
+
+def drawn_strip(strips: Strips, centre: float) -> Strip:
+    """``strip_at`` for a picture: a strip too full to keep up with a slider is binned."""
+    (low, high), weight = strips.bounds(centre), marker_axis(strips.cohort).cumulative_weight
+    if weight[high] - weight[low] <= _MOST_DRAWN_ROWS:
+        return strip_at(strips, centre)
+    return _BinnedStrip(strips.cohort, low, high)
 
 
 def hazard_map(strips: Strips, centres: Floats, times: Floats) -> Floats:

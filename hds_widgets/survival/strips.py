@@ -65,6 +65,12 @@ class Strips:
         """Where values in the data's units lie on the marker of ``cohort``."""
         return to_normalised(self.given, markers) if self._is_normalised else markers
 
+    def bounds(self, centre: float) -> tuple[int, int]:
+        """The marker's distinct values ``low <= i < high`` in the strip around a value."""
+        position = self.positions(np.array([centre]))
+        low, high = marker_axis(self.cohort).bounds(self.marker_width, position)
+        return int(low[0]), int(high[0])
+
     def edges(self, centre: float) -> tuple[float, float]:
         """The ends of the strip around a marker value, all in the data's units."""
         position = self.positions(np.array([centre]))

@@ -10,7 +10,7 @@ from ..data.errors import counted
 from ..figures.scene import SCORES, Scene
 from ..measures.catalog import HDS_ESTIMATORS, applicable
 from ..measures.style import time_label
-from ..survival.bandwidths import Nearest
+from ..survival.bandwidths import Nearest, Normalised
 from ..survival.score import describe_score
 from .auto_button import AutoButton
 from .panel import Panel
@@ -101,6 +101,7 @@ class Controls(Panel):
         for (name, (label, units, noun)), width in zip(labels.items(), view.widths(), strict=True):
             slider, used = getattr(sliders, name), name in estimator.get_params()
             units = f"nearest {width.count} {noun}" if isinstance(width, Nearest) else units
+            units += ", normalised" * isinstance(width, Normalised)
             slider.description = f"{label} ({units})" if used else f"{label}: not in this HDS"
             slider.tooltip = (
                 "Half-width; the tick is the automatic choice"
@@ -110,8 +111,8 @@ class Controls(Panel):
             set_class(slider, "ignored", not used)
         has_events = hasattr(estimator, "event_values")
         self.events.disabled = not has_events
-        self.events.tooltip = "Show the events that the curve smooths" + (
-            "" if has_events else " (Graphical and Partial likelihood only)"
+        self.events.tooltip = "Show the events whose mean is the curve" + (
+            "" if has_events else " (Smooth, Graphical and Partial likelihood only)"
         )
 
     def fade(self) -> None:

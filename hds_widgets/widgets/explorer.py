@@ -35,13 +35,15 @@ class Explorer(State, Root):
     Attributes
     ----------
     estimator
-        "nonparametric", "graphical", "cox", "local_cox", "risk_set" or "partial_likelihood".
+        "smooth", the default; or the dissertation's "nonparametric", "graphical", "cox",
+        "local_cox", "risk_set" or "partial_likelihood".
     marker_bandwidth, time_bandwidth
         Half-widths. Setting "auto" follows the automatic choice until a number is set.
     time, marker_value
         The cursor, and the centre of the strip.
     kernel, bias_correction
-        As for the estimators.
+        As for the estimators. The default has no printed form, so turning the correction off moves
+        from it to "nonparametric".
     nearest
         Use as many nearest neighbours as the bandwidths hold on average.
     score

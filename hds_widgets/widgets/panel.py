@@ -66,6 +66,7 @@ class Panel(ipywidgets.VBox):
         x_ticks: int = 7,
         left: int = 52,
         height: int = 0,
+        ratios: bool = False,
         **ties: str,
     ) -> Plot:
         """A plot against time, with the shared cursor. With ``at_risk``, thin risk sets fade."""
@@ -78,6 +79,7 @@ class Panel(ipywidgets.VBox):
             x_ticks=x_ticks,
             left=left,
             height=height,
+            ratios=ratios,
         )
         domain = geometry.time_domain(cohort)
         plot.set_range(x=domain)
@@ -105,6 +107,10 @@ class Panel(ipywidgets.VBox):
 
     def follows_cursor(self, scene: Scene) -> bool:
         """Whether ``follow_up`` depends on the cursors."""
+        return False
+
+    def resamples_at_cursor(self, scene: Scene) -> bool:
+        """Like ``follows_cursor``, but the work can wait until other resampling has finished."""
         return False
 
     def fade(self) -> None:

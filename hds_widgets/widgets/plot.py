@@ -10,14 +10,17 @@ from numpy.typing import ArrayLike
 from ..data.arrays import Floats
 from ..figures.geometry import Range
 from ..measures.curve import Curve
-from ..measures.style import GREY, number, round_ticks
+from ..measures.style import GREY, log_ticks, number, round_ticks
 from .layer import Layer
 
 HEIGHT = 196
 
 
 class Plot(ipywidgets.Box):
-    """With ``logarithmic``, coordinates are base-10 logarithms and the ticks show their powers."""
+    """With ``logarithmic``, coordinates are base-10 logarithms and the ticks show their powers.
+
+    With ``ratios``, the vertical axis is logarithmic but marks take the ratios themselves.
+    """
 
     def __init__(
         self,
@@ -30,13 +33,20 @@ class Plot(ipywidgets.Box):
         footnotes: bool = False,
         x_ticks: int = 7,
         logarithmic: str = "",
+        ratios: bool = False,
     ) -> None:
+        self.ratios = ratios
         margin = {"top": 6, "right": 14, "bottom": 53 if footnotes else 39, "left": left}
         self._logarithmic, self._tick_counts = (
             logarithmic,
             {"x": x_ticks, "y": max(height // 28, 4)},
         )
-        self.scales = {name: bqplot.LinearScale(min=0, max=1, allow_padding=False) for name in "xy"}
+        self.scales = {
+            name: (bqplot.LogScale if is_log else bqplot.LinearScale)(
+                min=1, max=2, allow_padding=False
+            )
+            for name, is_log in (("x", False), ("y", ratios))
+        }
         self.axes = {
             "x": bqplot.Axis(
                 scale=self.scales["x"],
@@ -57,7 +67,7 @@ class Plot(ipywidgets.Box):
             axes=list(self.axes.values()), fig_margin=margin, padding_y=0, display_toolbar=False
         )
         self.layer = Layer(margin=list(margin.values()), label=label, _dom_classes=["hds-layer"])
-        self.ranges: dict[str, Range] = {"x": (0, 1), "y": (0, 1)}
+        self.ranges: dict[str, Range] = {"x": (1, 2), "y": (1, 2)}
         self._rules: list[bqplot.Lines] = []
         self._ranged: set[str] = set()
         super().__init__(
@@ -76,7 +86,15 @@ class Plot(ipywidgets.Box):
                 self.scales[name].min, self.scales[name].max = low, high
                 self.axes[name].tick_values = ticks
                 self.axes[name].tick_labels = labels
-        self.layer.domain = [*map(float, self.ranges["x"]), *map(float, self.ranges["y"])]
+        self.layer.domain = [
+            *map(float, self.ranges["x"]),
+            *map(float, self.heights(self.ranges["y"])),
+        ]
+
+    def heights(self, values: ArrayLike) -> Floats:
+        """Values as the layer takes them."""
+        values = np.asarray(values, dtype=float)
+        return np.log10(np.maximum(values, 1e-30)) if self.ratios else values
 
     def line(self, *colours: str, width: float = 2.5, **style: Any) -> bqplot.Lines:
         mark = bqplot.Lines(scales=self.scales, colors=list(colours), stroke_width=width, **style)
@@ -115,14 +133,17 @@ class Plot(ipywidgets.Box):
         """Give a mark new data in one message; with none, empty it."""
         low, high = self.ranges["y"]
         across = np.asarray(x, dtype=float)
-        up = np.clip(np.asarray(y, dtype=float), low - 5 * (high - low), high + 5 * (high - low))
+        # Far enough out of sight to keep a line's slope; zero or infinity would blank a log scale.
+        reach = 5 * (high - low)
+        below, above = (low / 100, high * 100) if self.ratios else (low - reach, high + reach)
+        up = np.clip(np.asarray(y, dtype=float), below, above)
         if not up.size:
             across = up = np.empty(0)
         elif np.isnan(up[..., -1]).any():
             # bqplot logs an error if a line ends in a gap, so it gets a lone point out of sight.
             across = np.concatenate([across, across[..., [-1, -1]]], axis=-1)
             up = np.concatenate(
-                [up, np.broadcast_to([np.nan, 2 * low - high], (*up.shape[:-1], 2))], axis=-1
+                [up, np.broadcast_to([np.nan, below], (*up.shape[:-1], 2))], axis=-1
             )
         with mark.hold_sync():
             for name, values in (("x", across), ("y", up)):
@@ -155,11 +176,11 @@ class Plot(ipywidgets.Box):
 
     def _ticks(self, name: str, low: float, high: float) -> tuple[Floats, dict[str, str]]:
         """Positions, and labels where they differ, under the keys that JavaScript will look up."""
+        if name == "y" and self.ratios:
+            return log_ticks(low, high, self._tick_counts[name]), {}
         if name not in self._logarithmic:
             return round_ticks(low, high, self._tick_counts[name]), {}
-        decades = 10.0 ** np.arange(np.floor(low), np.ceil(high) + 1)
-        values = np.outer(decades, [1, 2, 5] if high - low < 2.5 else [1]).ravel()
-        values = values[(values >= 10**low) & (values <= 10**high)]
+        values = log_ticks(10**low, 10**high, 8)
         ticks = np.log10(values).round(3) + 0.0
         return ticks, {
             f"{tick:g}": number(value) for tick, value in zip(ticks, values, strict=True)

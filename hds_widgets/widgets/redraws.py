@@ -108,6 +108,8 @@ class Redraws:
             not cursors_only or any(panel.follows_cursor(self._scene()) for panel in due)
         ):
             self._worker.submit(self._plan)
+        elif self._live and any(panel.resamples_at_cursor(self._scene()) for panel in due):
+            self._worker.submit(self._plan, interrupt=False)
 
     def _may_be_slow(self, due: list[Any], view: View) -> bool:
         estimator = view.settings.estimator

@@ -22,8 +22,9 @@ from ..figures.scene import (
     default_time,
 )
 from ..figures.view import LARGE_ROWS, Settings, View, automatic_bandwidths, default_score, scored
-from ..measures.catalog import HDS_ESTIMATORS, applicable
+from ..measures.catalog import DEFAULT_ESTIMATOR, HDS_ESTIMATORS, PRINTED_ESTIMATOR, applicable
 from ..measures.roc import DEFINITIONS
+from ..survival.bandwidths import Normalised
 from ..survival.kernels import KERNELS
 from .layer import Layer
 from .parts import close_all
@@ -38,7 +39,7 @@ TRAITS = SETTINGS | OVERLAYS | CURSORS | CHOICES
 class State(HasTraits):
     """The settings of one cohort's panels. ``Explorer`` documents the traits."""
 
-    estimator = Enum(list(HDS_ESTIMATORS), "nonparametric")
+    estimator = Enum(list(HDS_ESTIMATORS), DEFAULT_ESTIMATOR)
     marker_bandwidth: Any = AnyTrait(1.0)
     time_bandwidth: Any = AnyTrait(1.0)
     time: Any = AnyTrait(0.0)
@@ -77,9 +78,10 @@ class State(HasTraits):
         self.definition, self.compared, self.coefficient = default_definition(cohort), None, 0
         self.show_baseline = False
         if self.estimator not in applicable(cohort):
-            self.estimator = "nonparametric"
+            self.estimator = DEFAULT_ESTIMATOR
         for name, value in sorted(traits.items(), key=lambda item: item[0] in BANDWIDTHS):
             setattr(self, name, value)
+        self._match_correction("bias_correction")
         self.sliders = Sliders.for_cohort(scored(cohort, self.score))
         self._follow_automatic()
         if "time" not in traits:
@@ -102,7 +104,7 @@ class State(HasTraits):
             raise DataError(
                 "There is no cohort yet. Finish the set-up step, or give time=, event= and markers=."
             )
-        settings = Settings(**{name: getattr(self, name) for name in SETTINGS})
+        settings = self._settings
         if (
             self._view is None
             or self._view.settings != settings
@@ -110,6 +112,10 @@ class State(HasTraits):
         ):
             self._view = View(self.cohort, settings, self._view)
         return self._view
+
+    @property
+    def _settings(self) -> Settings:
+        return Settings(**{name: getattr(self, name) for name in SETTINGS})
 
     @property
     def scene(self) -> Scene:
@@ -168,7 +174,7 @@ class State(HasTraits):
             raise TraitError(f"{name} is {value!r}. Give a positive number or 'auto'.")
         if value != getattr(self, name):
             self._automatic.discard(name)
-        return float(value)
+        return value if isinstance(value, Normalised) else float(value)
 
     @validate(*CURSORS, "second_time")
     def _valid_cursor(self, proposal: Any) -> float:
@@ -188,13 +194,15 @@ class State(HasTraits):
         return str(proposal["value"])
 
     def _automatic_values(self) -> dict[str, float]:
-        return dict(
-            zip(
-                BANDWIDTHS,
-                automatic_bandwidths(self.cohort, self.estimator, self.score, self.kernel),
-                strict=True,
-            )
-        )
+        return dict(zip(BANDWIDTHS, automatic_bandwidths(self.cohort, self._settings), strict=True))
+
+    def _match_correction(self, changed: str) -> None:
+        """The default estimator has no printed form, so whichever was chosen last wins."""
+        if self.estimator == DEFAULT_ESTIMATOR and not self.bias_correction:
+            if changed == "estimator":
+                self.bias_correction = True
+            else:
+                self.estimator = PRINTED_ESTIMATOR
 
     def _follow_automatic(self) -> None:
         for name, value in self._automatic_values().items():
@@ -214,7 +222,8 @@ class State(HasTraits):
         name = change["name"]
         with self.redraws.batch():
             self.redraws.request(name)
-            if name in ("estimator", "score", "kernel"):
+            if name in SETTINGS - {*BANDWIDTHS, "nearest"}:
+                self._match_correction(name)
                 if len(self.cohort.rows) > LARGE_ROWS:  # choosing the bandwidths may take seconds
                     self.redraws.fade()
                 self._follow_automatic()

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from ..measures.drawing import literal
+from ..measures.drawing import literal, log_axis
 from ..measures.style import GREY
 from .plot import Plot
 
@@ -47,6 +47,8 @@ def _copy(plot: Plot, ax: Axes) -> None:
             edgecolors=colour,
             transform=ax.transAxes,
         )
+    if plot.ratios:
+        log_axis(ax, *plot.ranges["y"])
     ax.set(
         xlim=plot.ranges["x"],
         ylim=plot.ranges["y"],

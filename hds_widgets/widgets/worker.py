@@ -28,9 +28,12 @@ class Worker:
         self._generation = 0
         self._thread: threading.Thread | None = None
 
-    def submit(self, plan: Callable[[Check], Iterable[Callable[[], None]]]) -> None:
+    def submit(
+        self, plan: Callable[[Check], Iterable[Callable[[], None]]], interrupt: bool = True
+    ) -> None:
         with self._lock:
-            self.cancel()
+            if interrupt:
+                self.cancel()
             self._plan = plan
             if self._thread is None:
                 self._thread = threading.Thread(target=self._run, name="hds_widgets", daemon=True)

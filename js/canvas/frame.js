@@ -15,11 +15,13 @@
  * @property {[number, string][]} footnotes Text under the axis, by position.
  * @property {number[][]} fades Ranges of x that are veiled.
  * @property {number[]} time_limits First, last and step of the cursor; empty for no cursor.
- * @property {number[][]} warp Times, where they lie on the axis, and the running total at each.
+ * @property {number[][]} warp Times, where they lie on the axis, the running total at each,
+ *   and its lower and upper limits if it has them.
  * @property {number} decimals Of the running total.
  * @property {number[]} value_limits First, last and step of the strip; empty for no strip.
  * @property {number[]} reach_limits Least and greatest half-widths of strip, then window.
- * @property {number[]} fixed_reach Half-widths to draw in place of the draggable ones.
+ * @property {number[]} fixed_reach Half-widths to draw in place of the draggable ones, and how far
+ *   the middle of the strip lies above its value.
  * @property {string} gesture "point" drags points, "press" reports presses and drags to Python.
  * @property {number} time
  * @property {number} time_reach

@@ -93,7 +93,8 @@ function paintVeils(pen, frame, theme) {
 /** @type {Painter} */
 function paintStrip(pen, frame, theme) {
   if (!frame.model.get("value_limits").length) return;
-  const [centre, reach] = [frame.model.get("value"), frame.reaches()[0]];
+  const [reach, , shift = 0] = frame.reaches();
+  const centre = frame.model.get("value") + shift;
   const [top, bottom] = [frame.y(centre + reach), frame.y(centre - reach)];
   pen.fillStyle = pen.strokeStyle = theme.accent;
   pen.lineWidth = reach ? 1.2 : 2;
@@ -122,10 +123,12 @@ function paintCursor(pen, frame, theme) {
   pen.lineTo(x + 5, frame.top);
   pen.lineTo(x, frame.top + 7);
   pen.fill();
-  const [times, , totals] = model.get("warp");
+  const [times, , ...lines] = model.get("warp");
   if (times) {
-    const total = totals[countUpTo(times, model.get("time"))].toFixed(model.get("decimals"));
-    caption(pen, frame, theme, `${total.replace(/^-(?=[0.]+$)/, "")} nats so far`, x, frame.top + 12);
+    const passed = countUpTo(times, model.get("time"));
+    const [total, ...limits] = lines.map((line) => line[passed].toFixed(model.get("decimals")).replace(/^-(?=[0.]+$)/, ""));
+    const interval = limits.length ? ` (${limits.join(" to ")})` : "";
+    caption(pen, frame, theme, `${total} nats so far${interval}`, x, frame.top + 12);
   }
 }
 

@@ -50,6 +50,17 @@ def test_p_values_of_noise_are_uniform():
     assert np.mean(p_values) == pytest.approx(0.55, abs=0.07)
 
 
+@pytest.mark.parametrize("estimator", [hw.SmoothHDS(), hw.NonparametricHDS(0.5, 600)])
+def test_the_noise_band_of_several_markers_is_what_shuffles_give(pbc, estimator):
+    times = np.array([600.0, 1200, 2000])
+    band = hw.permutation_test(estimator, pbc, times, replicates=200, **QUIET).envelope
+    shuffles = np.array(
+        [estimator.clone().fit(hw.shuffled(pbc, seed)).values(times) for seed in range(150)]
+    )
+    assert ((shuffles < band.lower) | (shuffles > band.upper)).mean() < 0.09
+    assert (band.upper - 1 < 3 * (np.quantile(shuffles, 0.975, axis=0) - 1)).all()
+
+
 def test_overfitting_is_part_of_the_null():
     cohort = samples.noise_on_pbc()
     test = hw.permutation_test(hw.CoxHDS(), cohort, [1000], replicates=39, **QUIET)

@@ -10,22 +10,29 @@ from hds_widgets.inference.sensitivity import SensitivityRun
 from .. import samples, slow
 
 
-def test_each_line_of_the_grid_is_the_estimator_at_those_bandwidths(pbc):
-    result = hw.sensitivity(pbc, [365, 1100])
+@pytest.mark.parametrize("strips", [False, True])
+def test_each_line_of_the_grid_is_the_estimator_at_those_bandwidths(pbc, strips):
+    result = hw.sensitivity(pbc, [365, 1100], estimator=hw.NonparametricHDS() if strips else None)
     table = result.to_frame()
     assert len(table) == 144
     marker, time = table["likelihood_score"].idxmin()
     assert (marker, time) == result.scores.best("likelihood")
-    chosen = hw.NonparametricHDS(marker, time).fit(pbc)
+    width = hw.Normalised(marker) if strips else marker
+    chosen = (hw.NonparametricHDS if strips else hw.SmoothHDS)(width, time).fit(pbc)
     assert table.loc[(marker, time), 1100] == pytest.approx(chosen.curve([1100]).estimate[0])
-    assert (
-        table.loc[(marker, time), "information"]
-        == hw.MutualInformation(marker, time).fit(pbc).estimate_
-    )
-    plausible = table.loc[table["plausible"], 1100]
-    assert f"{plausible.min():.2f} to {plausible.max():.2f}, above 1 for all" in result.sentence(
-        1100
-    )
+    information = hw.MutualInformation(width, time, method="strips" if strips else "surface")
+    assert table.loc[(marker, time), "information"] == information.fit(pbc).estimate_
+    plausible, sentence = table.loc[table["plausible"], 1100], result.sentence(1100)
+    assert f"{plausible.min():.2f} to {plausible.max():.2f}" in sentence
+    assert "Sampling error matters more" in sentence and "stays above 1" in sentence
+
+
+@pytest.mark.parametrize("estimator", [hw.SmoothHDS(), hw.NonparametricHDS()])
+def test_steady_estimates_above_one_are_no_verdict_if_the_interval_includes_it(estimator):
+    cohort = hw.datasets.pbc(["age"])
+    result = hw.sensitivity(cohort, [600], estimator=estimator)
+    assert result.plausible_values(600).min() > 1.01
+    assert "includes 1, so the data do not show" in result.sentence(600)
 
 
 def test_a_grid_of_ones_own(pbc):
@@ -113,7 +120,7 @@ def test_an_interrupted_grid_carries_on(pbc):
         run.reach_verdict(give_up)
     assert run.has_information.sum() == 50 and not run.has_verdict
     run.reach_verdict(lambda done, total: None)
-    whole = hw.sensitivity(pbc, [365, 1100])
+    whole = hw.sensitivity(pbc, [365, 1100], estimator=hw.NonparametricHDS())
     assert run.sentence(365) == whole.sentence(365) and not run.has_curve.all()
     list(run.add_curves(lambda done, total: None))
     assert run.result.to_frame().equals(whole.to_frame())

@@ -135,7 +135,7 @@ def test_corrected_information(tied):
     frame = samples.table(seed=3, tied=tied)
     data = slow.Data.of(frame)
     ratios, shares = slow.box_log_ratios(data, 0.5, 0.375), slow.conditional_shares(data)
-    information = hw.MutualInformation(0.5, 0.375).fit(samples.cohort(frame))
+    information = hw.MutualInformation(0.5, 0.375, method="strips").fit(samples.cohort(frame))
     assert information.estimate_ == pytest.approx(ratios @ shares)
     assert information.support_ == pytest.approx(shares.sum())
     expected = [

@@ -1,6 +1,7 @@
 """What must hold for every estimator."""
 
 import pickle
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ import hds_widgets as hw
 from .. import samples
 
 HDS = [
+    hw.SmoothHDS,
     hw.CoxHDS,
     hw.LocalCoxHDS,
     hw.RiskSetHDS,
@@ -19,7 +21,8 @@ HDS = [
     hw.NonparametricHDS,
     hw.GraphicalHDS,
 ]
-ALL = [*HDS, hw.MutualInformation]
+STRIP_INFORMATION = partial(hw.MutualInformation, method="strips")
+ALL = [*HDS, hw.MutualInformation, STRIP_INFORMATION]
 TIMES = np.array([0.25, 0.5, 1.0])
 
 
@@ -82,7 +85,7 @@ def test_tiny_cohorts_give_a_number_or_a_reason(kind, frame):
         assert (np.isfinite(curve.estimate) == (curve.note == "")).all()
 
 
-@pytest.mark.parametrize("kind", [hw.NonparametricHDS, hw.GraphicalHDS, hw.MutualInformation])
+@pytest.mark.parametrize("kind", [hw.NonparametricHDS, hw.GraphicalHDS, STRIP_INFORMATION])
 @pytest.mark.parametrize("corrected", [True, False])
 def test_extreme_bandwidths(kind, corrected, pbc):
     everyone = kind(1e9, 400, bias_correction=corrected).fit(pbc).curve([500, 2000])

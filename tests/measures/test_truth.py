@@ -19,7 +19,9 @@ def means(scenario, times, count=40):
             kind().fit(cohort).curve(times).estimate
             for kind in (hw.NonparametricHDS, hw.GraphicalHDS)
         ]
-        results.append([*np.ravel(curves), hw.MutualInformation().fit(cohort).extrapolated_])
+        results.append(
+            [*np.ravel(curves), hw.MutualInformation(method="strips").fit(cohort).extrapolated_]
+        )
     mean = np.mean(results, axis=0)
     return mean[:-1].reshape(2, -1), mean[-1]
 
@@ -42,7 +44,17 @@ def test_the_printed_estimators_read_signal_in_noise(pbc):
         for c in noise
     ]
     assert np.mean(hds) > 1.15
-    assert abs(np.mean([hw.MutualInformation(0.5, 400).fit(c).extrapolated_ for c in noise])) < 0.03
+    assert (
+        abs(
+            np.mean(
+                [
+                    hw.MutualInformation(0.5, 400, method="strips").fit(c).extrapolated_
+                    for c in noise
+                ]
+            )
+        )
+        < 0.03
+    )
 
 
 def test_a_u_shape_is_seen():

@@ -13,7 +13,8 @@ from .. import samples, slow
 TIMES = [0.3, 0.5, 0.8]
 ESTIMATORS = [
     hw.RiskSetHDS(), hw.PartialLikelihoodHDS(), hw.LocalCoxHDS(), hw.NonparametricHDS(), hw.GraphicalHDS(),
-    hw.MutualInformation(), hw.ConditionalHazard(0.2), hw.IncidentAUC(), hw.IncidentAUC("local_cox"),
+    hw.SmoothHDS(), hw.MutualInformation(), hw.MutualInformation(method="strips"),
+    hw.ConditionalHazard(0.2), hw.IncidentAUC(), hw.IncidentAUC("local_cox"),
     hw.IncidentAUC("mean_rank"),
 ]  # fmt: skip
 
@@ -69,7 +70,9 @@ def test_against_the_definitions():
     for estimator, values in expected.items():
         assert_allclose(estimates(estimator, cohort), values, rtol=1e-6, err_msg=repr(estimator))
     total = slow.box_log_ratios(data, 0.6, 0.3) @ slow.kaplan_meier_shares(data)
-    assert hw.MutualInformation(0.6, 0.3).fit(cohort).estimate_ == pytest.approx(total)
+    assert hw.MutualInformation(0.6, 0.3, method="strips").fit(cohort).estimate_ == pytest.approx(
+        total
+    )
 
 
 @pytest.mark.parametrize("updated", [True, False])
@@ -186,6 +189,7 @@ def test_every_extension_approaches_the_truth():
         hw.IncidentAUC(),
         hw.IncidentAUC("mean_rank"),
         hw.MutualInformation(),
+        hw.MutualInformation(method="strips"),
     ]
 
     def errors(n, seeds):
@@ -211,6 +215,7 @@ def test_every_extension_reads_noise_as_noise():
         hw.LocalCoxHDS(1.0),
         *EXTENSIONS[3:],
         hw.MutualInformation(),
+        hw.MutualInformation(method="strips"),
         hw.IncidentAUC("mean_rank"),
     ]:
         mean = np.mean([estimates(estimator, cohort, [0.5, 1, 1.5]) for cohort in cohorts])

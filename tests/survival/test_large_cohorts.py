@@ -198,7 +198,9 @@ def test_a_value_does_not_depend_on_other_times_row_order_or_units():
     for kind, settings in (
         (hw.NonparametricHDS, 2),
         (hw.GraphicalHDS, 2),
+        (hw.SmoothHDS, 2),
         (hw.MutualInformation, 2),
+        (lambda *widths: hw.MutualInformation(*widths, method="strips"), 2),
         (hw.LocalCoxHDS, 1),
     ):
         curve = kind(*[0.2, 0.3][-settings:]).fit(samples.cohort(frame)).curve()
@@ -212,7 +214,9 @@ def test_a_value_does_not_depend_on_other_times_row_order_or_units():
 def test_the_other_measures_on_the_table(kind):
     cohort = samples.large(kind, 3000)
     for corrected in (True, False):
-        binned, exact = binned_and_exact(hw.MutualInformation(bias_correction=corrected), cohort)
+        binned, exact = binned_and_exact(
+            hw.MutualInformation(bias_correction=corrected, method="strips"), cohort
+        )
         # A running integral starts at zero, so it is judged against its end.
         assert_allclose(binned.estimate, exact.estimate, atol=0.01 * exact.estimate[-1], rtol=0)
     for estimator in (hw.IncidentAUC(), hw.IncidentAUC("mean_rank")):
@@ -235,7 +239,7 @@ def test_a_long_strip_is_smoothed_as_its_events_are():
 @pytest.mark.parametrize("seed", [5, 6])
 def test_the_last_few_events_do_not_bias_the_information_of_a_large_cohort(seed):
     noise = hw.scenarios.Noise().sample(200_000, seed)
-    assert abs(hw.MutualInformation(0.37, 0.19).fit(noise).estimate_) < 0.001
+    assert abs(hw.MutualInformation(0.37, 0.19, method="strips").fit(noise).estimate_) < 0.001
 
 
 @pytest.mark.parametrize("kind", ["normal", "rounded", "late entry", "several markers"])
@@ -281,7 +285,9 @@ def test_no_estimator_makes_an_n_by_n_array():
         hw.LocalCoxHDS(2.0),
         hw.NonparametricHDS(),
         hw.GraphicalHDS(),
+        hw.SmoothHDS(),
         hw.MutualInformation(),
+        hw.MutualInformation(method="strips"),
         hw.CumulativeAUC(),
         hw.BrierScore(),
     ):

@@ -50,7 +50,7 @@ def visit_every_tab(explorer):
 
 def test_it_opens_on_the_default_estimators(explore, pbc):
     explorer = explore(pbc)
-    assert_array_equal(explorer.curve.estimate, hw.NonparametricHDS().fit(pbc).curve().estimate)
+    assert_array_equal(explorer.curve.estimate, hw.SmoothHDS().fit(pbc).curve().estimate)
     assert explorer.information.estimate_ == hw.MutualInformation().fit(pbc).estimate_
     assert explorer.curve.score == "apparent"
 
@@ -119,20 +119,20 @@ def test_bad_traits_are_refused(explore, pbc, name, value):
 
 
 def test_a_stale_band_is_never_drawn_and_axes_hold_still(explore, pbc):
-    explorer = explore(pbc)
+    explorer = explore(pbc, estimator="nonparametric")
     explorer.wait()
     hds = panels(explorer)[0]
     ranges = [dict(plot.ranges) for panel in panels(explorer) for plot in panel.plots]
     assert len(hds.band.y) and "95% CI" in panels(explorer)[-1].heading.value
     explorer.time = 2000
-    assert len(hds.band.y)
+    assert len(hds.band.y) and "95% CI" not in panels(explorer)[-1].heading.value
     explorer.marker_bandwidth, explorer.time_bandwidth = 0.1, 100
     assert not len(hds.band.y) and "95% CI" not in panels(explorer)[-1].heading.value
     assert ranges == [plot.ranges for panel in panels(explorer) for plot in panel.plots]
 
 
 def test_empty_plots_say_why_and_recover(explore, pbc):
-    explorer = explore(pbc)
+    explorer = explore(pbc, estimator="nonparametric")
     hds, _, _, strips, _ = panels(explorer)
     explorer.time_bandwidth, explorer.marker_value = 1e-6, 99
     assert "No estimate" in hds.main.layer.message

@@ -66,7 +66,7 @@ def test_a_sketch_says_so_and_gives_way_to_the_curve(explorer, name, kind):
 
 
 def test_the_sentence_alone_settles_too():
-    board = hw.panels(samples.cohort(samples.table(n=3000)), "sentence")
+    board = hw.panels(samples.cohort(samples.table(n=3000)), "sentence", estimator="nonparametric")
     assert "about" in board.panels[0].heading.value
     board.wait()
     assert "about" not in board.panels[0].heading.value
@@ -74,11 +74,19 @@ def test_the_sentence_alone_settles_too():
 
 
 def test_the_first_drawing_is_no_sketch(explorer):
-    assert_array_equal(panel(explorer, "HDS").curve.y, explorer.curve.estimate)
+    board = hw.panels(explorer.cohort, estimator="nonparametric")
+    assert_array_equal(board.panels[0].curve.y, board.view.curve().estimate)
+    board.close()
+
+
+def test_the_default_needs_no_sketch(explorer):
+    explorer.marker_bandwidth = 0.21
+    expected = hw.SmoothHDS(0.21).fit(explorer.cohort).curve()
+    assert_array_equal(panel(explorer, "HDS").curve.y, expected.estimate)
 
 
 def test_python_never_gets_the_sketch(explorer):
-    explorer.marker_bandwidth = 0.21
+    explorer.estimator, explorer.marker_bandwidth = "nonparametric", 0.21
     expected = hw.NonparametricHDS(0.21).fit(explorer.cohort).curve()
     assert_array_equal(explorer.curve.estimate, expected.estimate)
 

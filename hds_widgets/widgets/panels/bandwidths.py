@@ -12,9 +12,9 @@ from ...figures import geometry
 from ...figures.scene import Scene
 from ...inference.sensitivity import patil_scores
 from ...measures.mutual_information import information_decimals
-from ...measures.style import BLUE, GREEN, GREY, ORANGE, number, time_label
+from ...measures.style import BLUE, GREEN, GREY, ORANGE, log_range, number, time_label
+from ...survival.bandwidths import Normalised
 from ...survival.kernels import KERNELS
-from ...survival.selection import surrounding_scores
 from ..layer import dot, rgb
 from ..panel import RESCALING, Panel
 from ..parts import key, problem, row, switch, title
@@ -22,7 +22,6 @@ from ..state import State
 from ..worker import Check
 
 WORKING = "Trying every pair of bandwidths…"
-QUICK_VERDICT_ROWS = 600
 
 
 class NeedsGrid(Panel):
@@ -32,9 +31,8 @@ class NeedsGrid(Panel):
 
     def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
         run = scene.view.grid()
-        if not run.has_verdict or run.worded[0] != scene.time:
+        if not run.has_verdict:
             run.reach_verdict(check)
-            run.sentence(scene.time)
             yield
 
 
@@ -54,7 +52,7 @@ class GridPanel(Panel):
         self, scene: Scene, strength: Floats, colour: str, best: list[tuple[float, float]]
     ) -> None:
         settings = scene.view.settings
-        scores = surrounding_scores(scene.view.cohort, settings.kernel)
+        scores = scene.view.bandwidth_scores()
         across, up = (
             geometry.log_edges(scores.time_bandwidths),
             geometry.log_edges(scores.marker_bandwidths),
@@ -71,9 +69,11 @@ class GridPanel(Panel):
     def _pressed(self, change: Any) -> None:
         time, marker, _ = change["new"]
         with self.state.redraws.batch():
-            self.state.marker_bandwidth, self.state.time_bandwidth = (
+            marker, self.state.time_bandwidth = (
                 float(f"{10**value:.3g}") for value in (marker, time)
             )
+            uses_strips = self.state.view.settings.uses_strips
+            self.state.marker_bandwidth = Normalised(marker) if uses_strips else marker
 
 
 class ScorePanel(GridPanel):
@@ -90,7 +90,7 @@ class ScorePanel(GridPanel):
         self.assemble(self.main, self.rule)
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
-        scores = surrounding_scores(scene.view.cohort, scene.view.settings.kernel)
+        scores = scene.view.bandwidth_scores()
         excess = getattr(scores, scene.rule) - getattr(scores, scene.rule).min()
         self.paint(
             scene, np.exp(-excess / (np.median(excess) or 1)), BLUE, [scores.best(scene.rule)]
@@ -100,7 +100,10 @@ class ScorePanel(GridPanel):
             key("●", ORANGE, "best"),
             key("○", "inherit", "in use; click to move"),
         )
-        self.heading.value = title("Cross-validation", *keys)
+        is_marginal = scene.rule == "likelihood" and not scene.view.settings.uses_strips
+        self.heading.value = title(
+            "Marginal likelihood" if is_marginal else "Cross-validation", *keys
+        )
 
 
 class InformationGridPanel(NeedsGrid, GridPanel):
@@ -129,7 +132,7 @@ class FanPanel(NeedsGrid):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.main = plot = self.time_plot(
-            "HDS for every pair of bandwidths", "HDS(t)", at_risk=True
+            "HDS for every pair of bandwidths", "HDS(t)", at_risk=True, ratios=True
         )
         self.rest, self.plausible = (
             plot.line(GREY, width=0.6, opacities=[0.2]),
@@ -140,17 +143,20 @@ class FanPanel(NeedsGrid):
         self.assemble(plot)
 
     def prepare(self, scene: Scene) -> None:
-        scene.view.strip_curve()
+        scene.view.smoother_curve()
 
     def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
         yield from super().follow_up(scene, check)
+        scene.view.grid().sentence(scene.time, check)  # the verdict must not wait for the rest
+        yield
         yield from scene.view.grid().add_curves(check)
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
         view, plot = scene.view, self.main
-        curve, run = view.strip_curve(), view.known_grid()
-        if changed & RESCALING:
-            plot.set_range(y=geometry.hds_domain([curve]))
+        curve, run = view.smoother_curve(), view.known_grid()
+        if changed & (RESCALING | {"estimator", "results"}):
+            plausible = [] if run is None else [run.result.hds[run.result.plausible].ravel()]
+            plot.set_range(y=log_range([curve.estimate, *plausible], []))
         plot.draw(self.curve, curve.times, curve.estimate)
         for mark, wanted in ((self.rest, False), (self.plausible, True)):
             lines = (
@@ -216,11 +222,16 @@ class VerdictPanel(NeedsGrid):
         state.redraws.add(self)
 
     def follows_cursor(self, scene: Scene) -> bool:
-        return len(scene.view.cohort.rows) > QUICK_VERDICT_ROWS
+        return True
+
+    def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
+        yield from super().follow_up(scene, check)
+        scene.view.grid().sentence(scene.time, check)
+        yield
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
         run, text = scene.view.known_grid(), WORKING
-        if run is not None and (run.worded[0] == scene.time or not self.follows_cursor(scene)):
+        if run is not None and run.worded[0] == scene.time:
             text = run.sentence(scene.time)
         self.heading.value = f'<div role="status">{escape(text)}</div>'
 

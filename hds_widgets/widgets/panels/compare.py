@@ -11,7 +11,7 @@ from ...data.errors import DataError
 from ...figures import geometry, words
 from ...figures.scene import Scene
 from ...measures.curve import Curve
-from ...measures.style import BLUE, GREY, SERIES
+from ...measures.style import BLUE, GREY, SERIES, log_range
 from ..panel import RESCALING, Panel
 from ..parts import key, row, styled, title
 from ..state import State
@@ -29,7 +29,7 @@ class MarkersPanel(Panel):
         super().__init__(state)
         self.names = state.cohort.marker_names[: geometry.MOST_MARKERS]
         self.main = plot = self.time_plot(
-            "HDS of each marker", "HDS(t)", at_risk=True, height=HEIGHT
+            "HDS of each marker", "HDS(t)", at_risk=True, height=HEIGHT, ratios=True
         )
         plot.rule(1)
         self.alone = [
@@ -47,11 +47,10 @@ class MarkersPanel(Panel):
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
         view, plot = scene.view, self.main
         together = view.variant_curve(view.original.marker_names)
-        alone, lines, keys = [], [], [key("━", "inherit", "all together")]
+        lines, keys = [], [key("━", "inherit", "all together")]
         for number, name in enumerate(self.names):
             try:
-                alone.append(view.variant_curve((name,)))
-                lines.append(alone[-1].estimate)
+                lines.append(view.variant_curve((name,)).estimate)
             except DataError:
                 name += " (no fit)"
                 lines.append(np.full(len(view.times), np.nan))
@@ -59,7 +58,7 @@ class MarkersPanel(Panel):
                 key("━" if number < len(SERIES) else "╍", SERIES[number % len(SERIES)], name)
             )
         if changed & (RESCALING | {"estimator"}):
-            plot.set_range(y=geometry.hds_domain([together, *alone]))
+            plot.set_range(y=log_range([together.estimate, *lines], []))
         plot.draw(self.together, view.times, together.estimate)
         plot.draw(self.alone[0], view.times, lines[: len(SERIES)])
         plot.draw(self.alone[1], view.times, lines[len(SERIES) :])
@@ -98,7 +97,11 @@ class RatioPanel(Panel):
             )
             self.redraws_on(choice)
         self.main = plot = self.time_plot(
-            "Ratio of two HDS curves", "HDS ratio, new / old", at_risk=True, height=HEIGHT
+            "Ratio of two HDS curves",
+            "HDS ratio, new / old",
+            at_risk=True,
+            height=HEIGHT,
+            ratios=True,
         )
         self.band = plot.area(BLUE)
         plot.rule(1)
@@ -112,26 +115,29 @@ class RatioPanel(Panel):
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
         view, plot, pair = scene.view, self.main, (self.new.value, self.old.value)
-        banded: Curve | None = view.known("ratio", *pair)
+        banded: Curve | None = view.known("latest ratio", *pair)
         self.sentence.value = escape(words.ratio_sentence(view, *pair, scene.time))
         if changed == {"time"}:
             return
         new, old = (view.variant_curve(markers).estimate for markers in pair)
         ratio = divide(new, old)
-        if changed & (RESCALING | {"estimator"}):
-            plot.set_range(y=(0, geometry.round_up(1.7 * geometry.typical_top([ratio], 1.2))))
+        if changed & (RESCALING | {"estimator", "results"}):
+            plot.set_range(y=log_range([ratio], [banded.lower, banded.upper] if banded else []))
         plot.draw(self.line, view.times, ratio)
         if banded is None:
             plot.draw(self.band)
         else:
-            plot.draw_band(self.band, view.times, banded.lower, banded.upper)
+            plot.draw_band(self.band, view.times, banded.lower[:-1], banded.upper[:-1])
         self.heading.value = title(
             "Ratio", key("▇", BLUE + "55", "95% CI") if banded else key("…", GREY, "resampling")
         )
 
     def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
-        scene.view.ratio(self.new.value, self.old.value, progress=check)
+        scene.view.ratio(self.new.value, self.old.value, scene.time, progress=check)
         yield
+
+    def resamples_at_cursor(self, scene: Scene) -> bool:
+        return True
 
     def fail(self, message: str) -> None:
         self.sentence.value = ""

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from ...data.arrays import Floats
 from ...figures import geometry
 from ...figures.scene import Scene
@@ -22,7 +24,7 @@ class HDSPanel(Panel):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.main = plot = self.time_plot("HDS against time", "HDS(t)", at_risk=True)
+        self.main = plot = self.time_plot("HDS against time", "HDS(t)", at_risk=True, ratios=True)
         plot.layer.styles = [dot(ORANGE, 2.4)]
         self.band, self.others = plot.area(BLUE), plot.line(GREY, width=1, opacities=[0.55] * 6)
         plot.rule(1)
@@ -47,11 +49,10 @@ class HDSPanel(Panel):
             view.curve()
         curve = scene.banded_curve(live=True)
         baseline = [view.baseline_curve()] if scene.show_baseline else []
-        if changed & (RESCALING | {"estimator", "show_baseline", "shuffle"}):
-            low, high = geometry.hds_domain([curve, *baseline])
-            if not changed & RESCALING:
-                low, high = min(low, plot.ranges["y"][0]), max(high, plot.ranges["y"][1])
-            plot.set_range(y=(low, high))
+        if changed & (RESCALING | OVERLAYS | {"estimator", "shuffle", "results"}):
+            needed = geometry.hds_domain([curve, *baseline], self._event_ratios(scene))
+            anew = changed & (RESCALING | {"estimator"})
+            plot.set_range(y=needed if anew else geometry.steadied(plot.ranges["y"], needed))
         plot.draw(self.curve, curve.times, curve.estimate)
         plot.draw_band(self.band, curve.times, curve.lower, curve.upper)
         self.band.fill_colors = [GREY if scene.band == "noise" else BLUE]
@@ -66,6 +67,8 @@ class HDSPanel(Panel):
 
         exact = view.known("curve")
         keys = [key("━", BLUE, exact.title if exact else f"{curve.label}, sketched")]
+        if exact and exact.cautions:
+            keys.insert(0, key("⚠", ORANGE, "model in doubt: choose Smooth"))
         if scene.band != "none":
             failed = f" ({curve.failed} fits failed)" if curve.failed else ""
             name = BAND_NAMES[scene.band] + failed if curve.interval else "resampling…"
@@ -89,17 +92,16 @@ class HDSPanel(Panel):
         yield
         scene.compute_band(check)
         yield
-        if scene.show_baseline:
-            scene.view.baseline_ratio(progress=check)
-            yield
 
     def _show_events(self, scene: Scene) -> None:
-        fitted = scene.view.live_fit()
-        if scene.show_events and hasattr(fitted, "event_values"):
-            events, times, subjects = geometry.shown_events(scene.view.cohort)
-            self.main.layer.show_points(times, fitted.event_values(events), 0, subjects)
+        if len(ratios := self._event_ratios(scene)):
+            _, times, subjects = geometry.shown_events(scene.view.cohort)
+            self.main.layer.show_points(times, self.main.heights(ratios), 0, subjects)
         else:
             self.main.layer.points = b""
+
+    def _event_ratios(self, scene: Scene) -> Floats:
+        return geometry.shown_ratios(scene.view.live_fit()) if scene.show_events else np.empty(0)
 
 
 def _subject(scene: Scene) -> tuple[object, str]:

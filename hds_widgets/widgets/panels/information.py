@@ -28,7 +28,7 @@ def draw_integral(
         plot.layer.warp = [
             area.times.tolist(),
             area.edges.round(5).tolist(),
-            area.running.round(plot.layer.decimals + 1).tolist(),
+            *np.vstack([area.running, area.limits]).round(plot.layer.decimals + 2).tolist(),
         ]
         plot.layer.show_points(area.event_positions, area.event_heights, style, subjects)
 
@@ -54,19 +54,20 @@ class InformationPanel(Panel):
         scene.view.information()
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
-        self.heading.value = title("Mutual information", note=words.information_summary(scene.view))
+        test = f"{words.p_text(scene.view)}; " * (scene.band == "noise")
+        summary = test + words.information_summary(scene.view)
+        self.heading.value = title("Mutual information", note=summary)
         if changed <= {"results", "band"}:
             return
         plot, area = self.main, geometry.integral(scene.view)
-        plot.set_range(x=(0, min(geometry.round_up(area.edges[-1]), 1)))
+        if changed & (RESCALING | {"shuffle", "estimator"}) or area.edges[-1] > plot.ranges["x"][1]:
+            plot.set_range(x=(0, min(geometry.round_up(1.03 * area.edges[-1]), 1)))
         if changed & RESCALING:
             plot.set_range(y=geometry.log_ratio_domain(area.event_heights))
         plot.draw(self.smooth, area.smooth_positions, area.smooth)
         draw_integral(plot, self.area, area, geometry.shown_events(scene.view.cohort)[2])
 
     def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
-        if scene.band == "noise":
-            scene.view.information_test(progress=check)
-        elif scene.band != "none":
+        if scene.band != "none" and scene.view.settings.uses_strips:
             scene.view.information_interval(progress=check)
-        yield
+            yield

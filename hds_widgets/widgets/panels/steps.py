@@ -24,7 +24,7 @@ STEPS = {
     "hds": {
         "Hazards": HAZARDS,
         "Ratios": "Divide the one by the other: how many times the marker raised this subject's predicted hazard.",
-        "Average": "Average the ratios of the events near each time. That is the graphical HDS(t).",
+        "Average": "Average the ratios of the events near each time. That is HDS(t).",
     },
     "information": {
         "Hazards": HAZARDS,

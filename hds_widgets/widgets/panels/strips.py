@@ -3,7 +3,7 @@
 import ipywidgets
 import numpy as np
 
-from ...figures import geometry
+from ...figures import geometry, hazards
 from ...figures.scene import Scene
 from ...measures.style import BLUE, GREY, ORANGE
 from ...survival.score import score_name
@@ -16,7 +16,7 @@ from ..state import State
 
 
 class StripsPanel(Panel):
-    watches = (Panel.watches - {"estimator", "bias_correction"}) | {"marker_value"}
+    watches = Panel.watches | {"marker_value"}
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -24,7 +24,12 @@ class StripsPanel(Panel):
         self.cumulative = self.time_plot(
             "Cumulative hazard in the strip", "Cumulative hazard", x_ticks=4, left=48
         )
-        self.lines = [plot.line(GREY, BLUE) for plot in (self.hazard, self.cumulative)]
+        self.observed, self.lines = (
+            [plot.line(*colours, width=width) for plot in (self.hazard, self.cumulative)]
+            for colours, width in (([ORANGE], 1.5), ([GREY, BLUE], 2.5))
+        )
+        self.keys_inset = ipywidgets.HTML(**styled("inset"))
+        self.cumulative.children = [*self.cumulative.children, self.keys_inset]
         self.heat: Plot | None = None
         self.body = ipywidgets.HBox([self.hazard, self.cumulative], **styled("pair"))
         self.all_strips = self.redraws_on(
@@ -44,10 +49,10 @@ class StripsPanel(Panel):
 
     def _show_curves(self, scene: Scene, changed: frozenset[str]) -> None:
         view, plots = scene.view, (self.hazard, self.cumulative)
-        curves = geometry.strip_curves(view, scene.marker_value)
-        if changed & RESCALING:
-            high_risk = geometry.strip_curves(view, geometry.marker_quantile(view.cohort, 0.9))
-            low_risk = geometry.strip_curves(view, geometry.marker_quantile(view.cohort, 0.1))
+        curves = hazards.strip_curves(view, scene.marker_value)
+        if changed & (RESCALING | {"estimator"}):
+            high_risk = hazards.strip_curves(view, geometry.marker_quantile(view.cohort, 0.9))
+            low_risk = hazards.strip_curves(view, geometry.marker_quantile(view.cohort, 0.1))
             for plot, *shown in zip(plots, curves, high_risk, low_risk, strict=True):
                 plot.set_range(
                     y=(
@@ -57,13 +62,21 @@ class StripsPanel(Panel):
                         ),
                     )
                 )
-        members, events = geometry.strip_size(view, scene.marker_value)
-        for plot, line, values in zip(plots, self.lines, curves, strict=True):
-            plot.draw(line, geometry.hazard_times(view.original), values)
+        members, events = hazards.strip_size(view, scene.marker_value)
+        times, is_fitted = hazards.hazard_times(view.original), not view.settings.uses_strips
+        for plot, line, observed, values in zip(
+            plots, self.lines, self.observed, curves, strict=True
+        ):
+            plot.draw(line, times, values[[0, -1]])
+            plot.draw(observed, times, values[1] if is_fitted else ())
             plot.layer.message = "" if members else "Nobody is in this strip. Move or widen it."
-        noun = "rows" if view.cohort.has_updates else "in strip"
+        noun = "rows" if view.cohort.has_updates else "subjects"
         size = f"{members:,} {noun}" + f", {events:,} events" * (members < 1000)
-        self.heading.value = title("Hazard strips", key("━", BLUE, size), key("━", GREY, "all"))
+        keys = [key("━", BLUE, "strip")]
+        if is_fitted:
+            keys = [key("━", BLUE, "fitted"), key("─", ORANGE, "observed")]
+        self.keys_inset.value = "<br>".join([*keys, key("━", GREY, "everyone")])
+        self.heading.value = title("Hazard strips", note=size)
 
     def _show_heat_map(self, scene: Scene, changed: frozenset[str]) -> None:
         view = scene.view
@@ -75,11 +88,11 @@ class StripsPanel(Panel):
         self.heat.set_range(y=geometry.marker_domain(view.cohort))
         self.heat.axes["y"].label = score_name(view.cohort)[:32]
         self.heat.layer.value_limits = limits(self.state.sliders.marker_value)
-        ratio, times = geometry.hazard_ratio_map(view), geometry.hazard_times(view.original)
+        ratio, times = hazards.hazard_ratio_map(view), hazards.hazard_times(view.original)
         colours = np.where(ratio[..., None] > 0, rgb(ORANGE), rgb(BLUE))
         extent = (*geometry.padded(times[0], times[-1], 0.005), *self.heat.ranges["y"])
         self.heat.layer.show_image(colours, np.abs(ratio) * 0.9 + 0.04, extent)
-        limit = f"{geometry.HEAT_LIMIT:g}"
+        limit = f"{hazards.HEAT_LIMIT:g}"
         self.heading.value = title(
             "Hazard strips", key("▇", BLUE, f"1/{limit}"), key("▇", ORANGE, f"{limit} × everyone's")
         )

@@ -8,6 +8,7 @@ from ...data.cohort import Cohort
 from ...figures import geometry
 from ...figures.scene import Scene
 from ...measures.style import BLUE, GREY, ORANGE, number
+from ...survival.bandwidths import Nearest, Normalised
 from ..layer import dot, rgb
 from ..panel import Panel
 from ..parts import key, title
@@ -41,11 +42,7 @@ class SubjectsPanel(Panel):
             layer.reach_limits = [
                 float(10**end) for slider in widths for end in (slider.min, slider.max)
             ]
-            layer.fixed_reach = (
-                list(geometry.reaches(view, scene.marker_value, scene.time))
-                if view.settings.nearest
-                else []
-            )
+            layer.fixed_reach = _fixed_reach(scene)
 
     def _draw_subjects(self, cohort: Cohort) -> None:
         plot, layer = self.main, self.main.layer
@@ -96,6 +93,16 @@ class SubjectsPanel(Panel):
     def fail(self, message: str) -> None:
         self._drawn = None
         super().fail(message)
+
+
+def _fixed_reach(scene: Scene) -> list[float]:
+    """The strip and the window, where they are not the sliders' own half-widths."""
+    strips = scene.view.strips()
+    if not isinstance(strips.marker_width, Nearest | Normalised):
+        return []
+    low, high = strips.edges(scene.marker_value)
+    along = float(strips.time_reach(np.array([scene.time]))[0])
+    return [(high - low) / 2, along, (high + low) / 2 - scene.marker_value]
 
 
 def _fullness(counts: Floats) -> Floats:

@@ -11,7 +11,7 @@ from traitlets import Enum, Float, Int, link
 
 from ...figures import geometry
 from ...figures.sampling import SCENARIOS, Draw, Experiment, Pile
-from ...measures.catalog import HDS_ESTIMATORS
+from ...measures.catalog import DEFAULT_ESTIMATOR, HDS_ESTIMATORS
 from ...measures.style import BLUE, GREY, ORANGE
 from ..layer import dot
 from ..parts import grid, key, row, styled, title
@@ -35,7 +35,7 @@ class SamplingLab(LessonWidget):
     correlation = Float(-0.7, min=-0.9, max=0)
     n = Int(300, min=50, max=2000)
     censoring = Float(0.25, min=0, max=0.8)
-    estimator = Enum(list(HDS_ESTIMATORS), "nonparametric")
+    estimator = Enum(list(HDS_ESTIMATORS), DEFAULT_ESTIMATOR)
     smoothing = Float(1, min=0.25, max=4)
     time = Float(0)
 
@@ -44,7 +44,7 @@ class SamplingLab(LessonWidget):
         self._worker = Worker(self.lock)
         self._wanted = 1
         self.hds, self.sample = (
-            self.plot("HDS of each sample", "Time", "HDS(t)"),
+            self.plot("HDS of each sample", "Time", "HDS(t)", ratios=True),
             self.plot("The latest sample", "Time", "Marker"),
         )
         self.coverage, self.auc = (
@@ -170,7 +170,7 @@ class SamplingLab(LessonWidget):
             ]
         self.coverage.draw(self._nominal, self.coverage.ranges["x"], [0.95, 0.95])
         if anew:
-            self.hds.set_range(y=(0, 7) if self.scenario == "normal" else (0.8, 2.2))
+            self.hds.set_range(y=(0.8, 8) if self.scenario == "normal" else (0.8, 2.2))
             self.sample.set_range(y=experiment.marker_range)
             self.time = float(experiment.times[len(experiment.times) // 3])
 

@@ -44,10 +44,10 @@ class ToyCohort(LessonWidget):
         self.frame, self._showing = START.copy(), False
         self.people = self.plot("Twenty subjects to drag", "Time", "Marker", height=416)
         self.hds, self.auc = (
-            self.plot("HDS of the toy cohort", "Time", "HDS(t)"),
+            self.plot("HDS of the toy cohort", "Time", "HDS(t)", ratios=True),
             self.plot("AUC of the toy cohort", "Time", "AUC(t)"),
         )
-        for plot, span in zip(self.plots, ((0, 10), (0, 6), (0, 1.02)), strict=True):
+        for plot, span in zip(self.plots, ((0, 10), (0.3, 20), (0, 1.02)), strict=True):
             plot.set_range(x=(0, 10), y=span)
         self.hds.rule(1)
         self.auc.rule(0.5)

@@ -1,0 +1,99 @@
+"""HDS(t) from a smooth surface of the log hazard over marker and time."""
+
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from ..data.arrays import Floats, Ints
+from ..data.cohort import Cohort
+from ..hazard.dependence import dependence_p_value
+from ..hazard.intervals import SquaredMeasure
+from ..hazard.surface import Sections, surface_for
+from ..survival.bandwidths import Bandwidth
+from .estimator import Estimate, HDSEstimator
+from .event_points import event_table
+from .scales import bounded_exp
+
+
+class SmoothHDS(HDSEstimator):
+    """HDS(t) from a penalised surface of the log hazard over the marker's ranks and time.
+
+    The data choose between no effect, Cox's model, a bend, a threshold and a drift over time.
+    ``curve()`` has a pointwise interval and a simultaneous band, which need no resampling. With
+    several markers, the optimism of their fitted Cox score is taken off.
+
+    Parameters
+    ----------
+    marker_bandwidth, time_bandwidth
+        Half-widths in the data's units, ``Nearest(k)``, or "auto" for the data's own choice. Narrow
+        ones follow the data. One that spans the markers gives a monotone effect, and one that
+        spans the follow-up a constant effect.
+
+    Attributes
+    ----------
+    marker_bandwidth_, time_bandwidth_
+        The bandwidths in use.
+    p_value_
+        The test of any dependence between marker and hazard. It ignores the bandwidths.
+    """
+
+    label = "Smooth"
+
+    def __init__(
+        self, marker_bandwidth: Bandwidth = "auto", time_bandwidth: Bandwidth = "auto"
+    ) -> None:
+        self.marker_bandwidth, self.time_bandwidth = marker_bandwidth, time_bandwidth
+
+    def _fit(self, cohort: Cohort) -> None:
+        vars(self).pop("_on_default_times", None)
+        self._surface = surface = surface_for(cohort, self.marker_bandwidth, self.time_bandwidth)
+        self.marker_bandwidth_, self.time_bandwidth_ = surface.marker_width, surface.time_width
+
+    @property
+    def p_value_(self) -> float:
+        return dependence_p_value(self.cohort_)
+
+    def under_null(self) -> Self:
+        """Automatic bandwidths stay automatic: noise chooses far wider ones than a real marker."""
+        return self.clone()
+
+    def event_values(self, events: Ints | slice = slice(None)) -> Floats:
+        """The fitted hazard ratios of these events, numbered in order of time."""
+        return self._surface.event_ratios(events)
+
+    def points(self) -> pd.DataFrame:
+        """The events whose mean is HDS(t): ``time``, ``marker`` and the fitted ``ratio``."""
+        return event_table(self.cohort_, ratio=self.event_values())
+
+    def _log_hds(self, times: Floats) -> SquaredMeasure:
+        surface, sections = self._surface, self._surface.at(times)
+        hds = _hds(sections)
+        cases = sections.shares * sections.ratio
+        squared = cases * sections.ratio / hds[:, None]
+        errors = surface.errors(
+            sections, 2 * (squared - cases), squared - 2 * cases + sections.shares
+        )
+        allowance = surface.unresolved(sections) + surface.optimism_spread
+        return SquaredMeasure(np.log(hds), errors, surface.optimism, allowance)
+
+    @cached_property
+    def _on_default_times(self) -> tuple[SquaredMeasure, float]:
+        """The band holds over the default times, whichever times are asked for."""
+        measure = self._log_hds(self._default_times())
+        return measure, measure.simultaneous_critical()
+
+    def _estimate(self, times: Floats, with_se: bool) -> Estimate:
+        if not with_se:
+            hds = _hds(self._surface.at(times))
+            return Estimate(np.exp(np.maximum(np.log(hds) - self._surface.optimism, 0)))
+        measure, critical = self._on_default_times
+        if not np.array_equal(times, self._default_times()):
+            measure = self._log_hds(times)
+        hds, limits = np.exp(measure.estimate), measure.limits(critical, self.p_value_)
+        return Estimate(hds, hds * measure.se, limits=bounded_exp(limits))
+
+
+def _hds(sections: Sections) -> Floats:
+    return np.maximum(np.vecdot(sections.shares, sections.ratio**2), 1)

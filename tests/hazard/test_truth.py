@@ -1,0 +1,72 @@
+"""The default estimator against known truths; ``benchmarks/surface.py`` has the long studies."""
+
+import numpy as np
+import pytest
+
+import hds_widgets as hw
+from hds_widgets.hazard.dependence import dependence_p_value
+
+from .. import laws, samples
+
+
+def errors(law, n, count):
+    curves = [hw.SmoothHDS().fit(law.sample(n, seed)).curve(law.times) for seed in range(count)]
+    return np.log([[one.estimate, one.lower, one.upper] for one in curves] / law.hds).transpose(
+        1, 0, 2
+    )
+
+
+@pytest.mark.parametrize("name", [*laws.SIGNALS, *laws.NOISE, *laws.DESIGNS])
+def test_bias_and_coverage(name):
+    estimate, lower, upper = errors(laws.LAWS[name], 500, 100)
+    allowed = {"step": 0.10, "noise": 0.03}.get(name, 0.06)
+    assert np.abs(estimate.mean(axis=0)).max() < allowed
+    assert ((lower <= 1e-9) & (upper >= -1e-9)).mean(axis=0).min() >= 0.9
+    assert np.median(upper - lower) < 0.5
+
+
+@pytest.mark.parametrize("name", ["step", "normal", "eight periods"])
+def test_it_converges(name):
+    assert np.abs(errors(laws.LAWS[name], 100_000, 2)[0].mean(axis=0)).max() < 0.02
+
+
+@pytest.mark.parametrize("name", ["normal", "U-shaped", "step", "noise"])
+def test_information(name):
+    law = laws.LAWS[name]
+    values = [hw.MutualInformation().fit(law.sample(500, seed)).extrapolated_ for seed in range(60)]
+    assert np.mean(values) == pytest.approx(law.information, rel=0.1, abs=0.01)
+
+
+def test_the_test_keeps_its_level_and_finds_the_u():
+    def rejected(name, count):
+        cohorts = (laws.LAWS[name].sample(150, seed) for seed in range(count))
+        return np.mean([dependence_p_value(cohort) < 0.05 for cohort in cohorts])
+
+    assert 0.03 < rejected("noise", 600) < 0.07
+    assert rejected("U-shaped", 30) == 1
+
+
+def test_twenty_noise_markers_do_not_look_predictive():
+    fits = [hw.SmoothHDS().fit(samples.noise_on_pbc(seed)) for seed in range(200)]
+    curves = [fitted.curve([500, 1500, 2500]) for fitted in fits]
+    assert np.mean([curve.estimate for curve in curves]) < 1.08
+    assert np.mean([curve.lower > 1 for curve in curves]) <= 0.05
+    assert np.mean([fitted.p_value_ < 0.05 for fitted in fits]) <= 0.1
+
+
+def test_a_modest_marker_with_few_events_is_not_called_useless():
+    law = laws.Law(lambda t, z: 0.035 * np.exp(0.5 * z), lambda z: np.exp(1.3 * z), shares=(0.05,))
+    cohort = law.sample(1360, 3)
+    fitted = hw.SmoothHDS().fit(cohort)
+    assert 100 < cohort.n_events < 130
+    assert fitted.values(law.times) == pytest.approx(law.hds, abs=0.15)
+    assert fitted.p_value_ < 0.001 and hw.MutualInformation().fit(cohort).lower_ > 0
+    test = hw.permutation_test(hw.NonparametricHDS(), cohort, [], replicates=99, progress=False)
+    assert test.p_value <= 0.02
+
+
+def test_coarse_times():
+    scenario = hw.scenarios.ProportionalHazards(censoring=0)
+    frame = scenario.frame(20_000).assign(m=lambda f: f["marker1"] + f["marker2"])
+    coarse = samples.cohort(frame.assign(time=np.ceil(frame["time"] * 10) / 10))
+    assert hw.SmoothHDS().fit(coarse).values(np.array([0.5])) == pytest.approx(1.416, abs=0.03)
