@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..data.arrays import Floats, divide
+from ..data.arrays import Floats, divide, nonzero_ends
 from ..data.cohort import Cohort, per_cohort
 from ..survival.binning import marker_axis
 from ..survival.follow_up import time_range
@@ -59,9 +59,13 @@ def hazard_ratio_map(view: View) -> Floats:
             hazard_map(strips, centres, times), everyone(view.cohort).hazard(strips, times)
         )
     else:
-        surface = view.surface()
-        values, logs = surface.table.levels.values, np.log(surface.at(times).ratio)
-        ratio = np.exp([np.interp(centres, values, line) for line in logs]).T
+        table, sections = view.surface().table, view.surface().at(times)
+        values, present = table.levels.values, sections.blend @ table.at_risk > 0
+        ratio = np.exp([np.interp(centres, values, line) for line in np.log(sections.ratio)]).T
+        # Beyond the markers of those at risk, the surface has met no data.
+        lowest, highest = nonzero_ends(present)
+        level = np.searchsorted((values[1:] + values[:-1]) / 2, centres)[:, None]
+        ratio[(level < lowest) | (level > highest)] = np.nan
     return np.log(np.clip(ratio, 1 / HEAT_LIMIT, HEAT_LIMIT)) / np.log(HEAT_LIMIT)
 
 

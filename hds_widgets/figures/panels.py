@@ -110,7 +110,7 @@ def draw_information(ax: Axes, scene: Scene) -> None:
     ax.plot(area.smooth_positions, area.smooth, color="black", linewidth=1.2, label="Smoothed")
     legend(ax)
     ax.axhline(0, color=GREY, linewidth=0.8)
-    ax.set(xlim=(0, area.edges[-1]), ylim=geometry.log_ratio_domain(area.event_heights))
+    ax.set(xlim=(0, area.edges[-1]), ylim=geometry.padded(y.min(), y.max(), 0.1))
     ax.set(xlabel="Share who have had the event, 1 − S(t)", ylabel="log λ(t|m) / λ(t)")
     ax.set_title(words.information_summary(scene.view), fontsize="small", loc="left")
 

@@ -79,7 +79,7 @@ def ratio_sentence(view: View, new: tuple[str, ...], old: tuple[str, ...], time:
     return f"At {moment(view, time)} the new HDS is {ratio} the old."
 
 
-def information_summary(view: View) -> str:
+def information_summary(view: View, brief: bool = False) -> str:
     fitted = view.information()
     form = f"z.{information_decimals(view.cohort)}f"
     text = f"{fitted.estimate_:{form}} nats"
@@ -88,7 +88,8 @@ def information_summary(view: View) -> str:
     elif (interval := view.known("information_interval")) is not None:
         lower, upper = interval.loc["information", ["lower", "upper"]]
         text += f" ({lower:{form}} to {upper:{form}})"
-    return f"{text} up to {fitted.support_:.0%} incidence; {fitted.extrapolated_:z.2f} extrapolated"
+    text += f" up to {fitted.support_:.0%} incidence" * (not brief)
+    return f"{text}; {fitted.extrapolated_:z.2f} extrapolated"
 
 
 def _python(value: object) -> str:

@@ -65,7 +65,7 @@ class Strip:
 
     def cumulative(self, times: Floats, error: bool = False) -> Floats:
         """The cumulative hazard or its standard error; NaN once everyone has left."""
-        values = np.sqrt(self.variances.until(times)) if error else self.steps.until(times)
+        values = np.sqrt(self.variances.until(times)) if error else self._until(times)
         return np.where(times <= self.ends, values, np.nan)
 
     def with_steps(self, steps: Series) -> "Strip":
@@ -73,6 +73,9 @@ class Strip:
         strip = copy(self)
         strip.steps = steps
         return strip
+
+    def _until(self, times: Floats) -> Floats:
+        return self.steps.until(times)
 
     def _not_entered(self, times: Floats) -> Floats | float:
         return self._waiting[np.searchsorted(self._start, times)] if len(self._start) else 0.0
@@ -133,6 +136,9 @@ class _BinnedStrip(Strip):
 
     def at_risk(self, times: Floats) -> Floats:
         return self._table.level_at_risk(times)[self._bins].sum(axis=0)
+
+    def _until(self, times: Floats) -> Floats:
+        return self._table.columns.running_total(np.diff(self.steps.running), times)
 
 
 def drawn_strip(strips: Strips, centre: float) -> Strip:

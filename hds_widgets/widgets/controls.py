@@ -101,7 +101,7 @@ class Controls(Panel):
         for (name, (label, units, noun)), width in zip(labels.items(), view.widths(), strict=True):
             slider, used = getattr(sliders, name), name in estimator.get_params()
             units = f"nearest {width.count} {noun}" if isinstance(width, Nearest) else units
-            units += ", normalised" * isinstance(width, Normalised)
+            units = "ranks" if isinstance(width, Normalised) else units
             slider.description = f"{label} ({units})" if used else f"{label}: not in this HDS"
             slider.tooltip = (
                 "Half-width; the tick is the automatic choice"

@@ -36,7 +36,8 @@ def test_auto_keeps_its_turn_among_the_sliders(screen):
 def test_a_sketch_gives_way_when_the_slider_rests(screen):
     screen.run(
         "import hds_widgets as hw\n"
-        "ex, headings = hw.explore(hw.scenarios.UShaped().sample(30_000), band='none'), []\n"
+        "ex, headings = hw.explore(hw.scenarios.UShaped().sample(30_000), band='none', "
+        "estimator='nonparametric'), []\n"
         f"{PANELS}[0].heading.observe(lambda change: headings.append(change.new), 'value')\nex"
     )
     with screen.changes(screen.shapes, HDS):

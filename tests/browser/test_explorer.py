@@ -20,7 +20,7 @@ def test_every_control(screen):
     screen.run(OPEN)
     expect(sentence(screen)).to_contain_text("95% CI")
     assert (
-        screen.evaluate("ex.time_bandwidth == hw.NonparametricHDS().fit(ex.cohort).time_bandwidth_")
+        screen.evaluate("ex.time_bandwidth == hw.SmoothHDS().fit(ex.cohort).time_bandwidth_")
         == "True"
     )
     box = page.locator(".hds").first.bounding_box()
@@ -36,9 +36,7 @@ def test_every_control(screen):
             screen.drag(screen.handle(label), (35, 0), release=False)
         page.mouse.up()
     page.get_by_role("button", name="Auto").click()
-    screen.eventually(
-        "ex.marker_bandwidth == hw.NonparametricHDS().fit(ex.cohort).marker_bandwidth_"
-    )
+    screen.eventually("ex.marker_bandwidth == hw.SmoothHDS().fit(ex.cohort).marker_bandwidth_")
 
     with screen.changes(sentence(screen).inner_text), screen.changes(screen.pixels, SUBJECTS):
         screen.drag(screen.handle("Time \\("), (50, 0))
@@ -58,6 +56,7 @@ def test_every_control(screen):
         with screen.changes(lambda: screen.shapes(HDS)[-1]):
             page.get_by_label(label).uncheck()
 
+    expect(page.get_by_label("Estimator")).to_have_value("Nonparametric")
     page.get_by_label("Estimator").select_option(label="Cox")
     expect(page.get_by_text("Marker bandwidth: not in this HDS")).to_be_visible()
     page.get_by_label("Band", exact=True).select_option(label="Simultaneous")
@@ -124,8 +123,18 @@ def test_the_cursor_needs_no_kernel(screen):
         screen.drag(screen.plot(HDS), (60, 0))
 
 
-def test_a_drag_during_a_bootstrap(screen):
+def test_the_interval_moves_during_a_drag(screen):
     screen.run(OPEN)
+    expect(sentence(screen)).to_contain_text("95% CI")
+    with screen.changes(lambda: screen.shapes(HDS)[0]):
+        screen.drag(screen.handle("Time bandwidth"), (-30, 0), release=False)
+    fresh = "hw.SmoothHDS('auto', ex.time_bandwidth).fit(ex.cohort).curve()"
+    screen.eventually(f"{PANELS}[0].band.y[1] == {fresh}.lower[0]")
+    screen.page.mouse.up()
+
+
+def test_a_drag_during_a_bootstrap(screen):
+    screen.run(OPEN.replace("pbc()", "pbc(), estimator='nonparametric'"))
     expect(sentence(screen)).to_contain_text("95% CI")
     screen.drag(screen.handle("Time bandwidth"), (30, 0))
     expect(screen.page.get_by_text("resampling…")).to_be_visible()

@@ -92,7 +92,7 @@ def test_wild_use_of_five_explorers_and_a_restart(screen):
     page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
     screen.wait_until_idle()
     screen.command("notebook:run-all-cells")
-    screen.eventually("'others' in dir() and ex.view.known('band')")
+    screen.eventually("'others' in dir() and ex.view.known('other_score_curve')")
     with screen.changes(screen.shapes, "HDS against"):
         screen.drag(screen.handle("Time bandwidth"), (30, 0))
 

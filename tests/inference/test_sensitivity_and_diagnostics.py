@@ -27,12 +27,13 @@ def test_each_line_of_the_grid_is_the_estimator_at_those_bandwidths(pbc, strips)
     assert "Sampling error matters more" in sentence and "stays above 1" in sentence
 
 
-@pytest.mark.parametrize("estimator", [hw.SmoothHDS(), hw.NonparametricHDS()])
-def test_steady_estimates_above_one_are_no_verdict_if_the_interval_includes_it(estimator):
-    cohort = hw.datasets.pbc(["age"])
-    result = hw.sensitivity(cohort, [600], estimator=estimator)
-    assert result.plausible_values(600).min() > 1.01
-    assert "includes 1, so the data do not show" in result.sentence(600)
+@pytest.mark.parametrize(
+    ("estimator", "time"), [(hw.SmoothHDS(), 3500), (hw.NonparametricHDS(), 600)]
+)
+def test_steady_estimates_above_one_are_no_verdict_if_the_interval_includes_it(estimator, time):
+    result = hw.sensitivity(hw.datasets.pbc(["age"]), [time], estimator=estimator)
+    assert result.plausible_values(time).min() > 1.01
+    assert "includes 1, so the data do not show" in result.sentence(time)
 
 
 def test_a_grid_of_ones_own(pbc):

@@ -55,7 +55,7 @@ class InformationPanel(Panel):
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
         test = f"{words.p_text(scene.view)}; " * (scene.band == "noise")
-        summary = test + words.information_summary(scene.view)
+        summary = test + words.information_summary(scene.view, brief=True)
         self.heading.value = title("Mutual information", note=summary)
         if changed <= {"results", "band"}:
             return

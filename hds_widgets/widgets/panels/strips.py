@@ -3,6 +3,7 @@
 import ipywidgets
 import numpy as np
 
+from ...data.errors import counted
 from ...figures import geometry, hazards
 from ...figures.scene import Scene
 from ...measures.style import BLUE, GREY, ORANGE
@@ -70,12 +71,12 @@ class StripsPanel(Panel):
             plot.draw(line, times, values[[0, -1]])
             plot.draw(observed, times, values[1] if is_fitted else ())
             plot.layer.message = "" if members else "Nobody is in this strip. Move or widen it."
-        noun = "rows" if view.cohort.has_updates else "subjects"
-        size = f"{members:,} {noun}" + f", {events:,} events" * (members < 1000)
-        keys = [key("━", BLUE, "strip")]
+        count = f": {counted(events, 'event')}" * (members < 1000)
+        keys = [key("━", BLUE, f"strip{count}")]
         if is_fitted:
-            keys = [key("━", BLUE, "fitted"), key("─", ORANGE, "observed")]
+            keys = [key("━", BLUE, "fitted"), key("─", ORANGE, f"observed{count}")]
         self.keys_inset.value = "<br>".join([*keys, key("━", GREY, "everyone")])
+        size = f"{members:,} rows" if view.cohort.has_updates else f"n = {members:,}"
         self.heading.value = title("Hazard strips", note=size)
 
     def _show_heat_map(self, scene: Scene, changed: frozenset[str]) -> None:
