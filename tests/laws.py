@@ -157,7 +157,7 @@ DESIGNS = {
     "five fitted markers": FiveMarkers(),
     "eight periods": Law(lambda t, z: np.exp(0.9 * z), period=0.15),
 }
-# Written down before the surface was designed, and first run once it was final.
+# These played no part in the design of the surface.
 HELD_OUT = {
     "crossing hazards": Law(lambda t, z: np.exp(z * (1.5 * np.exp(-2 * t) - 0.7))),
     "hump, rare events": Law(

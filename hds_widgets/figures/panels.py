@@ -31,7 +31,7 @@ def draw_hds(ax: Axes, scene: Scene) -> None:
     view, curve = scene.view, scene.banded_curve()
     curve.plot(ax, linewidth=2)
     shown = [curve]
-    if curve.interval:
+    if ax.collections:
         ax.collections[0].set_label(curve.interval)
     if scene.show_baseline:
         shown.append(view.baseline_curve())

@@ -52,14 +52,15 @@ def dependence_p_value(cohort: Cohort) -> float:
     used = np.concatenate(groups)
     columns = design.columns[..., used] / design.sizes[used]
     fit = maximise(table, columns, np.zeros(len(used)), expand(table, columns))
-    # The log-rank test's (n - 1) / n: the cases are drawn from a risk set without replacement.
-    finite = np.average(1 - 1 / np.maximum(table.sets.at_risk, 1), weights=table.sets.events)
+    # The log-rank test's (n - 1) / n for a small risk set, with one less for each further marker.
+    markers, sets = len(cohort.marker_names), table.sets
+    finite = np.average(1 - markers / np.maximum(sets.at_risk, markers), weights=sets.events)
     tests, count = [], 0
     for (share, members), group in zip(_GROUPS, groups, strict=True):
         if len(group):
             count += len(group)
             fit, statistic = _extended(table, columns, fit, count)
-            degrees = len(group) + (len(cohort.marker_names) - 1) * (Part.SLOPE in members)
+            degrees = markers if Part.SLOPE in members else len(group)
             tests.append((share, chdtrc(degrees, finite * statistic)))
     shares, p_values = np.array(tests).T
     # Šidák's rule, with weights.

@@ -14,6 +14,7 @@ from ..data.cohort import Cohort, per_cohort
 from ..survival.binning import Axis, event_axis, marker_axis
 from ..survival.normal_scores import mid_rank_scores
 from ..survival.risk_sets import risk_sets
+from ..survival.table import LevelsAtRisk
 
 # Bins grow as the cube root of the events, like a histogram's. The limits keep a fit within a
 # slider's move; a shape can jump, and a drift is smooth, so the marker gets twice as many.
@@ -109,7 +110,6 @@ class LifeTable:
         survivors = sets.at_risk - sets.events
         self.steps = np.log(divide(sets.at_risk, survivors * (survivors > 1e-9), 1))
         self._reached = running_sum(self.steps)
-        self._middles = self._reached[:-1] + self.steps / 2
         self.edges = self._reached[np.append(self.periods.first, len(self.steps))]
         self.lengths = np.diff(self.edges)
 
@@ -128,6 +128,10 @@ class LifeTable:
     def at_risk(self) -> Floats:
         """The mean weight at risk."""
         return divide(self.exposure + self.events * self.event_steps, self.lengths[:, None], 0)
+
+    @cached_property
+    def exactly_at_risk(self) -> LevelsAtRisk:
+        return LevelsAtRisk(self.sets.rows, self.level_of_row, len(self.levels))
 
     @cached_property
     def mean_steps(self) -> Floats:
@@ -149,17 +153,17 @@ class LifeTable:
         """``cumulative_hazard`` as it stood at the last event time."""
         return self._reached[np.searchsorted(self.sets.times, times, side="right")]
 
-    def blend(self, reached: Floats) -> Floats:
-        """The weight of each period (columns) where the cumulative hazard has these values.
+    def blend(self, times: Floats) -> Floats:
+        """The weight of each period (columns) in the hazard of the next event time.
 
         It runs straight, in the events' normal scores, from one period's middle to the next's.
         """
         periods = self.periods
-        score = np.interp(reached, self._middles, periods.value_scores)
+        score = periods.value_scores.take(np.searchsorted(self.sets.times, times), mode="clip")
         # A period that nobody survives has no hazard ratios of its own.
         used = np.flatnonzero(self.lengths) if self.lengths.any() else np.zeros(1, dtype=int)
         position = np.interp(score, periods.scores[used], np.arange(len(used)))
-        blend = np.zeros((len(reached), len(periods)))
+        blend = np.zeros((len(times), len(periods)))
         blend[:, used] = np.maximum(1 - np.abs(position[:, None] - np.arange(len(used))), 0)
         return blend
 

@@ -13,6 +13,10 @@ from .life_table import life_table
 from .likelihood import maximise, precision
 from .smoothing import automatic_bandwidths, automatic_fit, prior_spread
 
+# With visits, the risk set at t is mixed with this many rows of its mean over the period. A smaller
+# one changes more by chance than by anything real, and a larger one shows a common visit's jump.
+_STEADYING_ROWS = 1000
+
 
 @dataclass(frozen=True)
 class Sections:
@@ -44,10 +48,11 @@ class Surface:
         self.optimism_spread = float(np.sqrt(2 * fitted)) / self.table.total_events
 
     def at(self, times: Floats) -> Sections:
-        reached = self.table.cumulative_hazard(times)
-        return self._sections(reached, self.table.blend(reached))
+        table = self.table
+        exact = None if self.is_baseline else table.exactly_at_risk(times).T
+        return self._sections(table.cumulative_hazard(times), table.blend(times), exact)
 
-    def _sections(self, reached: Floats, blend: Floats) -> Sections:
+    def _sections(self, reached: Floats, blend: Floats, at_risk: Floats | None = None) -> Sections:
         """Where everyone's cumulative hazard has ``reached`` these values."""
         table = self.table
         elapsed = np.clip(reached[:, None] - table.edges[:-1], 0, table.lengths)
@@ -56,6 +61,8 @@ class Surface:
             survivors = table.levels.weight * np.exp(lost.min(axis=1, keepdims=True) - lost)
         else:
             survivors = blend @ divide(table.at_risk, table.at_risk.sum(axis=1, keepdims=True), 0)
+            if at_risk is not None:
+                survivors = at_risk + _STEADYING_ROWS * survivors
         shares = divide(survivors, survivors.sum(axis=1, keepdims=True), 0)
         hazard = np.exp(blend @ self._mode.log_hazard)
         ratio = divide(hazard, np.vecdot(shares, hazard)[:, None], 1)
@@ -86,7 +93,7 @@ class Surface:
         )
 
     def unresolved(self, sections: Sections) -> Floats:
-        """The posterior variance of the log hazard ratio, averaged over the survivors.
+        """The posterior variance of the log hazard ratio, averaged over the cases.
 
         HDS and the information square that ratio, so this much of them can be noise that the fit
         took for signal, or signal that it smoothed away.
@@ -106,7 +113,7 @@ class Surface:
             divide(np.vecdot(at_risk, self.chances), at_risk.sum(axis=1), 0)
             for at_risk in (inside, table.at_risk)
         )
-        blend = table.blend(table.cumulative_hazard(times)) * inside.any(axis=1)
+        blend = table.blend(times) * inside.any(axis=1)
         return divide(blend @ divide(strip, everyone, 0), blend.sum(axis=1), 0)
 
     @cached_property
@@ -135,7 +142,7 @@ class Surface:
 
     @cached_property
     def _unresolved(self) -> Floats:
-        columns, shares = self._columns, self.by_period.shares
+        columns, shares = self._columns, self.by_period.shares * self.by_period.ratio
         deviations = (columns.reshape(shares.size, -1) @ self._root).reshape(columns.shape)
         means = (shares[:, None] @ deviations)[:, 0]
         variance = np.vecdot(shares, np.vecdot(deviations, deviations)) - np.vecdot(means, means)

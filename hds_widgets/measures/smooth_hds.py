@@ -6,15 +6,18 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from ..data.arrays import Floats, Ints
-from ..data.cohort import Cohort
+from ..data.arrays import Bools, Floats, Ints
+from ..data.cohort import Cohort, per_cohort
 from ..hazard.dependence import dependence_p_value
 from ..hazard.intervals import SquaredMeasure
 from ..hazard.surface import Sections, surface_for
 from ..survival.bandwidths import Bandwidth
+from ..survival.follow_up import time_scale
+from ..survival.risk_sets import risk_sets
 from .estimator import Estimate, HDSEstimator
 from .event_points import event_table
 from .scales import bounded_exp
+from .strip_estimator import FEWEST_EVENTS
 
 
 class SmoothHDS(HDSEstimator):
@@ -67,6 +70,19 @@ class SmoothHDS(HDSEstimator):
         """The events whose mean is HDS(t): ``time``, ``marker`` and the fitted ``ratio``."""
         return event_table(self.cohort_, ratio=self.event_values())
 
+    def caution_note(self) -> str:
+        """The optimism that is taken off is a large-sample figure."""
+        markers = len(self.cohort_.marker_names)
+        is_crowded = markers > 1 and self.cohort_.n_events < FEWEST_EVENTS * markers
+        return "too few events for so many markers: use cross_validated()" * is_crowded
+
+    def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
+        table = self._surface.table
+        return super()._out_of_reach(times) | {
+            "too few events": np.full(len(times), table.total_events < FEWEST_EVENTS),
+            "no events near this time": _gap(table.sets.times, times) > _farthest(self.cohort_),
+        }
+
     def _log_hds(self, times: Floats) -> SquaredMeasure:
         surface, sections = self._surface, self._surface.at(times)
         hds = _hds(sections)
@@ -93,6 +109,20 @@ class SmoothHDS(HDSEstimator):
             measure = self._log_hds(times)
         hds, limits = np.exp(measure.estimate), measure.limits(critical, self.p_value_)
         return Estimate(hds, hds * measure.se, limits=bounded_exp(limits))
+
+
+def _gap(events: Floats, times: Floats) -> Floats:
+    """From each time to the nearest of the sorted events."""
+    later = np.searchsorted(events, times)
+    return np.abs(events.take([later - 1, later], mode="clip") - times).min(axis=0)
+
+
+@per_cohort
+def _farthest(cohort: Cohort) -> float:
+    """The surface carries across a quarter of the follow-up, or the usual gap between grouped times."""
+    gaps = np.diff(risk_sets(cohort).times, prepend=cohort.rows.origin)
+    gaps = gaps[np.isfinite(gaps)]
+    return max(time_scale(cohort) / 4, float(np.median(gaps)) if len(gaps) else 0)
 
 
 def _hds(sections: Sections) -> Floats:

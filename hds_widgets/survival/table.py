@@ -11,6 +11,7 @@ import numpy as np
 
 from ..data.arrays import Floats, Ints, running_sum
 from ..data.cohort import Cohort, per_cohort
+from ..data.rows import Rows
 from .binning import EXACT_VALUES, Axis, marker_axis, time_axis
 from .kernels import within
 from .risk_sets import RiskSets, risk_sets
@@ -136,13 +137,9 @@ class Table:
         at_risk += self.half_step
         return np.maximum(at_risk, 1e-9, out=at_risk)
 
-    def level_at_risk(self, times: Floats) -> Floats:
-        """The weight at risk in each level at any times, exactly: one line a level."""
-        rows = self.sets.rows
-        at_risk = self._leaving.from_time(times)
-        if not rows.is_baseline:
-            at_risk = at_risk - self._entering.from_time(times)
-        return at_risk * (times >= rows.origin)
+    @cached_property
+    def level_at_risk(self) -> "LevelsAtRisk":
+        return LevelsAtRisk(self.sets.rows, self.levels.bin_of, len(self.levels))
 
     def level_events(self, times: Floats) -> Floats:
         """The weight of the events in each level at exactly these times."""
@@ -153,16 +150,6 @@ class Table:
             weight = rows.weight[ending] * rows.event[ending]
             events[:, column] = np.bincount(self.levels.bin_of[ending], weight, len(self.levels))
         return events
-
-    @cached_property
-    def _leaving(self) -> "_TimesByLevel":
-        rows = self.sets.rows
-        return _TimesByLevel(self.levels, rows.stop, rows.weight, np.arange(len(rows)))
-
-    @cached_property
-    def _entering(self) -> "_TimesByLevel":
-        rows = self.sets.rows
-        return _TimesByLevel(self.levels, rows.start, rows.weight, np.argsort(rows.start))
 
     @cached_property
     def _column_of_time(self) -> Ints:
@@ -209,14 +196,33 @@ class Table:
         return np.maximum(before(exits[rows]) - before(entries[rows]), 0)
 
 
+class LevelsAtRisk:
+    """The weight at risk in each level at any times, exactly: one line a level."""
+
+    def __init__(self, rows: Rows, level: Ints, count: int) -> None:
+        self._origin = rows.origin
+        self._leaving = _TimesByLevel(level, count, rows.stop, rows.weight, np.arange(len(rows)))
+        self._entering = (
+            None
+            if rows.is_baseline
+            else _TimesByLevel(level, count, rows.start, rows.weight, np.argsort(rows.start))
+        )
+
+    def __call__(self, times: Floats) -> Floats:
+        at_risk = self._leaving.from_time(times)
+        if self._entering is not None:
+            at_risk = at_risk - self._entering.from_time(times)
+        return at_risk * (times >= self._origin)
+
+
 class _TimesByLevel:
     """A time for each row, arranged to be counted by level without a pass over the rows."""
 
-    def __init__(self, levels: Axis, times: Floats, weight: Floats, order: Ints) -> None:
+    def __init__(self, level: Ints, count: int, times: Floats, weight: Floats, order: Ints) -> None:
         self.sorted = times[order]
-        level = levels.bin_of[order]
-        self.rank = np.argsort(level.astype(np.min_scalar_type(len(levels))), kind="stable")
-        self.offsets = np.arange(len(levels) + 1) * (len(times) + 1)
+        level = level[order]
+        self.rank = np.argsort(level.astype(np.min_scalar_type(count)), kind="stable")
+        self.offsets = np.arange(count + 1) * (len(times) + 1)
         self.keys = self.offsets[level[self.rank]] + self.rank
         self.weight = running_sum(weight[order][self.rank])
         self.ends = np.searchsorted(self.keys, self.offsets)

@@ -22,7 +22,7 @@ from .. import laws, samples
 class Twin:
     def __init__(self, cohort, widths):
         rows, table = cohort.rows, life_table(cohort)
-        self.baseline, self.level = rows.is_baseline, table.level_of_row
+        self.rows, self.baseline, self.level = rows, rows.is_baseline, table.level_of_row
         self.design = basis(cohort).columns * prior_spread(cohort, *widths)
         self.times, self.period = np.unique(rows.stop[rows.event]), table.periods.of_value
         self.at_risk = (rows.start < self.times[:, None]) & (self.times[:, None] <= rows.stop)
@@ -53,7 +53,7 @@ class Twin:
         return np.array([self.loss(parameters + nudge).imag for nudge in nudges]) / 1e-20
 
     def log_hds(self, parameters, weights, k):
-        """Halfway up the step of event time k, where the surface is cut at that time's own score."""
+        """Halfway from one event time to the next, which is number k."""
         events = self.case.sum(axis=1)
         middles = np.bincount(self.period, self.scores * events) / np.bincount(self.period, events)
         blend = np.array([np.interp(self.scores[k], middles, one) for one in np.eye(len(middles))])
@@ -62,7 +62,9 @@ class Twin:
             alive = weights * np.exp(-rises[:k].sum(axis=0) - rises[k] / 2)
         else:
             exposure = np.eye(len(middles))[self.period].T @ (self.at_risk * self.step[:, None])
-            alive = blend @ (exposure / exposure.sum(axis=1, keepdims=True))
+            alive = 1000 * blend @ (exposure / exposure.sum(axis=1, keepdims=True))
+            time = self.times[k - 1 : k + 1].mean()
+            alive += (self.rows.start < time) & (time <= self.rows.stop)
         return np.log(alive @ hazard**2 * alive.sum() / (alive @ hazard) ** 2)
 
     def information(self, parameters, weights):

@@ -1,6 +1,7 @@
 """The default estimator against known truths; ``benchmarks/surface.py`` has the long studies."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import hds_widgets as hw
@@ -63,6 +64,54 @@ def test_a_modest_marker_with_few_events_is_not_called_useless():
     assert fitted.p_value_ < 0.001 and hw.MutualInformation().fit(cohort).lower_ > 0
     test = hw.permutation_test(hw.NonparametricHDS(), cohort, [], replicates=99, progress=False)
     assert test.p_value <= 0.02
+
+
+def two_groups(time, event):
+    return samples.cohort(
+        pd.DataFrame({"time": time, "event": event, "m": np.arange(len(time)) % 2})
+    )
+
+
+def test_an_effect_in_one_year_stays_in_that_year():
+    chance = np.full((6000, 4), 0.1)
+    chance[:, 1] = np.tile([0.05, 0.4], 3000)
+    hit = np.random.default_rng(0).random(chance.shape) < chance
+    cohort = two_groups(np.where(hit.any(axis=1), hit.argmax(axis=1) + 1, 4), hit.any(axis=1))
+    hazard, alive = -np.log([0.95, 0.6]), np.array([0.95, 0.6]) / 1.55
+    truth = [1, alive @ hazard**2 / (alive @ hazard) ** 2, 1]
+    curve = hw.SmoothHDS().fit(cohort).curve([1, 2, 3])
+    assert (curve.lower <= truth).all() and (truth <= curve.upper).all()
+
+
+def test_a_group_without_events_discriminates():
+    time = np.where(np.arange(500) % 2, np.random.default_rng(0).exponential(5, 500), 9)
+    curve = hw.SmoothHDS().fit(two_groups(np.minimum(time, 1), time < 1)).curve([0.5])
+    assert 1.5 < curve.lower[0] < 1 + np.exp(0.1) < curve.upper[0]
+
+
+def test_a_common_visit_shows_as_a_jump_in_a_large_cohort():
+    random, alive, visits = np.random.default_rng(0), np.arange(30_000), []
+    for start in range(3):
+        m = random.normal(size=len(alive))
+        wait = random.exponential(5 * np.exp(-m))
+        columns = {"id": alive, "start": start, "time": start + np.minimum(wait, 1), "m": m}
+        visits.append(pd.DataFrame(columns).assign(event=wait < 1))
+        alive = alive[wait >= 1]
+    hazard = 0.2 * np.exp(laws.Z)
+    shares = laws.MASS * np.exp(-np.outer([0.95, 0.05], hazard))
+    truth = shares @ hazard**2 * shares.sum(axis=1) / (shares @ hazard) ** 2
+    fitted = hw.SmoothHDS().fit(samples.row_cohort(pd.concat(visits, ignore_index=True)))
+    assert fitted.values(np.array([0.95, 1.05])) == pytest.approx(truth, rel=0.05)
+
+
+def test_no_estimate_without_events_to_rest_on():
+    frame = samples.table(n=500)
+    early = frame.assign(event=frame["event"] & (frame["time"] < 0.2))
+    curve = hw.SmoothHDS().fit(samples.cohort(early)).curve([0.2, 2])
+    assert curve.note.tolist() == ["", "no events near this time"]
+    two = frame.assign(event=frame["time"].rank() <= 2)
+    assert set(hw.SmoothHDS().fit(samples.cohort(two)).curve().note) == {"too few events"}
+    assert not hw.figure(samples.cohort(two)).axes[0].collections
 
 
 def test_coarse_times():
