@@ -265,10 +265,13 @@ def targets():
             shown(seconds(lambda: hw.bootstrap(hw.NonparametricHDS(), pbc, **QUIET), 3)),
         ],
         [
-            "12 by 12 bandwidths on PBC",
+            "12 by 12 bandwidths of strips on PBC",
             "0.5 s",
-            shown(seconds(lambda: hw.sensitivity(pbc.derive()), 3)),
+            shown(
+                seconds(lambda: hw.sensitivity(pbc.derive(), estimator=hw.NonparametricHDS()), 3)
+            ),
         ],
+        ["the same for the default", "–", shown(seconds(lambda: hw.sensitivity(pbc.derive()), 3))],
         [
             "100 marginal AUCs with errors, 100,000 subjects",
             "3 times scikit-survival",

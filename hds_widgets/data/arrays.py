@@ -66,7 +66,7 @@ def greatest_between(values: Floats, low: Ints, high: Ints) -> Floats:
     return greatest
 
 
-def nonzero_ends(lines: Floats) -> tuple[Ints, Ints]:
+def nonzero_ends(lines: Floats | Bools) -> tuple[Ints, Ints]:
     """The first and the last place in each line that is not zero."""
     used = lines != 0
     return used.argmax(axis=1), used.shape[1] - 1 - used[:, ::-1].argmax(axis=1)
