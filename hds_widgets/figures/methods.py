@@ -5,7 +5,8 @@ from importlib.metadata import version
 from ..measures.style import number
 from ..survival.bandwidths import Nearest, Normalised, Width
 from .scene import Scene
-from .view import View, automatic_bandwidths
+from .settings import automatic_bandwidths
+from .view import View
 
 REFERENCES = (
     "Liang CJ (2015). Methods for describing the time-varying predictive performance of survival models. "

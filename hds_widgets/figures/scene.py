@@ -13,7 +13,8 @@ from ..measures.style import round_step
 from ..survival.follow_up import time_range, time_scale
 from ..survival.risk_sets import risk_sets
 from .geometry import high_marker
-from .view import Settings, View, automatic_bandwidths, default_score
+from .settings import Settings, automatic_bandwidths, default_score
+from .view import View
 
 SCORES = ("apparent", "cross-validated")
 BANDS = ("pointwise", "simultaneous", "noise", "none")

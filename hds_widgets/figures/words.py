@@ -14,7 +14,8 @@ from ..measures.style import number
 from ..survival.follow_up import THIN_AT_RISK
 from ..survival.score import describe_score
 from .scene import Scene
-from .view import Settings, View, scored
+from .settings import Settings, scored
+from .view import View
 
 
 def heading(view: View) -> str:

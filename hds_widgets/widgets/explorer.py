@@ -10,7 +10,7 @@ from ipywidgets import DOMWidget
 from ..data.cohort import Cohort
 from ..data.recipe import REQUIRED, Source
 from ..figures import words
-from ..figures.view import default_score, scored
+from ..figures.settings import default_score, scored
 from ..measures.curve import Curve
 from ..measures.mutual_information import MutualInformation
 from ..survival.score import score

@@ -9,7 +9,8 @@ from functools import partial
 from typing import Any
 
 from ..figures.scene import Scene
-from ..figures.view import LARGE_ROWS, Settings, View
+from ..figures.settings import Settings
+from ..figures.view import LARGE_ROWS, View
 from ..inference.threads import one_thread
 from .worker import Check, Worker, rest
 

@@ -21,7 +21,8 @@ from ..figures.scene import (
     default_second_time,
     default_time,
 )
-from ..figures.view import LARGE_ROWS, Settings, View, automatic_bandwidths, default_score, scored
+from ..figures.settings import Settings, automatic_bandwidths, default_score, scored
+from ..figures.view import LARGE_ROWS, View
 from ..measures.catalog import DEFAULT_ESTIMATOR, HDS_ESTIMATORS, PRINTED_ESTIMATOR, applicable
 from ..measures.roc import DEFINITIONS
 from ..survival.bandwidths import Normalised

@@ -101,7 +101,8 @@ def test_traits_link_both_ways(explore, pbc):
 
 def test_bandwidths_are_automatic_until_set(explore, pbc):
     explorer = explore(pbc, estimator="local_cox")
-    assert explorer.time_bandwidth == hw.LocalCoxHDS().fit(pbc).time_bandwidth_
+    for explorer.bias_correction in (False, True):
+        assert explorer.time_bandwidth == hw.LocalCoxHDS().fit(pbc).time_bandwidth_
     explorer.time_bandwidth = 730
     explorer.estimator = "nonparametric"
     assert explorer.time_bandwidth == 730
