@@ -16,8 +16,7 @@ from tests import laws, samples
 from .runner import QUIET, run_studies
 from .tables import markdown
 
-# Data sets by size of cohort.
-COUNTS = {150: 1000, 500: 1000, 10_000: 400}
+SIZES, COUNT = (150, 500, 10_000), 1000
 STRIP_COUNT, STRIP_REPLICATES = 300, 60
 
 
@@ -48,7 +47,7 @@ def _strips(name, seed):
 
 @cache
 def smooth(run, name, n):
-    return run.repeat(partial(_smooth, name, n), COUNTS[n]).transpose(1, 0, 2)
+    return run.repeat(partial(_smooth, name, n), COUNT).transpose(1, 0, 2)
 
 
 @cache
@@ -96,15 +95,15 @@ def _accuracy(run, names, signals):
 def _coverage(run, names):
     rows = []
     for name in names:
-        results = [smooth(run, name, n) for n in COUNTS]
+        results = [smooth(run, name, n) for n in SIZES]
         cells = [_listed(_covered(*result[1:3]).mean(axis=0), ".3f") for result in results]
         band = [_covered(*result[3:5]).all(axis=1).mean() for result in results]
         rows.append([name, *cells, _listed(band, ".2f")])
     means = [
-        np.mean([_covered(*smooth(run, name, n)[1:3]).mean() for name in names]) for n in COUNTS
+        np.mean([_covered(*smooth(run, name, n)[1:3]).mean() for name in names]) for n in SIZES
     ]
     rows.append(["**mean**", *(f"{mean:.3f}" for mean in means), ""])
-    return markdown(["scenario", *(f"n = {n:,}" for n in COUNTS), "band, by n"], rows)
+    return markdown(["scenario", *(f"n = {n:,}" for n in SIZES), "band, by n"], rows)
 
 
 def _information(run, names):

@@ -62,7 +62,8 @@ class Law:
     def information(self):
         joint = np.c_[-np.diff(self._alive), self._alive[:, -1]]
         apart = MASS[:, None] * joint.sum(axis=0)
-        return float(joint[joint > 0] @ np.log(joint[joint > 0] / apart[joint > 0]))
+        seen = joint > 1e-200
+        return float(joint[seen] @ np.log(joint[seen] / apart[seen]))
 
     def frame(self, n, seed):
         random = np.random.default_rng(seed)

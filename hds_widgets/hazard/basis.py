@@ -70,7 +70,7 @@ def basis(cohort: Cohort) -> Basis:
     slope = _standardised(levels.scores, levels.weight)[:, None]
     line, apart = np.c_[np.ones(len(levels)), slope], _gaps(blended_rank(levels.scores))
     curve = _components(apart**3, levels.weight, line, min(root, 8))
-    rough = _components(-apart, levels.weight, line, min(3 * root, 40))
+    rough = _components(-apart, levels.weight, line, min(3 * root, 64))
     constant = np.ones((len(periods), 1))
     lag = np.sqrt(3) * _gaps(_standardised(periods.scores, periods.weight)) / DRIFT_LENGTH
     # Matérn's covariance of order 3/2.
