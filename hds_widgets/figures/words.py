@@ -85,7 +85,8 @@ def information_summary(view: View, brief: bool = False) -> str:
     form = f"z.{information_decimals(view.cohort)}f"
     text = f"{fitted.estimate_:{form}} nats"
     if not fitted.uses_strips:
-        text += f" ({fitted.lower_:{form}} to {fitted.upper_:{form}})"
+        total = fitted.total()
+        text += f" ({total.lower[0]:{form}} to {total.upper[0]:{form}})"
     elif (interval := view.known("information_interval")) is not None:
         lower, upper = interval.loc["information", ["lower", "upper"]]
         text += f" ({lower:{form}} to {upper:{form}})"

@@ -182,7 +182,7 @@ def test_every_extension_approaches_the_truth():
     truths = (
         [scenario.hds(times)] * 5
         + [scenario.incident_auc(times)] * 2
-        + [[scenario.information(t) for t in times]]
+        + [[scenario.information(t) for t in times]] * 2
     )
     estimators = [
         *EXTENSIONS,

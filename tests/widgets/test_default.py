@@ -65,9 +65,10 @@ def test_a_shuffled_score_and_each_marker_get_their_own_bandwidths(explore, pbc)
 @pytest.mark.parametrize("name", ["U-shaped", "eight periods", "visits"])
 def test_the_fitted_hazard_of_a_strip_meets_its_own_data(name):
     scene = scene_of(laws.LAWS[name].sample(10_000, 0), marker_bandwidth=0.2, time_bandwidth=0.3)
+    busy = np.abs(hazards.hazard_times(scene.view.original) - 0.5) < 0.2
     for everyone, observed, fitted in hazards.strip_curves(scene.view, scene.marker_value + 0.2):
-        assert_allclose(fitted[15:30], observed[15:30], rtol=0.12)
-        assert (observed[15:30] > 1.2 * everyone[15:30]).all()
+        assert_allclose(fitted[busy], observed[busy], rtol=0.12)
+        assert (observed[busy] > 1.2 * everyone[busy]).all()
 
 
 def test_a_binned_strip_is_drawn_within_a_per_cent():
