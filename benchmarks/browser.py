@@ -19,7 +19,9 @@ REPAINT = """async (handle, [key, changing]) => {
         return performance.now() - began;
     });
     handle.dispatchEvent(new KeyboardEvent("keydown", {key}));
-    const times = await Promise.all(painted);
+    // A line that a move leaves exactly as it was is never painted.
+    const unchanged = new Promise(done => setTimeout(done, 2000, NaN));
+    const times = await Promise.all(painted.map(one => Promise.race([one, unchanged])));
     return [times[0], Math.max(...times)];
 }"""
 
@@ -29,7 +31,9 @@ def repaint(screen, slider, changing):
     for key in ["ArrowLeft", "ArrowRight"] * 25:
         times.append(screen.handle(slider).evaluate(REPAINT, [key, changing]))
         screen.page.wait_for_timeout(100)
-    return "{:.0f} / {:.0f} ms".format(*np.median(times, axis=0))
+    times = np.array(times, dtype=float)
+    missed = f" ({np.isnan(times[:, 1]).sum()} unchanged)" * bool(np.isnan(times).any())
+    return "{:.0f} / {:.0f} ms".format(*np.nanmedian(times, axis=0)) + missed
 
 
 def browser():
