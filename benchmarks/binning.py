@@ -7,6 +7,7 @@ import numpy as np
 
 import hds_widgets as hw
 from hds_widgets.survival.follow_up import GRID_POINTS
+from hds_widgets.survival.selection import bandwidth_scores
 from tests import samples
 
 from .tables import markdown
@@ -26,8 +27,9 @@ FIRST_SEED = 9000
 
 
 def _estimators(cohort, scale):
-    automatic = hw.NonparametricHDS().fit(cohort)
-    marker, time = automatic.marker_bandwidth_ * scale[0], automatic.time_bandwidth_ * scale[1]
+    # On the marker's own scale: normalised strips would spare the bins every skewed marker.
+    automatic = bandwidth_scores(cohort, "epanechnikov").best("auto")
+    marker, time = automatic[0] * scale[0], automatic[1] * scale[1]
     local = hw.LocalCoxHDS(hw.LocalCoxHDS().fit(cohort).time_bandwidth_ * scale[1])
     return (
         hw.NonparametricHDS(marker, time),

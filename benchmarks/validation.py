@@ -197,14 +197,14 @@ def _p_value(scenario, n, seed):
 
 def permutation(run):
     cases = {
-        "noise, n = 300": (scenarios.Noise(), 300, 500),
+        "noise, n = 300": (scenarios.Noise(), 300, 1000),
         "noise that drives the censoring, n = 300": (
             scenarios.Noise(censoring=0.4, censoring_by_marker=1),
             300,
-            500,
+            1000,
         ),
         "skewed noise that drives the censoring, n = 300": (SKEWED_NOISE, 300, 3000),
-        "updated noise, n = 80": (scenarios.UpdatedMarker(effect=0), 80, 250),
+        "updated noise, n = 80": (scenarios.UpdatedMarker(effect=0), 80, 500),
     }
     rows = []
     for label, (scenario, n, count) in cases.items():

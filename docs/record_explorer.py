@@ -24,7 +24,7 @@ def record(screen):
 
     page.get_by_text("nats (").wait_for()
     keep_with_band()
-    for label, distance in (("Time bandwidth", 60), ("Marker bandwidth", -30), ("Time \\(", 70)):
+    for label, distance in (("Time bandwidth", -45), ("Marker bandwidth", 70), ("Time \\(", 70)):
         box = screen.handle(label).bounding_box()
         x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
         page.mouse.move(x, y)

@@ -1,9 +1,12 @@
 """A test of any dependence between the marker and the hazard. It needs no bandwidth."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from ..data.arrays import Floats
 from ..data.cohort import Cohort, per_cohort
+from ..data.errors import FitError
 from .basis import Part, basis
 from .life_table import LifeTable, life_table
 from .likelihood import Expansion, expand, maximise, precision
@@ -43,7 +46,8 @@ def dependence_p_value(cohort: Cohort) -> float:
     from scipy.special import chdtrc
 
     if cohort.fitted_from is not None:
-        return dependence_p_value(cohort.fitted_from[0])
+        with suppress(FitError):  # the folds can do without a marker that has no finite estimate
+            return dependence_p_value(cohort.fitted_from[0])
     table, design = life_table(cohort), basis(cohort)
     groups = [
         np.concatenate([design.of(part)[which] for part, which in members.items()])

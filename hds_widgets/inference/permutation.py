@@ -12,6 +12,7 @@ from ..data.arrays import Floats, Ints
 from ..data.cohort import Cohort
 from ..data.errors import DataError, FitError
 from ..data.rows import Rows
+from ..hazard.dependence import dependence_p_value
 from ..measures.curve import Curve
 from ..measures.estimator import Estimator
 from ..measures.mutual_information import MutualInformation
@@ -33,8 +34,10 @@ class NullTest:
     ----------
     envelope
         The observed curve, with ``lower`` and ``upper`` holding 95% of the null curves.
-    information, p_value, null_information
-        The observed mutual information, the chance of as much under the null, and its null draws.
+    information, null_information
+        The observed mutual information, and its null draws.
+    p_value
+        The chance of so much dependence under the null.
     """
 
     envelope: Curve
@@ -153,11 +156,12 @@ class _NullStatistic:
             raise DataError("The permutation holds no event.")
         cohort = self.shuffle.cohort.derive(rows=rows)
         if self.recipe is not None:
-            cohort = self.recipe(cohort)
+            cohort = self.recipe(cohort).derive(fitted_from=(cohort, self.recipe))
         values = (
             self._fit(self.estimator, cohort).values(self.times) if len(self.times) else self.times
         )
-        return np.append(values, self._fit(self.information, cohort).estimate_)
+        information = self._fit(self.information, cohort).estimate_
+        return np.append(values, [information, dependence_p_value(cohort)])
 
     def _fit(self, estimator: Kind, cohort: Cohort) -> Kind:
         """A score fitted to noise is small. Its bandwidth shrinks too, or it would span everyone."""
@@ -179,12 +183,13 @@ def permutation_test(
     workers: int | None = None,
     progress: Progress = True,
 ) -> NullTest:
-    """The null envelope of a curve, and a p-value for the mutual information.
+    """The null envelope of a curve, the mutual information under the null, and a p-value.
 
     Event times are permuted while each subject keeps a censoring time that suits their marker. A
     fitted score is fitted again each time, so overfitting is part of the null. The information is
     that of the smooth surface, under the estimator's bandwidths if they are given as numbers.
-    Otherwise each permutation chooses its own, so that the choice does not flatter the p-value.
+    The p-value ranks the statistic of ``SmoothHDS``'s test of dependence among the permutations.
+    That is standardised and has no bandwidth, so it keeps its level where the information does not.
     """
     fitted = estimator.clone().fit(cohort)
     curve = fitted.curve(times, with_se=False)
@@ -208,14 +213,12 @@ def permutation_test(
         recipe, float(score(cohort).std()),
     )  # fmt: skip
     draws, failed = draw_replicates(
-        statistic, len(curve) + 1, replicates, seed, workers, progress, "Permutations"
+        statistic, len(curve) + 2, replicates, seed, workers, progress, "Permutations"
     )
-    lower, upper = quantiles(draws[:, :-1], [0.025, 0.975])
+    lower, upper = quantiles(draws[:, :-2], [0.025, 0.975])
     envelope = replace(
         curve, se=np.full(len(curve), np.nan), lower=lower, upper=upper, replicates=replicates,
         failed=failed, interval=f"pointwise 95% null envelope of {replicates} permutations",
     )  # fmt: skip
-    null = draws[:, -1]
-    return NullTest(
-        envelope, observed, float((1 + (null >= observed - 1e-12).sum()) / (1 + len(null))), null
-    )
+    as_extreme = (draws[:, -1] <= dependence_p_value(cohort) * (1 + 1e-9)).sum()
+    return NullTest(envelope, observed, float((1 + as_extreme) / (1 + len(draws))), draws[:, -2])

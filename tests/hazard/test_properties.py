@@ -109,6 +109,12 @@ def test_extreme_bandwidths_give_numbers(pbc, widths):
     assert (curve.band_lower >= 1).all() and all(map(np.all, map(np.less_equal, order, order[1:])))
 
 
+def test_a_cross_validated_score_needs_no_fit_to_all_the_rows():
+    frame = samples.table(n=200).assign(never=lambda f: ~f["event"] & (f["z"] > 0))
+    honest = hw.cross_validated(samples.cohort(frame, ["m", "never"]))
+    assert hw.SmoothHDS().fit(honest).curve([0.3]).lower[0] > 1
+
+
 def test_resolution_grows_with_the_events():
     shapes = [life_table(laws.SIGNALS["step"].sample(n, 0)).events.shape for n in (100, 500, 3000)]
     assert (np.diff(shapes, axis=0) > 0).all()
