@@ -64,7 +64,7 @@ def test_a_shuffled_score_and_each_marker_get_their_own_bandwidths(explore, pbc)
 
 @pytest.mark.parametrize("name", ["U-shaped", "eight periods", "visits"])
 def test_the_fitted_hazard_of_a_strip_meets_its_own_data(name):
-    scene = scene_of(laws.LAWS[name].sample(10_000, 0), marker_bandwidth=0.2, time_bandwidth=0.3)
+    scene = scene_of(laws.LAWS[name].sample(40_000, 0), marker_bandwidth=0.2, time_bandwidth=0.3)
     busy = np.abs(hazards.hazard_times(scene.view.original) - 0.5) < 0.2
     for everyone, observed, fitted in hazards.strip_curves(scene.view, scene.marker_value + 0.2):
         assert_allclose(fitted[busy], observed[busy], rtol=0.12)
