@@ -71,10 +71,11 @@ class StripsPanel(Panel):
             plot.draw(line, times, values[[0, -1]])
             plot.draw(observed, times, values[1] if is_fitted else ())
             plot.layer.message = "" if members else "Nobody is in this strip. Move or widen it."
-        count = f": {counted(events, 'event')}" * (members < 1000)
-        keys = [key("━", BLUE, f"strip{count}")]
+        keys = [key("━", BLUE, "strip")]
         if is_fitted:
-            keys = [key("━", BLUE, "fitted"), key("─", ORANGE, f"observed{count}")]
+            keys = [key("━", BLUE, "fitted"), key("─", ORANGE, "observed")]
+        if members < 1000:  # on a line of its own, so that the key stays clear of the curves
+            keys.append(key("", GREY, f"({counted(events, 'event')})"))
         self.keys_inset.value = "<br>".join([*keys, key("━", GREY, "everyone")])
         size = f"{members:,} rows" if view.cohort.has_updates else f"n = {members:,}"
         self.heading.value = title("Hazard strips", note=size)
