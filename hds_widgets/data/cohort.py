@@ -58,6 +58,8 @@ class Cohort:
     marker_names: tuple[str, ...]
     subject_labels: pd.Index
     covariates: pd.DataFrame
+    table: pd.DataFrame
+    """The columns in use, as the user gave them; ``rows.source`` holds positions in it."""
     audit: Audit
     name: str
     time_unit: str
@@ -132,7 +134,7 @@ class Cohort:
         records.auditor.notes += cautions(rows, names)
         audit = records.auditor.audit()
         vars(self).update(
-            rows=rows, marker_names=names, subject_labels=labels, covariates=records.covariates,
+            rows=rows, marker_names=names, subject_labels=labels, covariates=records.covariates, table=records.table,
             audit=audit, name=name, time_unit=time_unit, provenance="marker", source="",
             fitted_from=None, _cache={},
         )  # fmt: skip

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import islice
+from typing import Any
 
 
 class DataError(ValueError):
@@ -12,6 +13,17 @@ class FitError(DataError):
     """A model has no finite estimate on these data; ``marker`` numbers the one to blame."""
 
     marker = 0
+
+
+class Doubt(DataError):
+    """The cohort is probably not what the user thinks.
+
+    ``answers`` maps each thing that the user might mean, in words, to the arguments that say so.
+    """
+
+    def __init__(self, message: str, answers: dict[str, dict[str, Any]] | None = None) -> None:
+        super().__init__(message)
+        self.answers = answers or {}
 
 
 class DataWarning(UserWarning):

@@ -27,6 +27,7 @@ class Records:
     event: Bools
     subject: Ints
     labels: pd.Index
+    table: pd.DataFrame
     covariates: pd.DataFrame
     markers: MarkerSpec
     auditor: Auditor
@@ -121,8 +122,10 @@ def open_records(frame: pd.DataFrame, roles: Roles) -> tuple[Records, Floats]:
             ids = text(ids).replace("", None)
         subject, labels = pd.factorize(ids, sort=True)
         auditor.leave_out(subject < 0, f"{roles.subject!r} is missing")
+    used = [roles.time, roles.event, roles.start, roles.subject, roles.origin, *covariates.columns]
+    table = frame.loc[:, frame.columns.isin(used)].copy()
     return Records(
-        start, stop, status == 1, subject, labels, covariates, markers, auditor, roles.log
+        start, stop, status == 1, subject, labels, table, covariates, markers, auditor, roles.log
     ), status
 
 

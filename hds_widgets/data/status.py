@@ -52,6 +52,11 @@ def status_counts(values: pd.Series) -> dict[float | str, int]:
     return dict(sorted(counts.items(), key=lambda item: str(item[0])))
 
 
+def contradicts(labels: dict[object, str]) -> bool:
+    """Whether the labels of a 0/1 column say that 0 is the event."""
+    return bool(_MAYBE_REVERSED.search(labels.get(1, "")))
+
+
 def is_self_evident(values: pd.Series) -> bool:
     """Whether the column is 0/1 or boolean, under a name that does not reverse its meaning."""
     return set(status_counts(values)) <= {0, 1} and not _MAYBE_REVERSED.search(str(values.name))
