@@ -16,6 +16,7 @@ from ..errors import DataError, listing
 from .cells import table_from_cells
 from .delimited import split_cells
 
+OPTIONS = ("sheet", "separator", "header", "decimal", "encoding")
 MAX_BYTES = 1_000_000_000
 MAX_SHEET_CELLS = 50_000_000
 
