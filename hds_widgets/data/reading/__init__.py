@@ -1,5 +1,6 @@
 """Reading a user's file as a table."""
 
-from .files import OPTIONS, SUFFIXES, read_bytes, read_table
+from .files import SUFFIXES, read_bytes, read_table
+from .request import OPTIONS
 
 __all__ = ["OPTIONS", "SUFFIXES", "read_bytes", "read_table"]

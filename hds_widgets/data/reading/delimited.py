@@ -1,56 +1,168 @@
-"""Splitting text into cells."""
+"""A table from delimited text. pandas parses it; what pandas cannot be sure of is read as text."""
 
-import csv
 import re
-from collections import Counter
-from collections.abc import Iterator
-from io import StringIO
-from itertools import islice
+import warnings
+from itertools import product
+from typing import IO, Any
 
-from ..errors import DataError
+import numpy as np
+import pandas as pd
 
-SEPARATORS = "\t;|, "
+from ..columns import MISSING_WORDS
+from ..errors import DataError, listing
+from ..file_notes import note_rows
+from .body import Body, lines_from_the_top
+from .footers import find_footers
+from .layout import Layout, find_layout
+from .numerals import LONG_IDENTIFIER, numbers_from_text, points_are_decimal, tidy_floats
+from .request import Request
+from .separators import ALIGNED, SPACE, find_separator, split
+
+# The layout is judged from this many lines, or from fewer if they are very long.
+_HEAD_LINES, _FEWEST_LINES, _HEAD_CHARACTERS = 300, 12, 2**17
+_MISSING = {"NaN", "NaT"} | {
+    "".join(spelling)
+    for word in MISSING_WORDS
+    for spelling in product(
+        *({part, part.upper(), part.title()} for part in re.split(r"(\W)", word))
+    )
+}
 
 
-def _lines(text: str, separator: str, strict: bool) -> Iterator[list[str]]:
-    return csv.reader(
-        StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
+def _head(text: IO[str], request: Request) -> list[str]:
+    lines: list[str] = []
+    count, size = -request.header if isinstance(request.header, int) else 0, 0
+    for line in lines_from_the_top(text):
+        # The last two are byte-order marks under the wrong encoding.
+        if "\0" in line or line.startswith(("ï»¿", "ÿþ")):
+            raise request.undecodable()
+        lines.append(line)
+        count, size = count + (not line.startswith(("# ", "##"))), size + len(line)
+        if count >= (_FEWEST_LINES if size > _HEAD_CHARACTERS else _HEAD_LINES):
+            break
+    if request.encoding and len(lines) == 1 and not lines[0].isascii():
+        raise request.undecodable()  # read two bytes at a time, a file has no line ends
+    return lines
+
+
+def _parsed(body: Body, width: int, **options: Any) -> pd.DataFrame:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # such columns are read again
+        return pd.read_csv(
+            body,
+            sep=body.separator,
+            header=None,
+            names=range(width),
+            na_values=_MISSING,
+            keep_default_na=False,
+            skip_blank_lines=False,
+            **options,
+        )
+
+
+def _is_doubtful(column: pd.Series, has_zeros: bool, is_mark_known: bool) -> bool:
+    """Whether pandas may have lost something in making numbers of a column, or of part of it."""
+    kind = column.dtype.kind
+    if kind not in "iuf":
+        return pd.api.types.infer_dtype(column) not in ("string", "boolean")
+    if has_zeros or (kind == "f" and not is_mark_known):
+        return True
+    values = column.to_numpy()
+    return bool(LONG_IDENTIFIER <= np.fmax.reduce(values) < np.inf)
+
+
+def _read_cells(
+    text: IO[str], separator: str, layout: Layout, decimal: str | None, exact: bool
+) -> tuple[pd.DataFrame, Body]:
+    width = len(layout.names)
+    body = Body(text, separator, layout)
+    if body.is_empty:
+        raise DataError("The table has column names but no rows. Check that it is the right file.")
+    mark = decimal or ("," if layout.marks == {","} and separator != "," else ".")
+    is_known = bool(decimal) or mark == "," or points_are_decimal(layout.marks, separator)
+    frame = _parsed(
+        body,
+        width,
+        dtype=dict.fromkeys(body.leading_zeros, str) or None,
+        decimal=mark,
+        float_precision="round_trip" if exact else None,
+    )
+    again = [
+        at
+        for at, column in frame.items()
+        if _is_doubtful(column, at in body.leading_zeros, is_known)
+    ]
+    if again:
+        verbatim = _parsed(Body(text, separator, layout), width, usecols=again, dtype=str)
+        frame = pd.concat([frame.drop(columns=again), verbatim], axis=1).sort_index(axis=1)
+    return frame, body
+
+
+def _refuse_ragged(ragged: list[int], layout: Layout, separator: str) -> None:
+    remedy = (
+        "Spaces separate this file's cells, so a cell that is empty or holds a space needs "
+        "quotation marks. Add them, or save the file as CSV."
+        if separator in (SPACE, ALIGNED)
+        else "Look there for a missing cell, or an unquoted separator or decimal comma."
+    )
+    raise DataError(
+        f"Line {listing(ragged)} has a different number of cells than the table's "
+        f"{len(layout.names)}. {remedy} If {separator!r} is not the separator, give separator=."
     )
 
 
-def _regularity(sample: str, separator: str) -> tuple[bool, float, int]:
-    """Whether a separator splits lines at all, the share split alike, and into how many cells."""
-    try:
-        lines = [
-            line
-            for line in islice(_lines(sample, separator, False), 200)
-            if line and not line[0].startswith("#")
-        ]
-    except csv.Error:
-        return False, 0, 0
-    if not lines:
-        return False, 0, 0
-    width, count = Counter(map(len, lines)).most_common(1)[0]
-    # Decimal commas split data lines alike too, but leave the true separator inside the cells.
-    stronger = SEPARATORS[: SEPARATORS.index(separator)]
-    leftovers = sum(any(mark in "".join(line) for mark in stronger) for line in lines) > 0.9 * len(
-        lines
+def _without_footers(
+    frame: pd.DataFrame, body: Body, first: int, request: Request, unit: str
+) -> tuple[pd.DataFrame, list[int]]:
+    """The rows of subjects, and the file's numbers for the others."""
+    skipped = np.array(body.skipped, dtype=int)
+    short = np.array(body.ragged, dtype=int)
+    footers = find_footers(frame, set((short - first - np.searchsorted(skipped, short)).tolist()))
+    if not footers:
+        return frame, []
+    numbers = (
+        np.delete(np.arange(len(frame) + len(skipped)), skipped - first)[list(footers)] + first
     )
-    return width > 1, count / len(lines) - 0.5 * (leftovers or separator == " "), width
+    # Only the word that marks a summary is quoted, since a note could name a subject.
+    named = [
+        f"{number} ({word!r})" if word else str(number)
+        for number, word in zip(numbers, footers.values(), strict=True)
+    ]
+    request.cautions.append(
+        f"{unit} {named[0]} is a footer, and is left out."
+        if len(named) == 1
+        else f"{unit}s {listing(named)} are footers or summary rows, and are left out."
+    )
+    return frame.drop(index=list(footers)).reset_index(drop=True), numbers.tolist()
 
 
-def split_cells(text: str) -> tuple[list[list[str]], str]:
-    """The cells of each line, and the separator."""
-    text = text.lstrip("\ufeff").rstrip("\x1a")
-    if declared := re.match(r'"?sep=(.)"?[\r\n]', text):
-        separator, text = declared[1], text[declared.end() - 1 :]
-    else:
-        separator = max(SEPARATORS, key=lambda mark: _regularity(text[:2_000_000], mark))
-    lines: list[list[str]] = []
-    try:
-        lines.extend(_lines(re.sub(r'(?<=") +(?=[,;|\t\r\n])', "", text), separator, True))
-    except csv.Error as error:
-        raise DataError(
-            f"Line {len(lines) + 1} has a stray or unclosed quotation mark ({error}). Remove or double it."
-        ) from error
-    return lines, separator
+def _typed(frame: pd.DataFrame, layout: Layout, separator: str, request: Request) -> pd.DataFrame:
+    names, columns, words = {}, {}, {}
+    for (at, column), name in zip(frame.items(), layout.names, strict=True):
+        if name == "" and column.isna().all():
+            continue
+        names[at] = f"column {at + 1}" if name == "" else name
+        columns[at] = tidy_floats(column.to_numpy()) if column.dtype.kind == "f" else column
+        if column.dtype.kind == "O" and pd.api.types.infer_dtype(column) == "string":
+            column.name = names[at]
+            words[at] = column
+    columns |= numbers_from_text(words, request.decimal, layout.marks, separator)
+    # pandas warns about a frame in over 100 pieces, and a copy joins them.
+    typed = pd.DataFrame(columns, copy=len(columns) > 90)
+    typed.columns = pd.Index(names.values())
+    return typed
+
+
+def read_delimited(text: IO[str], request: Request, is_sheet: bool = False) -> pd.DataFrame:
+    """Rows are labelled from 0. Empty rows, comments, repeated headers and totals are dropped."""
+    unit = "Row" if is_sheet else "Line"
+    lines = _head(text, request)
+    separator = find_separator(lines, request.separator)
+    layout = find_layout(list(split(lines, separator)), separator, request, unit)
+    frame, body = _read_cells(text, separator, layout, request.decimal, exact=is_sheet)
+    frame, footers = _without_footers(frame, body, layout.start + 1, request, unit)
+    if ragged := sorted(set(body.ragged) - set(footers)):
+        _refuse_ragged(ragged, layout, separator)
+    frame = _typed(frame, layout, separator, request)
+    note_rows(frame, layout.start + 1, sorted(body.skipped + footers))
+    return frame

@@ -1,8 +1,9 @@
-"""Opening a file, and handing it to the library that reads its format."""
+"""Opening a file, and handing it to the reader of its format."""
 
 import bz2
 import gzip
 import lzma
+import warnings
 import zipfile
 from collections.abc import Callable
 from io import BytesIO
@@ -12,38 +13,39 @@ from typing import IO, Any
 
 import pandas as pd
 
-from ..errors import DataError, listing
-from .cells import table_from_cells
-from .delimited import split_cells
+from ..errors import DataError, DataWarning, listing
+from . import parquet, statistical
+from .r_data import read_r
+from .request import Header, Request
+from .spreadsheets import read_spreadsheet
+from .text import read_arff, read_text
 
-OPTIONS = ("sheet", "separator", "header", "decimal", "encoding")
 MAX_BYTES = 1_000_000_000
-MAX_SHEET_CELLS = 50_000_000
 
-_UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
-    ".gz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
+# Each with the bytes that its files begin with.
+_UNPACKERS: dict[str, tuple[bytes, Callable[[IO[bytes]], Any]]] = {
+    ".gz": (b"\x1f\x8b", gzip.open),
+    ".bz2": (b"BZh", bz2.open),
+    ".xz": (b"\xfd7zXZ", lzma.open),
 }
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_STATISTICAL = {
-    ".dta": "read_dta",
-    ".sav": "read_sav",
-    ".zsav": "read_sav",
-    ".sas7bdat": "read_sas7bdat",
-    ".xpt": "read_xport",
-}
-SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", *_SPREADSHEETS, *_STATISTICAL, *_UNPACKERS, ".zip")
+_R = (".rds", ".rdata", ".rda")
+SUFFIXES = (
+    *(".csv", ".tsv", ".txt", ".dat", ".arff", ".parquet"),
+    *(*_SPREADSHEETS, *statistical.READERS, *_R, *_UNPACKERS, ".zip"),
+)
 
 
 def read_table(
     path: str | PathLike[str],
     *,
     sheet: str | None = None,
+    separator: str | None = None,
+    header: Header = "infer",
     decimal: str | None = None,
     encoding: str | None = None,
 ) -> pd.DataFrame:
-    """A CSV, TSV, Excel, Parquet, Stata, SPSS or SAS file, perhaps compressed, as a DataFrame.
+    """A CSV, TSV, Excel, Parquet, R, Stata, SPSS or SAS file, perhaps compressed, as a DataFrame.
 
     Separators, decimal commas, title rows and comments are recognised. Where a file can be read in
     two ways, a ``DataError`` says which option settles it.
@@ -51,17 +53,24 @@ def read_table(
     Parameters
     ----------
     sheet
-        The sheet's name, if a workbook has several tables.
+        The name of the sheet or R object, if the file has several tables.
+    separator
+        What separates the cells of a text file. More than one character is a regular expression.
+    header
+        The line of column names, counted from 0 as in pandas. With None there is no such line,
+        and the columns are called 0, 1, 2, …
     decimal
         "." or ",", if numbers such as 1,234 leave it open.
     encoding
         For text that is neither Unicode nor Western European.
     """
+    request = Request(sheet, separator, header, decimal, encoding)
     path = Path(path).expanduser()
     if not path.is_file():
         raise DataError(f"There is no file {str(path)!r}. Check its name and folder.")
     _check_size(path.stat().st_size)
-    return read_bytes(path.read_bytes(), path.name, sheet=sheet, decimal=decimal, encoding=encoding)
+    with path.open("rb") as stream:
+        return _read(stream, path.name, request, path.parent)
 
 
 def read_bytes(
@@ -69,113 +78,93 @@ def read_bytes(
     name: str,
     *,
     sheet: str | None = None,
+    separator: str | None = None,
+    header: Header = "infer",
     decimal: str | None = None,
     encoding: str | None = None,
 ) -> pd.DataFrame:
     """``read_table`` for a file in memory; the ending of ``name`` gives its format."""
-    if decimal not in (None, ".", ","):
-        raise ValueError(f"decimal is {decimal!r}. Give '.' or ','.")
+    _check_size(len(content))
+    return _read(BytesIO(content), name, Request(sheet, separator, header, decimal, encoding), None)
+
+
+def _read(stream: IO[bytes], name: str, request: Request, folder: Path | None) -> pd.DataFrame:
     try:
-        content, suffix = _unpacked(content, PurePath(name.lower()))
-        if suffix == ".parquet":
-            frame = pd.read_parquet(BytesIO(content))
-            return frame.reset_index() if any(frame.index.names) else frame
-        if suffix in _STATISTICAL:
-            return _read_statistical(content, _STATISTICAL[suffix])
-        if suffix in _SPREADSHEETS:
-            return table_from_cells(_sheet_cells(content, sheet), decimal, "")
-        cells, separator = split_cells(_text(content, encoding))
-        return table_from_cells(cells, decimal, separator)
+        frame = _by_format(*_unpacked(stream, PurePath(name)), request, folder)
     except DataError:
         raise
+    except UnicodeError as error:
+        raise request.undecodable() from error
+    except MemoryError as error:
+        raise DataError(
+            f"There is not enough memory to read {name!r}. Save only the columns you need."
+        ) from error
     except Exception as error:  # each library has its own errors for a damaged file
         raise DataError(
             f"{name!r} cannot be read ({error}). Check that its ending matches its format, or save it again as CSV."
         ) from error
+    for caution in request.cautions:
+        warnings.warn(caution, DataWarning, stacklevel=3)
+    return frame
+
+
+def _by_format(
+    stream: IO[bytes], name: PurePath, request: Request, folder: Path | None
+) -> pd.DataFrame:
+    suffix = name.suffix.lower()
+    if suffix == ".parquet":
+        for size in parquet.growing_size(stream):
+            _check_size(size)
+        return parquet.read_parquet(stream)
+    if suffix in statistical.READERS:
+        return statistical.read_statistical(stream, name, request, folder)
+    if suffix in _SPREADSHEETS:
+        if zipfile.is_zipfile(stream):
+            _check_size(sum(part.file_size for part in zipfile.ZipFile(stream).infolist()))
+        return read_spreadsheet(stream, request)
+    if suffix in _R:
+        # R compresses its files without saying so in their names, and rdata would not stop.
+        start = stream.read(8)
+        stream.seek(0)
+        for magic, unpacker in _UNPACKERS.values():
+            if start.startswith(magic):
+                stream = _within_limit(unpacker(stream))
+        return read_r(stream, request)
+    return (read_arff if suffix == ".arff" else read_text)(stream, request)
 
 
 def _check_size(size: int) -> None:
     if size > MAX_BYTES:
         raise DataError(
-            f"The file holds over {MAX_BYTES // 10**6:,} MB, which is the limit. Save only the columns you need."
+            f"The file holds over {MAX_BYTES // 10**6:,} MB when unpacked, which is the limit. "
+            "Save only the columns you need."
         )
 
 
-def _unpacked(content: bytes, name: PurePath) -> tuple[bytes, str]:
-    if name.suffix == ".zip":
-        archive = zipfile.ZipFile(BytesIO(content))
-        members = [
-            member
-            for member in archive.namelist()
-            if not member.endswith(("/", ".DS_Store")) and "__MACOSX" not in member
-        ]
-        if len(members) != 1:
-            raise DataError(
-                f"The archive holds {len(members)} files ({listing(members)}). Unpack it, and open one."
-            )
-        stream, inner = archive.open(members[0]), members[0].lower()
-    elif name.suffix in _UNPACKERS:
-        stream, inner = _UNPACKERS[name.suffix](BytesIO(content)), name.stem
-    else:
-        return content, name.suffix
-    unpacked = BytesIO()
-    with stream:
-        while piece := stream.read(2**24):
-            unpacked.write(piece)
-            _check_size(unpacked.tell())
-    return unpacked.getvalue(), PurePath(inner).suffix
+def _within_limit(packed: IO[bytes]) -> IO[bytes]:
+    """The unpacked content, which is measured before any of it is kept."""
+    with packed:
+        while packed.read(2**20):
+            _check_size(packed.tell())
+        size = packed.tell()
+        packed.seek(0)
+        return BytesIO(packed.read(size))
 
 
-def _text(content: bytes, encoding: str | None) -> str:
-    from bs4.dammit import UnicodeDammit
-
-    text = UnicodeDammit(
-        content, [encoding] if encoding else [], user_encodings=["utf-8", "windows-1252"]
-    ).unicode_markup
-    if text is None or "\0" in text:
+def _unpacked(stream: IO[bytes], name: PurePath) -> tuple[IO[bytes], PurePath]:
+    suffix = name.suffix.lower()
+    if suffix in _UNPACKERS:
+        return _within_limit(_UNPACKERS[suffix][1](stream)), PurePath(name.stem)
+    if suffix != ".zip":
+        return stream, name
+    archive = zipfile.ZipFile(stream)
+    members = [
+        member
+        for member in archive.namelist()
+        if not member.endswith(("/", ".DS_Store")) and "__MACOSX" not in member
+    ]
+    if len(members) != 1:
         raise DataError(
-            "The file is not text in a known encoding. Save it as UTF-8 CSV, or give encoding=."
+            f"The archive holds {len(members)} files ({listing(members)}). Unpack it, and open one."
         )
-    return text
-
-
-def _read_statistical(content: bytes, reader: str) -> pd.DataFrame:
-    """Columns whose every value has a label become categories, unless they are 0/1."""
-    import pyreadstat
-
-    frame, meta = getattr(pyreadstat, reader)(BytesIO(content), dates_as_pandas_datetime=True)
-    for name, labels in meta.variable_value_labels.items():
-        codes = sorted(frame[name].dropna().unique())
-        if set(codes) <= set(labels) and not set(codes) <= {0, 1}:
-            words = list(dict.fromkeys(labels[code] for code in codes))
-            frame[name] = pd.Categorical(frame[name].map(labels), words)
-    return frame
-
-
-def _sheet_cells(content: bytes, sheet: str | None) -> list[list[str]]:
-    from python_calamine import CalamineWorkbook
-
-    book = CalamineWorkbook.from_filelike(BytesIO(content))
-    sheets = {
-        name: book.get_sheet_by_name(name, load_merged_cells=False)
-        for name in book.sheet_names
-        if sheet in (None, name)
-    }
-    tables = {name: one for name, one in sheets.items() if one.height > 2 and one.width > 1}
-    if len(tables) != 1:
-        raise DataError(
-            f"Choose the sheet with the data, as sheet=, from: {listing(map(repr, book.sheet_names), 30)}."
-        )
-    (chosen,) = tables.values()
-    if chosen.height * chosen.width > MAX_SHEET_CELLS:
-        raise DataError(
-            f"The sheet spans over {MAX_SHEET_CELLS:,} cells, which is the limit. Save it as CSV."
-        )
-    return [list(map(_cell_text, line)) for line in chosen.to_python(skip_empty_area=False)]
-
-
-def _cell_text(cell: object) -> str:
-    """A fraction gets an exponent, so that 1.234 can never be taken for a grouped thousand."""
-    if not isinstance(cell, float):
-        return str(cell)
-    return str(int(cell)) if cell.is_integer() else f"{cell:.16e}"
+    return _within_limit(archive.open(members[0])), PurePath(members[0])

@@ -1,11 +1,13 @@
 """Numbers as people write them: with decimal points or commas, and thousands grouped or not."""
 
 import re
+from collections.abc import Hashable, Iterable
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from ..columns import MISSING_WORDS, NO_NUMBER_WORDS
+from ..columns import NO_NUMBER_WORDS
 from ..errors import DataError
 
 _SPACES = " \u00a0\u202f\u2009'’"
@@ -23,66 +25,83 @@ _CLEANERS = {
     ".": str.maketrans("−", "-", "," + _SPACES),
     ",": str.maketrans("−,", "-.", "." + _SPACES),
 }
+_DATE = r"(?:\d{1,4}([./-])\d\d?\1\d{1,4}|\d\d?\W?[A-Za-z]{3,9}\W?\d{2,4})(?:[ T:]\d.*)?"
+_VALUE = re.compile("|".join([_DATE, *(reading.pattern for reading in _READINGS.values())]))
 # Numbers would lose the leading zeros, or the last digits, that tell identifiers apart.
-_IDENTIFIER = re.compile(r"^(?:0\d+|\d{16,})$", re.MULTILINE)
-_NOT_A_NUMBER = NO_NUMBER_WORDS | {"inf", "-inf", "+inf"}
+_IDENTIFIER = re.compile(r"0\d+|\d{16,}")
+LONG_IDENTIFIER = 1e15
+NOT_A_NUMBER = NO_NUMBER_WORDS | {"inf", "-inf", "+inf", "infinity", "-infinity"}
 
 
-def is_number(cell: str) -> bool:
-    return any(pattern.fullmatch(cell) for pattern in _READINGS.values())
+def is_value(cell: str) -> bool:
+    """Whether a cell is a number or a date."""
+    return _VALUE.fullmatch(cell) is not None
 
 
-def _possible_marks(cells: list[str]) -> set[str]:
+def possible_marks(cells: Iterable[str]) -> set[str]:
     """The decimal marks under which every cell is a number or missing."""
-    distinct, marks = set(cells), set()
-    for mark, pattern in _READINGS.items():
-        if all(pattern.fullmatch(cell) or cell.casefold() in _NOT_A_NUMBER for cell in distinct):
-            marks.add(mark)
-    return (
-        marks
-        if marks and any(map(is_number, distinct)) and not _IDENTIFIER.search("\n".join(distinct))
-        else set()
+    marks = set(_READINGS)
+    for cell in map(str.strip, cells):
+        if cell.casefold() not in NOT_A_NUMBER:
+            marks = {mark for mark in marks if _READINGS[mark].fullmatch(cell)}
+            if not marks or _IDENTIFIER.fullmatch(cell):
+                return set()
+    return marks
+
+
+def shown_marks(possible: Iterable[set[str]]) -> set[str]:
+    """The decimal marks that some column proves."""
+    return {mark for marks in possible if len(marks) == 1 for mark in marks}
+
+
+def points_are_decimal(shown: set[str], separator: str) -> bool:
+    """Whether 1.234 is not a thousand. Semicolons go with decimal commas, so they leave it open."""
+    return separator == "," or shown == {"."} or (not shown and separator != ";")
+
+
+def tidy_floats(values: NDArray[np.float64]) -> NDArray[np.generic]:
+    """Whole numbers as integers, and infinite ones as missing."""
+    if np.isinf(values).any():
+        return np.where(np.isinf(values), np.nan, values)
+    whole = all((part == part.round()).all() for part in (values[:20], values))
+    return values.astype(np.int64) if whole and np.abs(values).max() < 2**53 else values
+
+
+def _settled_mark(
+    name: Hashable, cells: list[str], decimal: str | None, shown: set[str], separator: str
+) -> str:
+    """The mark of a column that can be read with either."""
+    doubtful = [cell for cell in cells if ("," in cell or "." in cell) and is_value(cell)]
+    if decimal or not doubtful:
+        return decimal or "."
+    only_points = "," not in "".join(doubtful)
+    if only_points and points_are_decimal(shown, separator):
+        return "."
+    if len(shown) == 1 and (separator == ";" or not only_points):
+        return next(iter(shown))
+    raise DataError(
+        f"In column {name!r}, {doubtful[0]!r} could have a decimal mark or a thousands "
+        "separator. Give decimal='.' or decimal=','."
     )
 
 
-def _numbers(cells: list[str], mark: str) -> NDArray[np.generic]:
-    cleaned = "\n".join(cells).translate(_CLEANERS[mark]).split("\n")
-    values = np.array(
-        [
-            float(clean) if cell[-1:].isdigit() or is_number(cell) else np.nan
-            for cell, clean in zip(cells, cleaned, strict=True)
-        ]
-    )
-    return (
-        values.astype(int)
-        if (values == values.round()).all() and np.abs(values).max() < 2**53
-        else values
-    )
-
-
-def convert_columns(
-    columns: list[tuple[str, list[str]]], decimal: str | None, separator: str
-) -> list[object]:
-    """Each column as numbers if it is, and otherwise as text with None for missing cells."""
-    possible = [_possible_marks(cells) for _, cells in columns]
-    shown = {mark for marks in possible if len(marks) == 1 for mark in marks}
-    converted: list[object] = []
-    for (name, cells), marks in zip(columns, possible, strict=True):
-        if not marks:
-            converted.append([None if cell.casefold() in MISSING_WORDS else cell for cell in cells])
-            continue
+def numbers_from_text(
+    columns: dict[int, pd.Series], decimal: str | None, shown: set[str], separator: str
+) -> dict[int, NDArray[np.generic]]:
+    """Those of the text columns that hold numbers after all, as numbers."""
+    found = {}
+    for at, column in columns.items():
+        if possible_marks(column.iloc[:100].dropna()):  # which spares most text a full look
+            codes, distinct = pd.factorize(column)
+            cells = [cell.strip() for cell in distinct]
+            if any(map(is_value, cells)) and (marks := possible_marks(cells)):
+                found[at] = codes, cells, marks
+    shown = shown | shown_marks(marks for _, _, marks in found.values())
+    converted = {}
+    for at, (codes, cells, marks) in found.items():
         if len(marks) > 1:
-            doubtful = next(
-                (cell for cell in cells if ("," in cell or "." in cell) and is_number(cell)), None
-            )
-            marks = {"."} if doubtful is None else {decimal} if decimal else shown
-            # Points group thousands only in a file with the semicolons that go with decimal commas.
-            if not decimal and separator != ";" and "," not in "".join(cells):
-                marks = {"."} if separator == "," or "," not in shown or doubtful is None else set()
-            if len(marks) != 1:
-                raise DataError(
-                    f"In column {name!r}, {doubtful!r} could have a decimal mark or a thousands "
-                    "separator. Give decimal='.' or decimal=','."
-                )
-        converted.append(_numbers(cells, next(iter(marks))))
+            marks = {_settled_mark(columns[at].name, cells, decimal, shown, separator)}
+        cleaner = _CLEANERS[marks.pop()]
+        values = [float(cell.translate(cleaner)) if is_value(cell) else np.nan for cell in cells]
+        converted[at] = tidy_floats(np.array([*values, np.nan])[codes])  # missing is coded -1
     return converted
