@@ -4,7 +4,6 @@ import argparse
 import importlib.util
 import json
 import os
-import re
 import sys
 import warnings
 from collections.abc import Sequence
@@ -12,33 +11,11 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from .command_options import add_cohort_options, cohort_arguments, in_flags, reading_arguments
 from .data.errors import DataError
 from .data.recipe import Source
 from .data.resources import shipped
 from .measures.catalog import DEFAULT_ESTIMATOR, HDS_ESTIMATORS
-
-COLUMNS = ("time", "event", "subject", "visit", "start", "origin")
-LISTS = ("markers", "event_value", "log")
-
-
-def add_cohort_options(parser: argparse.ArgumentParser, required: bool) -> None:
-    for name in COLUMNS:
-        parser.add_argument(
-            f"--{name}", metavar="COLUMN", required=required and name in COLUMNS[:2]
-        )
-    parser.add_argument("--markers", nargs="+", metavar="COLUMN", required=required)
-    parser.add_argument(
-        "--log", nargs="+", metavar="COLUMN", help="markers to take the logarithm of"
-    )
-    parser.add_argument(
-        "--event-value", nargs="+", metavar="VALUE", help="the values that count as the event"
-    )
-
-
-def cohort_arguments(options: argparse.Namespace) -> dict[str, Any]:
-    return {
-        name: value for name in (*COLUMNS, *LISTS) if (value := getattr(options, name)) is not None
-    }
 
 
 def copy_lessons(folder: Path) -> list[str]:
@@ -127,10 +104,7 @@ def _parser() -> argparse.ArgumentParser:
     add_cohort_options(report, required=True)
     report.add_argument("-o", "--output", type=Path, default=Path("report.html"))
     report.add_argument("--estimator", choices=list(HDS_ESTIMATORS), default=DEFAULT_ESTIMATOR)
-    report.add_argument("--time-unit", default="", metavar="UNIT", help='such as "days"')
     report.add_argument("--at", type=float, metavar="TIME", help="the time that the text describes")
-    for name in ("sheet", "decimal", "encoding"):
-        report.add_argument(f"--{name}", help="as in read_table")
     report.add_argument("--row-level", action="store_true", help="include subjects' own values")
     report.add_argument("--overwrite", action="store_true", help="replace the output if it exists")
     commands.add_parser("check", help="look for the usual causes of a blank widget")
@@ -144,7 +118,9 @@ def _run(options: argparse.Namespace) -> int:
     if options.command == "open":
         if options.file is not None and not options.file.is_file():
             raise DataError(f"There is no file {str(options.file)!r}. Check its name and folder.")
-        notebook = write_notebook(Path(), options.file, cohort_arguments(options))
+        notebook = write_notebook(
+            Path(), options.file, reading_arguments(options) | cohort_arguments(options)
+        )
         step = (
             "Open the address below in a browser."
             if options.standalone
@@ -159,11 +135,8 @@ def _run(options: argparse.Namespace) -> int:
             raise DataError(
                 f"{options.output} exists. Choose another name with -o, or add --overwrite."
             )
-        source = Source.of(
-            options.file, sheet=options.sheet, decimal=options.decimal, encoding=options.encoding
-        )
-        unit = {"time_unit": options.time_unit} if options.time_unit else {}
-        cohort = source.cohort(**cohort_arguments(options), **unit)
+        source = Source.of(options.file, **reading_arguments(options))
+        cohort = source.cohort(**cohort_arguments(options))
         settings = {"estimator": options.estimator} | (
             {} if options.at is None else {"time": options.at}
         )
@@ -176,25 +149,14 @@ def _run(options: argparse.Namespace) -> int:
     return int(not all(passed for passed, _ in results))
 
 
-def _in_flags(message: object) -> str:
-    """A message about keyword arguments, as one about the command's options."""
-    text = re.sub(
-        r"\b(event_value|sheet|decimal|encoding|origin|subject|start|log)=",
-        lambda found: f"--{found[1].replace('_', '-')} ",
-        str(message),
-    )
-    text = re.sub(r"(--[\w-]+) (?=[\s,.]|$)", r"\1", text)
-    return text.replace("See cohort.audit.", "Rows count from 0, after the header.")
-
-
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(
-                f"note: {_in_flags(message)}", file=sys.stderr
+                f"note: {in_flags(message)}", file=sys.stderr
             )
             return _run(options)
     except (ValueError, OSError) as error:
-        print(f"hds-widgets: {_in_flags(error)}", file=sys.stderr)
+        print(f"hds-widgets: {in_flags(error)}", file=sys.stderr)
         return 1

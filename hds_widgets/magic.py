@@ -4,7 +4,7 @@ import argparse
 import shlex
 from typing import Any
 
-from .commands import add_cohort_options, cohort_arguments
+from .command_options import add_cohort_options, cohort_arguments, reading_arguments
 
 
 def register(shell: Any) -> None:
@@ -28,6 +28,7 @@ def register(shell: Any) -> None:
             options = parser.parse_args(list(words))
         except SystemExit:
             raise UsageError("See %hds? for the options.") from None
-        return explore(shell.user_ns.get(options.data, options.data), **cohort_arguments(options))
+        data = shell.user_ns.get(options.data, options.data)
+        return explore(data, **reading_arguments(options), **cohort_arguments(options))
 
     shell.register_magic_function(hds, "line")

@@ -106,3 +106,69 @@ def test_the_report_command_speaks_of_its_own_options(tmp_path, capsys):
     assert "At 0.5 years" in text
     assert "the smooth estimate of HDS" in text
     assert "intervals for HDS are pointwise 95%, analytic" in text
+
+
+def awkward_report(name, options):
+    file = str(STUDY.parent / "awkward" / name)
+    return commands.main(["report", file, "--estimator", "cox", "--overwrite", *options.split()])
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "remedy", "added", "summary"),
+    [
+        (
+            "repeated_patients.csv",
+            "--time time --event event",
+            "--independent",
+            "--independent",
+            "120 subjects",
+        ),
+        (
+            "repeated_patients.csv",
+            "--time time --event event",
+            "give --subject patient_id",
+            "--subject patient_id",
+            "40 subjects",
+        ),
+        (
+            "two_time_columns.tsv",
+            "--event vital_status --event-value Dead --time days_to_death",
+            "--time 'days_to_death' 'the other'",
+            "days_to_last_follow_up",
+            "40 subjects",
+        ),
+        (
+            "death_date_only.csv",
+            "--time death_date --origin entry",
+            "--closing",
+            "--closing 2021-12-31",
+            "5 subjects · 3 events",
+        ),
+        (
+            "suggest_visit_time.csv",
+            "--time TIMEDTH --event DEATH --visit TIME",
+            "--subject",
+            "--subject RANDID",
+            "40 subjects",
+        ),
+    ],
+)
+def test_a_refusal_names_the_option_that_settles_it(capsys, name, options, remedy, added, summary):
+    options = f"--markers {'SBP' if 'visit' in name else 'x'} {options}"
+    assert awkward_report(name, options) == 1
+    assert remedy in capsys.readouterr().err
+    assert awkward_report(name, f"{options} {added}") == 0
+    assert summary in Path("report.html").read_text("utf-8")
+
+
+@pytest.mark.filterwarnings("always::hds_widgets.DataWarning")
+def test_codes_for_missing_and_reading_options(capsys):
+    frame = samples.table()[["time", "event", "m"]].astype({"event": int})
+    frame.loc[3, "event"] = 9
+    frame.to_csv("a.txt", sep="@", index=False)
+    command = "report a.txt --separator @ --header 0 --time time --event event --event-value 1"
+    command += " --markers m --estimator cox"
+    assert commands.main(command.split()) == 1
+    assert "--missing event=9" in capsys.readouterr().err
+    assert commands.main([*command.split(), "--missing", "event=9"]) == 0
+    assert "status 'event' is missing: 5" in capsys.readouterr().err

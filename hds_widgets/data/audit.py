@@ -1,6 +1,6 @@
 """The record of what was read and what was left out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from html import escape
 
 import numpy as np
@@ -12,13 +12,15 @@ from .errors import counted, listing
 
 @dataclass(frozen=True)
 class Exclusion:
-    """Rows left out for one reason, by their labels in the user's table."""
+    """Rows left out for one reason: their labels in the user's table, and as messages show them."""
 
     reason: str
     rows: tuple[object, ...]
+    shown: tuple[object, ...]
 
-    def __str__(self) -> str:
-        return f"{counted(len(self.rows), 'row')} left out, {self.reason}: {listing(self.rows)}"
+    def line(self, name_rows: bool) -> str:
+        count = f"{counted(len(self.rows), 'row')} left out, {self.reason}"
+        return f"{count}: {listing(self.shown)}" if name_rows else count
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,49 +30,68 @@ class Audit:
     rows_read: int
     exclusions: tuple[Exclusion, ...] = ()
     notes: tuple[str, ...] = ()
+    _unquoted: dict[str, str] = field(default_factory=dict, compare=False)
 
     @property
     def rows_left_out(self) -> int:
         return sum(len(exclusion.rows) for exclusion in self.exclusions)
 
     def to_frame(self) -> pd.DataFrame:
-        """One line for each row left out: ``row`` and ``reason``."""
+        """One line for each row left out: ``row``, its label in the table, and ``reason``."""
         records = [(row, group.reason) for group in self.exclusions for row in group.rows]
         return pd.DataFrame(records, columns=["row", "reason"])
 
     def lines(self, name_rows: bool = True) -> list[str]:
-        """The audit in sentences; without ``name_rows`` it holds counts alone."""
+        """The audit in sentences; without ``name_rows`` it names no row and quotes no text."""
         used = self.rows_read - self.rows_left_out
-        left_out = [
-            str(group)
-            if name_rows
-            else f"{counted(len(group.rows), 'row')} left out, {group.reason}"
-            for group in self.exclusions
+        return [
+            f"{counted(self.rows_read, 'row')} read, {used:,} used",
+            *(group.line(name_rows) for group in self.exclusions),
+            *(note if name_rows else self._unquoted.get(note, note) for note in self.notes),
         ]
-        return [f"{counted(self.rows_read, 'row')} read, {used:,} used", *left_out, *self.notes]
 
     def __repr__(self) -> str:
         return "\n".join(self.lines())
 
-    def _repr_html_(self) -> str:
-        items = "".join(f"<li>{escape(line)}</li>" for line in self.lines())
+    def _repr_html_(self, name_rows: bool = True) -> str:
+        items = "".join(f"<li>{escape(line)}</li>" for line in self.lines(name_rows))
         return f'<ul class="tex2jax_ignore mathjax_ignore">{items}</ul>'
 
 
 class Auditor:
     """Collects exclusions while a table is read. A row is listed under its first reason only."""
 
-    def __init__(self, labels: pd.Index) -> None:
-        self.labels = labels
+    def __init__(self, labels: pd.Index, shown: pd.Index) -> None:
+        self.labels, self.shown = labels, shown
         self.kept: Bools = np.ones(len(labels), dtype=bool)
         self.notes: list[str] = []
+        self.needs_warning = False
         self._exclusions: list[Exclusion] = []
+        self._unquoted: dict[str, str] = {}
 
     def leave_out(self, unusable: Bools, reason: str) -> None:
         newly = unusable & self.kept
         if newly.any():
-            self._exclusions.append(Exclusion(reason, tuple(self.labels[newly])))
-            self.kept = self.kept & ~newly
+            rows = tuple(self.labels[newly]), tuple(self.shown[newly])
+            self._exclusions.append(Exclusion(reason, *rows))
+            self.kept, self.needs_warning = self.kept & ~newly, True
+
+    def warn(self, note: str) -> None:
+        self.notes.append(note)
+        self.needs_warning = True
+
+    def quote(self, note: str, unquoted: str) -> None:
+        """A note that quotes cells, which may be free text, and what to say in its place."""
+        self.notes.append(note)
+        self._unquoted[note] = unquoted
+
+    def warning(self) -> str:
+        """A notebook saves its warnings, so rows go by number here, or not at all."""
+        counting = isinstance(self.labels, pd.RangeIndex) and self.labels.name is None
+        lines = self.audit().lines(name_rows=False)
+        if counting or self.shown is not self.labels:
+            lines[1 : 1 + len(self._exclusions)] = [one.line(True) for one in self._exclusions]
+        return f"{'; '.join(lines)}. See cohort.audit."
 
     def audit(self) -> Audit:
-        return Audit(len(self.labels), tuple(self._exclusions), tuple(self.notes))
+        return Audit(len(self.labels), tuple(self._exclusions), tuple(self.notes), self._unquoted)

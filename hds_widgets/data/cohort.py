@@ -1,7 +1,7 @@
 """The one validated, immutable input of everything else."""
 
 import warnings
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import wraps
 from html import escape
@@ -10,13 +10,13 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import numpy as np
 import pandas as pd
 
-from .arrays import Floats
 from .audit import Audit
 from .cautions import cautions
 from .errors import DataError, DataWarning, counted
-from .frames import as_frame
-from .markers import MarkerSpec, check_rank, take_logs
-from .records import Records, Roles, read_records
+from .frames import as_frame, with_columns
+from .markers import check_rank, take_logs
+from .records import Records, read_records
+from .roles import MarkerSpec, Roles
 from .rows import Rows
 from .visits import interpolated, read_visits
 
@@ -30,23 +30,36 @@ class Cohort:
     Parameters
     ----------
     frame
-        A pandas or polars frame, a file, or scikit-survival's pair (X, y). It is not modified,
-        and later changes to it do not reach the cohort.
+        A pandas or polars frame, a file, an array, or a pair (X, y) as in scikit-survival. It is
+        not modified, and later changes to it do not reach the cohort. Without it, ``time``,
+        ``event`` and ``markers`` are arrays.
     time, event
-        The columns of follow-up time and status.
+        The columns of follow-up time and status. Of a list of time columns, each row takes the
+        first that is not missing.
     markers
         A list of column names, taken literally, or a formula such as ``"log(bili) + age"``.
         Text columns are categories.
     event_value
         The value or values that count as the event; required unless the status is 0/1 or boolean.
-    start, subject
+    start
         For (start, time] rows: updated markers and delayed entry.
+    subject
+        The column that identifies subjects. Without ``start``, a subject's rows are joined into
+        one. ``False`` says that rows are independent although an identifier repeats.
     origin
-        A column of dates, when ``time`` is a date too. Times are then in days.
+        A column of dates, when ``time`` is a date too.
+    closing
+        A date, or a column of dates, at which those whose ``time`` is blank are censored. Without
+        ``event``, the others have had the event.
     log
         Those of the listed markers to take the logarithm of.
+    missing
+        The codes that mean missing, by column, as in ``{"status": [9]}``.
+    allow
+        The doubts to overrule, as their errors name them: "times", "status", "lost_rows",
+        "summary_rows" or "late_events".
     name, time_unit
-        Labels for plots.
+        Labels for plots. Dates and durations are converted to ``time_unit``, by default days.
 
     Attributes
     ----------
@@ -60,11 +73,17 @@ class Cohort:
     covariates: pd.DataFrame
     table: pd.DataFrame
     """The columns in use, as the user gave them; ``rows.source`` holds positions in it."""
+    roles: Roles
+    """Which of those columns plays which part."""
     audit: Audit
     name: str
     time_unit: str
     provenance: str
-    """Where a single marker came from: "marker", "cross-validated", "external" or "shuffled"."""
+    """Where a single marker came from: "marker", or any other value of ``Curve.score``."""
+    predictions: Any = None
+    """For a supplied model's score: that model's own risks, which follow the rows' ``source``."""
+    landmark_time: float | None = None
+    """The time that ``landmark`` has conditioned on."""
     source: str
     """A Python expression that builds this cohort again, or "" if none is known."""
     fitted_from: "tuple[Cohort, Callable[[Cohort], Cohort]] | None"
@@ -73,22 +92,29 @@ class Cohort:
 
     def __init__(
         self,
-        frame: Any,
+        frame: Any = None,
         *,
-        time: Hashable,
-        event: Hashable,
-        markers: MarkerSpec,
+        time: Any = None,
+        event: Any = None,
+        markers: Any = None,
         event_value: object = None,
         start: Hashable | None = None,
         subject: Hashable | None = None,
         origin: Hashable | None = None,
+        closing: Any = None,
         log: Sequence[Hashable] = (),
+        missing: Mapping[Hashable, object] | None = None,
+        allow: str | Sequence[str] = (),
         name: str = "",
         time_unit: str = "",
     ) -> None:
-        roles = Roles(time, event, markers, event_value, start, subject, origin, log)
-        records = read_records(as_frame(frame), roles)
-        self._adopt(records, *records.to_rows(), name, time_unit or "days" * (origin is not None))
+        frame, time, event, markers = with_columns(frame, time, event, markers)
+        roles = Roles(
+            time, event, markers, event_value, start=start, subject=subject, origin=origin,
+            closing=closing, log=log, missing=missing or {}, allow=allow, time_unit=time_unit,
+        )  # fmt: skip
+        records = read_records(frame, roles)
+        self._adopt(records, *records.to_rows(), name)
 
     @classmethod
     def from_visits(
@@ -97,25 +123,31 @@ class Cohort:
         *,
         subject: Hashable,
         visit: Hashable,
-        time: Hashable,
-        event: Hashable,
+        time: Hashable | list[Hashable],
+        event: Hashable | None = None,
         markers: MarkerSpec,
         event_value: object = None,
         origin: Hashable | None = None,
+        closing: Any = None,
         log: Sequence[Hashable] = (),
+        missing: Mapping[Hashable, object] | None = None,
+        allow: str | Sequence[str] = (),
         interpolate: bool = False,
         name: str = "",
         time_unit: str = "",
     ) -> "Cohort":
-        """A cohort from one row a visit, with the final ``time`` and ``event`` repeated on each.
+        """A cohort from one row a visit, with the final ``time`` and ``event`` on any or all.
 
         A visit's values hold until the next visit, and a missing value is carried forward. With
         ``interpolate`` they move linearly towards the next visit's instead. That looks ahead: it
         uses measurements not yet made, and the fact that the subject lived to have them, so it
         describes a marker but overstates what it could predict.
         """
-        roles = Roles(time, event, markers, event_value, None, subject, origin, log)
-        records = read_visits(as_frame(frame), roles, visit)
+        roles = Roles(
+            time, event, markers, event_value, visit=visit, subject=subject, origin=origin,
+            closing=closing, log=log, missing=missing or {}, allow=allow, time_unit=time_unit,
+        )  # fmt: skip
+        records = read_visits(as_frame(frame), roles)
         rows, names = records.to_rows()
         if interpolate:
             rows = interpolated(rows)
@@ -123,25 +155,21 @@ class Cohort:
                 "markers are interpolated between visits, which looks ahead"
             )
         cohort = object.__new__(cls)
-        cohort._adopt(records, rows, names, name, time_unit or "days" * (origin is not None))
+        cohort._adopt(records, rows, names, name)
         return cohort
 
-    def _adopt(
-        self, records: Records, rows: Rows, names: tuple[str, ...], name: str, time_unit: str
-    ) -> None:
+    def _adopt(self, records: Records, rows: Rows, names: tuple[str, ...], name: str) -> None:
         check_rank(rows.markers, names)
-        rows, labels = _numbered(rows.canonical(), records.labels)
+        rows, labels = _numbered(rows.canonical(), records.subjects.labels)
         records.auditor.notes += cautions(rows, names)
         audit = records.auditor.audit()
         vars(self).update(
             rows=rows, marker_names=names, subject_labels=labels, covariates=records.covariates, table=records.table,
-            audit=audit, name=name, time_unit=time_unit, provenance="marker", source="",
-            fitted_from=None, _cache={},
+            audit=audit, name=name, time_unit=records.time_unit, provenance="marker", source="",
+            roles=records.roles, fitted_from=None, _cache={},
         )  # fmt: skip
-        if audit.exclusions or any("never occurs" in note for note in audit.notes):
-            warnings.warn(
-                f"{'; '.join(audit.lines())}. See cohort.audit.", DataWarning, stacklevel=3
-            )
+        if records.auditor.needs_warning:
+            warnings.warn(records.auditor.warning(), DataWarning, stacklevel=3)
 
     @property
     def n_subjects(self) -> int:
@@ -204,7 +232,8 @@ class Cohort:
             rows.take(current), start=np.full(len(current), -np.inf), stop=rows.stop[last],
             event=rows.event[last], origin=float(time),
         )  # fmt: skip
-        return self._reshaped(frozen, f"landmark({float(time)!r})")
+        reached = self._reshaped(frozen, f"landmark({float(time)!r})")
+        return reached.derive(landmark_time=float(time), source=reached.source)
 
     def _reshaped(self, rows: Rows, call: str) -> "Cohort":
         if self.fitted_from is not None:
@@ -216,17 +245,6 @@ class Cohort:
         return self.derive(
             rows=rows, subject_labels=labels, source=self.source and f"{self.source}.{call}"
         )
-
-    def reweighted(self, weights: Floats) -> "Cohort":
-        """A resample, given as a weight for each subject. A subject drawn twice stays one row."""
-        if self.fitted_from is not None:
-            parent, recipe = self.fitted_from
-            return recipe(parent.reweighted(weights))
-        weight = self.rows.weight * weights[self.rows.subject]
-        rows = replace(self.rows, weight=weight).take(np.flatnonzero(weight))
-        if not rows.event.any():
-            raise DataError("The resample holds no event.")
-        return self.derive(rows=rows)
 
     def derive(self, **changes: Any) -> "Cohort":
         """A copy with some attributes replaced, unchecked: for the package's own transformations."""
@@ -253,9 +271,7 @@ class Cohort:
         heading = (
             f"<b>{escape(self.summary())}</b><br>Markers: {escape(', '.join(self.marker_names))}"
         )
-        return (
-            f'<div class="tex2jax_ignore mathjax_ignore">{heading}{self.audit._repr_html_()}</div>'
-        )
+        return f'<div class="tex2jax_ignore mathjax_ignore">{heading}{self.audit._repr_html_(name_rows=False)}</div>'
 
 
 def _numbered(rows: Rows, labels: pd.Index) -> tuple[Rows, pd.Index]:

@@ -1,35 +1,32 @@
-"""Reading one column of a user's table as numbers, dates or categories."""
+"""Reading one column of a user's table as numbers or categories."""
 
 import difflib
-from collections.abc import Hashable
+import re
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from .arrays import Bools, Floats
-from .errors import DataError, listing
+from .arrays import Bools, Floats, Ints
+from .errors import DataError, counted, listing
 
 MISSING_WORDS = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "nan", "nat", "<na>", "null", ".", "?", "missing"}
     | {"not available", "[not available]", "[not applicable]", "[not evaluated]", "[unknown]"}
-    | {"not reported", "[discrepancy]", "--", "'--"}
+    | {"not reported", "[discrepancy]", "--", "'--", "blank(s)", "(blank)", "(missing)"}
 )
 # Among numbers these mean "no value", but among categories they can be a category.
-NO_NUMBER_WORDS = MISSING_WORDS | {
-    "none",
-    "unknown",
-    "unk",
-    "nd",
-    "n.d.",
-    "not done",
-    "-",
-    "–",
-    "—",
-}
-NO_NUMBER_WORDS |= {"#div/0!", "#value!", "#num!", "#null!", "#ref!"}
+NO_NUMBER_WORDS = (
+    MISSING_WORDS
+    | {"none", "unknown", "unk", "nd", "n.d.", "not done", "not applicable", "-", "–", "—"}
+    | {"#div/0!", "#value!", "#num!", "#null!", "#ref!"}
+)
 MAX_CATEGORIES = 50
+
+_BEYOND_LIMIT = r"[<>≤≥]=?\s*[-+]?[.,]?\d"
+_GENOTYPE = re.compile(r"(?:([a-z])[/|]?\1[ /]?)+", re.IGNORECASE)
 
 
 def column(frame: pd.DataFrame, name: Hashable, role: str) -> pd.Series:
@@ -41,6 +38,8 @@ def column(frame: pd.DataFrame, name: Hashable, role: str) -> pd.Series:
         names = [str(label) for label in frame.columns]
         close = difflib.get_close_matches(str(name), names, n=1)
         hint = f"Did you mean {close[0]!r}? " if close else ""
+        if name in frame.index.names:
+            hint = "It is the table's index, which reset_index() makes a column. "
         raise DataError(
             f"There is no column {name!r} for the {role}. {hint}"
             f"Choose from: {listing(map(repr, names), 30)}."
@@ -48,86 +47,142 @@ def column(frame: pd.DataFrame, name: Hashable, role: str) -> pd.Series:
     return frame.iloc[:, found[0]]
 
 
+def as_values(given: Any) -> list[Any]:
+    """One value, or several, as a list."""
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
 def text(values: pd.Series) -> pd.Series:
     """The values as stripped strings, empty where missing."""
     return values.astype(object).where(values.notna(), "").astype(str).str.strip()
 
 
-def _parse_numbers(values: pd.Series) -> tuple[Floats, Bools]:
+def distinct_text(values: pd.Series) -> tuple[Ints, pd.Series]:
+    """The different values as text, and each row's position among them. The last is empty.
+
+    Text is slow to work on, and most columns of it hold few different values.
+    """
+    codes, distinct = pd.factorize(values)
+    return codes, text(pd.Series(np.append(distinct.to_numpy(object), [np.nan]), dtype=object))
+
+
+def cell_key(value: object) -> float | str:
+    """What a cell is compared by: 2, 2.0 and '2' agree, as do 'DEAD ' and 'dead'."""
+    word = str(value).strip().casefold().removesuffix(" 00:00:00")
+    try:
+        return float({"true": "1", "false": "0"}.get(word, word))
+    except ValueError:
+        return word
+
+
+def plain(value: object) -> object:
+    """A cell as a user would type it in an argument."""
+    key = cell_key(value)
+    if isinstance(key, str):
+        return str(value).strip().removesuffix(" 00:00:00")
+    return int(key) if key.is_integer() else key
+
+
+def without_codes(values: pd.Series, codes: object, labels: Mapping[Any, str]) -> pd.Series:
+    """The column with these values made missing. A code and its label are the same."""
+    keys = set(map(cell_key, as_values(codes)))
+    pairs = [{cell_key(code), cell_key(label)} for code, label in labels.items()]
+    keys = keys.union(*(pair for pair in pairs if pair & keys))
+    if types.is_numeric_dtype(values):
+        return values.mask(values.isin([key for key in keys if isinstance(key, float)]))
+    rows, words = distinct_text(values)
+    return values.mask(np.array([cell_key(word) in keys for word in words])[rows])
+
+
+def parse_numbers(values: pd.Series) -> tuple[Floats, Bools]:
     """The numbers (NaN if missing or infinite), and which cells hold other text."""
     if values.dtype.kind == "m":
         values = values.dt.total_seconds() / 86400
-    unreadable = np.zeros(len(values), dtype=bool)
-    if not types.is_numeric_dtype(values):
-        words = text(values).str.casefold().str.replace("−", "-")
-        words = words.replace({"true": "1", "false": "0"})
-        values = pd.to_numeric(words, errors="coerce")
-        unreadable = (values.isna() & ~words.isin(NO_NUMBER_WORDS)).to_numpy()
-    parsed = values.to_numpy(dtype=float, na_value=np.nan)
+    if types.is_numeric_dtype(values):
+        parsed, unreadable = values.to_numpy(float, na_value=np.nan), np.zeros(len(values), bool)
+    else:
+        rows, words = distinct_text(values)
+        words = words.str.casefold().str.replace("−", "-").replace({"true": "1", "false": "0"})
+        parsed = pd.to_numeric(words, errors="coerce").to_numpy(float, na_value=np.nan)
+        unreadable = (np.isnan(parsed) & ~words.isin(NO_NUMBER_WORDS).to_numpy())[rows]
+        parsed = parsed[rows]
     return np.where(np.isfinite(parsed), parsed, np.nan), unreadable
 
 
 def examples(values: pd.Series, which: Bools) -> str:
     """A few offending cells, each with its row."""
     cells = values[which].head(6)
-    return listing((f"{str(value)!r} in row {row}" for row, value in cells.items()), 5)
+    return listing((f"{plain(value)!r} in row {row}" for row, value in cells.items()), 5)
 
 
-def numbers(values: pd.Series) -> Floats:
-    """A column that must be numeric; NaN where it is missing."""
-    if types.is_datetime64_any_dtype(values):
-        raise DataError(
-            f"Column {values.name!r} holds dates. Name the column of starting dates as origin=."
-        )
-    parsed, unreadable = _parse_numbers(values)
-    if unreadable.any():
-        raise DataError(
-            f"Column {values.name!r} should hold numbers, but has {examples(values, unreadable)}. "
-            "Correct or blank those cells; if they are dates, name the starting dates as origin=."
-        )
-    return parsed
+def marker_values(values: pd.Series, quote: bool = True) -> pd.Series:
+    """A marker column as floats or as categories, with every kind of missing value as NaN.
 
-
-def marker_values(values: pd.Series) -> pd.Series:
-    """A marker column as floats or as categories, with every kind of missing value as NaN."""
+    Without ``quote``, an error names no row and quotes no cell.
+    """
     if types.is_datetime64_any_dtype(values):
         raise DataError(f"Marker {values.name!r} holds dates. Turn it into a number first.")
     if isinstance(values.dtype, pd.CategoricalDtype):
         return _categories(values)
-    parsed, unreadable = _parse_numbers(values)
+    parsed, unreadable = parse_numbers(values)
     if not unreadable.any():
         return pd.Series(parsed, index=values.index, name=values.name)
-    if np.isfinite(parsed).sum() >= unreadable.sum():
+    cells = (
+        examples(values, unreadable)
+        if quote
+        else f"text in {counted(int(unreadable.sum()), 'row')}"
+    )
+    _refuse_spoilt_numbers(values, parsed[np.isfinite(parsed)], unreadable, cells)
+    return _categories(values)
+
+
+def _refuse_spoilt_numbers(
+    values: pd.Series, numbers: Floats, unreadable: Bools, cells: str
+) -> None:
+    """Text is a set of categories, unless it is a measurement with something written in."""
+    words = distinct_text(values[unreadable])[1].iloc[:-1]
+    if len(numbers) and words.str.match(_BEYOND_LIMIT).any():
         raise DataError(
-            f"Marker {values.name!r} is mostly numbers, but has {examples(values, unreadable)}. "
-            "Correct or blank those cells, or convert the column with .astype('category')."
+            f"Marker {values.name!r} mixes numbers with values beyond a detection limit: {cells}. "
+            "Put a number in their place (half the lower limit is usual), or convert the column "
+            "with .astype('category')."
         )
-    words = text(values)[unreadable]
+    if len(numbers) >= unreadable.sum() or len(np.unique(numbers)) >= 10:
+        raise DataError(
+            f"Marker {values.name!r} holds numbers, but also {cells}. Correct those cells, list "
+            "them in missing=, or convert the column with .astype('category')."
+        )
     units = words.str.extract(r"^([^\w.,+-]*)\s*[-+]?[\d.,]*\d\s*(\D*)$")
     if units.notna().all(axis=None) and len(units.drop_duplicates()) == 1 and words.nunique() > 2:
         raise DataError(
             f"Marker {values.name!r} looks like numbers written with a unit or a decimal comma: "
-            f"{examples(values, unreadable)}. Leave plain numbers, or convert it with .astype('category')."
+            f"{cells}. Leave plain numbers, or convert it with .astype('category')."
         )
-    return _categories(values)
 
 
 def _categories(values: pd.Series) -> pd.Series:
-    words = text(values)
-    folded = words.str.casefold()
-    present = ~folded.isin(MISSING_WORDS)
+    rows, words = distinct_text(values)
+    present = ~words.str.casefold().isin(MISSING_WORDS).to_numpy()
     if isinstance(values.dtype, pd.CategoricalDtype):
-        result = values.where(present).cat.remove_unused_categories()
+        result = values.where(present[rows]).cat.remove_unused_categories()
     else:
+        spellings = sorted(set(words[present]), reverse=True)
+        key = str if _case_matters(spellings) else str.casefold
         # "Male" and "male" are one category, under the spelling that sorts first.
-        spellings = sorted(words[present].unique(), reverse=True)
-        spelling: dict[Any, str] = {word.casefold(): word for word in spellings}
-        levels = [spelling[key] for key in sorted(spelling)]
-        result = folded.map(spelling).astype(pd.CategoricalDtype(levels))
+        spelling = {key(word): word for word in spellings}
+        levels = [spelling[name] for name in sorted(spelling)]
+        coded = pd.Categorical(words.map(key).map(spelling), levels)
+        result = pd.Series(coded[rows], index=values.index, name=values.name)
     if len(result.cat.categories) > MAX_CATEGORIES:
         raise DataError(
-            f"Marker {values.name!r} has {len(result.cat.categories):,} different text values "
-            f"({listing(result.cat.categories, 3)}); the limit is {MAX_CATEGORIES}. "
-            "If they are numbers, convert the column; otherwise group them."
+            f"Marker {values.name!r} has {len(result.cat.categories):,} different text values; the "
+            f"limit is {MAX_CATEGORIES}. If they are numbers, convert the column; otherwise group them."
         )
     return result
+
+
+def _case_matters(words: list[str]) -> bool:
+    """As in the genotypes AA, Aa and aa, or wherever case is all that tells values apart."""
+    return len({word.casefold() for word in words}) == 1 or any(
+        _GENOTYPE.fullmatch(word) and not (word.isupper() or word.islower()) for word in words
+    )

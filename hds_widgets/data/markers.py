@@ -1,7 +1,7 @@
 """From column names or a formula to a matrix of markers."""
 
-import re
 from collections.abc import Hashable, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,16 +9,11 @@ import pandas as pd
 from .arrays import Floats
 from .columns import column, marker_values
 from .errors import DataError, counted, listing
+from .formulas import MarkerFormula
+from .roles import MarkerSpec
 
 MAX_MARKERS = 200
 MAX_CELLS = 200_000_000
-
-MarkerSpec = str | Sequence[Hashable]
-
-# Quoted names, and words that are neither functions nor keyword arguments.
-_NAME = re.compile(
-    r"""`([^`]*)`|Q\(\s*["']([^"']*)["']|"[^"]*"|'[^']*'|([\w.]+)(?![\w.]|\s*\(|\s*=[^=])"""
-)
 
 
 def normalise(frame: pd.DataFrame, markers: MarkerSpec) -> MarkerSpec:
@@ -28,39 +23,22 @@ def normalise(frame: pd.DataFrame, markers: MarkerSpec) -> MarkerSpec:
     return list(markers)
 
 
-def read_covariates(frame: pd.DataFrame, markers: MarkerSpec) -> pd.DataFrame:
-    """The columns that the markers are made of, cleaned."""
-    names = _formula_columns(frame, markers) if isinstance(markers, str) else list(markers)
+def marker_columns(frame: pd.DataFrame, markers: MarkerSpec) -> list[Hashable]:
+    """The columns that the markers are made of."""
+    names = MarkerFormula(markers, frame).columns if isinstance(markers, str) else list(markers)
     if not names:
         raise DataError("No marker was named. Give markers= a list of columns or a formula.")
     if len(set(names)) < len(names):
         twice = {name for name in names if names.count(name) > 1}
         raise DataError(f"Marker {listing(map(repr, twice))} is listed twice. List it once.")
     _check_size(len(frame), len(names))
+    return names
+
+
+def read_covariates(frame: pd.DataFrame, names: list[Hashable]) -> pd.DataFrame:
+    """These columns, cleaned."""
     cleaned = {name: marker_values(column(frame, name, "marker")).array for name in names}
     return pd.DataFrame(cleaned, index=frame.index)
-
-
-def _formula_columns(frame: pd.DataFrame, formula: str) -> list[Hashable]:
-    from formulaic import Formula
-    from formulaic.errors import FormulaicError
-
-    if "~" in re.sub(r"`[^`]*`", "", formula):
-        raise DataError("The marker formula has a '~'. Give only its right-hand side.")
-    try:
-        required = Formula(formula).required_variables
-    except (FormulaicError, SyntaxError) as error:
-        raise DataError(
-            f"The marker formula {formula!r} cannot be read: {str(error).splitlines()[0]} "
-            "Put unusual column names in `backticks`, or give a list of columns."
-        ) from error
-    words = ("".join(groups) for groups in _NAME.findall(formula))
-    used: list[Hashable] = [word for word in dict.fromkeys(words) if word in frame.columns]
-    for name in sorted(set(required) - set(used)):
-        is_function = re.search(rf"\b{re.escape(name)}\s*\(", formula)
-        if not is_function and name.split(".")[0] not in used:
-            column(frame, str(name), "marker")
-    return used
 
 
 def design(covariates: pd.DataFrame, markers: MarkerSpec) -> tuple[Floats, tuple[str, ...]]:
@@ -71,12 +49,19 @@ def design(covariates: pd.DataFrame, markers: MarkerSpec) -> tuple[Floats, tuple
             covariates[name] = values = values.cat.remove_unused_categories()
             if len(values.cat.categories) < 2:
                 raise _constant(str(name))
-    table = _evaluate(covariates, markers) if isinstance(markers, str) else _indicators(covariates)
+    if isinstance(markers, str):
+        formula = MarkerFormula(markers, covariates)
+        table = formula.evaluate(covariates, partial(_check_size, len(covariates)))
+    else:
+        table = _indicators(covariates)
     _check_size(*table.shape)
     matrix = np.ascontiguousarray(table.to_numpy(dtype=float))
     names = tuple(map(str, table.columns))
     if not names:
         raise DataError(f"The formula {markers!r} leaves no marker. Name at least one column.")
+    if len(set(names)) < len(names):
+        twice = {name for name in names if names.count(name) > 1}
+        raise DataError(f"Two markers are called {listing(map(repr, twice))}. Rename a column.")
     for name, finite in zip(names, np.isfinite(matrix).T, strict=True):
         if not finite.all():
             raise DataError(
@@ -97,23 +82,6 @@ def _indicators(covariates: pd.DataFrame) -> pd.DataFrame:
             parts.append(values)
         _check_size(len(covariates), len(parts))
     return pd.concat([part.reset_index(drop=True) for part in parts], axis=1)
-
-
-def _evaluate(covariates: pd.DataFrame, formula: str) -> pd.DataFrame:
-    from formulaic import model_matrix
-    from formulaic.errors import FormulaicError
-
-    try:
-        with np.errstate(all="ignore"):
-            table = model_matrix(
-                formula,
-                covariates.reset_index(drop=True),
-                context={"sqrt": np.sqrt, "log1p": np.log1p, "abs": np.abs},
-                na_action="ignore",
-            )
-    except FormulaicError as error:
-        raise DataError(f"The marker formula {formula!r} cannot be evaluated: {error}") from error
-    return pd.DataFrame(table).drop(columns="Intercept", errors="ignore")
 
 
 def take_logs(
@@ -163,5 +131,6 @@ def _check_size(rows: int, markers: int) -> None:
     if markers > MAX_MARKERS or rows * markers > MAX_CELLS:
         raise DataError(
             f"{counted(markers, 'marker')} on {counted(rows, 'row')} is beyond the limit of "
-            f"{MAX_MARKERS} markers and {MAX_CELLS:,} values. Choose fewer, for instance with screen()."
+            f"{MAX_MARKERS} markers and {MAX_CELLS:,} values. "
+            "A category counts once for each of its values. Choose fewer, for instance with screen()."
         )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable
 from dataclasses import dataclass
+from datetime import date
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,22 +12,36 @@ import numpy as np
 import pandas as pd
 
 from .cohort import Cohort
+from .errors import DataError
+from .file_notes import value_labels
 from .frames import as_frame
 from .status import is_self_evident
 
 REQUIRED = ("time", "event", "markers")
 
 
+def is_complete(arguments: dict[str, Any]) -> bool:
+    """Whether they name all that a cohort needs."""
+    given = {name for name, value in arguments.items() if value is not None}
+    return {"time", "markers"} <= given and bool({"event", "closing"} & given)
+
+
 def _plain(value: Any) -> Any:
     """The value in built-in types, whose repr is Python."""
     if isinstance(value, list | tuple | set | range | np.ndarray | pd.Index | pd.Series):
         return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {_plain(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, date | np.datetime64):
+        return str(value).removesuffix(" 00:00:00")
     return value.item() if isinstance(value, np.generic) else value
 
 
 def _keywords(arguments: dict[str, Any]) -> str:
     return "".join(
-        f", {name}={_plain(value)!r}" for name, value in arguments.items() if value is not None
+        f", {name}={_plain(value)!r}"
+        for name, value in arguments.items()
+        if value != ("infer" if name == "header" else None)
     )
 
 
@@ -39,7 +54,7 @@ class Source:
     name: str = ""
 
     @classmethod
-    def of(cls, table: Any, **reading: str | None) -> "Source":
+    def of(cls, table: Any, **reading: Any) -> "Source":
         if isinstance(table, str | PathLike):
             from .reading import read_table
 
@@ -49,12 +64,14 @@ class Source:
         return cls(as_frame(table).copy(deep=False))
 
     @classmethod
-    def of_file(cls, frame: pd.DataFrame, path: Path, **reading: str | None) -> "Source":
+    def of_file(cls, frame: pd.DataFrame, path: Path, **reading: Any) -> "Source":
         return cls(frame, f"hw.read_table({str(path)!r}{_keywords(reading)})", path.name)
 
     def cohort(self, **arguments: Any) -> Cohort:
         """``Cohort.from_visits`` if a visit column is named, and otherwise ``Cohort``."""
         arguments = {name: _plain(value) for name, value in arguments.items() if value is not None}
+        if "visit" in arguments and ("subject" not in arguments or "start" in arguments):
+            raise DataError("With visit=, name the subject= column, and no start= column.")
         build, call = (
             (Cohort.from_visits, "Cohort.from_visits")
             if "visit" in arguments
@@ -78,6 +95,10 @@ def suggest(frame: pd.DataFrame) -> dict[str, Any]:
     event = named(r"status|event|dead|death|died|cnsr|cens")
     time = named(r"time|days|months|years|duration|follow|surv|aval", event)
     suggestions: dict[str, Any] = {"time": time, "event": event}
-    if event is not None and frame.columns.is_unique and is_self_evident(frame[event]):
+    if (
+        event is not None
+        and frame.columns.is_unique
+        and is_self_evident(frame[event], value_labels(frame, event))
+    ):
         suggestions["event_value"] = [1]
     return {role: value for role, value in suggestions.items() if value is not None}

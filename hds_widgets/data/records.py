@@ -1,6 +1,6 @@
 """A user's table, read into follow-up records and checked."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,12 +8,16 @@ import pandas as pd
 
 from .arrays import Bools, Floats, Ints
 from .audit import Auditor
-from .columns import column, numbers, text
-from .dates import days_between
+from .columns import column, without_codes
+from .doubts.identifiers import doubt_identifiers
+from .doubts.rows import doubt_lost_rows, doubt_summary_rows
 from .errors import DataError, counted, listing
-from .markers import MarkerSpec, design, normalise, read_covariates, take_logs
+from .file_notes import shown_rows, value_labels
+from .follow_up import FollowUp, read_follow_up
+from .markers import design, marker_columns, normalise, read_covariates, take_logs
+from .roles import MarkerSpec, Roles
 from .rows import Rows
-from .status import read_status
+from .subjects import Subjects
 
 MAX_ROWS = 20_000_000
 
@@ -25,33 +29,49 @@ class Records:
     start: Floats
     stop: Floats
     event: Bools
-    subject: Ints
-    labels: pd.Index
+    subjects: Subjects
     table: pd.DataFrame
     covariates: pd.DataFrame
     markers: MarkerSpec
     auditor: Auditor
-    log: Sequence[Hashable]
+    roles: Roles
+    time_unit: str
+    stands_alone: Bools
+    """False for a row that has been joined to an earlier one of its subject."""
 
-    def subjects(self, codes: Ints) -> str:
-        """'subject 7' or 'subjects 7, 9', for an error message."""
-        names = self.labels[np.unique(codes)]
-        return f"subject{'s' * (len(names) > 1)} {listing(names)}"
+    @property
+    def subject(self) -> Ints:
+        return self.subjects.codes
+
+    def leave_out_missing_outcomes(self, follow_up: FollowUp) -> None:
+        roles, leave_out = self.roles, self.auditor.leave_out
+        dated = "" if roles.origin is None else f" or {roles.origin!r}"
+        leave_out(np.isnan(follow_up.stop), f"time {roles.time!r}{dated} is missing or infinite")
+        leave_out(np.isnan(follow_up.status), f"status {roles.event!r} is missing")
 
     def leave_out_missing_markers(self, reason: str = "marker {} is missing") -> None:
         for name, values in self.covariates.items():
             self.auditor.leave_out(values.isna().to_numpy(), reason.format(repr(name)))
 
+    def account_for_losses(self, follow_up: FollowUp) -> None:
+        doubt_lost_rows(self.subject, follow_up.stop, follow_up.status, self.roles, self.auditor)
+        if self.auditor.kept.all():
+            return
+        had, kept = follow_up.status == 1, self.event & self.auditor.kept
+        lost = len(np.setdiff1d(self.subject[had], self.subject[kept]))
+        if lost:
+            self.auditor.notes.append(f"the rows left out hold {counted(lost, 'event')}")
+
     def to_rows(self) -> tuple[Rows, tuple[str, ...]]:
         """The rows still in use, in the table's order, and the names of the markers."""
-        kept = np.flatnonzero(self.auditor.kept)
+        kept = np.flatnonzero(self.auditor.kept & self.stands_alone)
         if not self.event[kept].any():
             raise DataError(
                 "No row with an event is usable. Fill in the missing values or choose other "
                 f"columns.\n{self.auditor.audit()}"
             )
         matrix, names = design(self.covariates.iloc[kept], self.markers)
-        matrix, names = take_logs(matrix, names, self.log)
+        matrix, names = take_logs(matrix, names, self.roles.log)
         stop = self.stop[kept]
         origin = 0.0 if stop.min() >= 0 else -np.inf
         rows = Rows(
@@ -61,104 +81,91 @@ class Records:
         return rows, names
 
 
-@dataclass(frozen=True)
-class Roles:
-    """Which column plays which part."""
-
-    time: Hashable
-    event: Hashable
-    markers: MarkerSpec
-    event_value: object = None
-    start: Hashable | None = None
-    subject: Hashable | None = None
-    origin: Hashable | None = None
-    log: Sequence[Hashable] = ()
-
-
-def read_outcome(frame: pd.DataFrame, roles: Roles, auditor: Auditor) -> tuple[Floats, Floats]:
-    """Follow-up times, and statuses as 1 or 0; NaN where either is missing."""
-    event, unknown = read_status(
-        column(frame, roles.event, "event"), roles.event_value, auditor.notes
-    )
-    times = read_times(frame, roles.time, roles)
-    if roles.origin is not None and (times < 0).any():
-        raise DataError(
-            f"The date in {roles.time!r} is before the one in {roles.origin!r} in rows "
-            f"{listing(frame.index[times < 0])}. Correct the dates, or swap the two columns."
-        )
-    return times, np.where(unknown, np.nan, event)
-
-
-def read_times(frame: pd.DataFrame, name: Hashable, roles: Roles) -> Floats:
-    values = column(frame, name, "time")
-    return (
-        numbers(values)
-        if roles.origin is None
-        else days_between(column(frame, roles.origin, "origin"), values)
-    )
-
-
-def open_records(frame: pd.DataFrame, roles: Roles) -> tuple[Records, Floats]:
-    """Read every column in use. Also returns the statuses, NaN where missing."""
+def open_records(frame: pd.DataFrame, roles: Roles) -> tuple[Records, FollowUp]:
+    """Read every column in use."""
     if not 0 < len(frame) <= MAX_ROWS:
         raise DataError(f"The table has {len(frame):,} rows. Give it between 1 and {MAX_ROWS:,}.")
-    auditor = Auditor(frame.index)
-    stop, status = read_outcome(frame, roles, auditor)
+    auditor = Auditor(frame.index, shown_rows(frame))
+    doubt_summary_rows(frame, roles, auditor.shown)
     markers = normalise(frame, roles.markers)
-    covariates = read_covariates(frame, markers)
-    for name in (roles.time, roles.event):
-        if name in covariates.columns:
+    names = marker_columns(frame, markers)
+    table = _columns_in_use(frame, roles, names)
+    cells = table.set_axis(auditor.shown)
+    subjects = Subjects.of(table, roles)
+    auditor.leave_out(subjects.codes < 0, f"{roles.subject!r} is missing")
+    # Intervals have an outcome each; otherwise all of a subject's rows speak of the same one.
+    spread = subjects.spread if roles.start is None else lambda values, _: values
+    follow_up = read_follow_up(cells, value_labels(frame, roles.event), roles, auditor, spread)
+    records = Records(
+        np.full(len(frame), -np.inf), follow_up.stop, follow_up.status == 1, subjects, table,
+        read_covariates(cells, names), markers, auditor, roles, follow_up.unit,
+        np.ones(len(frame), dtype=bool),
+    )  # fmt: skip
+    return records, follow_up
+
+
+def _columns_in_use(frame: pd.DataFrame, roles: Roles, markers: list[Hashable]) -> pd.DataFrame:
+    """A copy of them, without the codes that mean missing."""
+    for name in (*roles.times, roles.event):
+        if name in markers:
             raise DataError(f"Column {name!r} is the outcome, so it cannot be a marker. Remove it.")
-    start = np.full(len(frame), -np.inf)
-    if roles.start is not None:
-        start = read_times(frame, roles.start, roles)
-        auditor.leave_out(np.isnan(start), f"{roles.start!r} is missing")
-    if roles.subject is None:
-        subject = np.arange(len(frame))
-        labels = frame.index if frame.index.is_unique else pd.RangeIndex(len(frame))
-    else:
-        ids = column(frame, roles.subject, "subject")
-        if not pd.api.types.is_numeric_dtype(ids):
-            ids = text(ids).replace("", None)
-        subject, labels = pd.factorize(ids, sort=True)
-        auditor.leave_out(subject < 0, f"{roles.subject!r} is missing")
-    used = [roles.time, roles.event, roles.start, roles.subject, roles.origin, *covariates.columns]
-    table = frame.loc[:, frame.columns.isin(used)].copy()
-    return Records(
-        start, stop, status == 1, subject, labels, table, covariates, markers, auditor, roles.log
-    ), status
+    parts = {"time": roles.times, "missing codes": list(roles.missing), "marker": markers}
+    singles = {"event": roles.status, "start": roles.start, "visit": roles.visit}
+    singles |= {"subject": roles.identifier, "origin": roles.origin}
+    parts |= {role: [name] for role, name in singles.items() if name is not None}
+    if isinstance(roles.closing, str) and not any(map(str.isdigit, roles.closing)):
+        parts["closing date"] = [roles.closing]
+    for role, names in parts.items():
+        for name in names:
+            column(frame, name, role)
+    used = {*roles.outcome_columns(frame), *markers}
+    table = frame.take([at for at, name in enumerate(frame.columns) if name in used], axis=1)
+    table.attrs = {}
+    for name, codes in roles.missing.items():
+        if name in used:
+            table[name] = without_codes(table[name], codes, value_labels(frame, name))
+    return table
 
 
 def read_records(frame: pd.DataFrame, roles: Roles) -> Records:
-    """Read a table with one row a subject, or one row an interval."""
-    records, status = open_records(frame, roles)
+    """Read a table with one row an interval, or one subject to a row or to a few."""
+    records, follow_up = open_records(frame, roles)
     auditor = records.auditor
-    auditor.leave_out(np.isnan(records.stop), f"time {roles.time!r} is missing or infinite")
-    auditor.leave_out(np.isnan(status), f"status {roles.event!r} is missing")
-    if roles.start is not None:
+    if follow_up.begin is not None:
+        records.start = follow_up.begin
+        auditor.leave_out(np.isnan(records.start), f"{roles.start!r} is missing")
+    elif records.subjects.repeat:
+        _join_rows(records)
+    records.leave_out_missing_outcomes(follow_up)
+    if follow_up.begin is not None:
         _check_intervals(records)
-    elif roles.subject is not None:
-        _check_one_row_each(records)
     records.leave_out_missing_markers()
-    note_lost_events(records, int((records.event & ~auditor.kept).sum()))
+    if roles.subject is None:
+        counting = auditor.kept if (auditor.kept & records.event).any() else records.stands_alone
+        used = [*roles.outcome_columns(frame), *records.covariates.columns]
+        doubt_identifiers(
+            frame, used, counting, records.start, records.stop, records.event, auditor.shown
+        )
+    records.account_for_losses(follow_up)
     negative = int((records.stop[auditor.kept] < 0).sum())
     if negative and roles.start is None:
         auditor.notes.append(f"{counted(negative, 'negative time')} kept")
     return records
 
 
-def note_lost_events(records: Records, lost: int) -> None:
-    if lost:
-        records.auditor.notes.append(f"the rows left out hold {counted(lost, 'event')}")
-
-
-def _check_one_row_each(records: Records) -> None:
-    repeated = np.flatnonzero(np.bincount(records.subject[records.auditor.kept]) > 1)
-    if len(repeated):
-        raise DataError(
-            f"There are several rows for {records.subjects(repeated)}. For intervals, name the "
-            "start= column; for one row a visit, use Cohort.from_visits."
-        )
+def _join_rows(records: Records) -> None:
+    """Let each subject's first row hold what any of their rows says."""
+    subjects = records.subjects
+    for name, values in list(records.covariates.items()):
+        numbers = values.cat.codes.where(values.notna()) if values.dtype == "category" else values
+        rows = subjects.telling_rows(numbers.to_numpy(dtype=float), name)
+        records.covariates[name] = values.array[rows]
+        records.table[name] = records.table[name].array[rows]
+    records.stands_alone = ~pd.Series(subjects.codes).duplicated().to_numpy()
+    records.auditor.notes.append(
+        f"{counted(int((subjects.codes >= 0).sum()), 'row')} joined into "
+        f"{counted(len(subjects.labels), 'subject')}"
+    )
 
 
 def _check_intervals(records: Records) -> None:
@@ -187,7 +194,9 @@ def _check_intervals(records: Records) -> None:
     ]
     for wrong, fault, remedy in faults:
         if wrong.any():
+            named = records.roles.identifier is not None
+            whose = f" of {records.subjects.named(subject[wrong])}" if named else ""
             raise DataError(
-                f"An interval of {records.subjects(subject[wrong])} {fault} "
-                f"(rows {listing(records.auditor.labels[kept[wrong]])}). {remedy}"
+                f"An interval{whose} {fault} "
+                f"(rows {listing(records.auditor.shown[kept[wrong]])}). {remedy}"
             )

@@ -1,95 +1,139 @@
 """Deciding which values of the status column are the event. Nothing is guessed."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .arrays import Bools
-from .columns import NO_NUMBER_WORDS
-from .errors import DataError, listing
+from .arrays import Floats
+from .audit import Auditor
+from .columns import NO_NUMBER_WORDS, as_values, cell_key, examples
+from .errors import DataError, counted, listing
+from .roles import Roles
+
+Key = float | str
+Labels = Mapping[Any, str]
 
 # These can mean "no event". Beside two other values, a dash means that nobody knows.
 _NOTHING = {"none", "-", "–", "—"}
 _NO_STATUS = NO_NUMBER_WORDS - _NOTHING
-# Under these names, 1 often means that the event did not happen.
-_MAYBE_REVERSED = re.compile(
-    r"cnsr|cens(or|ur|$|[^a-z])|zensi|alive|living|survived", re.IGNORECASE
+# Under these names or labels, 1 often means that the event did not happen.
+_NO_EVENT = re.compile(
+    r"cnsr|cens(or|ur|$|[^a-z])|zensi|alive|living|surviv(ed|or|ing|es?$)|^surv(ival)?$|free"
+    r"|^(no|not|non|none|without|never|false)([^a-z]|$|event)|ongoing|lebt|lebend|vivant|\bvivo",
+    re.IGNORECASE,
+)
+_EVENT = re.compile(
+    r"^(yes|true)|dead|death|died|deceased|event|relaps|recur|progress|fail", re.IGNORECASE
+)
+_UNKNOWN_CODE = re.compile(r"-.*|9*[789]|8+|7+")
+_UNKNOWN_WORDS = re.compile(
+    r"^(u|nk|dk)$|unknown|(not|n.t) (known?|recorded|stated)|missing|refused|unbekannt|inconnu"
+    r"|desconocid",
+    re.IGNORECASE,
 )
 
 
-def status_key(value: object) -> float | str | None:
-    """What a status is compared by: 2, 2.0 and '2' agree, as do 'DEAD ' and 'dead'."""
-    word = str(value).strip().casefold()
-    if word in _NO_STATUS:
-        return None
-    try:
-        number = float({"true": "1", "false": "0"}.get(word, word))
-    except ValueError:
-        return word
-    return number if np.isfinite(number) else None
+def status_key(value: object) -> Key | None:
+    """What a status is compared by; None if it is missing."""
+    key = cell_key(value)
+    if isinstance(key, str):
+        return None if key in _NO_STATUS else key
+    return (int(key) if key.is_integer() else key) if np.isfinite(key) else None
 
 
-def as_values(event_value: object) -> list[object]:
-    return (
-        list(event_value)
-        if isinstance(event_value, Iterable) and not isinstance(event_value, str)
-        else [event_value]
-    )
-
-
-def status_counts(values: pd.Series) -> dict[float | str, int]:
+def status_counts(values: pd.Series) -> dict[Key, int]:
     """How often each status occurs, missing ones aside; whole numbers are ints."""
-    counts: dict[float | str, int] = {}
+    counts: dict[Key, int] = {}
     for value, count in values.value_counts().items():
-        key = status_key(value)
-        if key is not None and count:
-            key = int(key) if isinstance(key, float) and key.is_integer() else key
+        if (key := status_key(value)) is not None and count:
             counts[key] = counts.get(key, 0) + int(count)
     if len(counts.keys() - _NOTHING) > 1:
         counts = {key: count for key, count in counts.items() if key not in _NOTHING - {"none"}}
     return dict(sorted(counts.items(), key=lambda item: str(item[0])))
 
 
-def contradicts(labels: dict[object, str]) -> bool:
+def _says_event(label: str) -> bool:
+    return bool(_EVENT.search(label)) and not _NO_EVENT.search(label)
+
+
+def contradicts(labels: Labels) -> bool:
     """Whether the labels of a 0/1 column say that 0 is the event."""
-    return bool(_MAYBE_REVERSED.search(labels.get(1, "")))
+    return bool(_NO_EVENT.search(labels.get(1, ""))) or _says_event(labels.get(0, ""))
 
 
-def is_self_evident(values: pd.Series) -> bool:
-    """Whether the column is 0/1 or boolean, under a name that does not reverse its meaning."""
-    return set(status_counts(values)) <= {0, 1} and not _MAYBE_REVERSED.search(str(values.name))
+def is_self_evident(values: pd.Series, labels: Labels | None = None) -> bool:
+    """Whether the column is 0/1 or boolean, with no name or labels that leave 1 in doubt."""
+    if labels and (0 in labels or 1 in labels):
+        confirmed = _says_event(labels.get(1, "")) or _NO_EVENT.search(labels.get(0, ""))
+        if contradicts(labels) or not confirmed:
+            return False
+    return set(status_counts(values)) <= {0, 1} and not _NO_EVENT.search(str(values.name))
 
 
-def read_status(values: pd.Series, event_value: object, notes: list[str]) -> tuple[Bools, Bools]:
-    """Which rows are events, and which have no status."""
+def read_status(values: pd.Series, labels: Labels, roles: Roles, auditor: Auditor) -> Floats:
+    """1 for an event, 0 for none and NaN for no status. A code and its label are the same."""
     counts = status_counts(values)
-    found = listing((f"{key!r} ({count:,} rows)" for key, count in counts.items()), 12)
-    if event_value is None:
-        if not is_self_evident(values):
-            raise DataError(
-                f"Column {values.name!r} holds {found}, and which is the event cannot be told "
-                "from that. Say so with event_value=, as one value or a list."
-            )
-        event_value = 1
-    wanted = as_values(event_value)
-    absent = [value for value in wanted if status_key(value) not in counts]
-    if len(absent) == len(wanted):
+    # The column may hold either codes or labels, so each maps to the other.
+    other = {status_key(code): label for code, label in labels.items()}
+    other |= {status_key(label): code for code, label in labels.items()}
+
+    def tally(keys: list[Key], most: int = 12) -> str:
+        named = (f"{key!r} = {other[key]!r}" if key in other else repr(key) for key in keys)
+        pairs = zip(named, keys, strict=True)
+        return listing((f"{name} ({counted(counts[key], 'row')})" for name, key in pairs), most)
+
+    def meant(value: object) -> list[Key]:
+        key = status_key(value)
+        if key is None or key in counts:
+            return [] if key is None else [key]
+        translated = status_key(other.get(key))
+        return [one for one in counts if one == translated or status_key(other.get(one)) == key]
+
+    if roles.event_value is None and not is_self_evident(values, labels):
         raise DataError(
-            f"There are no events: column {values.name!r} holds {found or 'nothing'}, and never "
-            f"{listing(map(repr, wanted))}. Check the column and event_value=."
+            f"Column {values.name!r} holds {tally(list(counts))}, and which is the event cannot be "
+            "told from that. Say so with event_value=, as one value or a list."
         )
-    if absent:
-        notes.append(f"event value {listing(map(repr, absent))} never occurs in {values.name!r}")
-    censored = [key for key in counts if key not in set(map(status_key, wanted))]
-    if len(censored) > 1:
-        notes.append(
-            f"counted as censored: {listing(f'{key!r} ({counts[key]:,} rows)' for key in censored)}"
+    wanted = as_values(1 if roles.event_value is None else roles.event_value)
+    events = {key for value in wanted for key in meant(value)}
+    if not events:
+        raise DataError(
+            f"There are no events: column {values.name!r} holds {tally(list(counts)) or 'nothing'}, "
+            f"and never {listing(map(repr, wanted))}. Check the column and event_value=."
         )
-    codes, distinct = pd.factorize(values)
+    if absent := [value for value in wanted if not meant(value)]:
+        auditor.warn(f"event value {listing(map(repr, absent))} never occurs in {values.name!r}")
+
+    rows, distinct = pd.factorize(values)
     keys = [*map(status_key, distinct), None]  # factorize codes a missing value as -1
-    events = {status_key(value) for value in wanted} - {None}
-    return np.array([key in events for key in keys])[codes], np.array(
-        [key not in counts for key in keys]
-    )[codes]
+    censored = [key for key in counts if key not in events]
+    unknown = [key for key in censored if _may_be_unknown(key, other.get(key), counts)]
+    if unknown and len(censored) > 1 and not roles.allows("status"):
+        cells = examples(values, np.array([key in unknown for key in keys])[rows])
+        raise roles.doubt(
+            f"Column {values.name!r} has {cells}. That is often a code for an unknown status, and "
+            "an unknown status is not censoring.",
+            codes=(values.name, unknown),
+            allow=("status", "Count them as censored"),
+        )
+    if len(censored) > 1:
+        note = f"counted as censored: {tally(censored, 8)}"
+        if any(isinstance(key, str) for key in censored):
+            auditor.quote(note, f"{len(censored):,} different statuses are counted as censored")
+        else:
+            auditor.notes.append(note)
+    return np.array([float(key in events) if key in counts else np.nan for key in keys])[rows]
+
+
+def _may_be_unknown(key: Key, label: object, counts: dict[Key, int]) -> bool:
+    words = key if isinstance(key, str) else label
+    if isinstance(words, str):
+        # "Died of unknown cause" is a known status.
+        return bool(_UNKNOWN_WORDS.search(words)) and not (
+            _EVENT.search(words) or re.search("alive|cause", words, re.IGNORECASE)
+        )
+    # Among causes numbered 1, 2, 3, …, a 7 or an 8 is one more.
+    return bool(_UNKNOWN_CODE.fullmatch(str(key))) and not (key in (7, 8) and 6 in counts)

@@ -1,6 +1,5 @@
 """From one row a visit to (start, stop] rows."""
 
-from collections.abc import Hashable
 from dataclasses import replace
 
 import numpy as np
@@ -9,22 +8,24 @@ import pandas as pd
 from .arrays import Bools, Floats, Ints
 from .errors import DataError, counted
 from .markers import MAX_CELLS
-from .records import MAX_ROWS, Records, Roles, note_lost_events, open_records, read_times
+from .records import MAX_ROWS, Records, open_records
+from .roles import Roles
 from .rows import Rows
 
 INTERPOLATION_TIMES = 256
 
 
-def read_visits(frame: pd.DataFrame, roles: Roles, visit: Hashable) -> Records:
+def read_visits(frame: pd.DataFrame, roles: Roles) -> Records:
     """Each visit starts a row that lasts until the next visit, or until follow-up ends."""
-    records, status = open_records(frame, roles)
-    auditor, day = records.auditor, read_times(frame, visit, roles)
-    end = _per_subject(records, records.stop, roles.time)
-    status = _per_subject(records, status, roles.event)
-    had_event = np.unique(records.subject[(status == 1) & auditor.kept])
-    auditor.leave_out(np.isnan(end), f"time {roles.time!r} is missing or infinite")
-    auditor.leave_out(np.isnan(status), f"status {roles.event!r} is missing")
-    auditor.leave_out(np.isnan(day), f"visit {visit!r} is missing")
+    if roles.identifier is None or roles.visit is None:
+        raise DataError(
+            "Name the columns of the subject and the visit's time: subject= and visit=."
+        )
+    records, follow_up = open_records(frame, roles)
+    auditor, day, end, status = records.auditor, follow_up.begin, follow_up.stop, follow_up.status
+    assert day is not None
+    records.leave_out_missing_outcomes(follow_up)
+    auditor.leave_out(np.isnan(day), f"visit {roles.visit!r} is missing")
     # Where follow-up is counted from zero, a visit before that gives the values at zero.
     records.start = np.maximum(day, 0) if (end[auditor.kept] >= 0).all() else day
     _refuse_events_before_any_visit(records, records.start < end, status == 1)
@@ -42,7 +43,7 @@ def read_visits(frame: pd.DataFrame, roles: Roles, visit: Hashable) -> Records:
             f"{counted(filled, 'missing value')} carried forward from an earlier visit"
         )
     records.covariates = (
-        carried.set_axis(order).reindex(np.arange(len(frame))).set_axis(frame.index)
+        carried.set_axis(order).reindex(np.arange(len(frame))).set_axis(auditor.shown)
     )
 
     followed = records.subject[order][1:] == records.subject[order][:-1]
@@ -53,21 +54,8 @@ def read_visits(frame: pd.DataFrame, roles: Roles, visit: Hashable) -> Records:
         records.start == records.stop, "another visit replaces it before any follow-up"
     )
     records.leave_out_missing_markers("marker {} has not been measured yet")
-    note_lost_events(records, len(had_event) - int(records.event[auditor.kept].sum()))
+    records.account_for_losses(follow_up)
     return records
-
-
-def _per_subject(records: Records, values: Floats, name: Hashable) -> Floats:
-    """The one value that a subject's visits give, on all of them."""
-    groups = pd.Series(values).groupby(records.subject)
-    low, high = groups.transform("min").to_numpy(), groups.transform("max").to_numpy()
-    differs = (low < high) & records.auditor.kept
-    if differs.any():
-        raise DataError(
-            f"Column {name!r} differs between the visits of {records.subjects(records.subject[differs])}. "
-            "Repeat the final outcome on every visit; for (start, stop] rows, use Cohort(start=...)."
-        )
-    return np.asarray(low)
 
 
 def _refuse_events_before_any_visit(records: Records, in_time: Bools, event: Bools) -> None:
@@ -75,7 +63,7 @@ def _refuse_events_before_any_visit(records: Records, in_time: Bools, event: Boo
     stranded = np.setdiff1d(records.subject[kept & event], records.subject[kept & in_time])
     if len(stranded):
         raise DataError(
-            f"The event of {records.subjects(stranded)} is on or before the day of the first visit, so "
+            f"The event of {records.subjects.named(stranded)} is on or before the day of the first visit, so "
             "it would be lost. End their follow-up a little later (half a day, say), or remove them."
         )
 
@@ -91,7 +79,7 @@ def _refuse_conflicts(records: Records, order: Ints, day: Floats) -> None:
         conflicting = values.index[(values > 1).any(axis=1)].get_level_values(0).to_numpy()
         if len(conflicting):
             raise DataError(
-                f"Two visits of {records.subjects(conflicting)} share a time but give different "
+                f"Two visits of {records.subjects.named(conflicting)} share a time but give different "
                 "values. Keep one of them, or average them."
             )
 

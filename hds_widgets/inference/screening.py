@@ -1,5 +1,6 @@
 """Ranking many markers by the information they carry."""
 
+import warnings
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,9 +10,12 @@ import pandas as pd
 
 from ..data.arrays import Floats, chunks, divide
 from ..data.cohort import Cohort
-from ..data.columns import column, marker_values
+from ..data.columns import marker_values, without_codes
 from ..data.errors import DataError, listing
-from ..data.frames import as_frame
+from ..data.file_notes import value_labels
+from ..data.frames import with_columns
+from ..data.roles import Roles
+from ..data.subjects import Subjects
 from ..survival.cox_score import cox_score
 from ..survival.grouped import GroupedModel
 from ..survival.risk_sets import risk_sets
@@ -21,6 +25,8 @@ MAX_VALUES = 500_000_000
 FEWEST_EVENTS = 10
 NOISE_MARKERS = 8000
 _BATCH_VALUES = 60_000
+READING = ("subject", "origin", "closing", "missing", "allow", "time_unit")
+_STAND_IN = "the subject's number"
 
 
 @dataclass(frozen=True)
@@ -68,14 +74,26 @@ def _inflation(cohort: Cohort, model: GroupedModel, seed: int) -> float:
     return max(float(divide(statistic, freedom, 1) * (1 + np.sqrt(2 / max(freedom, 1)))), 1.0)
 
 
-def _matrix(table: pd.DataFrame) -> tuple[Floats, list[str]]:
+def _join_rows(values: Floats, notes: list[str], subjects: Subjects) -> None:
+    for number, line in enumerate(values):
+        try:
+            line[:] = subjects.spread(line, "")
+        except DataError:
+            line[:], notes[number] = np.nan, "differs between a subject's rows"
+
+
+def _matrix(frame: pd.DataFrame, names: pd.Index, roles: Roles) -> tuple[Floats, list[str]]:
     """One line a marker, and for each a note if it cannot be read."""
+    table = frame[names]
+    for name in roles.missing.keys() & set(names):
+        table = table.copy(deep=False)
+        table[name] = without_codes(table[name], roles.missing[name], value_labels(frame, name))
     numeric = np.array([kind.kind in "biuf" for kind in table.dtypes])
     values, notes = np.full(table.shape[::-1], np.nan), [""] * table.shape[1]
     values[numeric] = table.iloc[:, numeric].to_numpy(dtype=float, na_value=np.nan).T
     for number in np.flatnonzero(~numeric):
         try:
-            cleaned = marker_values(table.iloc[:, number])
+            cleaned = marker_values(table.iloc[:, number], quote=False)
         except DataError as error:
             notes[number] = str(error)
             continue
@@ -103,13 +121,14 @@ def _q_values(p_values: Floats) -> Floats:
 def screen(
     frame: Any,
     *,
-    time: Hashable,
-    event: Hashable,
+    time: Any = None,
+    event: Any = None,
     event_value: object = None,
     markers: Sequence[Hashable] | None = None,
     seed: int = 0,
     workers: int | None = None,
     progress: Progress = True,
+    **reading: Any,
 ) -> pd.DataFrame:
     """Rank markers, by default all other columns, each on the rows where it is not missing.
 
@@ -117,7 +136,8 @@ def screen(
     of a real marker run somewhat below those of ``MutualInformation`` and ``SmoothHDS``. In
     both rankings a marker counts for the share of the events at which it is known, or the noisier
     figures of incomplete ones would come first. ``seed`` fixes the noise markers on which the
-    p-values are calibrated; the other options are ``bootstrap``'s.
+    p-values are calibrated; ``workers`` and ``progress`` are ``bootstrap``'s. ``Cohort``'s
+    ``subject``, ``origin``, ``closing``, ``missing`` and ``allow`` can be given too.
 
     Returns
     -------
@@ -128,8 +148,16 @@ def screen(
     """
     from scipy.special import chdtrc, ndtr
 
-    frame = as_frame(frame)
-    others = frame.columns[[name not in (time, event) for name in frame.columns]]
+    if unknown := reading.keys() - set(READING):
+        raise TypeError(
+            f"screen() takes no {min(unknown)}=. It takes {listing(READING)} of Cohort's."
+        )
+    reading = {name: value for name, value in reading.items() if value is not None}
+    frame, time, event, given = with_columns(frame, time, event, markers)
+    markers = None if markers is None else given
+    roles = Roles(time, event, [_STAND_IN], event_value, **reading)
+    outcome = roles.outcome_columns(frame)
+    others = frame.columns[[name not in outcome for name in frame.columns]]
     names = (
         others
         if markers is None
@@ -151,22 +179,23 @@ def screen(
         raise DataError(
             f"Name each marker once, among the columns other than the outcome. Check: {listing(map(repr, faulty))}."
         )
-    roles = {str(name): column(frame, name, "outcome") for name in (time, event)}
-    outcome = pd.DataFrame({**roles, "position in the table": np.arange(len(frame))})
+    subjects = Subjects.of(frame, roles)
+    widened = frame.copy(deep=False)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", pd.errors.PerformanceWarning)
+        widened[_STAND_IN] = subjects.codes
     cohort = Cohort(
-        outcome,
-        time=str(time),
-        event=str(event),
-        event_value=event_value,
-        markers=["position in the table"],
+        widened, time=time, event=event, event_value=event_value, markers=[_STAND_IN], **reading
     )
-    model, (values, notes) = GroupedModel(cohort), _matrix(frame[names])
+    model, (values, notes) = GroupedModel(cohort), _matrix(frame, names, roles)
+    if subjects.repeat:
+        _join_rows(values, notes, subjects)
     parts = list(chunks(len(names), _BATCH_VALUES // len(frame)))
     batch = _Batch(cohort, model, values, parts, _inflation(cohort, model, seed))
     results = np.hstack(
         run_tasks(batch, len(parts), workers=workers, progress=progress, name="Screening")
     )
-    subjects, events = results[-2:].astype(int)
+    measured, events = results[-2:].astype(int)
     reasons = np.where(
         events < FEWEST_EVENTS,
         f"fewer than {FEWEST_EVENTS} events",
@@ -182,7 +211,7 @@ def screen(
         "information": information, "p_value": p_value, "q_value": _q_values(p_value), "hds": hds,
         "hds_rank": pd.Series((hds - 1) * known).rank(ascending=False, method="min").astype("Int64").array,
         "cox_z": z, "cox_p_value": cox_p_value, "cox_q_value": _q_values(cox_p_value),
-        "subjects": subjects, "events": events, "note": notes,
+        "subjects": measured, "events": events, "note": notes,
     }  # fmt: skip
     table = pd.DataFrame(columns, index=names.to_flat_index().rename("marker"))
     return table.iloc[np.argsort(-information * known, kind="stable")]

@@ -12,7 +12,7 @@ from ..samples import cohort, data_a, table
     ("status", "event_value", "listed"),
     [
         ([2, 1, 2, 2, 1, 2], 2, r"1 \(2 rows\), 2 \(4 rows\)"),
-        ([2, 0, 1, 2, 0, 2], [1, 2], r"0 \(2 rows\), 1 \(1 rows\)"),
+        ([2, 0, 1, 2, 0, 2], [1, 2], r"0 \(2 rows\), 1 \(1 row\)"),
         (["DEAD ", "alive", "dead", "Dead", "Alive", "dead"], "dead", r"'dead' \(4 rows\)"),
     ],
 )
@@ -128,10 +128,10 @@ def test_categories_agree_with_lifelines(markers):
 def test_a_cohort_is_immutable_and_detached_from_its_table():
     frame = table()
     result = cohort(frame)
-    before = result.to_frame(), result.covariates.copy()
+    before = result.to_frame(), result.table.copy()
     frame.loc[:, ["time", "m"]] = 1.0
     pd.testing.assert_frame_equal(result.to_frame(), before[0])
-    pd.testing.assert_frame_equal(result.covariates, before[1])
+    pd.testing.assert_frame_equal(result.table, before[1])
     with pytest.raises(AttributeError):
         result.name = "other"
     with pytest.raises(ValueError, match="read-only"):

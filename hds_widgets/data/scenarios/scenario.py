@@ -50,7 +50,9 @@ class Scenario:
         """A cohort of ``n`` subjects."""
         frame = self.frame(n, seed)
         markers = [name for name in frame if name.startswith("marker")]
-        cohort = Cohort(frame, time="time", event="event", markers=markers, name=self.name)
+        cohort = Cohort(
+            frame, time="time", event="event", markers=markers, name=self.name, allow="times"
+        )
         return cohort.derive(source=f"hw.scenarios.{self!r}.sample({n}, seed={seed})")
 
     def frame(self, n: int = 500, seed: int = 0) -> pd.DataFrame:

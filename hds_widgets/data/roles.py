@@ -1,0 +1,103 @@
+"""Which column of a user's table plays which part."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from .columns import as_values
+from .errors import DataError, Doubt, listing
+
+MarkerSpec = str | Sequence[Hashable]
+
+DOUBTS = ("times", "status", "lost_rows", "summary_rows", "late_events")
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The arguments of ``Cohort`` and ``Cohort.from_visits`` that say how to read the table."""
+
+    time: Any
+    event: Hashable | None
+    markers: MarkerSpec
+    event_value: object = None
+    start: Hashable | None = None
+    visit: Hashable | None = None
+    subject: Hashable | None = None
+    origin: Hashable | None = None
+    closing: Any = None
+    log: Sequence[Hashable] = ()
+    missing: Mapping[Hashable, object] = field(default_factory=dict)
+    allow: str | Sequence[str] = ()
+    time_unit: str = ""
+
+    def __post_init__(self) -> None:
+        if self.time is None or not self.times:
+            raise DataError("Name the column of follow-up times as time=.")
+        if self.event is None and self.closing is None:
+            raise DataError(
+                "Name the status column as event=. If there is only an event date, blank for those "
+                "who have not had it, give the date on which follow-up closed as closing=."
+            )
+        if self.closing is None and self.event in self.times:
+            raise DataError(
+                f"Column {self.event!r} cannot be both time and status. If it is blank for those "
+                "who have not had the event, give the end of their follow-up as closing=."
+            )
+        if not isinstance(self.missing, Mapping):
+            raise DataError("Give missing= the codes of each column, as in {'status': [9]}.")
+        if unknown := [name for name in as_values(self.allow) if name not in DOUBTS]:
+            raise DataError(f"allow= takes {listing(map(repr, DOUBTS))}; not {unknown[0]!r}.")
+
+    @property
+    def times(self) -> list[Hashable]:
+        """The time columns, in order of preference. A tuple is one label, as in pandas."""
+        return list(self.time) if isinstance(self.time, list | pd.Index) else [self.time]
+
+    @property
+    def status(self) -> Hashable | None:
+        """The status column; None where having an event date is the status."""
+        return None if self.event in self.times else self.event
+
+    @property
+    def identifier(self) -> Hashable | None:
+        return None if self.subject is False else self.subject
+
+    def outcome_columns(self, frame: pd.DataFrame) -> list[Hashable]:
+        """Every column in use but the markers."""
+        closing = self.closing if self.closes_by_column(frame) else None
+        names = [self.status, self.start, self.visit, self.identifier, self.origin, closing]
+        return [*self.times, *(name for name in names if name is not None)]
+
+    def closes_by_column(self, frame: pd.DataFrame) -> bool:
+        return isinstance(self.closing, Hashable) and self.closing in frame.columns
+
+    def allows(self, doubt: str) -> bool:
+        return doubt in as_values(self.allow)
+
+    def doubt(
+        self,
+        problem: str,
+        *,
+        allow: tuple[str, str] | None = None,
+        codes: tuple[Hashable, list[Any]] | None = None,
+    ) -> Doubt:
+        """An error that ends with the ways to settle it.
+
+        ``allow`` is the doubt's name, and in words what overruling it does; ``codes`` are a column
+        and those of its values that may mean missing.
+        """
+        answers: dict[str, dict[str, Any]] = {}
+        if codes is not None:
+            name, values = codes
+            known = as_values(self.missing.get(name, []))
+            answers["Treat them as missing"] = {"missing": {**self.missing, name: known + values}}
+        if allow is not None:
+            answers[allow[1]] = {"allow": [*as_values(self.allow), allow[0]]}
+        remedies = [
+            f"To {label[0].lower()}{label[1:]}, give {name}={value!r}."
+            for label, arguments in answers.items()
+            for name, value in arguments.items()
+        ]
+        return Doubt(" ".join([problem, *remedies]), answers)

@@ -1,0 +1,71 @@
+"""Which rows of a user's table belong to one subject."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from .arrays import Floats, Ints
+from .columns import MISSING_WORDS, column, distinct_text
+from .errors import DataError, listing
+from .roles import Roles
+
+_MISSING = {case(word) for word in MISSING_WORDS for case in (str, str.upper, str.title)} | {"NaN"}
+
+
+@dataclass(frozen=True)
+class Subjects:
+    """``codes`` gives each row's place in ``labels``, or -1 if its identifier is missing."""
+
+    codes: Ints
+    labels: pd.Index
+    by_visit: bool = False
+
+    @classmethod
+    def of(cls, table: pd.DataFrame, roles: Roles) -> "Subjects":
+        if roles.identifier is None:
+            labels = table.index if table.index.is_unique else pd.RangeIndex(len(table))
+            return cls(np.arange(len(table)), labels)
+        values = column(table, roles.identifier, "subject")
+        by_visit = roles.visit is not None
+        if pd.api.types.is_numeric_dtype(values):
+            return cls(*pd.factorize(values, sort=True), by_visit=by_visit)
+        rows, words = distinct_text(values)
+        codes, labels = pd.factorize(words.mask(words.isin(_MISSING)), sort=True)
+        return cls(codes[rows], labels, by_visit)
+
+    @cached_property
+    def repeat(self) -> bool:
+        return bool(np.count_nonzero(self.codes >= 0) > len(self.labels))
+
+    def named(self, codes: Ints) -> str:
+        """'subject 7' or 'subjects 7, 9', for an error message."""
+        names = self.labels[np.unique(codes)]
+        return f"subject{'s' * (len(names) > 1)} {listing(names)}"
+
+    def telling_rows(self, values: Floats, name: Hashable) -> Ints:
+        """For each row, one of its subject's that has a value, which the others must not contradict."""
+        own = np.arange(len(values))
+        known = ~np.isnan(values) & (self.codes >= 0)
+        # One place more, which stays empty, for the rows without an identifier.
+        telling = np.full(len(self.labels) + 1, -1)
+        telling[self.codes[known]] = own[known]
+        rows = np.where(telling[self.codes] < 0, own, telling[self.codes])
+        differs = known & (values != values[rows])
+        if differs.any():
+            whose = self.named(self.codes[differs])
+            raise DataError(
+                f"Column {name!r} differs between the visits of {whose}. Give each visit the final "
+                "outcome, or none; for (start, stop] rows, use Cohort(start=...)."
+                if self.by_visit
+                else f"There are several rows for {whose}, and they differ in {name!r}. For "
+                "intervals, name the start= column; for one row a visit, use Cohort.from_visits; "
+                "if the rows are independent, give subject=False."
+            )
+        return rows
+
+    def spread(self, values: Floats, name: Hashable) -> Floats:
+        """The one value that a subject's rows give, on all of them."""
+        return values[self.telling_rows(values, name)] if self.repeat else values

@@ -1,0 +1,130 @@
+"""A table's time columns on one scale, whether they hold numbers, durations or dates."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from .arrays import Floats
+from .columns import NO_NUMBER_WORDS, distinct_text, examples, parse_numbers, plain
+from .dates import COMPACT, read_dates
+from .errors import DataError, listing
+from .roles import Roles
+
+DAYS_IN = {
+    "seconds": 1 / 86400, "minutes": 1 / 1440, "hours": 1 / 24, "days": 1.0, "weeks": 7.0,
+    "months": 365.25 / 12, "years": 365.25,
+}  # fmt: skip
+_SHORT_UNITS = {
+    "s": "seconds", "sec": "seconds", "min": "minutes", "h": "hours", "hr": "hours", "d": "days",
+    "wk": "weeks", "mo": "months", "y": "years", "yr": "years",
+}  # fmt: skip
+_DURATION = r"(?:-?\d+ days?,? \+?)?\d+:\d\d:\d\d(?:\.\d+)?|\d+ days?"
+
+
+def days_in(unit: str) -> float:
+    """The length of a unit such as "years" or "days since surgery"."""
+    for word in re.findall(r"[a-z]+", unit.lower()):
+        word = word.removesuffix("s") or word
+        if (name := _SHORT_UNITS.get(word, f"{word}s")) in DAYS_IN:
+            return DAYS_IN[name]
+    raise DataError(
+        f"Dates and durations are converted to time_unit=, and {unit!r} names no unit. "
+        f"Use one of {listing(DAYS_IN)}."
+    )
+
+
+def read_scale(columns: list[pd.Series], roles: Roles) -> tuple[list[Floats], bool]:
+    """Each column as numbers, and whether these are known to count days.
+
+    With an ``origin``, which is then the first column, they are points on a calendar.
+    """
+    if roles.origin is not None:
+        return _calendar(columns, roles)
+    durations = [_durations(values) for values in columns]
+    read = [
+        _numbers(values, roles) if days is None else days
+        for values, days in zip(columns, durations, strict=True)
+    ]
+    # Zero and blank are the same in every unit.
+    kinds = {
+        days is None for days, one in zip(durations, read, strict=True) if (np.abs(one) > 0).any()
+    }
+    if len(kinds) > 1:
+        raise DataError(
+            f"Of {listing(repr(one.name) for one in columns)}, some hold durations and some plain "
+            "numbers, whose unit is unknown. Give them all in one form."
+        )
+    return read, kinds == {False}
+
+
+def _durations(values: pd.Series) -> Floats | None:
+    """In days, if the column holds timedeltas, or text such as 36:30:00."""
+    if values.dtype.kind == "m":
+        return parse_numbers(values)[0]
+    if values.dtype.kind in "biufM" or not _sample(values).str.fullmatch(_DURATION).any():
+        return None
+    rows, words = distinct_text(values)
+    timed = words.str.fullmatch(_DURATION)
+    if not (timed | words.str.casefold().isin(NO_NUMBER_WORDS)).all():
+        return None
+    return parse_numbers(pd.to_timedelta(words.where(timed).astype(object)))[0][rows]
+
+
+def _sample(values: pd.Series) -> pd.Series:
+    """Some of the different values that are not missing, as text."""
+    present = values.dropna()
+    words = distinct_text(present.iloc[:: 1 + len(present) // 200])[1].str.removesuffix(".0")
+    return words[~words.str.casefold().isin(NO_NUMBER_WORDS)]
+
+
+def _holds_compact_dates(values: pd.Series) -> bool:
+    """Numbers such as 20200321. A code or two for a missing date may be among them."""
+    compact = _sample(values).str.fullmatch(COMPACT)
+    return bool(compact.any() and compact.mean() >= 0.5)
+
+
+def _numbers(values: pd.Series, roles: Roles) -> Floats:
+    if values.dtype.kind == "M" or _holds_compact_dates(values):
+        raise DataError(
+            f"Column {values.name!r} holds dates. Name the column of starting dates as origin=."
+        )
+    parsed, unreadable = parse_numbers(values)
+    if unreadable.any():
+        codes = [plain(word) for word in values[unreadable].unique()[:4]]
+        raise roles.doubt(
+            f"Column {values.name!r} should hold numbers, but has {examples(values, unreadable)}. "
+            "Correct or blank those cells; if they are dates, name the starting dates as origin=.",
+            codes=(values.name, codes) if len(codes) <= 3 else None,
+        )
+    return parsed
+
+
+def _calendar(columns: list[pd.Series], roles: Roles) -> tuple[list[Floats], bool]:
+    if any(one.dtype.kind == "M" or _holds_compact_dates(one) for one in columns):
+        return read_dates(columns, roles), True
+    numbers, unreadable = zip(*map(parse_numbers, columns), strict=True)
+    if any(
+        bad.sum() > np.isfinite(one).sum() for one, bad in zip(numbers, unreadable, strict=True)
+    ):
+        return read_dates(columns, roles), True
+    read = [_numbers(values, roles) for values in columns]
+    known = np.concatenate(read)
+    known = known[~np.isnan(known)]
+    if not len(known):
+        return read, False
+    low, middle = np.quantile(known, [0.25, 0.5])
+    names = listing(repr(one.name) for one in columns)
+    if middle >= 100_000:
+        raise DataError(
+            f"Columns {names} hold numbers such as {plain(np.sort(known)[len(known) // 2])}, which "
+            "may be a year and a month, or seconds. Save them as whole dates, such as 2020-03-21, "
+            "or subtract them yourself and leave origin= out."
+        )
+    if low >= 1800 and middle <= 2200 and not roles.time_unit:
+        raise DataError(
+            f"Columns {names} seem to hold years, not whole dates. To take their difference as it "
+            "is, give time_unit='years'."
+        )
+    # Excel, SAS, Stata and R all number the days of recent decades in the tens of thousands.
+    return read, bool(low >= 10_000)
