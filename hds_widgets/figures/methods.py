@@ -22,6 +22,11 @@ ESTIMATORS = {
     "nonparametric": "from kernel hazards within strips of the score",
     "graphical": "by kernel regression of each case's ratio of strip hazard to marginal hazard",
 }
+SUPPLIED = {
+    "external": "fitted on other subjects",
+    "apparent": "fitted on these subjects, so performance is apparent",
+    "supplied": "not known to have been fitted on other subjects only",
+}
 
 
 def references(view: View) -> tuple[str, ...]:
@@ -38,7 +43,9 @@ def _width(width: Width, unit: str, noun: str) -> str:
 
 def _score(view: View) -> str:
     cohort, names = view.original, ", ".join(view.original.marker_names)
-    if len(cohort.marker_names) == 1:
+    if cohort.provenance in SUPPLIED:
+        text = f"The score was that of a supplied model, {SUPPLIED[cohort.provenance]}"
+    elif len(cohort.marker_names) == 1:
         text = f"The marker was {names}"
     elif view.settings.score == "cross-validated":
         text = f"The markers ({names}) were combined into a Cox linear predictor by 10-fold cross-validation"

@@ -115,6 +115,10 @@ def html_text(frame: pd.DataFrame) -> str:
 
 def table_bytes(result: Any, format: str) -> bytes:
     frame = result if isinstance(result, pd.DataFrame) else result.to_frame()
+    # A file has no attrs, and its reader must know if the risks were a supplied model's own.
+    score = frame.attrs.get("score", "marker")
+    if score not in ("marker", "apparent") and not {"score", "estimator"} & set(frame.columns):
+        frame = frame.assign(score=score)
     return (csv_text if format == "csv" else latex_text)(frame).encode()
 
 

@@ -7,13 +7,17 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..data.arrays import Bools, Floats, Ints, divide
-from ..data.cohort import Cohort
+from ..data.cohort import Cohort, require_cohort
+from ..data.errors import DataError
 from ..data.pairing import pair_subjects
+from ..measures.configurable import SUPPLIED
 from ..measures.curve import Curve, with_note
-from ..measures.estimator import Estimator
+from ..measures.estimator import Estimator, require_estimator
+from ..measures.horizon_estimator import already_matched, supplied_to
 from ..measures.scales import IDENTITY, LOG, Scale
 from ..survival.cox import coefficients_or_zeros, starting_from
 from ..survival.horizon import TOO_FEW
+from ..survival.resampling import resample
 from .parallel import Progress
 from .replicates import Intervals, draw_replicates, intervals
 
@@ -58,9 +62,37 @@ class _Statistic:
         members = zip(self.estimators, self.cohorts, weights, self.coefficients, strict=True)
         return self.of(
             [
-                one.clone().fit(starting_from(cohort.reweighted(weight), coefficients))
+                one.clone().fit(starting_from(resample(cohort, weight), coefficients))
                 for one, cohort, weight, coefficients in members
             ]
+        )
+
+
+def _fitted(estimator: Estimator, *cohorts: Cohort) -> list[Estimator]:
+    """A fit to each of one cohort, or of a pair."""
+    require_estimator(estimator)
+    for cohort in cohorts:
+        require_cohort(cohort)
+    if len(cohorts) == 2:
+        pair_subjects(*cohorts)
+    fitted = [estimator.clone().fit(cohort) for cohort in cohorts]
+    settings = estimator.get_params()
+    if len(fitted) == 2 and any(settings.get(name) is not None for name in SUPPLIED):
+        _refuse_the_same_predictions(fitted)
+    return fitted
+
+
+def _refuse_the_same_predictions(fitted: list[Estimator]) -> None:
+    """Supplied predictions ignore the cohorts' markers, so their contrast would be zero."""
+    new, old = map(supplied_to, fitted)
+    if new is None or old is None:
+        return
+    time = new.typical_time()
+    if np.array_equal(np.sort(new.risks(time)), np.sort(old.risks(time))):
+        raise DataError(
+            "The estimator's own model=, risks= or survival= gives both cohorts the same predictions. "
+            f"To compare two models, use compare({type(fitted[0]).__name__}(), "
+            "external_score(cohort, new_model), external_score(cohort, old_model))."
         )
 
 
@@ -70,7 +102,7 @@ def _too_few(fitted: list[Estimator], times: Floats, as_summaries: bool = False)
     return np.array([too_few.all()]) if as_summaries else too_few
 
 
-def _resample(
+def _intervals_of(
     fitted: list[Estimator], times: Floats, as_summaries: bool, method: str,
     replicates: int, seed: int, workers: int | None, progress: Progress,
 ) -> tuple[Floats, Intervals, int]:  # fmt: skip
@@ -79,7 +111,7 @@ def _resample(
     cohorts = tuple(one.cohort_ for one in fitted)
     pairing = pair_subjects(*cohorts) if len(cohorts) == 2 else None
     statistic = _Statistic(
-        tuple(one.frozen() for one in fitted),
+        tuple(already_matched(one, one.frozen()) for one in fitted),
         cohorts,
         tuple(map(coefficients_or_zeros, cohorts)),
         times,
@@ -169,9 +201,9 @@ def bootstrap(
     progress
         Whether to show a bar once the work has taken a second.
     """
-    fitted = estimator.clone().fit(cohort)
+    (fitted,) = _fitted(estimator, cohort)
     curve = fitted.curve(times, with_se=False)
-    _, limits, failed = _resample(
+    _, limits, failed = _intervals_of(
         [fitted], curve.times.astype(float), False, method, replicates, seed, workers, progress
     )
     return _with_intervals(curve, [fitted], limits, method, replicates, failed)
@@ -192,12 +224,12 @@ def compare(
     """The paired contrast of two cohorts of the same subjects: a ratio for HDS, else a difference.
 
     Automatic bandwidths are chosen for each cohort separately. The options are ``bootstrap``'s.
+    To compare two fitted models, make each a cohort with ``external_score``.
     """
-    pair_subjects(new, old)
-    fitted = [estimator.clone().fit(cohort) for cohort in (new, old)]
+    fitted = _fitted(estimator, new, old)
     first = fitted[0].curve(times, with_se=False)
     second = fitted[1].curve(first.times, with_se=False)
-    estimate, limits, failed = _resample(
+    estimate, limits, failed = _intervals_of(
         fitted, first.times.astype(float), False, method, replicates, seed, workers, progress
     )
     note = np.where(
@@ -234,12 +266,12 @@ def summarize(
     They are the curve's average over ``times``; for ``MutualInformation`` the total and its
     extrapolation; for ``IncidentAUC`` the concordance. With ``old``, they are paired contrasts.
     """
-    fitted = [estimator.clone().fit(one) for one in (cohort, old) if one is not None]
+    fitted = _fitted(estimator, cohort) if old is None else _fitted(estimator, cohort, old)
     at = fitted[0].times(times).astype(float)
     # A replicate must not average over times at which the data themselves give nothing.
     known = np.all([np.isfinite(one.values(at)) for one in fitted], axis=0)
     at = at[known] if known.any() else at
-    estimate, limits, failed = _resample(
+    estimate, limits, failed = _intervals_of(
         fitted, at, True, "normal", replicates, seed, workers, progress
     )
     columns = {"estimate": estimate, "se": limits.se, "lower": limits.lower, "upper": limits.upper}

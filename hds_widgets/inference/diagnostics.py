@@ -18,6 +18,7 @@ from ..survival.cox_checks import (
     outlier_doubts,
     schoenfeld_residuals,
     trend_statistics,
+    without_subjects,
 )
 from ..survival.score import score
 
@@ -50,7 +51,8 @@ class CoxDiagnostics:
     cautions: tuple[str, ...]
 
     def __repr__(self) -> str:
-        return "\n".join([self.table.to_string(float_format="%.3g"), *map(fill, self.cautions)])
+        cautions = [fill(without_subjects(text)) for text in self.cautions]
+        return "\n".join([self.table.to_string(float_format="%.3g"), *cautions])
 
 
 def diagnostics(cohort: Cohort) -> CoxDiagnostics:

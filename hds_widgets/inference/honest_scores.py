@@ -2,17 +2,18 @@
 
 from dataclasses import replace
 from functools import partial
+from numbers import Real
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ..data.arrays import Floats, Ints
 from ..data.cohort import Cohort, require_cohort
 from ..data.errors import DataError, FitError
 from ..survival.cox import cox_fit
 from ..survival.folds import deal_folds
-from ..survival.frozen_models import explaining, model_inputs, provenance
+from ..survival.predictions import supplied
+from ..survival.resampling import resample
 from ..survival.score import combine, with_score
 
 # Each fitted coefficient inflates an apparent log HDS by about one over the number of events.
@@ -45,7 +46,7 @@ def _out_of_fold(fold_of_subject: Ints, cohort: Cohort) -> Cohort:
     rows = cohort.rows
     fold, values = fold_of_subject[rows.subject], np.empty(len(rows))
     for number in np.unique(fold):
-        training = cohort.reweighted((fold_of_subject != number).astype(float))
+        training = resample(cohort, (fold_of_subject != number).astype(float))
         centre = np.average(training.rows.markers, axis=0, weights=training.rows.weight)
         values[fold == number] = combine(
             rows.markers[fold == number] - centre, _coefficients(training)
@@ -70,36 +71,46 @@ def _coefficients(training: Cohort) -> Floats:
         return np.insert(_coefficients(rest), error.marker, 0)
 
 
-def external_score(cohort: Cohort, model: Any, *, data: pd.DataFrame | None = None) -> Cohort:
+def external_score(
+    cohort: Cohort,
+    model: Any = None,
+    *,
+    data: Any = None,
+    risks: Any = None,
+    survival: Any = None,
+    horizon: float | None = None,
+    recalibrate: bool = False,
+) -> Cohort:
     """The cohort with one marker: the predictions of a model that was fitted elsewhere.
+
+    The model is never fitted again. Measures of risk, and the AUC by a horizon, use its own risks.
 
     Parameters
     ----------
-    model
-        A fitted lifelines regression model, or anything whose ``predict`` gives one number a row,
-        higher for higher risk. It is never fitted again.
-    data
-        The table that the cohort was built from, if the model needs more than the cohort's markers.
+    model, data, risks, survival
+        As for ``BrierScore``. The model may also be anything whose ``predict`` gives one number a
+        row, higher for higher risk.
+    horizon
+        The marker is then the model's ranking by this time. By default it is the model's own
+        score, or if it has none, its ranking by the median event time.
+    recalibrate
+        Let measures of risk fit a Cox model to the marker, in place of the model's own risks.
     """
     require_cohort(cohort)
-    if not any(
-        hasattr(model, name) for name in ("predict_log_partial_hazard", "predict_median", "predict")
-    ):
-        raise TypeError(
-            f"{type(model).__name__} cannot predict. Give a fitted lifelines model, or one with predict()."
-        )
-    inputs = model_inputs(cohort, model, data)
-    with explaining(inputs):
-        if hasattr(model, "predict_log_partial_hazard"):
-            predicted = model.predict_log_partial_hazard(inputs)
-        elif hasattr(model, "predict_median"):
-            predicted = -np.log(model.predict_median(inputs))
-        else:
-            predicted = model.predict(inputs)
-    values = np.asarray(predicted, dtype=float).ravel()
-    if len(values) != len(inputs) or not np.isfinite(values).all() or np.ptp(values) == 0:
+    if horizon is not None and not (isinstance(horizon, Real) and np.isfinite(horizon)):
+        raise ValueError(f"horizon is {horizon!r}. Give one time, in the cohort's time unit.")
+    given = supplied(cohort, model, risks=risks, survival=survival, data=data, time=horizon)
+    values = given.forecast.score
+    if values is None or (horizon is not None and not given.forecast.refusal):
+        time = given.typical_time() if horizon is None else horizon
+        for reason, where in given.out_of_reach(np.array([time])).items():
+            if where[0]:
+                raise DataError(f"There is no score at {time:g}: {reason}. Give another horizon=.")
+        values = given.ranking(time)
+    if not np.isfinite(values).all() or np.ptp(values) == 0:
         raise DataError(
-            "The model must give one finite number a row, not all equal. Check its inputs for gaps."
+            "The model must give one finite number a row, not all equal. Check its inputs for gaps, "
+            "or give a later horizon=. A model without markers can go straight to BrierScore(model=...)."
         )
-    kind = provenance(cohort, model)
-    return with_score(cohort, values, f"Model score ({kind})", kind)
+    name = f"Model score ({given.kind})"
+    return with_score(cohort, values, name, given.kind, None if recalibrate else given)

@@ -2,7 +2,7 @@
 
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from numbers import Integral
 from typing import TypeVar
@@ -39,59 +39,70 @@ def _reporter(progress: Progress, total: int, name: str) -> Iterator[Callable[[i
         yield lambda done: None
 
 
-def _backend_was_chosen() -> bool:
-    """Whether the caller is inside ``joblib.parallel_config`` with a backend such as Dask."""
+def _configured() -> tuple[int | None, bool]:
+    """The ``n_jobs`` of any enclosing ``joblib.parallel_config``, and whether it names a backend."""
     from joblib.parallel import LokyBackend, get_active_backend
 
-    backend = get_active_backend()[0]
-    return not isinstance(backend, LokyBackend) and not backend.nesting_level
+    backend, n_jobs = get_active_backend()
+    return n_jobs, not isinstance(backend, LokyBackend) and not backend.nesting_level
+
+
+def _shared(
+    task: Callable[[int], Result], batches: list[range], workers: int
+) -> Generator[list[Result], None, None]:
+    """The batches' results, in order, from the active joblib backend."""
+    from joblib import Parallel, delayed, effective_n_jobs
+    from joblib.parallel import get_active_backend
+
+    calls = [delayed(_run_batch)(task, numbers) for numbers in batches]
+    if not get_active_backend()[0].supports_return_generator:
+        # Such a backend returns only when all is done, so it gets a round at a time.
+        with Parallel(n_jobs=workers, batch_size=1) as parallel:
+            for part in chunks(len(calls), 2 * effective_n_jobs(workers)):
+                yield from parallel(calls[part])
+        return
+    with Parallel(n_jobs=workers, return_as="generator", batch_size=1) as parallel:
+        yield from parallel(calls)
 
 
 def run_tasks(
     task: Callable[[int], Result], count: int, *, workers: int | None, progress: Progress, name: str
 ) -> list[Result]:
-    """``[task(0), ..., task(count - 1)]``. With ``workers=None``, all cores are used if that pays."""
+    """``[task(0), ..., task(count - 1)]``.
+
+    With ``workers=None``, ``joblib.parallel_config`` decides, or else all cores are used if that pays.
+    """
     if workers is not None and (not isinstance(workers, Integral) or workers == 0):
         raise ValueError(
             f"workers is {workers!r}. Give a number of processes, -1 for all, or None."
         )
+    if workers is None:
+        n_jobs, has_backend = _configured()
+        workers = n_jobs or (-1 if has_backend else None)
     results: list[Result] = []
     with _reporter(progress, count, name) as report:
-        share = workers != 1 and (workers is not None or _backend_was_chosen())
         each = BATCH_SECONDS
         with one_thread():
             while len(results) < count:
                 began = time.perf_counter()
                 results.append(task(len(results)))
-                each = (
-                    min(each, time.perf_counter() - began)
-                    if len(results) > 1
-                    else time.perf_counter() - began
-                )
+                took = time.perf_counter() - began
+                each = min(each, took) if len(results) > 1 else took
                 report(len(results))
-                slow = (
-                    workers is None
-                    and len(results) > 1
-                    and each * (count - len(results)) > WORTH_SHARING_SECONDS
-                )
-                if share or slow:
+                slow = len(results) > 1 and each * (count - len(results)) > WORTH_SHARING_SECONDS
+                if slow if workers is None else workers != 1:
                     break
         left = range(len(results), count)
         if left:
-            from joblib import Parallel, delayed
-
             size = min(int(BATCH_SECONDS / max(each, 1e-6)), len(left) // 8)
-            batches = (delayed(_run_batch)(task, left[part]) for part in chunks(len(left), size))
-            with Parallel(n_jobs=workers or -1, return_as="generator", batch_size=1) as parallel:
-                finished = parallel(batches)
-                try:
-                    for batch in finished:
-                        results += batch
-                        report(len(results))
-                finally:
-                    with (
-                        warnings.catch_warnings()
-                    ):  # after an interruption, cancelling is the point
-                        warnings.simplefilter("ignore", UserWarning)
-                        finished.close()
+            batches = [left[part] for part in chunks(len(left), size)]
+            finished = _shared(task, batches, workers or -1)
+            try:
+                for batch in finished:
+                    results += batch
+                    report(len(results))
+            finally:
+                with warnings.catch_warnings():  # after an interruption, cancelling is the point
+                    warnings.simplefilter("ignore", UserWarning)
+                    finished.close()
     return results

@@ -14,7 +14,8 @@ from ..data.errors import DataError, FitError
 from ..data.rows import Rows
 from ..hazard.dependence import dependence_p_value
 from ..measures.curve import Curve
-from ..measures.estimator import Estimator
+from ..measures.estimator import Estimator, require_estimator
+from ..measures.horizon_estimator import already_matched
 from ..measures.mutual_information import MutualInformation
 from ..measures.style import number
 from ..survival.censoring import Censoring, censoring_model
@@ -191,6 +192,7 @@ def permutation_test(
     The p-value ranks the statistic of ``SmoothHDS``'s test of dependence among the permutations.
     That is standardised and has no bandwidth, so it keeps its level where the information does not.
     """
+    require_estimator(estimator)
     fitted = estimator.clone().fit(cohort)
     curve = fitted.curve(times, with_se=False)
     settings = estimator.get_params()
@@ -208,8 +210,11 @@ def permutation_test(
     information = MutualInformation(widths[0], widths[1])
     observed = information.clone().fit(cohort).estimate_
     parent, recipe = cohort.fitted_from or (cohort, None)
+    null = fitted.under_null()
+    if settings.get("landmark") is None:  # or else other subjects reach it in each permutation
+        null = already_matched(fitted, null)
     statistic = _NullStatistic(
-        OutcomeShuffle.of(parent), fitted.under_null(), information, curve.times.astype(float),
+        OutcomeShuffle.of(parent), null, information, curve.times.astype(float),
         recipe, float(score(cohort).std()),
     )  # fmt: skip
     draws, failed = draw_replicates(

@@ -14,6 +14,7 @@ from ..data.cohort import Cohort, per_cohort, require_cohort
 from ..data.errors import counted
 from ..hazard.smoothing import automatic_bandwidths, log_evidence
 from ..measures.curve import Curve
+from ..measures.estimator import require_estimator
 from ..measures.mutual_information import MutualInformation, information_decimals
 from ..measures.smooth_hds import SmoothHDS
 from ..measures.strip_estimator import StripEstimator, StripHDS
@@ -301,7 +302,9 @@ def sensitivity(
     The estimator is ``SmoothHDS`` unless another is given, and the grid is 12 by 12,
     around the automatic bandwidths.
     """
+    require_cohort(cohort)
     estimator = SmoothHDS() if estimator is None else estimator
+    require_estimator(estimator)
     if not isinstance(estimator, TwoBandwidths):
         raise TypeError(
             "Give an estimator with both bandwidths: SmoothHDS, NonparametricHDS or GraphicalHDS."

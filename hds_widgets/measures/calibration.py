@@ -34,6 +34,8 @@ class Calibration(Pictured):
         The D'Agostino-Nam test, with each group's size reduced to what censoring leaves of it.
     uncorrected_statistic
         With the full sizes, as published; under censoring it rejects too often.
+    score, note
+        Where the risks came from, as ``Curve.score``, and any reason to doubt them.
     """
 
     SIZE = (4.4, 4.2)
@@ -45,9 +47,12 @@ class Calibration(Pictured):
     p_value: float
     definition: str
     score: str
+    note: str = ""
 
     def to_frame(self) -> pd.DataFrame:
-        return self.table.copy()
+        frame = self.table.copy()
+        frame.attrs = {"definition": self.definition, "score": self.score}
+        return frame
 
     def _draw(self, ax: "Axes", **line_style: Any) -> None:
         table = self.table.dropna()
@@ -67,7 +72,7 @@ class Calibration(Pictured):
         return (
             f"D'Agostino-Nam χ² {self.statistic:.2f} on {self.degrees_of_freedom} degrees of freedom, "
             f"p = {number(self.p_value, 2)} ({self.score}): {self.definition}"
-        )
+        ) + f"; {self.note}" * bool(self.note)
 
 
 def _observed(rows: Rows, horizon: float) -> tuple[float, float]:
@@ -91,7 +96,7 @@ def calibration(
     """Compare predicted with observed risk by ``horizon``, in quantile groups of predicted risk.
 
     ``predictions`` are ``landmark``, ``model``, ``data``, ``risks`` or ``survival``, as for
-    ``BrierScore``. A model fitted on these rows costs the test one degree of freedom.
+    ``BrierScore``. A model known to be fitted on just these rows costs the test one degree of freedom.
     """
     from scipy.special import chdtrc
 
@@ -99,7 +104,7 @@ def calibration(
         raise ValueError(f"groups is {groups!r}. Give from 2 to 1,000.")
     fitted = BrierScore("marginal", **predictions).fit(cohort)
     check = fitted.curve([horizon], with_se=False)
-    if check.note[0]:
+    if np.isnan(check.estimate[0]):
         raise DataError(
             f"Calibration cannot be judged at {number(horizon, 4)}: {check.note[0]}. Choose another horizon."
         )
@@ -118,7 +123,7 @@ def calibration(
     known = np.isfinite(observed)
     statistic, freedom = (
         float((effective * terms)[known].sum()),
-        int(known.sum()) - (check.score != "external"),
+        int(known.sum()) - fitted.predictions_.fitted_here,
     )
     table = pd.DataFrame(
         {
@@ -133,4 +138,5 @@ def calibration(
         table.rename_axis("group"), statistic, float((size * terms)[known].sum()), freedom,
         float(chdtrc(freedom, statistic)) if freedom else np.nan,
         cumulative_definition(fitted.landmark, number(horizon, 4)), check.score,
+        "; ".join(text for text, at in fitted.predictions_.remarks(check.times).items() if at[0]),
     )  # fmt: skip

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.arrays import Floats, chunks, divide, running_sum
-from ..data.cohort import Cohort
+from ..data.cohort import Cohort, require_cohort
 from ..survival.cox import cox_fit
 from ..survival.cox_checks import Doubt, doubts
 from ..survival.score import score_kind
@@ -21,6 +21,7 @@ def hazard_ratios(cohort: Cohort) -> pd.DataFrame:
     """The Cox model of the markers: ``hazard_ratio`` with ``lower``, ``upper`` and ``p_value``."""
     from scipy.special import ndtr
 
+    require_cohort(cohort)
     fit = cox_fit(cohort)
     beta, se = fit.coefficients, fit.standard_errors
     with np.errstate(over="ignore"):

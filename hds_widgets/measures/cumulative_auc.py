@@ -4,12 +4,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.arrays import Floats
+from ..data.arrays import Bools, Floats
 from ..data.cohort import Cohort, per_cohort
 from ..survival.binning import EXACT_VALUES, marker_axis
 from ..survival.horizon import Groups, rank_among
-from ..survival.score import score_alone
+from ..survival.predictions import SuppliedPredictions
+from ..survival.score import score_alone, with_score
 from ..survival.table import Table, build_table
+from .estimator import Estimate
 from .horizon_estimator import HorizonEstimator
 from .scales import LOGIT
 
@@ -23,7 +25,8 @@ class CumulativeAUC(HorizonEstimator):
     """The chance that a case by t has a higher score than someone still event-free at t.
 
     Standard errors come from the influence function and take the score as given. With a
-    ``landmark`` it is the interval/dynamic AUC.
+    ``landmark`` it is the interval/dynamic AUC. A model from ``external_score`` whose ranking
+    changes with time, as a stratified one's does, is judged by its risks at each t.
 
     Parameters
     ----------
@@ -50,9 +53,45 @@ class CumulativeAUC(HorizonEstimator):
         vars(self).pop("_log_steps", None)
         self.measure = f"{'Cumulative' if self.landmark is None else 'Interval'}/dynamic AUC(t)"
         super()._fit(score_alone(cohort))
+        given = self.judged_.predictions
+        self._given: SuppliedPredictions | None = None
+        if given is not None and not given.forecast.refusal:
+            self._given = given.on(self.judged_)
+            self._by_score = np.argsort(self.judged_.rows.markers[:, 0])
+
+    def _keeps_order(self, given: SuppliedPredictions, time: float) -> bool:
+        """Whether the score ranks the subjects as the supplied risks by this time do."""
+        hazards = given.hazards(time)[self._by_score]
+        tied = np.diff(self.judged_.rows.markers[self._by_score, 0]) == 0
+        in_order = hazards[1:] >= hazards[:-1] * (1 - 1e-9)
+        return bool(in_order.all() and np.allclose(hazards[1:][tied], hazards[:-1][tied], 1e-9, 0))
+
+    def _reranked(self, time: float) -> "CumulativeAUC | None":
+        """A fit to the supplied model's ranking at this time, if that is not the score's."""
+        given = self._given
+        if given is None or time > given.end or self._keeps_order(given, time):
+            return None
+        ranked = with_score(self.judged_, given.ranking(time), "risk", given.kind)
+        return self.clone(landmark=None).fit(ranked)
+
+    def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
+        reasons, given = super()._out_of_reach(times), self._given
+        unknown = {} if given is None else given.out_of_reach(times)
+        # A score that ranks as the risks do when they end, like a Cox score, needs no risks.
+        if given is None or not np.any(list(unknown.values())):
+            return reasons
+        return reasons if self._keeps_order(given, given.end) else reasons | unknown
+
+    def _estimate(self, times: Floats, with_se: bool) -> Estimate:
+        if self._given is not None:
+            self._given.expect(times)
+        return super()._estimate(times, with_se)
 
     def groups(self, time: float) -> Groups:
         """The score's distribution among the cases and the controls at one time."""
+        return (self._reranked(time) or self)._groups(time)
+
+    def _groups(self, time: float) -> Groups:
         if self.censoring != "nearest_neighbour":
             return self._horizon.groups(time)
         table = _finest_table(self.judged_)
@@ -82,8 +121,10 @@ class CumulativeAUC(HorizonEstimator):
         )
 
     def _at(self, time: float, with_se: bool) -> tuple[float, float]:
+        if reranked := self._reranked(time):
+            return reranked._at(time, with_se)
         if not with_se or self.censoring == "nearest_neighbour":
-            return self.groups(time).auc, np.nan
+            return self._groups(time).auc, np.nan
         horizon, level = self._horizon, marker_axis(self.judged_).bin_of
         terms, ended = horizon.factors(time), horizon.split(time)
         groups = horizon.groups(time, terms)

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..data.arrays import Bools, Floats
+from ..survival.cox_checks import without_subjects
 from .picture import Pictured
 
 if TYPE_CHECKING:
@@ -39,7 +40,8 @@ class Curve(Pictured):
         What is measured, by which estimator, and who the cases and controls are.
     score
         "marker" (used as given), "apparent" (fitted on these rows), "cross-validated", "external"
-        or "shuffled".
+        (fitted on other subjects), "supplied" (not known to be either) or "shuffled". It ends in
+        "recalibrated" if risks were fitted here to such a score.
     reference
         The value of a useless marker, if there is one.
     interval
@@ -49,7 +51,8 @@ class Curve(Pictured):
     replicates, failed
         After a bootstrap: how many replicates were used and failed.
     cautions
-        Reasons to distrust the whole curve, as sentences. They may name subjects.
+        Reasons to distrust the whole curve, as sentences. They may name subjects, but not in
+        the ``repr``, which a notebook saves.
     """
 
     times: NDArray[Any]
@@ -119,5 +122,6 @@ class Curve(Pictured):
 
     def __repr__(self) -> str:
         table = self.to_frame().to_string(max_rows=12, float_format="%.4g")
-        lines = [f"{self.measure}: {self.title}", self.definition, *map(fill, self.cautions), table]
+        cautions = [fill(without_subjects(text)) for text in self.cautions]
+        lines = [f"{self.measure}: {self.title}", self.definition, *cautions, table]
         return "\n".join(filter(None, lines))

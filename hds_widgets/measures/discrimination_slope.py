@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ..data.arrays import divide
 from ..data.cohort import Cohort
@@ -27,7 +26,7 @@ class DiscriminationSlope(RiskEstimator):
         *,
         ratio: bool = False,
         model: Any = None,
-        data: pd.DataFrame | None = None,
+        data: Any = None,
         risks: Any = None,
         survival: Any = None,
     ) -> None:

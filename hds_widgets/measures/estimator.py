@@ -1,8 +1,6 @@
 """What every estimator shares: settings, ``fit`` and ``curve``."""
 
-import inspect
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,6 +13,7 @@ from ..survival.follow_up import default_times
 from ..survival.horizon import TOO_FEW
 from ..survival.risk_sets import risk_sets
 from ..survival.score import score_kind
+from .configurable import Configurable
 from .curve import Curve, with_note
 from .scales import IDENTITY, LOG, Scale
 
@@ -36,7 +35,7 @@ class Estimate:
     """Four lines, if ``se`` does not give them: the pointwise limits, then a simultaneous band's."""
 
 
-class Estimator:
+class Estimator(Configurable):
     """Base of all measures. A subclass stores its settings and writes ``_fit`` and ``_estimate``."""
 
     label: ClassVar[str]
@@ -74,6 +73,8 @@ class Estimator:
             too_few = self.too_few_for_interval(at)
             se, note = np.where(too_few, se, estimate.se), with_note(note, known & too_few, TOO_FEW)
         note = with_note(note, known, self.caution_note())
+        for remark, where in self._remarks(at).items():
+            note = with_note(note, known & where, remark)
         lower, upper, band_lower, band_upper = (
             (*self.scale.interval(estimate.values, se), None, None)
             if estimate.limits is None
@@ -88,9 +89,9 @@ class Estimator:
             band_lower=band_lower, band_upper=band_upper, cautions=self.cautions(),
         )  # fmt: skip
 
-    def values(self, times: Floats) -> Floats:
+    def values(self, times: ArrayLike) -> Floats:
         """The estimates alone, without the cost of standard errors."""
-        return self._evaluate(times, with_se=False).values
+        return self._evaluate(self.times(times).astype(float), with_se=False).values
 
     def times(self, times: ArrayLike | None) -> NDArray[Any]:
         """Checked times, or the default grid."""
@@ -129,20 +130,6 @@ class Estimator:
         """Why this estimator has no meaning for the cohort, and what to use instead; or ""."""
         return ""
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self._defaults()}
-
-    def set_params(self, **settings: Any) -> Self:
-        unknown = set(settings) - set(self._defaults())
-        if unknown:
-            raise ValueError(f"{type(self).__name__} has no setting {sorted(unknown)}.")
-        vars(self).update(settings)
-        return self
-
-    def clone(self, **changes: Any) -> Self:
-        """An unfitted copy."""
-        return type(self)(**{**self.get_params(), **changes})
-
     def frozen(self) -> Self:
         """An unfitted copy with every automatic choice fixed at what this fit chose."""
         chosen = {
@@ -180,26 +167,6 @@ class Estimator:
             "time average": float(np.trapezoid(values[known], times[known]) / np.ptp(times[known]))
         }
 
-    def __repr__(self) -> str:
-        defaults = self._defaults()
-        changed = [
-            f"{name}={value!r}"
-            for name, value in self.get_params().items()
-            if repr(value) != repr(defaults[name])
-        ]
-        return f"{type(self).__name__}({', '.join(changed)})"
-
-    @classmethod
-    @cache
-    def _defaults(cls) -> dict[str, Any]:
-        return {
-            name: parameter.default for name, parameter in inspect.signature(cls).parameters.items()
-        }
-
-    def _require_fit(self) -> None:
-        if not hasattr(self, "cohort_"):
-            raise ValueError(f"This {type(self).__name__} is not fitted. Call fit(cohort) first.")
-
     def _fit(self, cohort: Cohort) -> None:
         raise NotImplementedError
 
@@ -213,6 +180,10 @@ class Estimator:
         nearest = np.minimum(np.searchsorted(sets.times, times), len(sets.times) - 1)
         cases = sets.events[nearest] * (sets.times[nearest] == times)
         return {"nobody is at risk": at_risk <= 0, "no controls": at_risk <= cases}
+
+    def _remarks(self, times: Floats) -> dict[str, Bools]:
+        """The times whose estimates stand, but deserve a note."""
+        return {}
 
     def _at_risk(self, times: Floats) -> Floats:
         return self.cohort_.rows.at_risk(times)
@@ -261,3 +232,14 @@ class HDSEstimator(Estimator):
     reference = 1.0
     contrast = "ratio"
     scale = LOG
+
+
+def require_estimator(estimator: object) -> None:
+    if isinstance(estimator, type) and issubclass(estimator, Estimator):
+        name = estimator.__name__
+        raise TypeError(f"{name} is the class. Give an estimator, with parentheses: {name}().")
+    if not isinstance(estimator, Estimator):
+        raise TypeError(
+            f"Expected an estimator, not {type(estimator).__name__}. Give one such as SmoothHDS() "
+            "first, and then the cohort. A fitted model goes in BrierScore(model=...) or external_score."
+        )

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ..data.arrays import Bools, Floats, divide, running_sum
 from ..data.cohort import Cohort
@@ -21,7 +20,7 @@ class ExplainedVariation(RiskEstimator):
 
     V is a ratio of two integrals over the Kaplan-Meier event distribution; with ``weighted`` it is
     V_W, the integral of their ratio. It trusts the predictions to be calibrated. Your own must be
-    a DataFrame of several times. The other settings are those of ``RiskEstimator``.
+    for several times. The other settings are those of ``RiskEstimator``.
     """
 
     label = "Explained variation"
@@ -33,7 +32,7 @@ class ExplainedVariation(RiskEstimator):
         landmark: float | None = None,
         *,
         model: Any = None,
-        data: pd.DataFrame | None = None,
+        data: Any = None,
         risks: Any = None,
         survival: Any = None,
     ) -> None:
@@ -50,7 +49,11 @@ class ExplainedVariation(RiskEstimator):
             )
         self.measure = "V_W(t)" if self.weighted else "V(t)"
         sets, given = risk_sets(self.judged_), self.predictions_.times
-        self._times = sets.times if given is None else np.sort(given)
+        self._times = sets.times[sets.times <= self.predictions_.end] if given is None else given
+        if not len(self._times):
+            raise DataError(
+                "The model's follow-up ends before the first event. Check the time units."
+            )
         shares = -np.diff(sets.survival(self._times), prepend=1)
         mean, explained = self._moments(np.cumsum(shares))
         total = mean * (1 - mean)
@@ -64,7 +67,8 @@ class ExplainedVariation(RiskEstimator):
         weight = judged.rows.weight / judged.rows.weight.sum()
         knots = np.arange(len(incidence))
         if predictions.times is None and len(judged.rows) > EXACT_VALUES:
-            knots = np.union1d(np.searchsorted(self._times, time_axis(judged, KNOTS).highest), [0])
+            cuts = np.searchsorted(self._times, time_axis(judged, KNOTS).highest)
+            knots = np.union1d(np.minimum(cuts, knots[-1]), [0])
         mean, square = predictions.moments(self._times[knots], weight)
         known = np.array([mean, square - mean**2])
         if len(knots) == len(incidence):
@@ -73,6 +77,7 @@ class ExplainedVariation(RiskEstimator):
 
     def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
         return {
+            **self.predictions_.out_of_reach(times),
             "no cases yet": times < self._times[0],
             "beyond the end of follow-up": times > self.judged_.rows.stop[-1],
         }

@@ -3,13 +3,12 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ..data.arrays import Bools, Floats
 from ..data.cohort import Cohort
-from ..survival.follow_up import default_times
+from ..survival.follow_up import GRID_POINTS, default_times
 from ..survival.horizon import MOST_UNRESOLVED, Horizon, too_few_by
-from ..survival.predictions import CoxPredictions, predictions
+from ..survival.predictions import SuppliedPredictions, predictions
 from ..survival.risk_sets import risk_sets
 from ..survival.score import with_score
 from .estimator import Estimate, Estimator
@@ -94,15 +93,20 @@ class HorizonEstimator(Estimator):
 class RiskEstimator(HorizonEstimator):
     """A measure of predicted risks, by default those of a Cox model of the cohort's markers.
 
+    What you supply is judged as it is. ``docs/models.md`` says how it is matched to subjects.
+
     Parameters
     ----------
     censoring, landmark
-        As in ``HorizonEstimator``. The Cox model is fitted to those at the landmark.
+        As in ``HorizonEstimator``. The Cox model is fitted to those at the landmark, and a model
+        or a table of your own is conditioned on survival to it.
     model, data
-        A fitted lifelines model to use instead, and the cohort's table if it needs more columns.
+        A fitted lifelines or scikit-survival model to use instead, and the cohort's table if it
+        needs more columns.
     risks, survival
-        Or your own probabilities of having, or of not having, the event: one for each row of the
-        cohort's table, or a DataFrame with a column for each time.
+        Or your own probabilities of having, or of not having, the event. For one time: a Series,
+        an array or a column's name. For several: a table either way round, a dict by time, a pair
+        (times, array), or scikit-survival's step functions.
     """
 
     def __init__(
@@ -111,7 +115,7 @@ class RiskEstimator(HorizonEstimator):
         landmark: float | None = None,
         *,
         model: Any = None,
-        data: pd.DataFrame | None = None,
+        data: Any = None,
         risks: Any = None,
         survival: Any = None,
     ) -> None:
@@ -124,24 +128,17 @@ class RiskEstimator(HorizonEstimator):
 
     def _fit(self, cohort: Cohort) -> None:
         super()._fit(cohort)
-        self.predictions_ = predictions(
-            self.judged_, self.model, self.risks, self.survival, self.data, self.landmark
+        self.predictions_ = given = predictions(
+            self.judged_, self.model, risks=self.risks, survival=self.survival, data=self.data
         )
-
-        if self.censoring == "conditional" and not isinstance(self.predictions_, CoxPredictions):
+        if self.censoring == "conditional" and isinstance(given, SuppliedPredictions):
             # The weights must condition on what is being judged, which the markers need not hold.
-            given = self.predictions_.times
-            middle = (
-                np.median(risk_sets(self.judged_).times)
-                if given is None
-                else np.sort(given)[len(given) // 2]
-            )
-            self._horizon = Horizon(
-                with_score(
-                    self.judged_, self.predictions_.risks(float(middle)), "risk", "external"
-                ),
-                True,
-            )
+            risks = given.risks(given.typical_time())
+            self._horizon = Horizon(with_score(self.judged_, risks, "risk", given.kind), True)
+
+    def _estimate(self, times: Floats, with_se: bool) -> Estimate:
+        self.predictions_.expect(times)
+        return super()._estimate(times, with_se)
 
     def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
         if self.predictions_.for_one_time and len(np.unique(times)) > 1:
@@ -149,14 +146,25 @@ class RiskEstimator(HorizonEstimator):
                 "One prediction a subject serves one time. Ask for that time alone, or give a "
                 "DataFrame with a column for each time."
             )
-        reasons, given = super()._out_of_reach(times), self.predictions_.times
-        if given is not None:
-            reasons["no predictions were given for this time"] = ~np.isin(times, given)
-        return reasons
+        return super()._out_of_reach(times) | self.predictions_.out_of_reach(times)
+
+    def _remarks(self, times: Floats) -> dict[str, Bools]:
+        return self.predictions_.remarks(times)
 
     def _default_times(self) -> Floats:
         if self.predictions_.for_one_time:
             raise ValueError("Say which time the predictions are for: curve([time]).")
-        return (
-            super()._default_times() if self.predictions_.times is None else self.predictions_.times
-        )
+        given = self.predictions_.times
+        return super()._default_times() if given is None or len(given) > GRID_POINTS else given
+
+
+def supplied_to(fitted: Estimator) -> SuppliedPredictions | None:
+    """The user's own predictions, if they are what this estimator judges."""
+    found = getattr(fitted, "predictions_", None)
+    return found if isinstance(found, SuppliedPredictions) else None
+
+
+def already_matched(fitted: Estimator, copy: Estimator) -> Estimator:
+    """An unfitted copy that, on resamples of the same rows, asks a supplied model nothing again."""
+    given = supplied_to(fitted)
+    return copy if given is None else copy.clone(model=given, data=None, risks=None, survival=None)

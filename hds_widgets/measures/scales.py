@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -31,16 +32,37 @@ def bounded_exp(values: Floats) -> Floats:
     return np.where(values > 700, np.inf, np.exp(np.minimum(values, 700)))
 
 
-IDENTITY = Scale(lambda x: x, lambda y: y, np.ones_like)
-LOG = Scale(_log, bounded_exp, lambda x: divide(1, x))
-LOGIT = Scale(
-    lambda x: _log(divide(x, 1 - x)),
-    lambda y: 1 / (1 + bounded_exp(-y)),
-    lambda x: divide(1, x * (1 - x)),
-)
+def _same(values: Floats) -> Floats:
+    return values
+
+
+def _logit(values: Floats) -> Floats:
+    return _log(divide(values, 1 - values))
+
+
+def _logistic(values: Floats) -> Floats:
+    return 1 / (1 + bounded_exp(-values))
+
+
+def _logit_slope(values: Floats) -> Floats:
+    return divide(1, values * (1 - values))
+
+
+def _soft_log(values: Floats) -> Floats:
+    return np.where(values > 1, np.log(np.maximum(values, 1)), values - 1)
+
+
+def _soft_exp(values: Floats) -> Floats:
+    return np.where(values > 0, bounded_exp(values), np.maximum(values + 1, 0))
+
+
+def _soft_log_slope(values: Floats) -> Floats:
+    return 1 / np.maximum(values, 1)
+
+
+# Named functions, since an estimator that holds a scale must be picklable.
+IDENTITY = Scale(_same, _same, np.ones_like)
+LOG = Scale(_log, bounded_exp, partial(divide, 1))
+LOGIT = Scale(_logit, _logistic, _logit_slope)
 # A corrected HDS can be near zero, where a logarithm would explode; below 1 this runs on straight.
-SOFT_LOG = Scale(
-    lambda x: np.where(x > 1, np.log(np.maximum(x, 1)), x - 1),
-    lambda y: np.where(y > 0, bounded_exp(y), np.maximum(y + 1, 0)),
-    lambda x: 1 / np.maximum(x, 1),
-)
+SOFT_LOG = Scale(_soft_log, _soft_exp, _soft_log_slope)

@@ -1,5 +1,6 @@
 """Whether a cohort's Cox model can be trusted: its two assumptions, and its outliers."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from ..data.arrays import Floats, Ints, divide
 from ..data.cohort import Cohort, per_cohort
 from ..data.errors import DataError, FitError, counted, listing
 from .cox import CoxFit, PartialLikelihood, cox_fit, starting_from
+from .resampling import resample
 from .risk_sets import RiskSets
 from .score import score
 
@@ -142,7 +144,7 @@ def _fit_moves_without(cohort: Cohort, subjects: Ints) -> bool:
     weights[subjects] = 0
     try:
         # ``derive`` keeps a cross-validated score as it is, where a resample would fit it again.
-        refit = cox_fit(starting_from(cohort.derive().reweighted(weights), fit.coefficients))
+        refit = cox_fit(starting_from(resample(cohort.derive(), weights), fit.coefficients))
     except DataError:
         return False
     return bool(
@@ -178,6 +180,11 @@ class Doubt:
     def sentence(self, name_subjects: bool) -> str:
         named = f" (labelled {self.subjects})" if name_subjects and self.subjects else ""
         return f"The Cox model {self.brief}{named}: {self.detail}."
+
+
+def without_subjects(sentence: str) -> str:
+    """A doubt's sentence as it would be with no subjects named."""
+    return re.sub(r" \(labelled .*\):", ":", sentence, flags=re.DOTALL)
 
 
 def outlier_doubts(cohort: Cohort) -> list[Doubt]:

@@ -10,6 +10,7 @@ from .follow_up import time_range, time_scale
 from .kernels import KERNELS, Kernel
 from .local_cox import interpolate
 from .local_likelihood import overall_beta
+from .resampling import resample
 from .risk_sets import RiskSets
 
 # Prediction tolerates more bias than an interval does (Tian, Zucker and Wei 2005).
@@ -70,7 +71,7 @@ def cross_validated_bandwidth(cohort: Cohort, folds: int, kernel: str) -> float:
     thinning = min(len(cohort.rows) // CV_ROWS, cohort.n_events // 200)
     sample = cohort
     if thinning > 1:
-        sample = cohort.reweighted((deal_folds(cohort, thinning, seed=0) == 0).astype(float))
+        sample = resample(cohort, (deal_folds(cohort, thinning, seed=0) == 0).astype(float))
     bandwidths = np.geomspace(0.08, 0.64, 7) * time_scale(cohort)
     errors = prediction_errors(sample, bandwidths, folds, KERNELS[kernel])
     best = np.flatnonzero(errors <= errors.min() + 1e-7)[-1]

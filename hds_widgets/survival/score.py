@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..data.arrays import Floats
-from ..data.cohort import Cohort, per_cohort
+from ..data.cohort import Cohort, per_cohort, require_cohort
 from .cox import cox_fit
 
 
@@ -27,7 +27,7 @@ def combine(markers: Floats, coefficients: Floats) -> Floats:
 
 
 def score_kind(cohort: Cohort, fits_model: bool = False) -> str:
-    """'marker', 'apparent', 'cross-validated', 'external' or 'shuffled'."""
+    """As ``Curve.score``."""
     fitted_here = fits_model or len(cohort.marker_names) > 1
     return "apparent" if fitted_here and cohort.provenance == "marker" else cohort.provenance
 
@@ -43,20 +43,26 @@ def describe_score(cohort: Cohort) -> str:
     return f"{'marker' if cohort.provenance == 'marker' else 'score'}: {cohort.marker_names[0]}"
 
 
-def with_score(cohort: Cohort, values: Floats, name: str, provenance: str) -> Cohort:
-    """The cohort with one given marker, a value for each row."""
+def with_score(
+    cohort: Cohort, values: Floats, name: str, provenance: str, predictions: object = None
+) -> Cohort:
+    """The cohort with one given marker, a value for each row, and any risks that go with it."""
     rows = replace(cohort.rows, markers=np.asarray(values, dtype=float)[:, None])
-    return cohort.derive(rows=rows, marker_names=(name,), provenance=provenance)
+    return cohort.derive(
+        rows=rows, marker_names=(name,), provenance=provenance, predictions=predictions
+    )
 
 
 @per_cohort
 def score_alone(cohort: Cohort) -> Cohort:
     """The cohort with its score as the only marker."""
-    return with_score(cohort, score(cohort), score_name(cohort), score_kind(cohort))
+    name, kind = score_name(cohort), score_kind(cohort)
+    return with_score(cohort, score(cohort), name, kind, cohort.predictions)
 
 
 def shuffled(cohort: Cohort, seed: int = 0) -> Cohort:
     """The cohort with its score dealt out at random: pure noise with the same distribution."""
+    require_cohort(cohort)
     values = np.random.default_rng(seed).permutation(score(cohort))
     source = cohort.source and f"hw.shuffled({cohort.source}, seed={seed})"
     return with_score(cohort, values, f"{score_name(cohort)} (shuffled)", "shuffled").derive(

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import hds_widgets as hw
 from hds_widgets import scenarios
+from hds_widgets.survival.resampling import resample
 
 from .. import samples
 
@@ -30,7 +31,7 @@ def test_a_weighted_replicate_is_a_table_of_copies(pbc):
     frame = samples.table()
     copies = np.where(frame["event"], np.arange(70) % 5 > 0, np.arange(70) % 3)
     cohort = samples.cohort(frame, "mz")
-    weighted = cohort.reweighted(copies[cohort.subject_labels].astype(float))
+    weighted = resample(cohort, copies[cohort.subject_labels].astype(float))
     copied = samples.cohort(frame.loc[frame.index.repeat(copies)], "mz")
     for estimator in hw.CoxHDS(), hw.RiskSetHDS(), hw.NonparametricHDS(0.5, 0.4):
         assert_allclose(

@@ -4,6 +4,7 @@ from lifelines import CoxPHFitter, WeibullAFTFitter
 from numpy.testing import assert_allclose
 
 import hds_widgets as hw
+from hds_widgets.survival.resampling import resample
 
 from .. import samples
 
@@ -31,7 +32,7 @@ def test_leave_one_out_scores_against_lifelines():
 
 def test_the_bootstrap_fits_a_cross_validated_score_again(pbc):
     honest = hw.cross_validated(pbc)
-    replicate = honest.reweighted(1.0 + (np.arange(312) % 2))
+    replicate = resample(honest, 1.0 + (np.arange(312) % 2))
     assert not np.allclose(replicate.rows.markers, honest.rows.markers)
     assert hw.bootstrap(hw.CoxHDS(), honest, [1000], replicates=5).score == "cross-validated"
 

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 
 import hds_widgets as hw
 from hds_widgets.survival import selection
+from hds_widgets.survival.resampling import resample
 
 from .. import samples, slow
 
@@ -22,9 +23,7 @@ def pair(request):
 
     def make(markers=("m",)):
         cohort = samples.cohort(frame, markers)
-        return cohort.reweighted(weight[cohort.subject_labels]), slow.Data.of(
-            frame, markers, weight
-        )
+        return resample(cohort, weight[cohort.subject_labels]), slow.Data.of(frame, markers, weight)
 
     return make
 
@@ -73,7 +72,7 @@ def test_strips_of_a_marker_with_few_values(drawn):
     frame["m"] = frame["m"].round()
     weight = np.random.default_rng(1).integers(1, drawn + 1, len(frame)).astype(float)
     cohort, data = samples.cohort(frame), slow.Data.of(frame, ("m",), weight)
-    cohort = cohort.reweighted(weight[cohort.subject_labels])
+    cohort = resample(cohort, weight[cohort.subject_labels])
     assert_allclose(
         estimates(hw.NonparametricHDS(1.2, 0.4), cohort),
         slow.nonparametric_hds(data, TIMES, 1.2, 0.4, "epanechnikov", True),
@@ -104,7 +103,7 @@ class TestStrips:
             frame = samples.table(seed=3)
             cohort = samples.cohort(frame)
             cohort, data = (
-                cohort.reweighted(data.w[cohort.subject_labels]),
+                resample(cohort, data.w[cohort.subject_labels]),
                 slow.Data.of(frame, "m", data.w),
             )
         ratios = slow.graphical_ratios(data, 0.5, 0.375, kernel, corrected)

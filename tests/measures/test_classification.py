@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 import hds_widgets as hw
 from hds_widgets import scenarios
 from hds_widgets.measures.classification import METHODS
+from hds_widgets.survival.resampling import resample
 
 from .. import samples
 
@@ -68,7 +69,7 @@ def test_influence_is_the_derivative_by_a_subjects_weight(method):
     cohort = samples.cohort(samples.table(n=30, tied=True).assign(m=lambda f: f["m"] > 0))
     result = hw.classification(cohort, 0.75, method=method)
     nudged = [
-        hw.classification(cohort.reweighted(1 + 1e-6 * unit), 0.75, method=method)
+        hw.classification(resample(cohort, 1 + 1e-6 * unit), 0.75, method=method)
         for unit in np.eye(30)
     ]
     assert_allclose(

@@ -128,7 +128,9 @@ def test_typing_errors_are_named(values):
     labels = frame["id"][: len(values)]
     assert set(checked.influential) == set(labels)
     curve = fitted.curve([0.5])
-    assert all(label in curve.cautions[0] and label in repr(checked) for label in labels)
+    assert all(label in curve.cautions[0] and label in checked.cautions[0] for label in labels)
+    for shown in (repr(curve), repr(checked)):
+        assert "outlying" in shown and "labelled" not in shown
     saved = [*fitted.cautions(name_subjects=False), curve.note[0], str(curve.to_frame().attrs)]
     assert "outlying" in saved[0] and "outlying" in curve.note[0] and "P0" not in "".join(saved)
 

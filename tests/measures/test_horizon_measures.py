@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 
 import hds_widgets as hw
 from hds_widgets import scenarios
+from hds_widgets.survival.resampling import resample
 
 from .. import samples, slow
 
@@ -119,7 +120,7 @@ def test_standard_errors_are_the_infinitesimal_jackknife(censoring):
         curve = estimator.fit(cohort).curve([0.6])
         nudged = np.array(
             [
-                estimator.fit(cohort.reweighted(1 + 1e-7 * unit)).curve([0.6]).estimate[0]
+                estimator.fit(resample(cohort, 1 + 1e-7 * unit)).curve([0.6]).estimate[0]
                 for unit in np.eye(48)
             ]
         )
@@ -163,13 +164,13 @@ def test_three_sources_of_predictions_agree(kind):
     working = kind().fit(cohort).curve(times)
     for given, label in [
         ({"model": model}, "apparent"),
-        ({"survival": survival}, "external"),
-        ({"risks": 1 - survival[::-1]}, "external"),
+        ({"survival": survival}, "supplied"),
+        ({"risks": 1 - survival[::-1]}, "supplied"),
     ]:
         curve = kind(**given).fit(cohort).curve(times)
         assert_allclose(curve.estimate, working.estimate, atol=1e-4)
         assert curve.score == label
-    assert "no predictions" in kind(survival=survival).fit(cohort).curve([0.5]).note[0]
+    assert "no predictions" in kind(survival=survival).fit(cohort).curve([1.5]).note[0]
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from hds_widgets.survival.bandwidths import Normalised
 from hds_widgets.survival.binning import marker_axis
 from hds_widgets.survival.boxes import hazard_ratios_by_box
 from hds_widgets.survival.normal_scores import normal_scores, normalised
+from hds_widgets.survival.resampling import resample
 from hds_widgets.survival.score import score
 from hds_widgets.survival.strip_hazard import hazard_map, strip_at
 
@@ -32,7 +33,7 @@ def strips_of(cohort, width="auto"):
 
 def test_normal_scores_are_those_of_weighted_mid_ranks():
     cohort = samples.cohort(samples.table(tied=True))
-    cohort = cohort.reweighted(np.random.default_rng(0).integers(3, size=70).astype(float))
+    cohort = resample(cohort, np.random.default_rng(0).integers(3, size=70).astype(float))
     repeated = np.sort(np.repeat(score(cohort), cohort.rows.weight.astype(int)))
     expected = norm.ppf((np.unique(rankdata(repeated)) - 0.5) / len(repeated))
     assert_allclose(normal_scores(cohort), expected, atol=1e-12)
@@ -99,8 +100,8 @@ def test_a_binary_marker_keeps_its_gap(cut):
 
 def test_a_resample_may_hold_one_marker_value():
     cohort = samples.cohort(samples.table().assign(m=lambda frame: 1.0 * (frame.index == 0)))
-    resample = cohort.reweighted(1.0 * (cohort.subject_labels != 0))
-    assert_allclose(hw.NonparametricHDS(Normalised(0.5), 0.4).fit(resample).values(TIMES), 1)
+    drawn = resample(cohort, 1.0 * (cohort.subject_labels != 0))
+    assert_allclose(hw.NonparametricHDS(Normalised(0.5), 0.4).fit(drawn).values(TIMES), 1)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import hds_widgets as hw
+from hds_widgets.survival.resampling import resample
 
 from .. import samples, slow
 
@@ -59,5 +60,5 @@ def test_a_resample_that_lost_events_still_counts(estimator, frame):
     cohort = samples.cohort(frame)
     drawn = np.ones(len(frame))
     drawn[[13, 14, 15]] = 0, 0, 3
-    fitted = estimator.clone().fit(cohort.reweighted(drawn[cohort.subject_labels]))
+    fitted = estimator.clone().fit(resample(cohort, drawn[cohort.subject_labels]))
     assert np.isfinite(fitted.curve([60]).estimate).all()

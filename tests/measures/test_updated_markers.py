@@ -7,6 +7,7 @@ from scipy.optimize import brentq
 
 import hds_widgets as hw
 from hds_widgets import scenarios
+from hds_widgets.survival.resampling import resample
 
 from .. import samples, slow
 
@@ -159,7 +160,7 @@ def test_the_bootstrap_resamples_subjects_not_rows():
     )
     assert_allclose(first.se, second.se)
     cohort = samples.row_cohort(frame)
-    replicate = cohort.reweighted(np.arange(50.0) % 3).rows
+    replicate = resample(cohort, np.arange(50.0) % 3).rows
     assert_allclose(replicate.weight, replicate.subject % 3)
 
 

@@ -9,6 +9,7 @@ from scipy.special import softmax
 
 import hds_widgets as hw
 from hds_widgets.survival import kernels, local_cox, patil, resolution
+from hds_widgets.survival.resampling import resample
 from hds_widgets.survival.spans import Spans
 from hds_widgets.survival.table import marker_time_table
 
@@ -63,7 +64,7 @@ def test_other_settings_and_resamples_are_too(estimator):
     cohort = samples.large("proportional", 4000)
     assert_hds_within_one_percent(estimator, cohort)
     drawn = np.random.default_rng(1).poisson(1, 4000).astype(float)
-    assert_hds_within_one_percent(estimator, cohort.reweighted(drawn))
+    assert_hds_within_one_percent(estimator, resample(cohort, drawn))
 
 
 @pytest.mark.parametrize(

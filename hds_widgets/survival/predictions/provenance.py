@@ -1,0 +1,68 @@
+"""Whether a model was fitted on the subjects that it is judged on, as far as it remembers."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ...data.arrays import Floats, Ints
+from ...data.cohort import Cohort
+
+MOST = 0.75
+
+
+def provenance(
+    cohort: Cohort,
+    times: Floats,
+    events: Floats | None = None,
+    predicted: tuple[Floats, Floats] | None = None,
+) -> str:
+    """Returns "apparent", "external", or "supplied" when the evidence shows neither.
+
+    ``times`` and ``events`` are the outcomes that the model was fitted on. ``predicted`` holds its
+    predictions for those subjects and for the cohort's rows, which tell apart equal outcomes.
+    """
+    rows, last = cohort.rows, cohort.rows.last_of_subject()
+    last = last[np.unique(rows.subject)]
+    outcomes = [_codes(times, rows.stop[last])]
+    if events is not None:
+        outcomes.append(_codes(events, rows.event[last]))
+    inputs = []
+    if predicted is not None:
+        first = rows.first_of_subject()[rows.subject[last]]
+        inputs.append(_codes(predicted[0], predicted[1][first]))
+
+    def counts(columns: list[Ints]) -> list[Ints]:
+        """How often each combination of values occurs, in the model's subjects and in ours."""
+        key = pd.DataFrame(dict(enumerate(columns))).groupby(list(range(len(columns)))).ngroup()
+        theirs, ours = np.split(key.to_numpy(), [len(times)])
+        return [np.bincount(part, minlength=key.max() + 1) for part in (theirs, ours)]
+
+    theirs, ours = counts(outcomes + inputs)
+    if np.array_equal(theirs > 0, ours > 0) and (events is None or np.array_equal(theirs, ours)):
+        # Times alone prove nothing if they are a few whole months that any study would have.
+        return "apparent" if events is not None or _is_telling(ours) else "supplied"
+    if (ours <= theirs).all() and _is_telling(theirs) and _is_telling(ours):
+        return "apparent"
+    if (theirs * ours).any():
+        return "supplied"
+    # The same people may have come with another endpoint or unit of time, or with later markers.
+    for part in filter(None, (outcomes, inputs)):
+        theirs, ours = counts(part)
+        shared = np.minimum(theirs, ours).sum()
+        if _is_telling(theirs) and shared > MOST * min(theirs.sum(), ours.sum()):
+            return "supplied"
+    is_as_large = len(times) == len(last) and predicted is None
+    return "supplied" if is_as_large else "external"
+
+
+def _is_telling(counts: Ints) -> bool:
+    """Whether most subjects have a value of their own."""
+    return bool(np.count_nonzero(counts) > MOST * counts.sum())
+
+
+def _codes(theirs: ArrayLike, ours: ArrayLike) -> Ints:
+    """The two joined and numbered, so that values which differ only by rounding are equal."""
+    values = np.concatenate([np.asarray(theirs, dtype=float), np.asarray(ours, dtype=float)])
+    distinct, place = np.unique(values, return_inverse=True)
+    is_new = ~np.isclose(distinct[1:], distinct[:-1], rtol=1e-10, atol=0)
+    return np.append(0, np.cumsum(is_new))[place]

@@ -1,0 +1,180 @@
+"""Predicted risks of the event by a time, one for each of a cohort's rows."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ...data.arrays import Bools, Floats, Ints, chunks, running_sum
+from ...data.cohort import Cohort
+from ...data.errors import DataError, counted
+from ...data.rows import Rows
+from ..cox import cox_fit
+from ..horizon import cases_by
+from ..score import score_kind
+from .forecasts import Forecast
+
+# A table that passes over more of the events than this is too coarse to stand for a later time.
+MOST_PASSED_OVER = 0.05
+
+
+class Predictions:
+    """``times`` lists the times of a table, or is None. There are no risks after ``end``."""
+
+    kind: str
+    """As ``Curve.score``."""
+    fitted_here: bool
+    """Whether the risks are known to have been fitted to exactly these subjects."""
+    times: Floats | None = None
+    end: float = np.inf
+    for_one_time = False
+
+    def risks(self, time: float) -> Floats:
+        """One for each of the cohort's rows."""
+        raise NotImplementedError
+
+    def expect(self, times: Floats) -> None:
+        """A hint that these times are about to be asked for, in order."""
+
+    def out_of_reach(self, times: Floats) -> dict[str, Bools]:
+        """The times for which there are no risks, by reason."""
+        return {}
+
+    def remarks(self, times: Floats) -> dict[str, Bools]:
+        """The times whose risks deserve a note."""
+        return {}
+
+    def moments(self, times: Floats, weight: Floats) -> Floats:
+        """The weighted sums of the risks, and of their squares, at each time."""
+        self.expect(times)
+        return np.array([(weight @ risk, weight @ risk**2) for risk in map(self.risks, times)]).T
+
+
+class CoxPredictions(Predictions):
+    """From a Cox model that is fitted here, to the cohort's markers."""
+
+    fitted_here = True
+
+    def __init__(self, cohort: Cohort) -> None:
+        fit = cox_fit(cohort)
+        self._event_times = fit.likelihood.sets.times
+        self._baseline = running_sum(fit.likelihood.hazard_steps(fit.beta)[0])
+        self._relative = np.exp(np.minimum(fit.centred_predictor, 300))
+        kind = score_kind(cohort, fits_model=True)
+        is_plain = cohort.provenance in ("marker", "shuffled")
+        self.kind = kind if is_plain else f"{kind}, recalibrated"
+
+    def risks(self, time: float) -> Floats:
+        return -np.expm1(
+            -self._baseline[np.searchsorted(self._event_times, time, "right")] * self._relative
+        )
+
+    def moments(self, times: Floats, weight: Floats) -> Floats:
+        baseline = self._baseline[np.searchsorted(self._event_times, times, "right")]
+        sums = np.zeros((2, len(times)))
+        # A few rows at every time stay in the processor's cache; all rows at one time do not.
+        for part in chunks(len(weight), 60_000 // len(times)):
+            negative = np.multiply.outer(self._relative[part], -baseline)
+            sums[0] -= weight[part] @ np.expm1(negative, out=negative)
+            sums[1] += weight[part] @ np.square(negative, out=negative)
+        return sums
+
+
+def survived_to(cohort: Cohort) -> float | None:
+    """The time that everyone is known to have outlived: a landmark, or a common late entry."""
+    if cohort.landmark_time is None and cohort.rows.origin > 0:
+        return cohort.rows.origin
+    return cohort.landmark_time
+
+
+class SuppliedPredictions(Predictions):
+    """A forecast for the rows ``made_for``, of which each of the cohort's rows has one ``line``."""
+
+    def __init__(self, forecast: Forecast, made_for: Rows, line: Ints, cohort: Cohort) -> None:
+        self.forecast, self._made_for, self._line = forecast, made_for, line
+        self._rows, self._since = cohort.rows, survived_to(cohort)
+        self.kind, self.for_one_time = forecast.kind, forecast.for_one_time
+        self.fitted_here = self.kind == "apparent" and forecast.fitted_size == cohort.n_subjects
+        self.times = forecast.times
+        self.end = float(np.broadcast_to(forecast.end, len(made_for))[line].min())
+
+    def on(self, cohort: Cohort) -> "SuppliedPredictions":
+        """The same predictions for a resample, landmark or other cohort derived from the first."""
+        made_for, line_of = self._made_for, np.full(len(cohort.table), -1)
+        # Interpolation cuts a visit into pieces. The first that outlasts the origin is written last.
+        lines = np.arange(len(made_for))[::-1]
+        for some in (lines, lines[made_for.stop[lines] > cohort.rows.origin]):
+            line_of[made_for.source[some]] = some
+        line = line_of[cohort.rows.source]
+        if (line < 0).any():
+            raise DataError("These predictions were matched to other rows. Give the model again.")
+        return SuppliedPredictions(self.forecast, made_for, line, cohort)
+
+    def hazards(self, time: float) -> Floats:
+        """Each row's cumulative hazard, from the landmark if there is one."""
+        hazard = self._hazards(time)
+        if self._since is None or self.for_one_time:
+            return hazard
+        # Someone who was given no chance of reaching the landmark keeps a risk of 1.
+        return np.maximum(hazard - np.where(np.isinf(self._spent), 0, self._spent), 0)
+
+    def risks(self, time: float) -> Floats:
+        return -np.expm1(-self.hazards(time))
+
+    def ranking(self, time: float) -> Floats:
+        """Centred log cumulative hazards: the order of the risks, on the scale of a Cox score."""
+        with np.errstate(divide="ignore"):
+            values = np.log(self.hazards(time))
+        finite = values[np.isfinite(values)]
+        low, high = (finite.min(), finite.max()) if len(finite) else (0, 0)
+        values = np.clip(values, low - 1, high + 1)
+        return values - values.mean()
+
+    def typical_time(self) -> float:
+        """One time to stand for all: the median event time, as far as the predictions reach."""
+        events = self._rows.stop[self._rows.event]
+        median = float(np.median(events[events <= max(self.end, events[0])]))
+        if self.times is None:
+            return min(median, self.end)
+        return float(self.times.take(np.searchsorted(self.times, median), mode="clip"))
+
+    def expect(self, times: Floats) -> None:
+        self.forecast.expect(times)
+
+    def out_of_reach(self, times: Floats) -> dict[str, Bools]:
+        if self.times is None:
+            is_stratum = bool(self.end < np.max(self.forecast.end))
+            whose = "the model's follow-up" + " in a stratum" * is_stratum
+            return {f"beyond {whose}, which ends at {self.end:g}": times > self.end}
+        # Before its first time a table says that there is no risk, unless cases show it to be sparse.
+        early = (times < self._first) & (cases_by(self._rows, times) > 0)
+        return {
+            f"no predictions were given for a time before {self._first:g}": early,
+            f"no predictions were given beyond {self.end:g}, where their follow-up ends": times > self.end,
+        }  # fmt: skip
+
+    def remarks(self, times: Floats) -> dict[str, Bools]:
+        if self.times is None:
+            return {}
+        used = self.times[np.maximum(np.searchsorted(self.times, times, "right") - 1, 0)]
+        passed_over = cases_by(self._rows, times) - cases_by(self._rows, used)
+        stale = passed_over > max(MOST_PASSED_OVER * self._rows.n_events, 1)
+        return {"the predictions are those given for an earlier time": stale}
+
+    @property
+    def _first(self) -> float:
+        return -np.inf if self.times is None else float(self.times[0])
+
+    @cached_property
+    def _spent(self) -> Floats:
+        assert self._since is not None
+        return self._hazards(self._since)
+
+    def _hazards(self, time: float) -> Floats:
+        hazard = self.forecast.hazard(float(time))[self._line]
+        if np.isnan(hazard).any():
+            raise DataError(
+                f"The model gives no risk by {time:g} for {counted(int(np.isnan(hazard).sum()), 'row')}. "
+                "Check its fit, and its inputs for gaps."
+            )
+        # An additive model can dip below zero.
+        return np.maximum(hazard, 0)
