@@ -31,7 +31,8 @@ class Subjects:
         values = column(table, roles.identifier, "subject")
         by_visit = roles.visit is not None
         if pd.api.types.is_numeric_dtype(values):
-            return cls(*pd.factorize(values, sort=True), by_visit=by_visit)
+            codes, labels = pd.factorize(values, sort=True)
+            return cls(codes, labels, by_visit)
         rows, words = distinct_text(values)
         codes, labels = pd.factorize(words.mask(words.isin(_MISSING)), sort=True)
         return cls(codes[rows], labels, by_visit)
