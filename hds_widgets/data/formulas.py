@@ -25,6 +25,8 @@ def natural_spline(values: Any, df: int = 3) -> Any:
     """A natural cubic spline with knots at quantiles, which spans what R's ``ns`` does."""
     from formulaic.transforms import natural_cubic_spline
 
+    if df == 1:
+        return values
     knots = np.quantile(values, np.linspace(0, 1, df + 1)[1:-1])
     return natural_cubic_spline(values, knots=knots, constraints="center")
 
@@ -119,7 +121,9 @@ class MarkerFormula:
 
         aliased = {f"_column{at}_": covariates[name].array for at, name in enumerate(self.columns)}
         data, functions = pd.DataFrame(aliased), _functions()
-        self._refuse_lost_terms(DefaultFormulaParser().get_ast(self._aliased), data)
+        self._refuse_lost_terms(
+            DefaultFormulaParser(include_intercept=False).get_ast(self._aliased), data
+        )
         try:
             with np.errstate(all="ignore"):
                 widths = (
@@ -144,19 +148,24 @@ class MarkerFormula:
         """Outside I(), arithmetic signs act on terms, and what looks like arithmetic vanishes."""
         for branch in getattr(node, "args", ()):
             self._refuse_lost_terms(branch, data)
-        if len(getattr(node, "args", ())) != 2:
+        if not hasattr(node, "operator"):
             return
-        sign = node.operator.symbol
-        left, right = ([str(term) for term in side.to_terms()] for side in node.args)
+        sign, sides = node.operator.symbol, [[], *(side.to_terms() for side in node.args)][-2:]
+        left, right = ([str(term) for term in side] for side in sides)
+        shared = set.intersection(
+            *({f.expr for term in side for f in term.factors} for side in sides)
+        )
         first, second = (self._as_typed("".join(side[-1:]), inside=True) for side in (left, right))
         if sign in ("^", "**") and len(left) == 1:
             lost, remedy = f"{first}{sign}{second}", f"I({first}**{second})"
-        elif sign in ("*", ":") and left == right and len(left) == 1:
-            lost, remedy = f"{first}{sign}{second}", f"I({first}**2)"
+        elif sign in ("*", ":") and shared and 1 in (len(left), len(right)):
+            twice = self._as_typed(min(shared), inside=True)
+            lost, remedy = f"{twice}{sign}{twice}", f"I({twice}**2)"
         elif (sign == "-" and set(right) - {*left, "0", "1"}) or (
             sign == "/" and not any(_is_category(term, data) for term in left)
         ):
-            lost, remedy = f"{first} {sign} {second}", f"I({first} {sign} {second})"
+            lost = f"{first} {sign} {second}" if first else f"{sign}{second}"
+            remedy = f"I({lost})"
         else:
             return
         raise DataError(

@@ -38,6 +38,8 @@ def with_columns(table: Any, time: Any, event: Any, markers: Any) -> tuple[Any, 
             event = outcome.columns[0] if event is None else event
             time = outcome.columns[1] if time is None else time
         markers = list(frame.columns[: -outcome.shape[1]]) if markers is None else markers
+    if isinstance(time, tuple) and time not in frame.columns:
+        time = list(time)
     markers = [] if markers is None else markers
     if isinstance(table[0] if isinstance(table, tuple) else table, np.ndarray):
         time, event = _by_position(time), _by_position(event)

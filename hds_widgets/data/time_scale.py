@@ -19,6 +19,7 @@ _SHORT_UNITS = {
     "s": "seconds", "sec": "seconds", "min": "minutes", "h": "hours", "hr": "hours", "d": "days",
     "wk": "weeks", "mo": "months", "y": "years", "yr": "years",
 }  # fmt: skip
+_MONTH = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])"
 _DURATION = r"(?:-?\d+ days?,? \+?)?\d+:\d\d:\d\d(?:\.\d+)?|\d+ days?"
 
 
@@ -88,6 +89,15 @@ def _numbers(values: pd.Series, roles: Roles) -> Floats:
     if values.dtype.kind == "M" or _holds_compact_dates(values):
         raise DataError(
             f"Column {values.name!r} holds dates. Name the column of starting dates as origin=."
+        )
+    if (
+        roles.origin is None
+        and len(words := _sample(values)) > 5
+        and words.str.fullmatch(_MONTH).all()
+    ):
+        raise DataError(
+            f"Column {values.name!r} seems to hold a year and a month, such as {words.iloc[0]}. "
+            "Give follow-up times, or whole dates with origin=."
         )
     parsed, unreadable = parse_numbers(values)
     if unreadable.any():

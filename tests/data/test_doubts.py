@@ -60,7 +60,8 @@ def test_centres_families_and_other_views_of_time_are_not_identifiers():
         centre_id=PBC.index % 9, family=PBC.index // 3, weeks=PBC["time"] // 7, again=PBC["time"],
         mrn=np.where(PBC.index < 9, "NA", PBC["id"].astype(str)), case=PBC.index % 2,
     )  # fmt: skip
-    assert hw.Cohort(wider, **DEATH).n_subjects == 312
+    for frame in (wider, wider.convert_dtypes(dtype_backend="pyarrow")):
+        assert hw.Cohort(frame, **DEATH).n_subjects == 312
     assert hw.Cohort(pd.concat([PBC, PBC])[["time", "status", "bili"]], **DEATH).n_subjects == 624
 
 
@@ -112,7 +113,18 @@ def test_losing_one_kind_of_subject_is_refused(column, lost, message):
 
 @pytest.mark.parametrize(
     ("value", "rows"),
-    [(-400, 1), (-99, 16), (-1, 100), (99999, 16), (99999, 1), (9999, 16), (999, 16), (73051, 1)],
+    [
+        (-400, 1),
+        (-99, 16),
+        (-1, 100),
+        (99999, 16),
+        (99999, 1),
+        (9999, 16),
+        (999, 16),
+        (9999, 1),
+        (43831, 2),
+        (123456.7, 1),
+    ],
 )
 def test_impossible_and_sentinel_times_are_refused_until_they_are_meant(value, rows):
     frame = changed("time", value, rows)

@@ -62,6 +62,8 @@ def test_a_dotted_name_in_a_file():
         ("age + age**2", "I(age**2)"),
         ("log(bili)^3", "I(log(bili)**3)"),
         ("age*age", "I(age**2)"),
+        ("(age + bili)*age", "I(age**2)"),
+        ("-age + bili", "I(-age)"),
         ("bili - albumin", "I(bili - albumin)"),
         ("bili/albumin", "I(bili / albumin)"),
         ("log(alk.fos)", "no column 'alk.fos'"),

@@ -205,6 +205,7 @@ def test_plain_numbers_are_subtracted_and_called_days_only_if_they_are():
 
 def test_compact_dates_are_not_times():
     refusal(dated([0, 0], [20200410, 20210101]), "origin=", **{**DATED, "origin": None})
+    refusal(dated(0, range(202001, 202008)), "year and a month", **{**DATED, "origin": None})
 
 
 def test_two_digit_years_name_the_century():

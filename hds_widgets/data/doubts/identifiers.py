@@ -76,7 +76,11 @@ def _candidates(
         if values.dtype.kind in "bMm":
             continue
         sample = values.iloc[:: 1 + len(values) // _SAMPLE].dropna()
-        if values.dtype.kind == "f" and not named[at] and (sample % 1 != 0).any():
+        if (
+            values.dtype.kind == "f"
+            and not named[at]
+            and (sample.to_numpy(float).round() != sample).any()
+        ):
             continue
         if values.dtype.kind not in "iuf":
             sample = sample.astype(str)

@@ -36,7 +36,7 @@ def doubt_times(
     for odd, reason in (
         (negative, "are negative, unlike the other times"),
         (_codes(values, counts) & are_cells, "look like a code for an unknown time"),
-        (_far_out(values, counts), "are over ten times as long as any other follow-up"),
+        (_far_out(values, counts), "are over five times as long as any other follow-up"),
     ):
         if odd.any():
             rows = np.isin(times, values[odd])
@@ -83,20 +83,22 @@ def _codes(values: Floats, counts: Ints) -> Bools:
     for at in np.flatnonzero(is_code):
         near = slice(max(at - 10, 0), at + 11)
         usual = counts[near][~is_code[near]].max(initial=1)
-        beyond = values[at] > longest * (1.2 if counts[at] > usual else 3)
+        beyond = values[at] > longest * (3 if values[at] < 100 and counts[at] <= usual else 1.2)
         odd[at] = beyond or counts[at] >= 5 * usual
     return odd
 
 
 def _far_out(values: Floats, counts: Ints) -> Bools:
-    """Whole numbers after a gap that even a long-tailed distribution of the rest would not leave."""
+    """Values after a gap that even a long-tailed distribution of the rest would not leave."""
     positive = values > 0
     logs, below = np.log(values[positive]), np.cumsum(counts[positive])
     odd = np.zeros(len(values), dtype=bool)
-    for last in np.flatnonzero(np.diff(logs) > np.log(10)):
+    for last in np.flatnonzero(np.diff(logs) > np.log(5)):
         if last < 10 or below[last] < 0.8 * below[-1]:
             continue
         middle, high = logs[np.searchsorted(below, [0.5 * below[last], 0.95 * below[last]])]
-        if logs[last + 1] - logs[last] > 2 * (high - middle):
-            odd |= (values > values[positive][last]) & (values % 1 == 0)
+        beyond = values > values[positive][last]
+        # Codes and misplaced dates are whole; simulated times, whose tails are longest, are not.
+        spreads = 3 if (values[beyond] % 1).any() else 2
+        odd |= beyond & (logs[last + 1] - logs[last] > spreads * (high - middle))
     return odd
