@@ -4,7 +4,7 @@ import { showErrorMessage } from "@jupyterlab/apputils";
 import { PathExt } from "@jupyterlab/coreutils";
 import { ABCWidgetFactory, Base64ModelFactory, DocumentWidget } from "@jupyterlab/docregistry";
 import { NotebookActions } from "@jupyterlab/notebook";
-import { LabIcon } from "@jupyterlab/ui-components";
+import { LabIcon, Toolbar } from "@jupyterlab/ui-components";
 import { Widget } from "@lumino/widgets";
 
 /** @typedef {import("@jupyterlab/application").JupyterFrontEnd} App */
@@ -12,7 +12,7 @@ import { Widget } from "@lumino/widgets";
 const NAME = "HDS Explorer";
 const COMMAND = "hds-widgets:explore";
 const FILE_TYPE = "hds-widgets-data";
-const SUFFIXES = ".xlsx .xlsm .xlsb .xls .ods .parquet .dta .sav .zsav .sas7bdat .xpt .csv.gz .tsv.gz";
+const SUFFIXES = ".xlsx .xlsm .xlsb .xls .ods .parquet .dta .sav .zsav .sas7bdat .xpt .rds .RData .rda .csv.gz .tsv.gz";
 
 const icon = new LabIcon({
   name: "hds-widgets:icon",
@@ -74,7 +74,8 @@ class UnreadModelFactory extends Base64ModelFactory {
 }
 
 /**
- * "Open With" needs a document widget; this one closes as soon as it has started the notebook.
+ * "Open With" needs a document widget. This one is gone before its file has loaded: JupyterLab
+ * copies a loaded file into .ipynb_checkpoints, and Save All would write the empty model over it.
  * @extends {ABCWidgetFactory<DocumentWidget>}
  */
 class ExplorerFactory extends ABCWidgetFactory {
@@ -86,10 +87,14 @@ class ExplorerFactory extends ABCWidgetFactory {
 
   /** @param {import("@jupyterlab/docregistry").DocumentRegistry.Context} context */
   createNewWidget(context) {
-    const widget = new DocumentWidget({ content: new Widget(), context });
-    void context.ready.then(async () => {
-      await explore(this.app, PathExt.dirname(context.path), PathExt.basename(context.path));
+    // The default toolbar lays itself out later, and fails if it has been disposed of by then.
+    const widget = new DocumentWidget({ content: new Widget(), context, toolbar: new Toolbar() });
+    const { path } = context;
+    queueMicrotask(() => {
+      // Notebook 7 has disposed of it already, and opens the file again in another browser tab.
+      if (widget.isDisposed) return;
       widget.dispose();
+      void explore(this.app, PathExt.dirname(path), PathExt.basename(path));
     });
     return widget;
   }
