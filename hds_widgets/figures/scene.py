@@ -1,6 +1,7 @@
 """A view with its cursors and overlays: everything that a picture of it needs."""
 
 from dataclasses import dataclass, fields, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -87,6 +88,18 @@ def default_second_time(cohort: Cohort, definition: str, time: float) -> float:
     return (time + time_range(cohort)[definition == "incident/static"]) / 2
 
 
+def _check(traits: dict[str, Any]) -> None:
+    known = {field.name for field in (*fields(Settings), *fields(Scene))} - {"view"}
+    if unknown := set(traits) - known:
+        raise TypeError(f"There is no setting {sorted(unknown)}. Choose from {sorted(known)}.")
+    for name, choices in (("estimator", HDS_ESTIMATORS), ("score", SCORES), ("band", BANDS)):
+        if traits.get(name, next(iter(choices))) not in choices:
+            raise ValueError(f"{name} is {traits[name]!r}. Choose from {', '.join(choices)}.")
+    for name in ("time", "marker_value", "second_time"):
+        if not isinstance(value := traits.get(name, 0), Real) or not np.isfinite(float(value)):
+            raise ValueError(f"{name} is {value!r}. Give a finite number.")
+
+
 def scene_of(source: Any, **traits: Any) -> Scene:
     """The scene of an explorer, or of a cohort under any of the explorer's traits."""
     scene = getattr(source, "scene", source)
@@ -96,9 +109,7 @@ def scene_of(source: Any, **traits: Any) -> Scene:
         return scene
     require_cohort(source)
     names = {field.name for field in fields(Settings)}
-    for name, choices in (("estimator", HDS_ESTIMATORS), ("score", SCORES), ("band", BANDS)):
-        if traits.get(name, next(iter(choices))) not in choices:
-            raise ValueError(f"{name} is {traits[name]!r}. Choose from {', '.join(choices)}.")
+    _check(traits)
     given = {name: value for name, value in traits.items() if name in names and value != "auto"}
     estimator = DEFAULT_ESTIMATOR if traits.get("bias_correction", True) else PRINTED_ESTIMATOR
     settings = replace(Settings(estimator, 1, 1, score=default_score(source)), **given)

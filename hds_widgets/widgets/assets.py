@@ -26,4 +26,5 @@ def module(name: str) -> str:
 def stylesheet() -> str:
     # A widget cannot be given an inline CSS variable, so each position of a mark is a class.
     marks = "".join(f".hds-mark-{percent}{{--hds-mark:{percent}%}}" for percent in range(101))
-    return (_FOLDER / "style.css").read_text("utf-8") + marks
+    sheets = ((_FOLDER / name).read_text("utf-8") for name in ("style.css", "forms.css"))
+    return "".join(sheets) + marks

@@ -2,13 +2,17 @@
 
 from collections.abc import Callable
 from functools import partial
+from inspect import signature
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from ipywidgets import DOMWidget
 
 from ..data.cohort import Cohort
-from ..data.recipe import REQUIRED, Source
+from ..data.frames import with_columns
+from ..data.reading import OPTIONS
+from ..data.recipe import Source, is_complete
 from ..figures import words
 from ..figures.settings import default_score, scored
 from ..measures.curve import Curve
@@ -18,7 +22,7 @@ from .board import PanelGroup
 from .controls import Controls
 from .panels.data import MarkerChoice
 from .parts import close_all
-from .setup import SetUp
+from .setup.step import SetUp
 from .snapshot import Root
 from .state import TRAITS, State
 from .tabs import TABS, Tabs
@@ -75,17 +79,27 @@ class Explorer(State, Root):
     def _begin(self, data: Any, arguments: dict[str, Any]) -> None:
         """With a table, ``time`` names a column and not the cursor."""
         traits = {name: arguments.pop(name) for name in set(arguments) & TRAITS - {"time"}}
-        reading = {
-            name: arguments.pop(name) for name in set(arguments) & {"sheet", "decimal", "encoding"}
-        }
-        complete = data is not None and all(name in arguments for name in REQUIRED)
+        reading = {name: arguments.pop(name) for name in OPTIONS if name in arguments}
+        known = {*signature(Cohort).parameters, *signature(Cohort.from_visits).parameters}
+        if unknown := set(arguments) - known:
+            choices = sorted({*known, *OPTIONS, *TRAITS} - {"frame"})
+            raise TypeError(f"There is no argument {sorted(unknown)}. Choose from {choices}.")
+        if isinstance(data, tuple | np.ndarray) or np.ndim(arguments.get("event", "")) == 1:
+            given = map(arguments.get, ("time", "event", "markers"))
+            data, time, event, markers = with_columns(data, *given)
+            arguments |= {
+                "time": time,
+                "event": event,
+                "markers": markers if len(markers) else None,
+            }
+        complete = data is not None and is_complete(arguments)
         # The set-up step reads a file itself, so that it can show what is wrong with it.
-        if data is not None and (complete or reading or not isinstance(data, str | PathLike)):
+        if data is not None and (complete or not isinstance(data, str | PathLike)):
             data = Source.of(data, **reading)
         if complete:
             self._open_table(data.cohort(**arguments), data, arguments, **traits)
         else:
-            self.setup = SetUp(data, arguments, partial(self._open_table, **traits))
+            self.setup = SetUp(data, arguments, partial(self._open_table, **traits), reading)
             self.children = [self.sheet, self.setup]
 
     def _open_table(
@@ -165,6 +179,7 @@ def explore(data: Any = None, **arguments: Any) -> Explorer:
     """Open the explorer on a cohort, with any of ``Explorer``'s traits as keywords.
 
     Or give a DataFrame or a file with the arguments of ``Cohort`` (of ``Cohort.from_visits`` if
-    there is a ``visit``). Whatever is missing, even the data, is chosen in a set-up step.
+    there is a ``visit``) and of ``read_table``. Whatever is missing, even the data, is chosen in a
+    set-up step.
     """
     return Explorer(data, **arguments)

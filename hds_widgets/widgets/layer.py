@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-import anywidget
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from traitlets import Bool, Bytes, Dict, Float, Int, List, Unicode
+from traitlets import Bool, Bytes, Dict, Float, Int, List, Unicode, observe
 
 from ..data.arrays import Floats
 from .assets import module
+from .private import Answering
 
 
 def dot(colour: str, radius: float = 2.8, hollow: bool = False) -> dict[str, Any]:
@@ -22,8 +22,8 @@ def rgb(colour: str) -> Floats:
     return np.array(list(bytes.fromhex(colour[1:])), dtype=float)
 
 
-class Layer(anywidget.AnyWidget):
-    """``js/canvas/frame.js`` documents the traits."""
+class Layer(Answering):
+    """``js/canvas/frame.js`` documents the traits. ``names`` stays here: a hover asks for one."""
 
     _esm = module("layer.js")
 
@@ -34,7 +34,8 @@ class Layer(anywidget.AnyWidget):
     points = Bytes().tag(sync=True)
     styles: List[Any] = List().tag(sync=True)
     segments = Bytes().tag(sync=True)
-    names: Dict[str, str] = Dict().tag(sync=True)
+    names: Dict[str, str] = Dict()
+    has_names = Bool().tag(sync=True)
     image = Bytes().tag(sync=True)
     image_box: List[Any] = List().tag(sync=True)
     footnotes: List[Any] = List().tag(sync=True)
@@ -53,6 +54,14 @@ class Layer(anywidget.AnyWidget):
     pointer: List[Any] = List().tag(sync=True)
     hovered = Int(-1).tag(sync=True)
     shown = Bool().tag(sync=True)
+
+    def answer(self, question: int) -> str:
+        return self.names.get(str(question), "")
+
+    @observe("names")
+    def _renamed(self, _: Any) -> None:
+        self.has_names = bool(self.names)
+        self.channel.answer_again()
 
     def announce_updates(self) -> None:
         """Have the browser hurry along the messages that follow; ``layer.js`` says how."""

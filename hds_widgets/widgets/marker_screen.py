@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import ipywidgets
 import numpy as np
 from traitlets import Any as AnyTrait
+from traitlets import TraitError, validate
 
 from ..data.cohort import Cohort
-from ..data.errors import DataError, DataWarning
-from ..data.frames import as_frame
+from ..data.errors import DataError, DataWarning, listing
+from ..data.frames import with_columns
 from ..figures import geometry
 from ..inference.screening import screen
 from ..measures.style import BLUE, GREY, ORANGE
@@ -19,6 +20,7 @@ from .explorer import Explorer
 from .layer import dot
 from .parts import grid, key, problem, row, styled, title
 from .plot import Plot
+from .private import PrivateHTML
 from .snapshot import Root
 
 if TYPE_CHECKING:
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
 
 LISTED = 300
 FALSE_DISCOVERY_RATE = 0.05
+# The other arguments of ``screen`` are those of ``Cohort``.
+SCREENING = ("seed", "workers", "progress")
 ORDERS = [
     ("Information", "place"),
     ("Information test", "p_value"),
@@ -49,19 +53,21 @@ class MarkerScreen(Root):
         self,
         frame: Any,
         *,
-        time: Hashable,
-        event: Hashable,
-        event_value: object = None,
+        time: Any = None,
+        event: Any = None,
+        markers: Any = None,
         **options: Any,
     ) -> None:
-        self._frame = as_frame(frame)
-        self._outcome: dict[str, Any] = {"time": time, "event": event, "event_value": event_value}
-        self.results = screen(self._frame, **self._outcome, **options)
+        self._frame, time, event, named = with_columns(frame, time, event, markers)
+        options |= {"time": time, "event": event}
+        self.results = screen(self._frame, markers=None if markers is None else named, **options)
+        self._outcome = {name: value for name, value in options.items() if name not in SCREENING}
         super().__init__()
         self.explorer: Explorer | None = None
         self._tested = self.results[self.results["note"] == ""].assign(
             place=lambda table: np.arange(len(table)), cox_order=lambda table: -table["cox_z"].abs()
         )
+        self._untested = self.results["note"][self.results["note"] != ""]
         self.order = ipywidgets.Dropdown(options=ORDERS, description="Rank by")
         self.order.observe(self._list, "value")
         self.search = ipywidgets.Text(placeholder="Find a marker", **styled("grow"))
@@ -70,12 +76,14 @@ class MarkerScreen(Root):
             layout={"width": "100%", "height": "226px"}, **styled("ranking")
         )
         self.ranking.observe(self._picked, "value")
-        self.notice = ipywidgets.HTML()
+        self.notice = PrivateHTML()
         self._found = self._tested[["q_value", "cox_q_value"]].to_numpy() <= FALSE_DISCOVERY_RATE
         by_information, by_cox = self._found.sum(axis=0)
         heading = ipywidgets.HTML(
             f"<b>Of {len(self._tested):,} markers, the information test finds {by_information:,} and "
-            f"the Cox test {by_cox:,}</b>, each at a false-discovery rate of {FALSE_DISCOVERY_RATE:.0%}.",
+            f"the Cox test {by_cox:,}</b>, each at a false-discovery rate of {FALSE_DISCOVERY_RATE:.0%}."
+            + f"<br>The list ends with {len(self._untested):,} that could not be screened."
+            * bool(len(self._untested)),
             **styled("wide"),
         )
         keys = (
@@ -110,6 +118,15 @@ class MarkerScreen(Root):
         ]
         self.observe(self._open, "marker")
 
+    @validate("marker")
+    def _valid_marker(self, proposal: Any) -> Hashable:
+        name = proposal["value"]
+        if not isinstance(name, Hashable) or name not in self.results.index:
+            raise TraitError(
+                f"marker is {name!r}. Choose from {listing(map(repr, self.results.index))}."
+            )
+        return name
+
     def _picked(self, change: Any) -> None:
         if change["new"] is not None:
             self.marker = change["new"]
@@ -119,7 +136,9 @@ class MarkerScreen(Root):
         wanted = self.search.value.strip().casefold()
         places = np.flatnonzero([wanted in str(name).casefold() for name in ranked.index])[:LISTED]
         best = ranked.iloc[places]
-        width = min(max((len(str(name)) for name in best.index), default=0), 18)
+        untested = [name for name in self._untested.index if wanted in str(name).casefold()]
+        del untested[LISTED:]
+        width = min(max((len(str(name)) for name in (*best.index, *untested)), default=0), 18)
         digits = len(str(places.max(initial=0) + 1))
         self.ranking.index = None  # or new options would select their first
         self.ranking.options = [
@@ -130,8 +149,14 @@ class MarkerScreen(Root):
                 name,
             )
             for place, (name, line) in zip(places, best.iterrows(), strict=True)
+        ] + [
+            (f"{'–':>{digits}} {name!s:<{width}}  {self._reason(name)}", name) for name in untested
         ]
         self._highlight()
+
+    def _reason(self, name: Hashable) -> str:
+        """The note without its remedy. ``screen`` quotes no cell in it."""
+        return str(self._untested[name]).removeprefix(f"Marker {name!r} ").split(". ")[0]
 
     def _highlight(self) -> None:
         listed = [name for _, name in self.ranking.options]
@@ -161,10 +186,15 @@ class MarkerScreen(Root):
         if self.explorer is not None:
             self.explorer.close()
         self.explorer, self.children = None, self.children[:3]
+        if self.marker is None:
+            self.notice.value = ""
+            return
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", DataWarning)  # the audit is shown instead
                 cohort = Cohort(self._frame, **self._outcome, markers=[self.marker])
+            if self.marker in self._untested.index:  # its categories might be identifiers
+                raise DataError(f"Not screened: {self._untested[self.marker]}.")
             self.explorer = Explorer(cohort)
         except DataError as error:
             self.notice.value = problem(error)

@@ -7,9 +7,10 @@ from typing import Any
 import ipywidgets
 import numpy as np
 from traitlets import Any as AnyTrait
-from traitlets import Bool, Enum, HasTraits, Int, TraitError, link, validate
+from traitlets import Bool, Enum, HasTraits, Int, TraitError, TraitType, link, validate
 
 from ..data.cohort import Cohort
+from ..data.columns import as_values
 from ..data.errors import DataError
 from ..figures import geometry
 from ..figures.cases import MEASURES
@@ -41,10 +42,11 @@ class State(HasTraits):
     """The settings of one cohort's panels. ``Explorer`` documents the traits."""
 
     estimator = Enum(list(HDS_ESTIMATORS), DEFAULT_ESTIMATOR)
-    marker_bandwidth: Any = AnyTrait(1.0)
-    time_bandwidth: Any = AnyTrait(1.0)
-    time: Any = AnyTrait(0.0)
-    marker_value: Any = AnyTrait(0.0)
+    # Not ``Any``, which lets None past the validators.
+    marker_bandwidth: Any = TraitType(1.0)
+    time_bandwidth: Any = TraitType(1.0)
+    time: Any = TraitType(0.0)
+    marker_value: Any = TraitType(0.0)
     kernel = Enum(list(KERNELS), "epanechnikov")
     bias_correction = Bool(True)
     nearest = Bool(False)
@@ -55,7 +57,7 @@ class State(HasTraits):
     show_events = Bool(False)
     show_baseline = Bool(False)
     definition = Enum(DEFINITIONS, DEFINITIONS[0])
-    second_time: Any = AnyTrait(0.0)
+    second_time: Any = TraitType(0.0)
     measure = Enum(list(MEASURES), "auc")
     rule = Enum(["likelihood", "schoenfeld"], "likelihood")
     compared: Any = AnyTrait(None)
@@ -74,7 +76,7 @@ class State(HasTraits):
         self._view: View | None = None
         self._links: list[Any] = []
         self._layers: list[Layer] = []
-        self._automatic = {name for name in BANDWIDTHS if traits.get(name, "auto") == "auto"}
+        self._automatic = set(BANDWIDTHS) - set(traits)
         self.score = traits.get("score", default_score(cohort))
         self.definition, self.compared, self.coefficient = default_definition(cohort), None, 0
         self.show_baseline = False
@@ -184,6 +186,31 @@ class State(HasTraits):
                 f"{proposal['trait'].name} is {proposal['value']!r}. Give a finite number."
             )
         return float(proposal["value"])
+
+    @validate("compared")
+    def _valid_comparison(self, proposal: Any) -> tuple[tuple[str, ...], ...]:
+        value, names = proposal["value"], self._marker_names()
+        sets = value if isinstance(value, list | tuple) else ()
+        pair = tuple(tuple(as_values(markers)) for markers in sets)
+        if len(pair) != 2 or not all(pair) or any(name not in names for name in sum(pair, ())):
+            raise TraitError(
+                f"compared is {value!r}. Give the new markers and the old, as two lists of "
+                f"names from {list(names)}."
+            )
+        return tuple(tuple(map(str, markers)) for markers in pair)
+
+    @validate("coefficient")
+    def _valid_coefficient(self, proposal: Any) -> int:
+        if proposal["value"] >= (count := len(self._marker_names())):
+            raise TraitError(
+                f"coefficient is {proposal['value']}. Give a marker's number, from 0 to {count - 1}."
+            )
+        return int(proposal["value"])
+
+    def _marker_names(self) -> tuple[str, ...]:
+        if not hasattr(self, "cohort"):
+            raise TraitError("Finish the set-up step before choosing among its markers.")
+        return self.cohort.marker_names
 
     @validate("estimator")
     def _valid_estimator(self, proposal: Any) -> str:

@@ -1,10 +1,8 @@
 /** Shows code with a button that copies it, and downloads the files that Python sends. */
 
-/**
- * @typedef {object} Model
- * @property {(name: "text") => string} get
- * @property {(event: string, callback: (...parts: any[]) => void) => void} on
- */
+import { connect } from "./channel.js";
+
+/** @typedef {import("./channel.js").Owner & Pick<import("./channel.js").Channel, "on">} Model */
 
 /**
  * @param {{name: string}} message
@@ -22,16 +20,17 @@ function initialize({ model }) {
 }
 
 /** @param {{model: Model, el: HTMLElement}} context */
-function render({ model, el }) {
+async function render({ model, el }) {
   const [button, code] = [document.createElement("button"), document.createElement("pre")];
   button.className = "jupyter-widgets jupyter-button widget-button";
-  const show = () => {
-    code.textContent = model.get("text");
+  const line = await connect(model, (text) => {
+    code.textContent = text;
     button.textContent = "Copy code";
-  };
+    if (!el.contains(button)) el.append(button, code);
+  });
   button.onclick = async () => {
     try {
-      await navigator.clipboard.writeText(model.get("text"));
+      await navigator.clipboard.writeText(code.textContent);
       button.textContent = "Copied";
     } catch {
       // Browsers keep the clipboard from pages that are not served securely.
@@ -39,9 +38,8 @@ function render({ model, el }) {
       button.textContent = "Press Ctrl+C";
     }
   };
-  model.on("change:text", show);
-  show();
-  el.append(button, code);
+  line.ask();
+  return line.close;
 }
 
 export default { initialize, render };

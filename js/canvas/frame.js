@@ -9,7 +9,8 @@
  * @property {DataView} points Float32 records of x, y, style and subject; x and y run from 0 to 1.
  * @property {{colour: string, hollow: boolean, radius: number}[]} styles
  * @property {DataView} segments Float32 records of x0, y0, x1, y1 and subject.
- * @property {Record<string, string>} names Captions by subject.
+ * @property {boolean} has_names Whether Python has a caption for each subject.
+ * @property {string} channel Where to ask for one.
  * @property {DataView} image RGBA pixels, the top line first.
  * @property {number[]} image_box Its width in pixels, then its left, right, bottom and top.
  * @property {[number, string][]} footnotes Text under the axis, by position.
@@ -38,6 +39,7 @@
  * @property {<K extends keyof Traits>(name: K, value: Traits[K]) => void} set
  * @property {() => void} save_changes
  * @property {(content: object) => void} send
+ * @property {import("./channel.js").Owner["widget_manager"]} widget_manager
  * @property {(event: string, callback: () => void) => void} on
  * @property {(event: string, callback: () => void) => void} off
  */
@@ -73,10 +75,12 @@ export class Frame {
   /**
    * @param {Model} model
    * @param {HTMLElement} element
+   * @param {string} name The caption of the hovered subject.
    */
-  constructor(model, element) {
+  constructor(model, element, name) {
     const [top, right, bottom, left] = model.get("margin");
     this.model = model;
+    this.name = name;
     this.left = left;
     this.top = top;
     this.right = element.clientWidth - right;

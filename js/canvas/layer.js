@@ -1,5 +1,6 @@
 /** A canvas over a bqplot figure. It handles pointer and keys in the browser, without the kernel. */
 
+import { connect } from "./channel.js";
 import { Frame, clamp, floats } from "./frame.js";
 import { paint } from "./paint.js";
 
@@ -128,7 +129,7 @@ function initialize({ model }) {
 }
 
 /** @param {{model: Model, el: HTMLElement}} context */
-function render({ model, el }) {
+async function render({ model, el }) {
   const canvas = document.createElement("canvas");
   const message = document.createElement("div");
   message.className = "hds-message";
@@ -137,15 +138,23 @@ function render({ model, el }) {
   canvas.setAttribute("role", "img");
   el.append(canvas, message);
 
-  const frame = () => new Frame(model, canvas);
+  let [named, name] = [-1, ""];
+  const line = await connect(model, (answer, subject) => {
+    [named, name] = [subject, answer];
+    repaint();
+  });
+  const askName = () => model.get("has_names") && model.get("hovered") >= 0 && line.ask(model.get("hovered"));
+
+  const frame = () => new Frame(model, canvas, named === model.get("hovered") ? name : "");
   let request = 0;
   const repaint = () => {
     request ||= requestAnimationFrame(() => {
       request = 0;
-      paint(canvas, frame());
+      const now = frame();
+      paint(canvas, now);
       message.textContent = model.get("message");
       canvas.setAttribute("aria-label", model.get("label"));
-      Object.assign(canvas.dataset, { time: model.get("time"), value: model.get("value"), hovered: model.get("hovered") });
+      Object.assign(canvas.dataset, { time: model.get("time"), value: model.get("value"), hovered: model.get("hovered"), name: now.name });
     });
   };
 
@@ -182,10 +191,13 @@ function render({ model, el }) {
   const themed = new MutationObserver(repaint);
   themed.observe(document.body, { attributes: true });
   model.on("change", repaint);
+  model.on("change:hovered", askName);
   model.set("shown", true);
   model.save_changes();
   return () => {
     model.off("change", repaint);
+    model.off("change:hovered", askName);
+    line.close();
     resized.disconnect();
     themed.disconnect();
     cancelAnimationFrame(request);

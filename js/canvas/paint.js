@@ -167,8 +167,7 @@ function paintHovered(pen, frame, theme) {
     pen.beginPath();
     pen.arc(x, y, frame.model.get("styles")[points[at + 2]].radius + 4, 0, 2 * Math.PI);
     pen.stroke();
-    const name = frame.model.get("names")[subject];
-    if (name) caption(pen, frame, theme, name, x, y - 14);
+    if (frame.name) caption(pen, frame, theme, frame.name, x, y - 14);
   }
 }
 

@@ -3,6 +3,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from ..data.test_reading import STUDY
+from ..widgets.test_setup import repeated
 
 COLUMN = "<img src=x onerror=alert(1)>"
 FILE = 'a"); print(" ' + COLUMN + ".csv"
@@ -48,6 +49,24 @@ def test_from_a_right_click_to_a_figure(screen):
     page.get_by_role("button", name="Copy code").click()
     assert f"markers=[{COLUMN!r}]" in page.evaluate("navigator.clipboard.readText()")
     assert page.locator("img[src=x]").count() == 0
+
+
+def test_a_doubt_is_answered_and_taken_back_by_keyboard(screen):
+    page = screen.page
+    repeated(screen.server.folder)
+    screen.run(
+        "import hds_widgets as hw; hw.explore(time='time', event='event', event_value=1, markers=['m'])"
+    )
+    page.get_by_label("File", exact=True).fill("repeated.csv")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="The rows are independent").press("Enter")
+    expect(page.get_by_text("140 subjects")).to_be_visible()
+    page.get_by_role("button", name="Rows are independent ✕").press("Enter")
+    page.get_by_role("button", name="patient_id is the subject").click()
+    expect(page.get_by_text("· 70 subjects")).to_be_visible()
+    page.get_by_role("button", name="More", exact=True).click()
+    expect(page.get_by_label("Closing date")).to_be_visible()
+    expect(page.get_by_role("button", name="Explore", exact=True)).to_be_in_viewport(ratio=1)
 
 
 def test_from_the_launcher_with_an_upload(screen):

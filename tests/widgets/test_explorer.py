@@ -14,6 +14,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import hds_widgets as hw
 from hds_widgets.measures.catalog import HDS_ESTIMATORS
+from hds_widgets.widgets.state import TRAITS
 
 from .. import samples
 
@@ -112,11 +113,37 @@ def test_bandwidths_are_automatic_until_set(explore, pbc):
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("marker_bandwidth", 0), ("time_bandwidth", np.nan), ("time", "soon"), ("estimator", "best")],
+    [
+        ("marker_bandwidth", 0),
+        ("time_bandwidth", np.nan),
+        ("time_bandwidth", np.ones(2)),
+        ("time", "soon"),
+        ("estimator", "best"),
+        ("compared", "age"),
+        ("compared", (["age"], ["height"])),
+        ("coefficient", 5),
+    ],
 )
 def test_bad_traits_are_refused(explore, pbc, name, value):
     with pytest.raises(traitlets.TraitError, match=name):
         setattr(explore(pbc), name, value)
+    with pytest.raises(traitlets.TraitError, match=name):
+        explore(pbc, **{name: value})
+
+
+def test_none_is_refused_and_leaves_the_explorer_as_it_was(explore, pbc):
+    explorer = explore(pbc)
+    before = explorer.scene
+    for name in TRAITS - {"compared"}:
+        with pytest.raises(traitlets.TraitError, match=name):
+            setattr(explorer, name, None)
+    assert explorer.scene == before
+    with pytest.raises(ValueError, match="time is None"):
+        hw.figure(pbc, time=None)
+
+
+def test_a_comparison_can_be_given_as_lists_or_names(explore, pbc):
+    assert explore(pbc, compared=[["age", "edema"], "age"]).compared == (("age", "edema"), ("age",))
 
 
 def test_a_stale_band_is_never_drawn_and_axes_hold_still(explore, pbc):

@@ -2,6 +2,7 @@ import threading
 
 import numpy as np
 import pytest
+import traitlets
 from ipywidgets.widgets.widget import _instances
 from numpy.testing import assert_allclose
 
@@ -129,6 +130,36 @@ def test_a_screened_marker_opens_in_the_explorer():
     for place in (0, 1):
         screen.ranking.index = place
         assert screen.explorer.cohort.marker_names == (screen.results.index[place],)
+    screen.close()
+
+
+def test_a_marker_that_cannot_be_screened_is_listed_with_the_reason():
+    frame = samples.table().assign(flat=1.0, lab=lambda f: ["haemolysed", *f["z"][1:]])
+    screen = hw.MarkerScreen(frame, time="time", event="event", progress=False)
+    labels = {name: label for label, name in screen.ranking.options}
+    assert "constant" in labels["flat"] and "text in 1 row" in labels["lab"]
+    screen.marker = "m"
+    screen.ranking.value = "lab"
+    assert "haemolysed" in screen.notice.value and screen.explorer is None
+    with pytest.raises(traitlets.TraitError, match="Choose from"):
+        screen.marker = "height"
+    screen.marker = None
+    assert screen.notice.value == "" and screen.ranking.value is None
+    screen.close()
+
+
+def test_a_screened_marker_opens_with_the_same_outcome():
+    frame = samples.table()
+    frame = frame.assign(
+        died=frame["time"].where(frame["event"]), seen=frame.pop("time"), id=frame.index // 2
+    )
+    frame.loc[:2, "m"] = -99
+    screen = hw.MarkerScreen(
+        frame, time=["died", "seen"], event="event", subject=False, missing={"m": [-99]},
+        markers=["m", "z"], seed=1, progress=False,
+    )  # fmt: skip
+    screen.marker = "m"
+    assert screen.explorer.cohort.n_subjects == screen.results.loc["m", "subjects"] == 67
     screen.close()
 
 

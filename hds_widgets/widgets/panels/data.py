@@ -6,8 +6,10 @@ import ipywidgets
 
 from ...data.cohort import Cohort
 from ...data.errors import DataError
-from ..parts import problem, row
-from ..setup import list_box, offer
+from ..parts import problem, row, styled
+from ..private import PrivateHTML
+from ..setup.columns import list_box, offer
+from ..setup.step import described
 
 
 class MarkerChoice(ipywidgets.VBox):
@@ -30,7 +32,7 @@ class MarkerChoice(ipywidgets.VBox):
         offer(self.markers, [(name, name) for name in whole.marker_names], markers)
         self.go, self.audit = (
             ipywidgets.Button(description="Explore", button_style="primary"),
-            ipywidgets.HTML(whole._repr_html_()),
+            PrivateHTML(value=described(whole), **styled("grow")),
         )
         super().__init__(
             [row(self.markers, self.logged, kind="controls"), row(self.go, self.audit)]

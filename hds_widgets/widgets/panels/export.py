@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from html import escape
+from typing import Any
 
-import anywidget
 import ipywidgets
-from traitlets import Unicode
+from traitlets import Unicode, observe
 
 from ...data.errors import DataError
 from ...figures import words
@@ -15,14 +15,22 @@ from ...figures.tables import TABLES, table_bytes
 from ..assets import module
 from ..panel import Panel
 from ..parts import problem, row, switch
+from ..private import Answering
 from ..state import TRAITS, State
 
 
-class Courier(anywidget.AnyWidget):
+class Courier(Answering):
     """Shows ``text`` with a button that copies it, and hands files to the browser."""
 
     _esm = module("courier.js")
-    text = Unicode().tag(sync=True)
+    text = Unicode()  # it quotes the file's path, and cells such as the event value
+
+    def answer(self, question: int) -> str:
+        return self.text
+
+    @observe("text")
+    def _rewritten(self, _: Any) -> None:
+        self.channel.answer_again()
 
     def download(self, name: str, content: bytes) -> None:
         self.send({"name": name}, [content])

@@ -1,0 +1,214 @@
+"""The fields that hold the arguments of a cohort."""
+
+from collections.abc import Callable, Hashable
+from typing import Any
+
+import ipywidgets
+import pandas as pd
+
+from ...data.columns import as_values, column
+from ...data.errors import counted, listing
+from ...data.file_notes import value_labels
+from ...data.status import status_counts, status_key
+from ..parts import row, styled
+from ..private import PrivateList, PrivateText
+
+ROLES = {
+    "time": "Time",
+    "event": "Event column",
+    "subject": "Subject (optional)",
+    "visit": "Visit time (optional)",
+    "start": "Row start (optional)",
+    "origin": "Start date (optional)",
+}
+EVENT_VALUES = "Values that are the event"
+MOST_STATUSES = 30
+SEVERAL = "Hold Ctrl or ⌘ to choose several"
+NOTHING = object()
+# ``subject=False`` itself would be taken for a column called 0.
+INDEPENDENT = object()
+
+
+def list_box(description: str) -> ipywidgets.SelectMultiple:
+    return ipywidgets.SelectMultiple(
+        description=description, rows=6, tooltip=SEVERAL, **styled("grow")
+    )
+
+
+def offer(control: Any, options: list[tuple[str, Any]], chosen: Any) -> None:
+    """Replace a list's options, selecting those of ``chosen`` that are among them."""
+    if list(control.options) != options:
+        control.options = options
+    control.value = [value for _, value in options if value in chosen]
+
+
+def _column_box(description: str) -> ipywidgets.Dropdown:
+    return ipywidgets.Dropdown(description=description, **styled("grow"))
+
+
+def _times(arguments: dict[str, Any]) -> list[Any]:
+    time = arguments.get("time", [])
+    return time if isinstance(time, list) else [time]
+
+
+def _code(text: str) -> float | str:
+    """A typed code, as a number if it is one."""
+    key = status_key(text)
+    return key if isinstance(key, int | float) and not text.isalpha() else text
+
+
+class ColumnFields:
+    """Shows arguments, and calls ``edited`` with those that a person changes; None removes one."""
+
+    def __init__(self, edited: Callable[..., None]) -> None:
+        self._frame = pd.DataFrame()
+        self._shown: dict[str, Any] = {}
+        self._showing = self._codes_wait = False
+        self.roles = {role: _column_box(label) for role, label in ROLES.items()}
+        self.event_values = PrivateList(EVENT_VALUES, SEVERAL, **styled("grow"))
+        self.markers, self.logged = list_box("Markers"), list_box("Take the logarithm of")
+        self.other_time = _column_box("Where time is blank, use")
+        self.closing = ipywidgets.Combobox(
+            description="Closing date",
+            placeholder="2021-12-31, or a column",
+            tooltip="Those with a blank event date are censored then",
+            continuous_update=False,
+            **styled("grow"),
+        )
+        self.coded = _column_box("Column with codes for missing")
+        self.codes = PrivateText("Codes that mean missing", "such as -99, 999", **styled("grow"))
+        self.rows = [
+            row(*self.roles.values(), kind="controls"),
+            row(self.event_values, self.markers, self.logged, kind="controls"),
+        ]
+        self.more = row(self.other_time, self.closing, self.coded, self.codes, kind="controls")
+
+        def edit(change: Any) -> None:
+            if not self._showing:
+                edited(**self._changes(change["owner"]))
+
+        for line in (*self.rows, self.more):
+            for field in line.children:
+                field.observe(edit, "value")
+
+    def _changes(self, field: Any) -> dict[str, Any]:
+        value: Any = None if field.value is NOTHING else field.value
+        if field is self.roles["time"] or field is self.other_time:
+            times = [box.value for box in (self.roles["time"], self.other_time)]
+            times = list(dict.fromkeys(name for name in times if name is not NOTHING))
+            return {"time": times if len(times) > 1 else next(iter(times), None)}
+        if field is self.closing:
+            columns = {str(name): name for name in self._frame.columns}
+            return {"closing": columns.get(value, value.strip() or None)}
+        if field is self.coded or field is self.codes:
+            if self.coded.value is NOTHING:
+                return {}
+            # Codes that were typed before any column was chosen are meant for this one.
+            if field is self.coded and not self._codes_wait:
+                return {}
+            words = filter(None, map(str.strip, self.codes.value.split(",")))
+            return with_codes(self._shown, self.coded.value, list(map(_code, words)))
+        lists = {self.event_values: "event_value", self.markers: "markers", self.logged: "log"}
+        if field in lists:
+            return {lists[field]: list(value) or None}
+        role = next(role for role, box in self.roles.items() if box is field)
+        return {role: False if value is INDEPENDENT else value}
+
+    def show(self, frame: pd.DataFrame, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Returns the arguments with their lists cut down to what the fields could offer."""
+        self._showing = True
+        try:
+            if frame is not self._frame:
+                self._offer_columns(frame)
+            self._show_columns(arguments)
+            lists = {
+                "event_value": self._show_statuses(arguments.get("event_value", [])),
+                **self._show_markers(arguments),
+            }
+        finally:
+            self._showing = False
+        self._shown = {
+            name: value
+            for name, value in {**arguments, **lists}.items()
+            if name not in lists or value
+        }
+        return self._shown
+
+    def _offer_columns(self, frame: pd.DataFrame) -> None:
+        self._frame = frame
+        options = [("", NOTHING), *((str(name), name) for name in frame.columns)]
+        for box in (*self.roles.values(), self.other_time, self.coded):
+            independent = [("(independent)", INDEPENDENT)] * (box is self.roles["subject"])
+            box.options = [*options, *independent]
+            box.index = 0
+        self.closing.options = [str(name) for name in frame.columns]
+        self.codes.value = ""
+
+    def _show_columns(self, arguments: dict[str, Any]) -> None:
+        first, second, *_ = *_times(arguments), NOTHING, NOTHING
+        names = {box: arguments.get(role, NOTHING) for role, box in self.roles.items()}
+        for box, name in {**names, self.roles["time"]: first, self.other_time: second}.items():
+            known = name in list(self._frame.columns)
+            box.value = INDEPENDENT if name is False else name if known else NOTHING
+        self.closing.value = str(arguments.get("closing", ""))
+        self._codes_wait = self.coded.value is NOTHING and bool(self.codes.value)
+        if not self._codes_wait:
+            codes = arguments.get("missing", {}).get(self.coded.value, [])
+            self.codes.value = ", ".join(map(str, as_values(codes)))
+
+    def _show_statuses(self, given: object) -> list[Any]:
+        event, frame = self.roles["event"].value, self._frame
+        counts = {} if event is NOTHING else status_counts(column(frame, event, "event"))
+        wanted = set(map(status_key, as_values(given)))
+        words: dict[object, str] = {}
+        # A labelled column may hold either the codes or the labels.
+        for code, label in value_labels(frame, event).items():
+            pair = {status_key(code), status_key(label)}
+            words |= dict.fromkeys(pair, f"{status_key(code)} = {label}")
+            wanted |= pair if pair & wanted else set()
+        options = [
+            (f"{words.get(value, value)}  ({counted(count, 'row')})", value)
+            for place, (value, count) in enumerate(counts.items())
+            if place < MOST_STATUSES or value in wanted
+        ]
+        offer(self.event_values, options, wanted)
+        return list(self.event_values.value)
+
+    def _show_markers(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        markers, columns = arguments.get("markers", []), list(self._frame.columns)
+        is_formula = isinstance(markers, str) and markers not in columns
+        taken = [
+            *_times(arguments),
+            arguments.get("closing"),
+            *(box.value for box in self.roles.values()),
+        ]
+        free = [(str(name), name) for name in columns if name not in taken]
+        offer(self.markers, free, [] if is_formula else as_values(markers))
+        chosen = [(str(name), name) for name in self.markers.value]
+        offer(self.logged, chosen, as_values(arguments.get("log", [])))
+        if is_formula:
+            return {}
+        return {"markers": list(self.markers.value), "log": list(self.logged.value)}
+
+
+def with_codes(arguments: dict[str, Any], name: Hashable, codes: list[Any]) -> dict[str, Any]:
+    """The change that gives one column these codes for missing, and no others."""
+    missing = {**arguments.get("missing", {}), name: codes}
+    return {"missing": {name: codes for name, codes in missing.items() if as_values(codes)} or None}
+
+
+def unusual(arguments: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """The choices that the main fields do not show, in words, each with the change that undoes it."""
+    found: dict[str, dict[str, Any]] = {}
+    if len(times := _times(arguments)) > 1:
+        found[f"Where {times[0]} is blank: {listing(times[1:])}"] = {"time": times[0]}
+    if "closing" in arguments:
+        found[f"Closing date: {arguments['closing']}"] = {"closing": None}
+    if arguments.get("subject") is False:
+        found["Rows are independent"] = {"subject": None}
+    for name, codes in arguments.get("missing", {}).items():
+        found[f"Missing in {name}: {listing(as_values(codes))}"] = with_codes(arguments, name, [])
+    allowed = as_values(arguments.get("allow", []))
+    for doubt in allowed:
+        found[f"Allowed: {doubt}"] = {"allow": [one for one in allowed if one != doubt] or None}
+    return found
