@@ -4,6 +4,7 @@ The index stays 0, 1, 2, … as pandas users expect. The notes are small and pla
 copies them at every step and writes them into Parquet files.
 """
 
+import json
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
@@ -14,7 +15,7 @@ from .arrays import Ints
 
 
 def _fingerprint(frame: pd.DataFrame) -> str:
-    sample = frame.iloc[:: 1 + len(frame) // 100, :3].astype(str)
+    sample = frame.iloc[:: 1 + len(frame) // 100].iloc[:, :3].astype(str)
     return f"{len(frame)}:{pd.util.hash_pandas_object(sample).sum()}"
 
 
@@ -37,11 +38,13 @@ def shown_rows(frame: pd.DataFrame) -> pd.Index:
 
 def note_labels(frame: pd.DataFrame, labels: Mapping[str, Mapping[Any, str]]) -> None:
     """Record the label of each code, by column."""
-    frame.attrs["value_labels"] = {
-        name: [[code, label] for code, label in pairs.items()] for name, pairs in labels.items()
-    }
+    # One string again: a survey can have thousands of labelled columns.
+    frame.attrs["value_labels"] = json.dumps(
+        [[name, list(pairs.items())] for name, pairs in labels.items()]
+    )
 
 
 def value_labels(frame: pd.DataFrame, name: Hashable) -> dict[Any, str]:
     """The label of each code of a column; empty if the file gave none."""
-    return dict(frame.attrs.get("value_labels", {}).get(name, []))
+    noted = json.loads(frame.attrs.get("value_labels", "[]"))
+    return next((dict(pairs) for column, pairs in noted if column == name), {})

@@ -39,13 +39,10 @@ class Body(TextIOBase):
         self.ragged: list[int] = []
         self.leading_zeros: set[int] = set()
         self._number = layout.start
-        # A repeated header shows in the text as its first two names, quoted or not.
-        self._telltales = {
-            f"{row[0]}{joint}{row[1]}"
-            for row in layout.headers
-            for joint in (separator, f'"{separator}"')
-            if len(row) > 1
-        }
+        # How comments, empty rows and repeated headers can begin.
+        self._prefixes = {"#", '"#', '""', "\ufeff"}
+        for row in layout.headers:
+            self._prefixes |= {separator.join(row[:2]), f'"{row[0]}"{separator}'}
         list(islice(split(lines_from_the_top(text), separator), layout.start))
         self._ahead = self._next_block()
 
@@ -73,12 +70,13 @@ class Body(TextIOBase):
 
     def _screened(self, block: str) -> int:
         """The number of rows, if the block is plain."""
-        count, zeros = screen(block.encode(), self.separator, self._width)
+        count, zeros = screen(block.encode(), self.separator, self._width, self._prefixes)
         self.leading_zeros |= zeros
-        return 0 if any(name in block for name in self._telltales) else count
+        return count
 
     def _checked(self, block: str) -> str:
         """The block's rows of data, written plainly."""
+        block = block.replace("\ufeff", "")  # where files were joined end to end
         lines, plain = StringIO(block), StringIO()
         writer = csv.writer(plain, delimiter=self.separator, lineterminator="\n")
         # A quoted cell may run on past the end of the block.

@@ -62,13 +62,17 @@ def _stata(values: Floats, unit: str, display: str) -> NDArray[np.generic]:
     return from_seconds(values * DAY, "1960-01-01")
 
 
+def format_name(display: str) -> str:
+    """An SPSS or SAS format without its width."""
+    return display.upper().rstrip("0123456789.")
+
+
 def by_format(values: Floats, display: str, suffix: str) -> NDArray[np.generic] | None:
     """The dates or durations that a display format makes of numbers, or None if it makes neither."""
     if suffix == ".dta":
         found = re.fullmatch(r"%-?(?:t([cCdwmqhb])|d)(.*)", display)
         return _stata(values, found[1] or "d", found[2]) if found else None
-    name = display.upper().rstrip("0123456789.")
     for pattern, seconds, origin in _SPSS if suffix in (".sav", ".zsav") else _SAS:
-        if re.fullmatch(pattern, name):
+        if re.fullmatch(pattern, format_name(display)):
             return from_seconds(values * seconds, origin)
     return None

@@ -20,6 +20,8 @@ from .separators import ALIGNED, SPACE, find_separator, split
 
 # The layout is judged from this many lines, or from fewer if they are very long.
 _HEAD_LINES, _FEWEST_LINES, _HEAD_CHARACTERS = 300, 12, 2**17
+# pandas prepares the missing words anew for each column, so beyond this it gets only a few.
+_WIDE = 90
 _MISSING = {"NaN", "NaT"} | {
     "".join(spelling)
     for word in MISSING_WORDS
@@ -45,27 +47,26 @@ def _head(text: IO[str], request: Request) -> list[str]:
     return lines
 
 
-def _parsed(body: Body, width: int, **options: Any) -> pd.DataFrame:
+def _parsed(body: Body, missing: set[str], **options: Any) -> pd.DataFrame:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # such columns are read again
         return pd.read_csv(
             body,
             sep=body.separator,
             header=None,
-            names=range(width),
-            na_values=_MISSING,
+            na_values=missing,
             keep_default_na=False,
             skip_blank_lines=False,
             **options,
         )
 
 
-def _is_doubtful(column: pd.Series, has_zeros: bool, is_mark_known: bool) -> bool:
+def _is_doubtful(column: pd.Series, has_zeros: bool, trusts_floats: bool) -> bool:
     """Whether pandas may have lost something in making numbers of a column, or of part of it."""
     kind = column.dtype.kind
     if kind not in "iuf":
         return pd.api.types.infer_dtype(column) not in ("string", "boolean")
-    if has_zeros or (kind == "f" and not is_mark_known):
+    if has_zeros or (kind == "f" and not trusts_floats):
         return True
     values = column.to_numpy()
     return bool(LONG_IDENTIFIER <= np.fmax.reduce(values) < np.inf)
@@ -74,26 +75,25 @@ def _is_doubtful(column: pd.Series, has_zeros: bool, is_mark_known: bool) -> boo
 def _read_cells(
     text: IO[str], separator: str, layout: Layout, decimal: str | None, exact: bool
 ) -> tuple[pd.DataFrame, Body]:
-    width = len(layout.names)
     body = Body(text, separator, layout)
     if body.is_empty:
         raise DataError("The table has column names but no rows. Check that it is the right file.")
     mark = decimal or ("," if layout.marks == {","} and separator != "," else ".")
     is_known = bool(decimal) or mark == "," or points_are_decimal(layout.marks, separator)
+    trusts_floats = is_known and not exact  # pandas can be off in a float's last digit
     frame = _parsed(
         body,
-        width,
+        _MISSING if len(layout.names) <= _WIDE else {"", "NA", "NaN", "."},
         dtype=dict.fromkeys(body.leading_zeros, str) or None,
         decimal=mark,
-        float_precision="round_trip" if exact else None,
     )
     again = [
         at
         for at, column in frame.items()
-        if _is_doubtful(column, at in body.leading_zeros, is_known)
+        if _is_doubtful(column, at in body.leading_zeros, trusts_floats)
     ]
     if again:
-        verbatim = _parsed(Body(text, separator, layout), width, usecols=again, dtype=str)
+        verbatim = _parsed(Body(text, separator, layout), _MISSING, usecols=again, dtype=str)
         frame = pd.concat([frame.drop(columns=again), verbatim], axis=1).sort_index(axis=1)
     return frame, body
 
@@ -137,20 +137,27 @@ def _without_footers(
 
 
 def _typed(frame: pd.DataFrame, layout: Layout, separator: str, request: Request) -> pd.DataFrame:
-    names, columns, words = {}, {}, {}
+    """The table under its names, with numbers wherever they are meant."""
+    is_wide = len(layout.names) > _WIDE
+    names, changed, words = {}, {}, {}
     for (at, column), name in zip(frame.items(), layout.names, strict=True):
         if name == "" and column.isna().all():
             continue
         names[at] = f"column {at + 1}" if name == "" else name
-        columns[at] = tidy_floats(column.to_numpy()) if column.dtype.kind == "f" else column
-        if column.dtype.kind == "O" and pd.api.types.infer_dtype(column) == "string":
-            column.name = names[at]
-            words[at] = column
-    columns |= numbers_from_text(words, request.decimal, layout.marks, separator)
-    # pandas warns about a frame in over 100 pieces, and a copy joins them.
-    typed = pd.DataFrame(columns, copy=len(columns) > 90)
-    typed.columns = pd.Index(names.values())
-    return typed
+        if column.dtype.kind == "f":
+            values = column.to_numpy()
+            if (tidy := tidy_floats(values)) is not values:
+                changed[at] = tidy
+        elif column.dtype.kind == "O":
+            if is_wide and (missing := column.isin(_MISSING)).any():
+                changed[at] = column = column.mask(missing)
+            words[at] = names[at], column
+    changed |= numbers_from_text(words, request.decimal, layout.marks, separator)
+    if changed or len(names) < len(layout.names):
+        # pandas warns about a frame in over 100 pieces, and a copy joins them.
+        frame = pd.DataFrame({at: changed.get(at, frame[at]) for at in names}, copy=is_wide)
+    frame.columns = pd.Index(list(names.values()))
+    return frame
 
 
 def read_delimited(text: IO[str], request: Request, is_sheet: bool = False) -> pd.DataFrame:

@@ -1,13 +1,16 @@
 """Rows that are not subjects: totals, means and closing notes."""
 
 import re
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from .numerals import is_value
 
-_TAIL = r"\.?(?:\s*[:=(±/].*| of .*| (?:patients|subjects|cases|values?|all))?"
+_TAIL = (
+    r"\.?(?::|: .*|\s*(?:[=(±]|/\s*[^\W\d]+$).*| of .*| (?:patients|subjects|cases|values?|all))?"
+)
 _CLEAR = (
     r"(?:grand |sub-?)?totals?|totale|sum|(?:zwischen|gesamt)?summe|(?:ins)?gesamt|overall|count"
     r"|mean|average|avg|median|mittelwert|moyenne|minimum|maximum|variance"
@@ -20,21 +23,33 @@ _LABEL = re.compile(rf"({_CLEAR}|{_SHORT}){_TAIL}", re.IGNORECASE)
 _QUANTILE = re.compile(r"q[13]|\d\d? ?%.*|(?:1st|3rd|25th|75th) .*", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")
 _CLOSING_ROWS = 30
-_SEARCHED_ROWS = 20_000  # summaries between the rows are typed by hand, so in small tables
+_SEARCHED_ROWS = 20_000  # totals that are hard to see are typed by hand, so in small tables
 
 
 def _cells(row: np.ndarray) -> dict[int, object]:
     return {at: row[at] for at in np.flatnonzero(pd.notna(row)).tolist()}
 
 
-def _among_identifiers(labels: pd.Series) -> tuple[bool, dict[int, str]]:
-    """Whether the first column holds numbers or numbered identifiers, and the summaries among them."""
-    words = {at: cell for at, cell in labels.dropna().items() if isinstance(cell, str)}
-    found = {at: match[1] for at, cell in words.items() if (match := _LABEL.fullmatch(cell))}
-    numbered = sum(bool(_DIGIT.search(cell)) for at, cell in words.items() if at not in found)
-    if numbered < max(0.8 * (len(words) - len(found)), 2):
-        return False, {}
-    return True, found
+def _is_numbered(column: pd.Series, is_first: bool) -> bool:
+    """Whether a column holds identifiers such as P001, or if it is the first, perhaps numbers."""
+    cells = [cell for cell in map(str, column.iloc[:200].dropna()) if not _LABEL.fullmatch(cell)]
+    if not is_first and (len(set(cells)) < len(cells) or any(map(is_value, cells))):
+        return False
+    return sum(bool(_DIGIT.search(cell)) for cell in cells) >= max(0.8 * len(cells), 2)
+
+
+def _among_identifiers(column: pd.Series) -> dict[int, str]:
+    """Summaries anywhere in a column of identifiers. A short word needs company, or to come last."""
+    cells = zip(column.index, map(str, column.tolist()), strict=True)
+    found = {at: match[1] for at, cell in cells if (match := _LABEL.fullmatch(cell))}
+    return {
+        at: word
+        for at, word in found.items()
+        if _CLEAR_LABEL.fullmatch(word)
+        or at - 1 in found
+        or at + 1 in found
+        or at == column.index[-1]
+    }
 
 
 def _closing(frame: pd.DataFrame, short: set[int], numbered: bool) -> dict[int, str]:
@@ -70,13 +85,14 @@ def _closing(frame: pd.DataFrame, short: set[int], numbered: bool) -> dict[int, 
     return found
 
 
-def _is_total(frame: pd.DataFrame, at: int) -> bool:
+def _is_total(columns: list[pd.Series], at: int) -> bool:
     """Whether a row holds the sums of those above, whatever it is called."""
     sums = 0
-    for _, column in frame.iloc[: at + 1, :50].select_dtypes("number").items():
-        above, last = column.to_numpy()[:-1], column.iloc[-1]
-        if last > np.fmax.reduce(above[:1000]) and last > np.fmax.reduce(above):
-            sums += bool(np.isclose(np.nansum(above), last, rtol=1e-9))
+    for column in columns:
+        if column.dtype.kind in "ifO":
+            values = pd.to_numeric(column.iloc[: at + 1], errors="coerce").astype(float)
+            above, last = values.iloc[:at], values.iloc[at]
+            sums += bool(last > above.max() and np.isclose(above.sum(), last, rtol=1e-9))
     return sums > 1
 
 
@@ -85,12 +101,15 @@ def find_footers(frame: pd.DataFrame, short: set[int]) -> dict[int, str]:
 
     ``short`` holds the positions of the rows that lack cells.
     """
-    labels = frame.iloc[-_SEARCHED_ROWS:, 0]
-    numbered, found = _among_identifiers(labels) if labels.dtype.kind == "O" else (False, {})
-    found = _closing(frame, short, numbered) | found
+    columns = [column for _, column in islice(frame.tail(_SEARCHED_ROWS).items(), 50)]
+    texts = (at for at, column in enumerate(columns) if column.dtype.kind == "O")
+    numbered = next((at for at in texts if _is_numbered(columns[at], at == 0)), None)
+    found = _closing(frame, short, numbered == 0)
+    if numbered is not None:
+        found |= _among_identifiers(columns[numbered])
     last = len(frame) - 1
     while last in found:
         last -= 1
-    if last >= 5 and _is_total(frame, last):
+    if last >= 5 and len(frame) <= _SEARCHED_ROWS and _is_total(columns, last):
         found[last] = ""
     return dict(sorted(found.items()))

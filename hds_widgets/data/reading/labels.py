@@ -35,7 +35,7 @@ def apply_labels(frame: pd.DataFrame, labels: Mapping[str, Mapping[Any, str]]) -
     noted = {}
     for name, given in labels.items():
         column = frame[name]
-        if column.dtype.kind in "mM":
+        if not given or column.dtype.kind in "mM":
             continue
         is_text = column.dtype.kind == "O"
         # Among numbers, a letter is the tag of a special missing value.

@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from ..errors import DataError, listing
-from .numerals import NOT_A_NUMBER, is_value, possible_marks, shown_marks
+from .numerals import NOT_A_NUMBER, is_value, shown_marks
 from .request import Request
+from .separators import ALIGNED, SPACE
 
 Row = list[str]
 
@@ -37,12 +38,12 @@ def is_comment(row: Row, width: int) -> bool:
         return False
     if " " in row[0]:
         return len(row) != width or not any(map(is_value, row[1:]))
-    return not any(row[1:])
+    return not any(map(is_value, row[1:])) and (len(row) < width or not any(row[1:]))
 
 
 def _value_columns(rows: list[Row]) -> list[int]:
-    """The columns that hold mostly numbers or dates, judged well below any header."""
-    columns = zip_longest(*rows[len(rows) // 2 :], fillvalue="")
+    """Those of the first columns that hold mostly numbers or dates, judged well below any header."""
+    columns = islice(zip_longest(*rows[len(rows) // 2 :], fillvalue=""), 100)
     known = [[cell for cell in cells if cell.casefold() not in NOT_A_NUMBER] for cells in columns]
     return [at for at, cells in enumerate(known) if 2 * sum(map(is_value, cells)) > len(cells)]
 
@@ -55,6 +56,22 @@ def _words_over_values(row: Row, columns: list[int]) -> Row:
         for cell in cells
         if re.match(r"[\W_]*[^\W\d_]", cell) and cell.casefold() not in NOT_A_NUMBER
     ]
+
+
+def _recurs(row: Row, below: list[Row]) -> bool:
+    """Whether one of a row's words comes again in its column, as categories do and names do not."""
+    words = [(at, cell) for at, cell in enumerate(row) if cell and not is_value(cell)]
+    return any(
+        other[at : at + 1] == [cell] for other in below if other != row for at, cell in words
+    )
+
+
+def _has_numbers_for_names(row: Row, words: Row, table: list[Row]) -> bool:
+    """Names can be numbers, such as gene identifiers, if time and status are named too."""
+    if not words or _recurs(row, table):
+        return False
+    # One word could be a subject's stray cell, unless the status is a column of categories.
+    return len(words) > 1 or _recurs(table[-1], table)
 
 
 def _find_header(rows: list[Row], table: list[Row], columns: list[int]) -> int:
@@ -75,14 +92,7 @@ def _find_header(rows: list[Row], table: list[Row], columns: list[int]) -> int:
         # R leaves out the name above its row names, which shifts the others.
         words = _words_over_values([""] * (len(row) == usual - 1) + row, columns)
         if values:
-            # Names can be numbers, such as gene identifiers, if time and status are named too.
-            is_repeated = any(
-                cell == below and cell and not is_value(cell)
-                for other in rows[at + 1 : at + 30]
-                if other != row
-                for cell, below in zip(row, other, strict=False)
-            )
-            if has_names or not words or len(cells) - values < 2 or is_repeated:
+            if has_names or not _has_numbers_for_names(row, words, table):
                 is_detail = cells[0].endswith(":") or not all(map(any, rows[at : at + 4]))
                 if not has_names and (is_detail or len(row) < usual):
                     continue
@@ -110,14 +120,16 @@ def _given_header(rows: list[Row], header: int) -> int:
 
 
 def _further_headers(rows: list[Row], at: int, columns: list[int]) -> list[int]:
-    """Rows of units or descriptions below the names: no value, and words over the values."""
+    """Rows of units or descriptions below the names: no value, and words or dashes."""
     further = []
     for below, row in enumerate(rows[at + 1 : at + 8], at + 1):
         if not any(row) or row == rows[at] or is_comment(row, len(rows[at])):
             continue
         words = _words_over_values(row, columns)
         # One word with a digit, such as "ca. 5", is more likely a subject's stray cell.
-        if any(map(is_value, row)) or not words or (len(words) == 1 and re.search(r"\d", words[0])):
+        is_wordy = len(words) > 1 or (words and not re.search(r"\d", words[0]))
+        is_rule = not "".join(row).strip("-=+: ")
+        if not is_rule and (any(map(is_value, row)) or not is_wordy):
             break
         further.append(below)
     return further
@@ -180,7 +192,10 @@ def find_layout(rows: list[Row], separator: str, request: Request, unit: str) ->
         for row in rows[start:]
         if len(_filled(row)) > 1 and row not in above and not is_comment(row, len(table[-1]))
     ]
-    names = _names(above[0], data, separator) if above else list(range(usual))
-    marks = shown_marks(map(possible_marks, zip_longest(*data, fillvalue="")))
+    names: list[Hashable] = _names(above[0], data, separator) if above else [*range(usual)]
+    marks = shown_marks(zip_longest(*data, fillvalue=""))
     usual = max(_usual_length(data) if data else 0, len(names))
-    return Layout(names, above, start, _needed_cells(names, data), usual, marks)
+    # Between spaces an empty cell leaves no trace, so it could be any of them.
+    whole = [row for row in data if len(row) <= usual]
+    needed = len(names) if separator in (SPACE, ALIGNED) else _needed_cells(names, whole)
+    return Layout(names, above, start, needed, usual, marks)

@@ -1,7 +1,7 @@
 """Numbers as people write them: with decimal points or commas, and thousands grouped or not."""
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -49,9 +49,15 @@ def possible_marks(cells: Iterable[str]) -> set[str]:
     return marks
 
 
-def shown_marks(possible: Iterable[set[str]]) -> set[str]:
+def shown_marks(columns: Iterable[Sequence[str]]) -> set[str]:
     """The decimal marks that some column proves."""
-    return {mark for marks in possible if len(marks) == 1 for mark in marks}
+    shown: set[str] = set()
+    for cells in columns:
+        written = "".join(cells)
+        if "," in written or ("." in written and "." not in shown):
+            marks = possible_marks(cells)
+            shown |= marks if len(marks) == 1 else set()
+    return shown
 
 
 def points_are_decimal(shown: set[str], separator: str) -> bool:
@@ -63,8 +69,9 @@ def tidy_floats(values: NDArray[np.float64]) -> NDArray[np.generic]:
     """Whole numbers as integers, and infinite ones as missing."""
     if np.isinf(values).any():
         return np.where(np.isinf(values), np.nan, values)
-    whole = all((part == part.round()).all() for part in (values[:20], values))
-    return values.astype(np.int64) if whole and np.abs(values).max() < 2**53 else values
+    if not values[0].is_integer() or (values != values.round()).any():
+        return values
+    return values.astype(np.int64) if np.abs(values).max() < 2**53 else values
 
 
 def _settled_mark(
@@ -86,21 +93,24 @@ def _settled_mark(
 
 
 def numbers_from_text(
-    columns: dict[int, pd.Series], decimal: str | None, shown: set[str], separator: str
+    columns: dict[int, tuple[Hashable, pd.Series]],
+    decimal: str | None,
+    shown: set[str],
+    separator: str,
 ) -> dict[int, NDArray[np.generic]]:
-    """Those of the text columns that hold numbers after all, as numbers."""
+    """Those of the named text columns that hold numbers after all, as numbers."""
     found = {}
-    for at, column in columns.items():
-        if possible_marks(column.iloc[:100].dropna()):  # which spares most text a full look
+    for at, (_, column) in columns.items():
+        if possible_marks(map(str, column.iloc[:100].dropna())):  # spares most text a full look
             codes, distinct = pd.factorize(column)
-            cells = [cell.strip() for cell in distinct]
+            cells = [str(cell).strip() for cell in distinct]
             if any(map(is_value, cells)) and (marks := possible_marks(cells)):
                 found[at] = codes, cells, marks
-    shown = shown | shown_marks(marks for _, _, marks in found.values())
+    shown = shown.union(*(marks for _, _, marks in found.values() if len(marks) == 1))
     converted = {}
     for at, (codes, cells, marks) in found.items():
         if len(marks) > 1:
-            marks = {_settled_mark(columns[at].name, cells, decimal, shown, separator)}
+            marks = {_settled_mark(columns[at][0], cells, decimal, shown, separator)}
         cleaner = _CLEANERS[marks.pop()]
         values = [float(cell.translate(cleaner)) if is_value(cell) else np.nan for cell in cells]
         converted[at] = tidy_floats(np.array([*values, np.nan])[codes])  # missing is coded -1

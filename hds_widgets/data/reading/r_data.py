@@ -46,7 +46,9 @@ class _Object:
 
     def values(self) -> Any:
         if self.type == "STR":
-            return np.array([self._text(one) for one in self.parsed.value], dtype=object)
+            words = np.array([self._text(one) for one in self.parsed.value], dtype=object)
+            words[words == "nan"] = None  # rdata's spelling of as.character(NA_integer_)
+            return words
         return self.parsed.value
 
     def get(self, attribute: str) -> list[Any]:

@@ -1,15 +1,44 @@
 """A quick look at many lines at once, for whatever pandas would misread without a word."""
 
+from collections.abc import Iterable
+
 import numpy as np
+from numpy.typing import NDArray
 
-_NEWLINE, _QUOTE, _SPACE, _HASH, _ZERO = b'\n" #0'
+from ..arrays import Bools
+
+_NEWLINE, _QUOTE, _SPACE, _ZERO = b'\n" 0'
 
 
-def screen(lines: bytes, separator: str, width: int) -> tuple[int, set[int]]:
+def _odd_so_far(marks: Bools) -> Bools:
+    """``np.logical_xor.accumulate``, which is slow, done on 64 marks at a time."""
+    bits = np.packbits(marks, bitorder="little")
+    words = np.append(bits, np.zeros(-len(bits) % 8, np.uint8)).view("<u8")
+    for shift in (1, 2, 4, 8, 16, 32):
+        words ^= words << shift
+    words[1:] ^= -np.bitwise_xor.accumulate(words[:-1] >> 63)
+    return np.unpackbits(words.view(np.uint8), count=len(marks), bitorder="little").view(bool)
+
+
+def _any_begins(text: NDArray[np.uint8], starts: NDArray[np.intp], prefixes: Iterable[str]) -> bool:
+    first = text[starts]
+    for prefix in map(str.encode, prefixes):
+        left = starts[first == prefix[0]]
+        for at in range(1, len(prefix)):
+            if len(left):
+                left = left[text.take(left + at, mode="clip") == prefix[at]]
+        if len(left):
+            return True
+    return False
+
+
+def screen(
+    lines: bytes, separator: str, width: int, prefixes: Iterable[str]
+) -> tuple[int, set[int]]:
     """The number of rows, or 0 unless all are plain; and the columns with a leading zero.
 
-    Plain lines have ``width`` cells, quotation marks only around whole cells, no padding, and are
-    neither empty nor comments. The columns are known only if the first two hold.
+    Plain rows have ``width`` cells and quotation marks only around whole cells; without that the
+    columns are not known. They are not empty or padded, and begin with none of ``prefixes``.
     """
     text = np.frombuffer(b"\n" + lines, np.uint8)
     newline = text == _NEWLINE
@@ -17,13 +46,11 @@ def screen(lines: bytes, separator: str, width: int) -> tuple[int, set[int]]:
     before = after = edge  # the characters next to a cell's content
     if _QUOTE in lines:
         quote = text == _QUOTE
-        outside = ~np.logical_xor.accumulate(quote)
-        newline &= outside
-        edge &= outside
-        neither = ~(edge | quote)
-        opens_late = quote[1:] & ~outside[1:] & neither[:-1]
-        closes_early = quote[:-1] & outside[:-1] & neither[1:]
-        if not outside[-1] or opens_late.any() or closes_early.any():
+        inside = _odd_so_far(quote)
+        newline &= ~inside
+        edge &= ~inside
+        bare = ~(inside | edge | quote)
+        if inside[-1] or (quote[1:] & bare[:-1]).any() or (quote[:-1] & bare[1:]).any():
             return 0, set()
         before, after = edge.copy(), edge.copy()
         before[1:] |= quote[1:] & edge[:-1]
@@ -37,12 +64,8 @@ def screen(lines: bytes, separator: str, width: int) -> tuple[int, set[int]]:
     zeros = np.flatnonzero(before[:-2] & (text[1:-1] == _ZERO) & (text[2:] - _ZERO < 10))
     columns = np.bincount((np.searchsorted(edges, zeros, "right") - 1) % width)
 
-    starts = breaks[:-1] + 1
-    first, second = text[starts], text[starts + 1]
-    suspect = (np.diff(breaks) == width) | (first == _HASH)
-    suspect |= (first == _QUOTE) & ((second == _QUOTE) | (second == _HASH))
-    is_padded = False
+    is_odd = (np.diff(breaks) == width).any() or _any_begins(text, breaks[:-1] + 1, prefixes)
     if _SPACE in lines:
         space = text == _SPACE
-        is_padded = bool((before[:-1] & space[1:]).any() or (space[:-1] & after[1:]).any())
-    return 0 if is_padded or suspect.any() else len(starts), set(np.flatnonzero(columns).tolist())
+        is_odd |= (before[:-1] & space[1:]).any() or (space[:-1] & after[1:]).any()
+    return 0 if is_odd else len(breaks) - 1, set(np.flatnonzero(columns).tolist())

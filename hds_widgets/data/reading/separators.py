@@ -42,7 +42,7 @@ def _fit(lines: list[str], separator: str) -> float:
         return 0
     width, count = widths.most_common(1)[0]
     values = {
-        at: sum(map(is_value, row[:40])) / min(width, 40)
+        at: sum(map(is_value, row[:20] + row[20:][-5:])) / min(width, 25)
         for at, row in enumerate(rows)
         if len(row) == width
     }

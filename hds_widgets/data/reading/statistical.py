@@ -1,5 +1,6 @@
 """Stata, SPSS and SAS files."""
 
+import codecs
 from pathlib import Path, PurePath
 from typing import IO, Any
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..file_notes import note_rows
-from .clocks import by_format
+from .clocks import by_format, format_name
 from .labels import apply_labels
 from .request import Request
 
@@ -18,6 +19,11 @@ READERS = {
     ".sas7bdat": "read_sas7bdat",
     ".xpt": "read_xport",
 }
+
+
+def _iconv_name(encoding: str | None) -> str | None:
+    """pyreadstat does not know Python's spellings, such as "latin-1"."""
+    return encoding and codecs.lookup(encoding).name.replace("_", "-")
 
 
 def _catalogue_labels(
@@ -31,14 +37,18 @@ def _catalogue_labels(
     if path is None:
         return {}
     try:
-        known = pyreadstat.read_sas7bcat(str(path), encoding=request.encoding)[1].value_labels
+        known = pyreadstat.read_sas7bcat(str(path), encoding=_iconv_name(request.encoding))[
+            1
+        ].value_labels
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError):
         request.cautions.append(
             f"The value labels in {path.name!r} cannot be read, and are not used."
         )
         return {}
-    names = {column: (display or "").rstrip("0123456789.") for column, display in formats.items()}
-    return {column: known[name] for column, name in names.items() if name in known}
+    by_name = {format_name(display): pairs for display, pairs in known.items()}
+    return {
+        column: by_name.get(format_name(display or ""), {}) for column, display in formats.items()
+    }
 
 
 def read_statistical(
@@ -51,7 +61,7 @@ def read_statistical(
     try:
         # pyreadstat knows only some date formats, and wraps durations at 24 hours.
         frame, meta = getattr(pyreadstat, READERS[suffix])(
-            stream, encoding=request.encoding, disable_datetime_conversion=True
+            stream, encoding=_iconv_name(request.encoding), disable_datetime_conversion=True
         )
     except pyreadstat.ReadstatError as error:
         if "encoding" in str(error) or "character set" in str(error):

@@ -12,7 +12,7 @@ from .request import Request
 
 def _encoding(stream: IO[bytes]) -> str:
     """UnicodeDammit's verdict on the first lines that are not plain ASCII."""
-    while (sample := stream.read(2**18)).isascii():
+    while (sample := stream.read(2**21)).isascii():
         if not sample:
             return "ascii"
     from bs4.dammit import UnicodeDammit
