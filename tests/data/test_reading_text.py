@@ -276,10 +276,11 @@ def long(monkeypatch):
         ("123456789012345678901234;1;2", ["123456789012345678901234", 1, 2]),
         ("1;1.000;2,5", [1, 1000, 2.5]),
         (" 1 ;1 234;−2", [1, 1234, -2]),
+        ("1;2;a\t", [1, 2, "a"]),
         ('1;2;5" wide', [1, 2, '5" wide']),
         ('1;2;"' + "a;\n" * 400 + 'b"', [1, 2, "a;\n" * 400 + "b"]),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_comes_late_in_a_file_counts_too(long, line, cells):
     table = read(f"{long}{line}\n5;6;7\n")

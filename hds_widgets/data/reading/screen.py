@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Bools
 
-_NEWLINE, _QUOTE, _SPACE, _ZERO = b'\n" 0'
+_NEWLINE, _QUOTE, _ZERO = b'\n"0'
 
 
 def _odd_so_far(marks: Bools) -> Bools:
@@ -65,7 +65,7 @@ def screen(
     columns = np.bincount((np.searchsorted(edges, zeros, "right") - 1) % width)
 
     is_odd = (np.diff(breaks) == width).any() or _any_begins(text, breaks[:-1] + 1, prefixes)
-    if _SPACE in lines:
-        space = text == _SPACE
+    for blank in (one for one in b" \t" if one in lines and one != ord(separator)):
+        space = text == blank
         is_odd |= (before[:-1] & space[1:]).any() or (space[:-1] & after[1:]).any()
     return 0 if is_odd else len(breaks) - 1, set(np.flatnonzero(columns).tolist())
