@@ -87,7 +87,7 @@ def _refuse_the_same_predictions(fitted: list[Estimator]) -> None:
     new, old = map(supplied_to, fitted)
     if new is None or old is None:
         return
-    time = new.typical_time()
+    time = new.typical_time
     if np.array_equal(np.sort(new.risks(time)), np.sort(old.risks(time))):
         raise DataError(
             "The estimator's own model=, risks= or survival= gives both cohorts the same predictions. "

@@ -102,7 +102,7 @@ def external_score(
     given = supplied(cohort, model, risks=risks, survival=survival, data=data, time=horizon)
     values = given.forecast.score
     if values is None or (horizon is not None and not given.forecast.refusal):
-        time = given.typical_time() if horizon is None else horizon
+        time = given.typical_time if horizon is None else horizon
         for reason, where in given.out_of_reach(np.array([time])).items():
             if where[0]:
                 raise DataError(f"There is no score at {time:g}: {reason}. Give another horizon=.")

@@ -133,7 +133,7 @@ class RiskEstimator(HorizonEstimator):
         )
         if self.censoring == "conditional" and isinstance(given, SuppliedPredictions):
             # The weights must condition on what is being judged, which the markers need not hold.
-            risks = given.risks(given.typical_time())
+            risks = given.risks(given.typical_time)
             self._horizon = Horizon(with_score(self.judged_, risks, "risk", given.kind), True)
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:

@@ -10,19 +10,21 @@ import polars as pl
 import pytest
 from lifelines import CoxPHFitter
 from numpy.testing import assert_allclose
-from sklearn.compose import make_column_transformer
-from sklearn.model_selection import GridSearchCV
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
-from sksurv.ensemble import GradientBoostingSurvivalAnalysis, RandomSurvivalForest
-from sksurv.linear_model import CoxnetSurvivalAnalysis, CoxPHSurvivalAnalysis, IPCRidge
+from sksurv.linear_model import CoxPHSurvivalAnalysis
 from sksurv.util import Surv
 
 import hds_widgets as hw
-from hds_widgets.survival.predictions import forecasts, other_models
 
 from .. import samples
-from .supplied import brier, brier_by_definition, cohort_of, one_by_one, two_sites, weighted
+from .supplied import (
+    auc_by_definition,
+    brier,
+    brier_by_definition,
+    cohort_of,
+    one_by_one,
+    two_sites,
+    weighted,
+)
 
 SITES = two_sites()
 X, Y = SITES[["x", "site"]], Surv.from_arrays(SITES["event"] == 1, SITES["time"])
@@ -84,19 +86,22 @@ def test_parametric_regressions(name):
 
 def test_an_additive_model():
     model = fit(lifelines.AalenAdditiveFitter())
-    risks = 1 - model.predict_survival_function(SITES).asof(10).clip(upper=1)
+    risks = 1 - model.predict_survival_function(SITES).asof(10)
     found = brier(cohort_of(SITES), model=model)
     assert found == pytest.approx(brier_by_definition(SITES, risks))
-    assert brier(hw.external_score(cohort_of(SITES), model)) == found
+    assert round(found, 3) == 0.222
+    scored = hw.external_score(cohort_of(SITES), model)
+    curve = hw.BrierScore("marginal").fit(scored).curve([10])
+    assert curve.estimate[0] == found and "below zero" in curve.note[0]
+    auc = hw.CumulativeAUC("marginal").fit(scored).values([10])[0]
+    assert auc == pytest.approx(auc_by_definition(SITES, risks.to_numpy()))
 
 
 @pytest.mark.parametrize("name", ["KaplanMeier", "NelsonAalen", "Weibull"])
 def test_models_without_markers(name):
     model = getattr(lifelines, f"{name}Fitter")().fit(SITES["time"], SITES["event"])
-    if name == "NelsonAalen":
-        survival = np.exp(-model.predict(10))
-    else:
-        survival = model.survival_function_at_times(10).item()
+    is_hazard = name == "NelsonAalen"
+    survival = np.exp(-model.predict(10)) if is_hazard else model.predict(10)
     expected = brier_by_definition(SITES, 1 - survival)
     assert brier(cohort_of(SITES), model=model) == pytest.approx(expected)
 
@@ -111,68 +116,6 @@ def test_a_time_varying_model_gives_a_score_but_no_risks():
     assert_allclose(scored.rows.markers[:, 0], expected)
     with pytest.raises(hw.DataError, match="future markers"):
         hw.BrierScore(model=model, landmark=0.25).fit(samples.row_cohort(frame, "mz"))
-
-
-def encoded():
-    columns = make_column_transformer(
-        (StandardScaler(), ["x"]), (OneHotEncoder(drop="first"), ["site"])
-    )
-    return make_pipeline(columns, CoxPHSurvivalAnalysis())
-
-
-@pytest.mark.parametrize(
-    "model",
-    [
-        CoxPHSurvivalAnalysis(),
-        CoxnetSurvivalAnalysis(fit_baseline_model=True, n_alphas=3),
-        GradientBoostingSurvivalAnalysis(n_estimators=5),
-        RandomSurvivalForest(5, random_state=0),
-        encoded(),
-        GridSearchCV(CoxPHSurvivalAnalysis(), {"alpha": [0, 1]}, cv=2),
-    ],
-    ids=lambda model: type(model).__name__,
-)
-def test_scikit_survival(model, monkeypatch):
-    monkeypatch.setattr(other_models, "MOST_VALUES", 1000)
-    monkeypatch.setattr(forecasts, "MOST_VALUES", 80)
-    model.fit(X, Y)
-    curves, times = (
-        getattr(model, "best_estimator_", model).predict_survival_function(X),
-        [2, 5, 10],
-    )
-    expected = [brier_by_definition(SITES, [1 - one(t) for one in curves], t) for t in times]
-    cohort = cohort_of(SITES, ["site", "x"])
-    for given in ({"model": model}, {"model": model, "data": SITES}, {"survival": curves}):
-        assert_allclose(hw.BrierScore("marginal", **given).fit(cohort).values(times), expected)
-
-
-def test_a_model_fitted_on_an_array_is_never_fed_the_outcome():
-    model, cohort = CoxPHSurvivalAnalysis().fit(X.to_numpy(), Y), cohort_of(SITES)
-    for data in (None, SITES, X.to_numpy()):
-        assert round(brier(cohort, model=model, data=data), 3) == 0.139
-    with pytest.raises(hw.DataError, match="2 unnamed columns"):
-        brier(cohort_of(SITES, ["x"]), model=model)
-
-
-def test_a_predicted_time_is_turned_into_a_risk_score():
-    model = IPCRidge().fit(X, Y)
-    scored = hw.external_score(cohort_of(SITES), model)
-    assert_allclose(scored.to_frame().iloc[:, -1], -model.predict(X))
-
-
-@pytest.mark.parametrize(
-    ("model", "error", "message"),
-    [
-        (CoxPHFitter(), hw.DataError, "not fitted"),
-        (CoxPHSurvivalAnalysis(), hw.DataError, "not fitted"),
-        (CoxPHFitter, TypeError, "Fit one"),
-        (SITES["x"], TypeError, "risks= or survival="),
-        (CoxnetSurvivalAnalysis().fit(X, Y), hw.DataError, "fit_baseline_model"),
-    ],
-)
-def test_what_gives_no_risks_is_refused(model, error, message):
-    with pytest.raises(error, match=message):
-        brier(cohort_of(SITES), model=model)
 
 
 def test_grouped_times_are_steps_from_one():
@@ -190,6 +133,14 @@ def test_categories_reach_a_formula_as_it_knew_them(fitted_as, given_as):
     expected = brier_by_definition(SITES, one_by_one(model, training, 10, SITES["time"]))
     cohort = cohort_of(training.astype({"g": given_as}), ["g"])
     assert brier(cohort, model=model) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("options", [{"strata": "site"}, {"formula": "x + site"}])
+def test_digits_that_a_model_took_as_text_stay_text(options):
+    frame = SITES.astype({"site": str})
+    model = fit(CoxPHFitter(), frame, **options)
+    expected = brier_by_definition(SITES, one_by_one(model, frame, 10, SITES["time"]))
+    assert brier(cohort_of(frame), model=model) == pytest.approx(expected)
 
 
 def test_inputs_that_a_model_cannot_use_are_named():

@@ -70,6 +70,8 @@ SORTED, IDS = SITES.sort_values("time"), np.random.default_rng(0).permutation(40
         (SITES, TABLE.to_numpy(), r"\(times, values\)"),
         (SITES, pd.DataFrame(TABLE.to_numpy()), "times of risks= are not known"),
         (SITES, "p", "data="),
+        (SITES, RISKS.sort_values(ignore_index=True).to_dict(), "give a Series"),
+        (SITES, [RISKS.sort_values()], "what its times are"),
         (SITES, TABLE.set_axis([5, 5], axis=1), "repeated"),
     ],
 )

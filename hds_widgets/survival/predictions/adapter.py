@@ -47,7 +47,7 @@ def supplied(
 ) -> SuppliedPredictions:
     """What was given, even if it is only a score. One probability a row is for ``time``."""
     if sum(source is not None for source in (model, risks, survival)) != 1:
-        raise ValueError("Give only one of model=, risks= and survival=.")
+        raise ValueError("Give one, and only one, of model=, risks= and survival=.")
     table = None if data is None else checked_data(cohort, data)
     if model is not None:
         forecast = _model_forecast(cohort, model, table)

@@ -7,7 +7,9 @@ import numpy as np
 from ...data.arrays import Floats, Ints
 
 MOST_VALUES = 10_000_000
-"""The most predictions that are asked of a model, or kept, at once."""
+"""The most predictions that are kept at once."""
+VALUES_A_CALL = 2_000_000
+"""The most that one call of a model should make."""
 
 
 class Forecast:
@@ -26,6 +28,8 @@ class Forecast:
     times: Floats | None = None
     """The times of a table."""
     for_one_time = False
+    is_additive = False
+    """Whether its hazards can be negative. They are judged as they are."""
 
     def hazard(self, time: float) -> Floats:
         raise NotImplementedError

@@ -50,9 +50,9 @@ def given_forecast(
 
 def step_functions(given: Any) -> tuple[Floats, Floats] | None:
     """The times and values (a line each) of scikit-survival's step functions, if these are such."""
-    if not isinstance(given, list | tuple | np.ndarray) or np.ndim(given) != 1 or not len(given):
+    if not isinstance(given, list | tuple | np.ndarray) or getattr(given, "ndim", 1) != 1:
         return None
-    if not all(hasattr(given[0], part) for part in ("x", "y", "a", "b")):
+    if not len(given) or not all(hasattr(given[0], part) for part in ("x", "y", "a", "b")):
         return None
     times = given[0].x
     if not all(one.x is times or np.array_equal(one.x, times) for one in given):
@@ -87,7 +87,7 @@ def _read(cohort: Cohort, given: Any, name: str, data: pd.DataFrame | None) -> T
     values = _floats(given, name)
     if values.ndim == 0:
         values = np.full(len(cohort.table), values)
-    elif np.squeeze(values).ndim > 1:
+    elif (np.squeeze(values) if isinstance(given, np.ndarray) else values).ndim > 1:
         raise DataError(
             f"{name}= is an array of shape {values.shape}, which does not say what its times are. "
             f"Give the pair {name}=(times, values), or {LABEL_TIMES}."
@@ -148,9 +148,13 @@ def _by_time(
     cohort: Cohort, given: Mapping[Any, Any], name: str, data: pd.DataFrame | None
 ) -> Table:
     times = _as_times(pd.Index(list(given)))
-    parts = [_read(cohort, one, name, data) for one in given.values()]
-    if times is None or any(own is not None for own, _, _ in parts):
-        raise DataError(f"A dict as {name}= maps each time to a column, or to one value a row.")
+    are_lines = all(isinstance(one, str) or np.ndim(one) == 1 for one in given.values())
+    parts = [_read(cohort, one, name, data) for one in given.values() if are_lines]
+    if times is None or not parts or any(own is not None for own, _, _ in parts):
+        raise DataError(
+            f"A dict as {name}= maps each time to a column, or to one value a row. For one value "
+            "a subject, give a Series."
+        )
     columns = [np.where(lines < 0, np.nan, values[lines, 0]) for _, values, lines in parts]
     return _in_order(cohort, times, np.column_stack(columns), name)
 

@@ -1,6 +1,6 @@
 """The columns that a model is fed, as it saw them when it was fitted."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,8 +17,16 @@ def available_columns(cohort: Cohort, data: pd.DataFrame | None) -> pd.Index:
     return pd.Index(list(dict.fromkeys(names)), dtype=object)
 
 
-def named_inputs(cohort: Cohort, wanted: list[Hashable], data: pd.DataFrame | None) -> pd.DataFrame:
-    """One line for each of the cohort's rows: from ``data``, else the table, else the markers."""
+def named_inputs(
+    cohort: Cohort,
+    wanted: list[Hashable],
+    data: pd.DataFrame | None,
+    numbers: Collection[Hashable] = (),
+) -> pd.DataFrame:
+    """One line for each of the cohort's rows: from ``data``, else the table, else the markers.
+
+    Text stays text, but for the columns that the model is known to take as ``numbers``.
+    """
     available = available_columns(cohort, data)
     absent = [name for name in wanted if name not in available]
     if absent:
@@ -31,11 +39,11 @@ def named_inputs(cohort: Cohort, wanted: list[Hashable], data: pd.DataFrame | No
         table = data if data is not None and name in data.columns else cohort.table
         if name in table.columns:
             refuse_merged_visits(cohort, table[[name]], f"The model's inputs ({name!r})")
-        columns[name] = _column(cohort, table, name)
+        columns[name] = _column(cohort, table, name, name in numbers)
     return pd.DataFrame(columns, index=pd.RangeIndex(len(cohort.rows)))
 
 
-def _column(cohort: Cohort, table: pd.DataFrame, name: Hashable) -> pd.Series:
+def _column(cohort: Cohort, table: pd.DataFrame, name: Hashable, as_number: bool) -> pd.Series:
     rows, marker = cohort.rows, None
     if name in cohort.marker_names:
         marker = pd.Series(rows.markers[:, cohort.marker_names.index(name)])
@@ -44,9 +52,9 @@ def _column(cohort: Cohort, table: pd.DataFrame, name: Hashable) -> pd.Series:
     given = _filled(cohort, table[name]).iloc[rows.source].reset_index(drop=True)
     if table is cohort.table and marker is not None:
         # The marker differs where text was read as numbers, or visits were interpolated.
-        is_text = given.dtype == object or isinstance(given.dtype, pd.StringDtype)
-        is_number = given.dtype.kind in "iuf"
-        if is_text or (is_number and not np.array_equal(given.astype(float), marker)):
+        if given.dtype.kind in "iuf":
+            return given if np.array_equal(given.astype(float), marker) else marker
+        if as_number and given.dtype.kind != "b":
             return marker
     return given
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...data.arrays import Floats, Ints
+from ...data.arrays import Floats, Ints, chunks
 from ...data.cohort import Cohort
 from ...data.errors import DataError, counted, listing
-from .forecasts import Forecast, OnDemand, Proportional, ScoreOnly, hazard_of, step
+from .forecasts import VALUES_A_CALL, Forecast, OnDemand, Proportional, ScoreOnly, hazard_of, step
 from .inputs import as_levels, available_columns, explaining, named_inputs
 from .matching import mentioned
 from .provenance import provenance
@@ -70,7 +70,9 @@ def _inputs(cohort: Cohort, model: Any, data: pd.DataFrame | None) -> pd.DataFra
             plain = re.fullmatch(r"C\(\s*`?([^,`()]+?)`?\s*(,.*)?\)", factor)
             if "categories" in state:
                 levels[plain[1] if plain else factor] = list(state["categories"])
-    inputs = named_inputs(cohort, list(dict.fromkeys(wanted)), data)
+    worded = [name for name, known in levels.items() if isinstance(known[0], str)]
+    numbers = set(wanted).difference(_strata(model), worded)
+    inputs = named_inputs(cohort, list(dict.fromkeys(wanted)), data, numbers)
     for name, values in inputs.items():
         if values.isna().any():
             raise DataError(
@@ -141,6 +143,7 @@ def _additive(model: Any, inputs: pd.DataFrame) -> Read:
         design = model.regressors.transform_df(inputs)["beta_"][effects.columns].to_numpy(float)
     steps = effects.index.to_numpy(dtype=float)
     forecast = OnDemand(partial(_sums, design, steps, effects.to_numpy(float)), len(design))
+    forecast.is_additive = True
     # The fit stops early when too few are left at risk.
     if steps[-1] < model.durations[model.event_observed].max():
         forecast.end = steps[-1]
@@ -170,11 +173,12 @@ def _parametric(model: Any, inputs: pd.DataFrame) -> Read:
 
 def _cumulative_hazards(model: Any, inputs: pd.DataFrame, times: Floats) -> Floats:
     hazards = np.zeros((len(times), len(inputs)))
-    if (times > 0).any():
+    later = np.flatnonzero(times > 0)
+    for part in chunks(len(later), VALUES_A_CALL // len(inputs)):
         with explaining(inputs):
-            table = model.predict_cumulative_hazard(inputs, times=times[times > 0])
+            table = model.predict_cumulative_hazard(inputs, times=times[later[part]])
             # A stratified model returns its columns grouped by stratum.
-            hazards[times > 0] = table.loc[:, inputs.index]
+            hazards[later[part]] = table.loc[:, inputs.index]
     return hazards
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from ...data.arrays import Floats, chunks
 from ...data.cohort import Cohort
 from ...data.errors import DataError
-from .forecasts import MOST_VALUES, Forecast, OnDemand, Proportional, ScoreOnly, hazard_of
+from .forecasts import VALUES_A_CALL, Forecast, OnDemand, Proportional, ScoreOnly, hazard_of
 from .given import step_functions
 from .inputs import explaining, named_inputs, unnamed_inputs
 from .provenance import provenance
@@ -22,28 +22,32 @@ def other_forecast(cohort: Cohort, model: Any, data: pd.DataFrame | None) -> For
     inputs, final = _inputs(cohort, model, data), model
     while hasattr(final, "steps"):
         final = final.steps[-1][1]
-    score = _score(model, final, inputs) if hasattr(model, "predict") else None
+    can_score = hasattr(model, "predict")
     no_risks = f"{type(final).__name__} gives a score, but no survival function"
     if not hasattr(model, "predict_survival_function"):
-        assert score is not None
-        return ScoreOnly(score, f"{no_risks}.")
+        return ScoreOnly(_score(model, final, inputs), f"{no_risks}.")
     forecast: Forecast
     if "times" in inspect.signature(model.predict_survival_function).parameters:
         forecast = OnDemand(partial(_at_times, model, inputs), len(inputs))
-    else:
-        try:
-            steps = _curves(model, inputs, np.zeros(1, dtype=int))[0]
-        except DataError as error:
-            if score is None:
-                raise
-            return ScoreOnly(score, f"{no_risks} as it was fitted ({error.__cause__}).")
-        forecast = _proportional(model, inputs, score) or OnDemand(
-            partial(_in_chunks, model, inputs, steps), len(inputs)
-        )
-        forecast.end, forecast.kind = float(steps[-1]), provenance(cohort, steps)
-        if np.isin(steps, cohort.rows.stop).all():
-            forecast.fitted_size = cohort.n_subjects
-    forecast.score = score
+        forecast.score = _score(model, final, inputs) if can_score else None
+        return forecast
+    try:
+        steps = _curves(model, inputs, slice(1))[0]
+    except DataError as error:
+        if not can_score:
+            raise
+        reason = f"{no_risks} as it was fitted ({error.__cause__})."
+        return ScoreOnly(_score(model, final, inputs), reason)
+    # A forest makes every subject's whole curve on the way to their score.
+    parts = chunks(len(inputs), VALUES_A_CALL // len(steps))
+    scores = [_score(model, final, inputs.iloc[part]) for part in parts if can_score]
+    score = np.concatenate(scores) if can_score else None
+    forecast = _proportional(model, inputs, score) or OnDemand(
+        partial(_in_chunks, model, inputs, steps), len(inputs)
+    )
+    forecast.score, forecast.end, forecast.kind = score, float(steps[-1]), provenance(cohort, steps)
+    if np.isin(steps, cohort.rows.stop).all():
+        forecast.fitted_size = cohort.n_subjects
     return forecast
 
 
@@ -127,6 +131,6 @@ def _in_chunks(model: Any, inputs: pd.DataFrame, steps: Floats, times: Floats) -
     """Each prediction is a whole curve, so only a few subjects are asked for at once."""
     passed = np.searchsorted(steps, times, "right")
     survival = np.ones((len(times), len(inputs)))
-    for part in chunks(len(inputs), MOST_VALUES // 4 // len(steps)):
+    for part in chunks(len(inputs), VALUES_A_CALL // len(steps)):
         survival[passed > 0, part] = _curves(model, inputs, part)[1][:, passed[passed > 0] - 1].T
     return hazard_of(1 - np.clip(survival, 0, 1))

@@ -107,7 +107,11 @@ class SuppliedPredictions(Predictions):
         line = line_of[cohort.rows.source]
         if (line < 0).any():
             raise DataError("These predictions were matched to other rows. Give the model again.")
-        return SuppliedPredictions(self.forecast, made_for, line, cohort)
+        moved = SuppliedPredictions(self.forecast, made_for, line, cohort)
+        if moved._since == self._since:
+            # A resample's own median would be one more time to ask the model for.
+            moved.typical_time = self.typical_time
+        return moved
 
     def hazards(self, time: float) -> Floats:
         """Each row's cumulative hazard, from the landmark if there is one."""
@@ -115,13 +119,16 @@ class SuppliedPredictions(Predictions):
         if self._since is None or self.for_one_time:
             return hazard
         # Someone who was given no chance of reaching the landmark keeps a risk of 1.
-        return np.maximum(hazard - np.where(np.isinf(self._spent), 0, self._spent), 0)
+        since = hazard - np.where(np.isinf(self._spent), 0, self._spent)
+        return since if self.forecast.is_additive else np.maximum(since, 0)
 
     def risks(self, time: float) -> Floats:
         return -np.expm1(-self.hazards(time))
 
     def ranking(self, time: float) -> Floats:
         """Centred log cumulative hazards: the order of the risks, on the scale of a Cox score."""
+        if self.forecast.is_additive:  # which has no logarithm, and is linear as it is
+            return self.hazards(time) - self.hazards(time).mean()
         with np.errstate(divide="ignore"):
             values = np.log(self.hazards(time))
         finite = values[np.isfinite(values)]
@@ -129,6 +136,7 @@ class SuppliedPredictions(Predictions):
         values = np.clip(values, low - 1, high + 1)
         return values - values.mean()
 
+    @cached_property
     def typical_time(self) -> float:
         """One time to stand for all: the median event time, as far as the predictions reach."""
         events = self._rows.stop[self._rows.event]
@@ -153,6 +161,9 @@ class SuppliedPredictions(Predictions):
         }  # fmt: skip
 
     def remarks(self, times: Floats) -> dict[str, Bools]:
+        if self.forecast.is_additive:
+            below = [self.hazards(time).min() < 0 for time in times]
+            return {"the model predicts risks below zero": np.array(below, dtype=bool)}
         if self.times is None:
             return {}
         used = self.times[np.maximum(np.searchsorted(self.times, times, "right") - 1, 0)]
@@ -176,5 +187,4 @@ class SuppliedPredictions(Predictions):
                 f"The model gives no risk by {time:g} for {counted(int(np.isnan(hazard).sum()), 'row')}. "
                 "Check its fit, and its inputs for gaps."
             )
-        # An additive model can dip below zero.
-        return np.maximum(hazard, 0)
+        return hazard
