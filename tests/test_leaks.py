@@ -16,13 +16,14 @@ from hds_widgets.figures.tables import TABLES, table_bytes
 from . import samples
 
 # The index, the subject column, an unused column, free text, and free text among the statuses.
-SECRETS = re.compile("IDX0|MRN0|NHS0|Surname|Jones", re.IGNORECASE)
+# None can occur by chance in base64.
+SECRETS = re.compile("(IDX|MRN|NHS)-|Mrs? (Surname|Jones)", re.IGNORECASE)
 
 
 def patients(n=120):
     """With a row to leave out, an outlier for the Cox model to name, and a cell of text."""
     frame = samples.table(n=n)
-    numbers = [f"{number:04}" for number in range(n)]
+    numbers = [f"-{number:04}" for number in range(n)]
     frame = frame.assign(
         mrn=[f"MRN{number}" for number in numbers],
         nhs=[f"NHS{number}" for number in numbers],
@@ -30,9 +31,9 @@ def patients(n=120):
         status=np.where(frame.pop("event"), "dead", "alive"),
         lab=frame["z"].astype(object),
     ).set_axis([f"IDX{number}" for number in numbers])
-    frame.loc["IDX0003", "status"] = "moved, says Mr Jones"
-    frame.loc["IDX0005", "z"] = np.nan
-    frame.loc["IDX0007", "lab"] = "refused by Mr Surname"
+    frame.loc["IDX-0003", "status"] = "moved, says Mr Jones"
+    frame.loc["IDX-0005", "z"] = np.nan
+    frame.loc["IDX-0007", "lab"] = "refused by Mr Surname"
     frame.loc[frame["time"].idxmax(), "m"] = 99
     return frame
 
@@ -90,7 +91,7 @@ assert "refused by" in screen.notice.value""",
 def test_an_executed_notebook(tmp_path, monkeypatch):
     monkeypatch.delenv("MPLBACKEND")
     patients().to_pickle(tmp_path / "patients.pickle")
-    (tmp_path / "scan of MRN0001.csv").touch()
+    (tmp_path / "scan of MRN-0001.csv").touch()
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, CELLS)))
     NotebookClient(notebook, timeout=120, resources={"metadata": {"path": tmp_path}}).execute()
     assert secrets_in(notebook) == []

@@ -14,7 +14,7 @@ def hover_names_the_first_event(screen, frame):
     screen.plot(SUBJECTS).scroll_into_view_if_needed()
     screen.page.mouse.move(*screen.point(SUBJECTS, SUBJECTS_LAYER, first["time"], first["z"]))
     canvas = screen.plot(SUBJECTS).locator(".hds-layer canvas")
-    expect(canvas).to_have_attribute("data-name", re.compile(r"MRN\d+: event at"))
+    expect(canvas).to_have_attribute("data-name", re.compile(r"MRN-\d+: event at"))
 
 
 def test_names_show_and_are_not_saved_with_the_widget_state(screen, tmp_path):
@@ -25,7 +25,7 @@ def test_names_show_and_are_not_saved_with_the_widget_state(screen, tmp_path):
     screen.command("@jupyter-widgets/jupyterlab-manager:saveWidgetState")
     screen.command("notebook:run-all-cells")
     page.locator(".hds .widget-upload input").set_input_files(tmp_path / "upload.csv")
-    expect(page.locator(".hds-table")).to_contain_text("MRN0000")
+    expect(page.locator(".hds-table")).to_contain_text("MRN-0000")
     page.get_by_label("Time", exact=True).select_option(label="time")
     page.get_by_label("Event column").select_option(label="status")
     page.get_by_label("Subject (optional)").select_option(label="mrn")
@@ -37,14 +37,14 @@ def test_names_show_and_are_not_saved_with_the_widget_state(screen, tmp_path):
     expect(page.locator(".hds-sentence")).to_contain_text("times the hazard")
     hover_names_the_first_event(screen, frame)
     screen.tab("Data")
-    expect(page.locator(".hds-table")).to_contain_text("MRN0000")
+    expect(page.locator(".hds-table")).to_contain_text("MRN-0000")
 
     page.evaluate("jupyterapp.shell.currentWidget.context.save()")
     assert secrets_in(json.loads((screen.server.folder / name).read_text())) == []
 
     page.reload()
     screen.wait_until_idle()
-    expect(page.locator(".hds-table")).to_contain_text("MRN0000")
+    expect(page.locator(".hds-table")).to_contain_text("MRN-0000")
     expect(statuses).to_have_values(["'dead'"])
     screen.tab("Explore")
     hover_names_the_first_event(screen, frame)
@@ -73,7 +73,7 @@ def test_open_with_neither_copies_nor_writes_the_file(screen):
             }
         }"""
     )
-    expect(page.locator(".hds-table")).to_contain_text("MRN0000")
+    expect(page.locator(".hds-table")).to_contain_text("MRN-0000")
     assert {method for method, url in asked if "patients.csv" in url} == {"GET"}
     assert [path.parent for path in folder.rglob("patients*")] == [folder]
     assert (folder / "patients.csv").read_bytes() == before

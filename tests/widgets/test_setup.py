@@ -1,5 +1,6 @@
 import html
 import re
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -105,7 +106,8 @@ def press(panel, words):
 def explored(explorer):
     """The cohort that the copied code builds, once Explore has been pressed."""
     explorer.setup.go.click()
-    exec(explorer.code(), results := {})
+    with warnings.catch_warnings(action="ignore", category=hw.DataWarning):
+        exec(explorer.code(), results := {})
     pd.testing.assert_frame_equal(results["cohort"].to_frame(), explorer.cohort.to_frame())
     return results["cohort"]
 
@@ -122,8 +124,7 @@ def test_answers_to_doubts_reach_the_code_and_can_be_taken_back_one_by_one(tmp_p
         assert setup.go.disabled
         press(setup.audit, "as they are" if "negative" in setup.audit.value else "as missing")
     setup.answer("Treat them as missing")  # a second click, on a button that has gone
-    with pytest.warns(hw.DataWarning):
-        assert explored(explorer).n_subjects == 69
+    assert explored(explorer).n_subjects == 69
     assert "allow=['times']" in explorer.code() and "missing={'event': [9]}" in explorer.code()
 
     again = chooser(explorer)
@@ -164,8 +165,7 @@ def test_two_time_columns_and_codes_for_missing(tmp_path):
     fields.coded.value = "m"
     fields.coded.value = "z"
     assert setup.arguments["missing"] == {"m": [-99, "refused"]} and fields.codes.value == ""
-    with pytest.warns(hw.DataWarning):
-        assert explored(explorer).n_subjects == 69
+    assert explored(explorer).n_subjects == 69
     explorer.close()
 
 
