@@ -11,17 +11,17 @@ from hds_widgets.inference.permutation import NullTest
 from hds_widgets.inference.sensitivity import Sensitivity
 from hds_widgets.measures.calibration import Calibration
 from hds_widgets.measures.classification import Classification
+from hds_widgets.measures.configurable import Configurable
 from hds_widgets.measures.estimator import Estimator
 from hds_widgets.measures.horizon_estimator import HorizonEstimator, RiskEstimator
 from hds_widgets.measures.roc import ROC
 from hds_widgets.measures.strip_estimator import StripEstimator
 
 PAGE = Path(__file__).with_name("api.md")
-BASES = [Estimator, StripEstimator, HorizonEstimator, RiskEstimator]
+BASES = [Configurable, Estimator, StripEstimator, HorizonEstimator, RiskEstimator]
 RESULTS = [Audit, Calibration, Classification, CoxDiagnostics, NullTest, ROC, Sensitivity]
 FOR_THE_PACKAGE = {
     "derive",
-    "reweighted",
     "bias_probes",
     "refusal",
     "under_null",

@@ -86,11 +86,10 @@ def in_flags(message: object) -> str:
         "subject=False": "--independent", "Cohort.from_visits": "--visit", " See cohort.audit.": "",
     }  # fmt: skip
     names = "|".join((*OPTIONS, *COLUMNS, *LISTS, "time", "closing", "missing", "time_unit"))
-    text = re.sub(r"\btime=\[(.*?), (.*?)\]", r"time=\1 \2", str(message))
     text = re.sub(
         rf"{'|'.join(map(re.escape, phrases))}|\b({names})=",
         lambda found: f"--{found[1].replace('_', '-')} " if found[1] else phrases[found[0]],
-        text,
+        str(message),
     )
     return re.sub(r"(--[\w-]+) (?=[\s,.;]|$)", r"\1", text)
 

@@ -133,7 +133,7 @@ def awkward_report(name, options):
         (
             "two_time_columns.tsv",
             "--event vital_status --event-value Dead --time days_to_death",
-            "--time 'days_to_death' 'the other'",
+            "--time days_to_death days_to_last_follow_up",
             "days_to_last_follow_up",
             "40 subjects",
         ),

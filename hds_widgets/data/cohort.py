@@ -70,7 +70,6 @@ class Cohort:
     rows: Rows
     marker_names: tuple[str, ...]
     subject_labels: pd.Index
-    covariates: pd.DataFrame
     table: pd.DataFrame
     """The columns in use, as the user gave them; ``rows.source`` holds positions in it."""
     roles: Roles
@@ -164,7 +163,7 @@ class Cohort:
         records.auditor.notes += cautions(rows, names)
         audit = records.auditor.audit()
         vars(self).update(
-            rows=rows, marker_names=names, subject_labels=labels, covariates=records.covariates, table=records.table,
+            rows=rows, marker_names=names, subject_labels=labels, table=records.table,
             audit=audit, name=name, time_unit=records.time_unit, provenance="marker", source="",
             roles=records.roles, fitted_from=None, _cache={},
         )  # fmt: skip

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
+Answers = dict[str, dict[str, Any]]
+
 
 class DataError(ValueError):
     """The data cannot be used as given. The message names the cause and the remedy."""
@@ -21,7 +23,7 @@ class Doubt(DataError):
     ``answers`` maps each thing that the user might mean, in words, to the arguments that say so.
     """
 
-    def __init__(self, message: str, answers: dict[str, dict[str, Any]] | None = None) -> None:
+    def __init__(self, message: str, answers: Answers | None = None) -> None:
         super().__init__(message)
         self.answers = answers or {}
 

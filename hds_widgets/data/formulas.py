@@ -150,7 +150,9 @@ class MarkerFormula:
             self._refuse_lost_terms(branch, data)
         if not hasattr(node, "operator"):
             return
-        sign, sides = node.operator.symbol, [[], *(side.to_terms() for side in node.args)][-2:]
+        sign = node.operator.symbol
+        # A sign in front has nothing on its left.
+        sides: list[Any] = [(), *(side.to_terms() for side in node.args)][-2:]
         left, right = ([str(term) for term in side] for side in sides)
         shared = set.intersection(
             *({f.expr for term in side for f in term.factors} for side in sides)

@@ -17,8 +17,6 @@ from .file_notes import value_labels
 from .frames import as_frame
 from .status import is_self_evident
 
-REQUIRED = ("time", "event", "markers")
-
 
 def is_complete(arguments: dict[str, Any]) -> bool:
     """Whether they name all that a cohort needs."""

@@ -53,8 +53,10 @@ class Records:
         for name, values in self.covariates.items():
             self.auditor.leave_out(values.isna().to_numpy(), reason.format(repr(name)))
 
-    def account_for_losses(self, follow_up: FollowUp) -> None:
-        doubt_lost_rows(self.subject, follow_up.stop, follow_up.status, self.roles, self.auditor)
+    def account_for_losses(self, follow_up: FollowUp, columns: pd.Index) -> None:
+        doubt_lost_rows(
+            self.subject, follow_up.stop, follow_up.status, self.roles, self.auditor, columns
+        )
         if self.auditor.kept.all():
             return
         had, kept = follow_up.status == 1, self.event & self.auditor.kept
@@ -146,7 +148,7 @@ def read_records(frame: pd.DataFrame, roles: Roles) -> Records:
         doubt_identifiers(
             frame, used, counting, records.start, records.stop, records.event, auditor.shown
         )
-    records.account_for_losses(follow_up)
+    records.account_for_losses(follow_up, frame.columns)
     negative = int((records.stop[auditor.kept] < 0).sum())
     if negative and roles.start is None:
         auditor.notes.append(f"{counted(negative, 'negative time')} kept")

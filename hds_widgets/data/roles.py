@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from .columns import as_values
-from .errors import DataError, Doubt, listing
+from .errors import Answers, DataError, Doubt, listing
 
 MarkerSpec = str | Sequence[Hashable]
 
@@ -82,13 +82,14 @@ class Roles:
         *,
         allow: tuple[str, str] | None = None,
         codes: tuple[Hashable, list[Any]] | None = None,
+        others: Answers | None = None,
     ) -> Doubt:
         """An error that ends with the ways to settle it.
 
         ``allow`` is the doubt's name, and in words what overruling it does; ``codes`` are a column
-        and those of its values that may mean missing.
+        and those of its values that may mean missing; ``others`` are answers that ``problem`` gives.
         """
-        answers: dict[str, dict[str, Any]] = {}
+        answers: Answers = {}
         if codes is not None:
             name, values = codes
             known = as_values(self.missing.get(name, []))
@@ -100,4 +101,4 @@ class Roles:
             for label, arguments in answers.items()
             for name, value in arguments.items()
         ]
-        return Doubt(" ".join([problem, *remedies]), answers)
+        return Doubt(" ".join([problem, *remedies]), {**(others or {}), **answers})

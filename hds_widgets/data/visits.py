@@ -54,7 +54,7 @@ def read_visits(frame: pd.DataFrame, roles: Roles) -> Records:
         records.start == records.stop, "another visit replaces it before any follow-up"
     )
     records.leave_out_missing_markers("marker {} has not been measured yet")
-    records.account_for_losses(follow_up)
+    records.account_for_losses(follow_up, frame.columns)
     return records
 
 

@@ -75,6 +75,7 @@ def test_centres_families_and_other_views_of_time_are_not_identifiers():
         (lifelines_data.load_waltons(), "T", "E", "group"),
         (hw.datasets.table("rotterdam"), "dtime", "death", "age"),
         (hw.datasets.table("veteran"), "time", "status", "trt"),
+        (hw.datasets.table("veteran")[1::2], "time", "status", "trt"),
     ],
 )
 def test_published_cohorts_raise_no_doubt(table, time, event, marker):
@@ -93,7 +94,8 @@ def test_losing_the_censored_is_refused():
     path = AWKWARD / "two_time_columns.tsv"
     columns = {"event": "vital_status", "event_value": "Dead", "markers": ["x"]}
     message = r"6 of the 6 subjects without the event.*time=\['days_to_death'"
-    refusal(path, message, time="days_to_death", **columns)
+    both, _ = refusal(path, message, time="days_to_death", **columns).answers.values()
+    assert hw.Cohort(path, **columns, **both).n_subjects == 40
     with pytest.warns(hw.DataWarning, match="40 rows read, 34 used"):
         hw.Cohort(path, time="days_to_death", allow="lost_rows", **columns)
 

@@ -159,7 +159,7 @@ def test_two_time_columns_and_codes_for_missing(tmp_path):
     explorer = hw.explore(tmp_path / "a.csv", time="died", event="event", event_value=1)
     setup, fields = explorer.setup, explorer.setup.columns
     setup.markers.value = ["m"]
-    assert "no censoring" in setup.audit.value and setup.more.value
+    assert "without the event" in setup.audit.value and setup.more.value
     fields.other_time.value = "seen"
     fields.codes.value = "-99, refused"
     fields.coded.value = "m"

@@ -7,48 +7,39 @@ import pandas as pd
 
 from ..arrays import Bools, Floats, Ints
 from ..audit import Auditor
-from ..columns import column, examples, text
-from ..errors import listing
+from ..columns import column
+from ..errors import Answers, listing
+from ..reading.footers import find_footers
 from ..roles import Roles
 
-SUMMARY = re.compile(
-    r"((grand |sub-?)?totals?|sum|summe|gesamt|overall|mean|average|avg|median|mittelwert|moyenne"
-    r"|min(imum)?|max(imum)?|s\.?d\.?|std\.?( ?dev\.?)?|stdev|standard deviation|sem?|iqr|count|n)"
-    r"\s*(\(.*\))?:?",
-    re.IGNORECASE,
-)
-_SEARCHED_ROWS = 2000
+_SEARCHED_ROWS, _SEARCHED_COLUMNS = 2000, 20
 
 
 def doubt_summary_rows(frame: pd.DataFrame, roles: Roles, shown: pd.Index) -> None:
-    """Rows that have a time, and a word such as "Total" where the others have an identifier."""
+    """Rows that ``read_table`` would have left out, in a table that was read some other way."""
     if roles.allows("summary_rows"):
         return
-    tail = frame.iloc[-_SEARCHED_ROWS:, :3]
+    tail = frame.iloc[-_SEARCHED_ROWS:, :_SEARCHED_COLUMNS]
+    parts = [values for _, values in tail.items()]
+    if tail.index.dtype.kind == "O":
+        parts.insert(0, tail.index.to_series())
+    cells = pd.DataFrame({at: values.to_numpy() for at, values in enumerate(parts)})
     timed = column(frame, roles.times[0], "time").iloc[-_SEARCHED_ROWS:].notna().to_numpy()
-    for cells in (tail.index.to_series(), *(tail.iloc[:, at] for at in range(tail.shape[1]))):
-        if cells.dtype.kind in "biufMm":
-            continue
-        words = text(cells).set_axis(shown[-_SEARCHED_ROWS:])
-        found = np.array([bool(SUMMARY.fullmatch(word)) for word in words])
-        if not (found & timed).any():
-            continue
-        # Elsewhere "Max" is a name, "SD" stable disease and "Average" a grade.
-        others = words[~found]
-        in_identifiers = others.nunique() > 0.9 * len(others)
-        closing = found[np.argmax(found) :].all() and words[found].is_unique
-        certain = words[found].str.contains("total|sum|gesamt|mean|median", case=False).any()
-        several = found.sum() > 1
-        if (closing and (certain or several)) or (in_identifiers and len(others) > 5 and certain):
-            raise roles.doubt(
-                f"The table seems to have summary rows: {examples(words, found)}. They would count "
-                "as subjects, so remove them.",
-                allow=("summary_rows", "Count them as subjects"),
-            )
+    found = [
+        f"{word or 'the sums'} in row {shown[at - len(tail)]}"
+        for at, word in find_footers(cells, set()).items()
+        if timed[at]
+    ]
+    if found:
+        raise roles.doubt(
+            f"The table seems to have summary rows: {listing(found)}. They would count as "
+            "subjects, so remove them.",
+            allow=("summary_rows", "Count them as subjects"),
+        )
 
 
 def doubt_lost_rows(
-    subject: Ints, stop: Floats, status: Floats, roles: Roles, auditor: Auditor
+    subject: Ints, stop: Floats, status: Floats, roles: Roles, auditor: Auditor, columns: pd.Index
 ) -> None:
     """Nearly all who had the event, or nearly all who had not, are left out, but not the others."""
     if roles.allows("lost_rows") or auditor.kept.all():
@@ -59,25 +50,43 @@ def doubt_lost_rows(
 
     kept, cases = subjects(auditor.kept), subjects(status == 1)
     others = subjects(~np.isnan(status) | ~np.isnan(stop)) & ~cases
-    for lost, rest, who in (
-        (others, cases, "without the event, so there would be next to no censoring"),
-        (cases, others, "with the event"),
-    ):
-        if lost.sum() > 1 and rest.any() and kept[lost].mean() <= 0.1 and kept[rest].mean() >= 0.5:
-            rows = (lost & ~kept)[subject] & (subject >= 0)
-            reasons = "; ".join(auditor.audit().lines(name_rows=False)[1:2])
-            remedy = (
-                "If a blank status means no event, fill it in."
-                if np.isnan(status[rows]).all()
-                else "If their times are in another column, name both, as "
-                f"time=[{roles.times[0]!r}, 'the other']; if their follow-up ended on a closing "
-                "date, give closing=."
-                if np.isnan(stop[rows]).all()
-                else "Fill in what they lack, or choose other markers."
-            )
-            raise roles.doubt(
-                f"Leaving out incomplete rows would lose {(lost & ~kept).sum():,} of the "
-                f"{lost.sum():,} subjects {who} (rows {listing(auditor.shown[rows])}; {reasons}). "
-                f"{remedy}",
-                allow=("lost_rows", "Leave them out all the same"),
-            )
+    for lost, rest, who in ((others, cases, "without"), (cases, others, "with")):
+        if lost.sum() < 2 or not rest.any() or kept[lost].mean() > 0.1 or kept[rest].mean() < 0.5:
+            continue
+        rows = (lost & ~kept)[subject] & (subject >= 0)
+        remedy = "Fill in what they lack, or choose other markers."
+        answers: Answers = {}
+        if np.isnan(status[rows]).all():
+            remedy = "If a blank status means no event, fill it in."
+        elif np.isnan(stop[rows]).all():
+            remedy, answers = _other_times(roles, columns, lost is others)
+        reasons = "; ".join(one.reason for one in auditor.audit().exclusions)
+        raise roles.doubt(
+            f"Leaving out incomplete rows would lose {(lost & ~kept).sum():,} of the {lost.sum():,} "
+            f"subjects {who} the event (rows {listing(auditor.shown[rows])}; {reasons}), which would "
+            f"bias every result. {remedy}",
+            allow=("lost_rows", "Leave them out all the same"),
+            others=answers,
+        )
+
+
+def _other_times(roles: Roles, columns: pd.Index, censored: bool) -> tuple[str, Answers]:
+    """Where the lost subjects' times may be, judging by the columns' names."""
+    holds = "last|follow|contact|censor" if censored else "death|died|event"
+    likely = [
+        name
+        for name in columns
+        if name not in (*roles.times, roles.event)
+        and re.search(holds, str(name), re.IGNORECASE)
+        and re.search("day|month|year|time|date", str(name), re.IGNORECASE)
+    ]
+    lists = [[*roles.times, name] if censored else [name, *roles.times] for name in likely[:2]]
+    example = lists[0] if lists else [*roles.times, "the other"]
+    remedy = (
+        f"If their times are in another column, name both, as time={example!r}; if their "
+        "follow-up ended on a closing date, give closing=."
+    )
+    return remedy, {
+        f"Take their times from {name}": {"time": both}
+        for name, both in zip(likely, lists, strict=False)
+    }

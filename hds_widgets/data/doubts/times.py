@@ -83,7 +83,7 @@ def _codes(values: Floats, counts: Ints) -> Bools:
     for at in np.flatnonzero(is_code):
         near = slice(max(at - 10, 0), at + 11)
         usual = counts[near][~is_code[near]].max(initial=1)
-        beyond = values[at] > longest * (3 if values[at] < 100 and counts[at] <= usual else 1.2)
+        beyond = values[at] > longest * (3 if values[at] < 1000 and counts[at] <= usual else 1.2)
         odd[at] = beyond or counts[at] >= 5 * usual
     return odd
 

@@ -147,7 +147,9 @@ class ToyCohort(LessonWidget):
         ]
         for number, estimator in enumerate(estimators):
             try:
-                cohort = Cohort(frame, time="time", event="event", markers=["marker"])
+                cohort = Cohort(
+                    frame, time="time", event="event", markers=["marker"], allow="times"
+                )
                 curves[number] = estimator.fit(cohort).values(TIMES)
                 ratio = hazard_ratios(cohort)["hazard_ratio"].item()
                 words = escape(
