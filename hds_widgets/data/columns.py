@@ -89,7 +89,9 @@ def without_codes(values: pd.Series, codes: object, labels: Mapping[Any, str]) -
     pairs = [{cell_key(code), cell_key(label)} for code, label in labels.items()]
     keys = keys.union(*(pair for pair in pairs if pair & keys))
     if types.is_numeric_dtype(values):
-        return values.mask(values.isin([key for key in keys if isinstance(key, float)]))
+        numbers = np.array([key for key in keys if isinstance(key, float)])
+        # Stata keeps 99.9 in single precision, where it is 99.9000015.
+        return values.mask(values.isin(np.append(numbers, numbers.astype(np.float32))))
     rows, words = distinct_text(values)
     return values.mask(np.array([cell_key(word) in keys for word in words])[rows])
 

@@ -6,16 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from .arrays import Bools, Floats
+from .arrays import Floats, Ints
 from .audit import Auditor
 from .columns import column
-from .doubts.times import doubt_dates, doubt_times
-from .errors import DataError, counted, listing
-from .roles import Roles
+from .doubts.endings import doubt_late_events, doubt_order, doubt_undated_events
+from .doubts.times import doubt_dates, doubt_starts, doubt_times
+from .errors import DataError, listing
+from .roles import CLOSING, Roles
 from .status import Labels, read_status
-from .time_scale import days_in, read_scale
+from .time_scale import in_unit, read_scale
 
 Spread = Callable[[Floats, Hashable], Floats]
+Part = int | str
+"""A time column's number in ``time``, or "origin", "begin" or "closing"."""
 
 
 @dataclass(frozen=True)
@@ -38,62 +41,42 @@ def read_follow_up(
         status = spread(status, roles.status)
     columns = _time_columns(frame, roles)
     numbers, in_days = read_scale(list(columns.values()), roles)
-    read = {
-        role: values if role == "begin" else spread(values, columns[role].name)
-        for role, values in zip(columns, numbers, strict=True)
-    }
-    if roles.origin is not None:
-        for role, values in zip(columns, numbers, strict=True):
-            if in_days:
-                doubt_dates(columns[role], values, roles)
-        origin = read.pop("origin")
-        dated = {role: ~np.isnan(values) for role, values in read.items()}
-        read = {role: values - origin for role, values in read.items()}
-    else:
-        dated = {role: ~np.isnan(values) for role, values in read.items()}
-
-    stop, source = read[0], np.zeros(len(frame), dtype=int)
-    for number in range(1, len(roles.times)):
-        source[np.isnan(stop)] = number
-        stop = np.where(np.isnan(stop), read[number], stop)
-    ends = [columns[number] for number in range(len(roles.times))]
+    read = {}
+    for part, values in zip(columns, numbers, strict=True):
+        if in_days and roles.origin is not None:
+            doubt_dates(columns[part], values, roles)
+        read[part] = values if part == "begin" else spread(values, columns[part].name)
     if status is None:
-        status = dated[0].astype(float)
-    if roles.closing is not None:
-        # An event whose date is blank did not happen on the closing date.
-        closed = np.isnan(stop) & (status == 0)
-        if not roles.closes_by_column(frame):
-            late = stop > read["closing"]
-            _doubt_late_events(late & (status == 1), roles, auditor)
-            closed, status = closed | late, np.where(late & (status == 1), 0, status)
-        stop, source[closed] = np.where(closed, read["closing"], stop), len(ends)
-        ends.append(columns["closing"])
+        doubt_undated_events(columns[0], np.isnan(read[0]), roles)
+        status = (~np.isnan(read[0])).astype(float)
+    if roles.origin is not None:
+        origin = read.pop("origin")
+        read = {part: values - origin for part, values in read.items()}
 
+    stop, status, source = _ends(read, status, roles.closes_by_column(frame), roles, auditor)
+    ends = [values for part, values in columns.items() if part not in ("origin", "begin")]
     for number, values in enumerate(ends):
         if roles.origin is not None and (early := (stop < 0) & (source == number)).any():
             raise DataError(
                 f"The date in {values.name!r} is before the one in {roles.origin!r} in rows "
                 f"{listing(frame.index[early])}. Correct the dates, or swap the two columns."
             )
-    doubt_times(stop, ends, source, roles, are_cells=roles.origin is None and not in_days)
+    are_cells = roles.origin is None and not in_days
+    doubt_times(stop, status, ends, source, roles, are_cells)
     begin = read.get("begin")
-    if begin is not None and roles.start is not None and roles.origin is None:
-        doubt_times(begin, [columns["begin"]], np.zeros_like(source), roles, are_starts=True)
+    if begin is not None and are_cells:
+        doubt_starts(begin, columns["begin"], roles)
     if not in_days:
         return FollowUp(stop, status, begin, roles.time_unit)
     unit = roles.time_unit or "days"
-    stop, begin = _in_unit(stop, unit), None if begin is None else _in_unit(begin, unit)
-    return FollowUp(stop, status, begin, unit)
+    return FollowUp(
+        in_unit(stop, unit), status, None if begin is None else in_unit(begin, unit), unit
+    )
 
 
-def _in_unit(days: Floats, unit: str) -> Floats:
-    """By way of whole milliseconds, so that equal durations stay tied."""
-    return np.round(days * 86_400_000) / round(days_in(unit) * 86_400_000)
-
-
-def _time_columns(frame: pd.DataFrame, roles: Roles) -> dict[int | str, pd.Series]:
-    """The origin first, if there is one. The columns of ``time`` go by their number."""
-    columns: dict[int | str, pd.Series] = {}
+def _time_columns(frame: pd.DataFrame, roles: Roles) -> dict[Part, pd.Series]:
+    """The origin comes first and the closing date last, where there are any."""
+    columns: dict[Part, pd.Series] = {}
     if roles.origin is not None:
         columns["origin"] = column(frame, roles.origin, "origin")
     columns |= {number: column(frame, name, "time") for number, name in enumerate(roles.times)}
@@ -103,19 +86,27 @@ def _time_columns(frame: pd.DataFrame, roles: Roles) -> dict[int | str, pd.Serie
     if roles.closes_by_column(frame):
         columns["closing"] = column(frame, roles.closing, "closing date")
     elif roles.closing is not None:
-        columns["closing"] = pd.Series(roles.closing, index=frame.index, name="closing=")
+        columns["closing"] = pd.Series(roles.closing, index=frame.index, name=CLOSING)
     return columns
 
 
-def _doubt_late_events(late: Bools, roles: Roles, auditor: Auditor) -> None:
-    if not late.any():
-        return
-    if not roles.allows("late_events"):
-        raise roles.doubt(
-            f"The event in rows {listing(auditor.shown[late])} is after the closing date, when "
-            "those without one were no longer followed. Check closing=.",
-            allow=("late_events", "Censor them at the closing date"),
-        )
-    auditor.notes.append(
-        f"{counted(int(late.sum()), 'row')} with a later event censored at closing"
-    )
+def _ends(
+    read: dict[Part, Floats], status: Floats, closes_by_column: bool, roles: Roles, auditor: Auditor
+) -> tuple[Floats, Floats, Ints]:
+    """Each row's last time, its status then, and the number of the column that gave the time."""
+    times = [read[number] for number in range(len(roles.times))]
+    stop, source = times[0], np.zeros(len(status), dtype=int)
+    for number, values in enumerate(times[1:], 1):
+        source[np.isnan(stop)] = number
+        stop = np.where(np.isnan(stop), values, stop)
+    if len(times) > 1:
+        doubt_order(times, stop, status, roles, auditor)
+    if roles.closing is None:
+        return stop, status, source
+    # An event whose date is blank did not happen on the closing date.
+    closed = np.isnan(stop) & (status == 0)
+    if not closes_by_column:
+        late = stop > read["closing"]
+        doubt_late_events(late & (status == 1), roles, auditor)
+        closed, status = closed | late, np.where(late & (status == 1), 0, status)
+    return np.where(closed, read["closing"], stop), status, np.where(closed, len(times), source)

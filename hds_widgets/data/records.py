@@ -54,11 +54,18 @@ class Records:
             self.auditor.leave_out(values.isna().to_numpy(), reason.format(repr(name)))
 
     def account_for_losses(self, follow_up: FollowUp, columns: pd.Index) -> None:
-        doubt_lost_rows(
-            self.subject, follow_up.stop, follow_up.status, self.roles, self.auditor, columns
-        )
         if self.auditor.kept.all():
             return
+        described = self.covariates.notna().any(axis=1).to_numpy()
+        doubt_lost_rows(
+            self.subject,
+            follow_up.stop,
+            follow_up.status,
+            described,
+            self.roles,
+            self.auditor,
+            columns,
+        )
         had, kept = follow_up.status == 1, self.event & self.auditor.kept
         lost = len(np.setdiff1d(self.subject[had], self.subject[kept]))
         if lost:
@@ -146,7 +153,14 @@ def read_records(frame: pd.DataFrame, roles: Roles) -> Records:
         counting = auditor.kept if (auditor.kept & records.event).any() else records.stands_alone
         used = [*roles.outcome_columns(frame), *records.covariates.columns]
         doubt_identifiers(
-            frame, used, counting, records.start, records.stop, records.event, auditor.shown
+            frame,
+            used,
+            records.covariates,
+            counting,
+            records.start,
+            records.stop,
+            records.event,
+            auditor.shown,
         )
     records.account_for_losses(follow_up, frame.columns)
     negative = int((records.stop[auditor.kept] < 0).sum())

@@ -11,6 +11,8 @@ from .errors import Answers, DataError, Doubt, listing
 
 MarkerSpec = str | Sequence[Hashable]
 
+CLOSING = "closing="
+"""The name of the column that a single closing date makes."""
 DOUBTS = ("times", "status", "lost_rows", "summary_rows", "late_events")
 
 
@@ -92,8 +94,19 @@ class Roles:
         answers: Answers = {}
         if codes is not None:
             name, values = codes
+            if name == CLOSING:
+                return Doubt(
+                    f"closing={self.closing!r} is neither a column of the table nor a time of the "
+                    "same kind as the others. Give a whole date, such as '2021-12-31', for dates."
+                )
+            label = "Treat them as missing"
+            if self.status is None and name == self.times[0]:
+                label = "Count them as having no event"
+                problem += (
+                    " If they had the event on an unknown date, name a status column as event=."
+                )
             known = as_values(self.missing.get(name, []))
-            answers["Treat them as missing"] = {"missing": {**self.missing, name: known + values}}
+            answers[label] = {"missing": {**self.missing, name: known + values}}
         if allow is not None:
             answers[allow[1]] = {"allow": [*as_values(self.allow), allow[0]]}
         remedies = [

@@ -21,7 +21,7 @@ _NOTHING = {"none", "-", "–", "—"}
 _NO_STATUS = NO_NUMBER_WORDS - _NOTHING
 # Under these names or labels, 1 often means that the event did not happen.
 _NO_EVENT = re.compile(
-    r"cnsr|cens(or|ur|$|[^a-z])|zensi|alive|living|surviv(ed|or|ing|es?$)|^surv(ival)?$|free"
+    r"cnsr|(?<!li)cens(?!us)|^cen$|zensi|alive|living|surviv(ed|or|ing|es?$)|^surv(ival)?$|free"
     r"|^(no|not|non|none|without|never|false)([^a-z]|$|event)|ongoing|lebt|lebend|vivant|\bvivo",
     re.IGNORECASE,
 )
@@ -30,8 +30,8 @@ _EVENT = re.compile(
 )
 _UNKNOWN_CODE = re.compile(r"-.*|9*[789]|8+|7+")
 _UNKNOWN_WORDS = re.compile(
-    r"^(u|nk|dk)$|unknown|(not|n.t) (known?|recorded|stated)|missing|refused|unbekannt|inconnu"
-    r"|desconocid",
+    r"^(u|nk|dk|ni|nask|asku|unk\W*|\?+|\.[a-z])$|unknown|missing|refused|no (data|info)|unbekannt"
+    r"|(not|n.t) (known?|recorded|stated|assessed|asked)|inconnu|desconocid",
     re.IGNORECASE,
 )
 
@@ -119,6 +119,15 @@ def read_status(values: pd.Series, labels: Labels, roles: Roles, auditor: Audito
             codes=(values.name, unknown),
             allow=("status", "Count them as censored"),
         )
+    alike = [key for key in censored if _gist(key) in set(map(_gist, events)) - {""}]
+    if alike and not roles.allows("status"):
+        both = [*wanted, *alike]
+        raise roles.doubt(
+            f"Column {values.name!r} has {tally(alike)}, which reads like the event but would count "
+            f"as censored. If it is the event, give event_value={both!r}.",
+            allow=("status", "Count them as censored"),
+            others={"They are the event too": {"event_value": both}},
+        )
     if len(censored) > 1:
         note = f"counted as censored: {tally(censored, 8)}"
         if any(isinstance(key, str) for key in censored):
@@ -126,6 +135,12 @@ def read_status(values: pd.Series, labels: Labels, roles: Roles, auditor: Audito
         else:
             auditor.notes.append(note)
     return np.array([float(key in events) if key in counts else np.nan for key in keys])[rows]
+
+
+def _gist(key: Key) -> str:
+    """The same for "Dead", "died." and "1:DECEASED"; empty for a number."""
+    word = re.sub(r"^\d+\s*[:=]\s*|\.$", "", key) if isinstance(key, str) else ""
+    return "dead" if word in ("died", "death", "deceased") else word
 
 
 def _may_be_unknown(key: Key, label: object, counts: dict[Key, int]) -> bool:

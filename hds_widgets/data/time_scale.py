@@ -23,16 +23,23 @@ _MONTH = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])"
 _DURATION = r"(?:-?\d+ days?,? \+?)?\d+:\d\d:\d\d(?:\.\d+)?|\d+ days?"
 
 
-def days_in(unit: str) -> float:
-    """The length of a unit such as "years" or "days since surgery"."""
+def _length(unit: str) -> float | None:
+    """The days in a unit such as "years" or "days since surgery"."""
     for word in re.findall(r"[a-z]+", unit.lower()):
         word = word.removesuffix("s") or word
         if (name := _SHORT_UNITS.get(word, f"{word}s")) in DAYS_IN:
             return DAYS_IN[name]
-    raise DataError(
-        f"Dates and durations are converted to time_unit=, and {unit!r} names no unit. "
-        f"Use one of {listing(DAYS_IN)}."
-    )
+    return None
+
+
+def in_unit(days: Floats, unit: str) -> Floats:
+    """By way of whole milliseconds, so that equal durations stay tied."""
+    if (length := _length(unit)) is None:
+        raise DataError(
+            f"Dates and durations are converted to time_unit=, and {unit!r} names no unit. "
+            f"Use one of {listing(DAYS_IN)}."
+        )
+    return np.round(days * 86_400_000) / round(length * 86_400_000)
 
 
 def read_scale(columns: list[pd.Series], roles: Roles) -> tuple[list[Floats], bool]:
@@ -135,6 +142,14 @@ def _calendar(columns: list[pd.Series], roles: Roles) -> tuple[list[Floats], boo
         raise DataError(
             f"Columns {names} seem to hold years, not whole dates. To take their difference as it "
             "is, give time_unit='years'."
+        )
+    if (
+        low < 10_000
+        and np.nanmax(read[1] - read[0], initial=0) * (_length(roles.time_unit) or 0) > 150 * 365
+    ):
+        raise DataError(
+            f"Columns {names} hold plain numbers whose differences are too long for "
+            f"{roles.time_unit!r}. If they number days, give time_unit='days', or make them dates."
         )
     # Excel, SAS, Stata and R all number the days of recent decades in the tens of thousands.
     return read, bool(low >= 10_000)

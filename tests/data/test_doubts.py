@@ -55,8 +55,19 @@ def test_one_repeated_patient_is_found():
     refusal(changed("id", 1), r"rows 0, 5 share one", **DEATH)
 
 
+def test_an_index_without_a_name_can_identify_subjects():
+    visits = hw.datasets.table("pbcseq").set_index("id").rename_axis(None)
+    refusal(visits, "The index seems", **{**DEATH, "time": "futime"})
+
+
+@pytest.mark.parametrize("name", ["cases.submitter_id", "donor_id", "RID", "hospital_number"])
+def test_registries_names_for_a_subject(name):
+    refusal(changed("id", 1).rename(columns={"id": name}), "seems to identify", **DEATH)
+
+
 def test_centres_families_and_other_views_of_time_are_not_identifiers():
     wider = PBC.assign(
+        PT=PBC["protime"], case_id=PBC.index // 4, STUDYID=PBC.index % 24,
         centre_id=PBC.index % 9, family=PBC.index // 3, weeks=PBC["time"] // 7, again=PBC["time"],
         mrn=np.where(PBC.index < 9, "NA", PBC["id"].astype(str)), case=PBC.index % 2,
     )  # fmt: skip
@@ -124,6 +135,8 @@ def test_losing_one_kind_of_subject_is_refused(column, lost, message):
         (9999, 16),
         (999, 16),
         (9999, 1),
+        (7777, 16),
+        (9997, 3),
         (43831, 2),
         (123456.7, 1),
     ],
@@ -136,11 +149,44 @@ def test_impossible_and_sentinel_times_are_refused_until_they_are_meant(value, r
         assert value not in hw.Cohort(frame, **DEATH, **as_missing).rows.stop
 
 
+def test_zeros_in_place_of_blanks_are_refused():
+    frame, columns = (
+        PBC.assign(died=PBC["time"] * (PBC["status"] == 2)),
+        {**DEATH, "time": ["died", "time"]},
+    )
+    answer = refusal(frame, "no follow-up to the censored", **columns).answers[
+        "Treat them as missing"
+    ]
+    assert hw.Cohort(frame, **columns, **answer).rows.stop.sum() == PBC["time"].sum()
+
+
+def test_a_code_for_a_visits_day_is_refused():
+    visits = hw.datasets.table("pbcseq").replace({"day": {192: -999}})
+    with pytest.raises(hw.DataError, match="'day' look like a code"):
+        hw.Cohort.from_visits(visits, subject="id", visit="day", **{**DEATH, "time": "futime"})
+
+
+def test_losing_all_whose_outcome_is_blank_is_refused():
+    dead = PBC["status"] == 2
+    frame = PBC.assign(time=PBC["time"].where(dead), status=PBC["status"].where(dead))
+    refusal(frame, "187 of the 187", **DEATH)
+
+
+@pytest.mark.parametrize("other", ["Died", "dead.", "1:DECEASED"])
+def test_another_word_for_the_event_is_not_censoring(other):
+    frame = data_a().assign(event=["Dead", "Alive", other, "Dead", "Alive", "Dead"])
+    columns = {"time": "time", "event": "event", "markers": ["m"]}
+    both, _ = refusal(frame, "reads like the event", **columns, event_value="Dead").answers.values()
+    assert hw.Cohort(frame, **columns, **both).n_events == 4
+
+
 def test_a_time_scale_without_a_zero_is_not_doubted():
     assert hw.Cohort(PBC.assign(time=np.log(PBC["time"] / 1800)), **DEATH).n_subjects == 312
 
 
-@pytest.mark.parametrize("code", [9, 99, -1, -9, 8, 88, "not known", "9 - Unknown"])
+@pytest.mark.parametrize(
+    "code", [9, 99, -1, -9, 8, 88, "not known", "9 - Unknown", "Unk.", "NASK", ".a"]
+)
 def test_an_unknown_status_is_not_censoring(code):
     frame = data_a().assign(event=[1, 0, 1, 1, code, 1])
     columns = {"time": "time", "event": "event", "event_value": 1, "markers": ["m"]}

@@ -64,6 +64,20 @@ def test_an_event_without_a_date_is_not_put_on_the_closing_date():
         assert hw.Cohort(frame, **DEATHS, event="dead", closing="2021-12-31").n_events == 3
 
 
+def test_an_unknown_date_is_not_taken_for_no_event():
+    frame = REGISTRY.assign(death_date=REGISTRY["death_date"].replace("2019-11-02", "unknown"))
+    refusal(frame, "'unknown' in row 2.*event=.*having no event", **DEATHS, closing="2021-12-31")
+
+
+def test_two_time_columns_are_checked_against_the_status():
+    frame = data_a().assign(died=[1, None, 3, 4, None, 6], seen=[1, 2, 1, 1, 5, 1])
+    columns = {"event": "event", "markers": ["m"]}
+    doubt = refusal(frame, "rows 2, 3, 5 an earlier", time=["seen", "died"], **columns)
+    assert stops(frame, **columns, **doubt.answers["Take died first"]) == [1, 2, 3, 4, 5, 6]
+    with pytest.warns(hw.DataWarning, match="in 1 row with an event, 'died' is missing"):
+        hw.Cohort(frame.assign(died=[1, None, 3, 4, None, None]), time=["died", "seen"], **columns)
+
+
 def test_an_event_after_closing_is_doubted_and_can_be_censored():
     (answer,) = refusal(
         REGISTRY, "rows 4 is after", **DEATHS, closing="2020-12-31"
@@ -79,7 +93,8 @@ def test_an_event_after_closing_is_doubted_and_can_be_censored():
         ({"event": "death_date"}, "both time and status"),
         ({"closing": "last_sen"}, "no column 'last_sen' for the closing date"),
         ({"closing": "03/04/2022"}, "day-first or month-first"),
-        ({"closing": 2021}, "whole dates"),
+        ({"closing": 2021}, "closing=2021 is neither"),
+        ({"closing": "seen2"}, "neither a column"),
     ],
 )
 def test_a_faulty_closing_date_is_named(more, message):
@@ -140,7 +155,7 @@ def test_labels_that_are_not_understood_are_asked_about(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["event_free", "Disease-free", "survivor", "no_relapse", "survival"]
+    "name", ["event_free", "Disease-free", "survivor", "no_relapse", "censflag", "survival"]
 )
 def test_a_name_that_reverses_the_status_is_asked_about(name):
     frame = data_a().rename(columns={"event": name})
@@ -161,6 +176,9 @@ def test_codes_in_markers_can_be_declared_missing():
     with pytest.warns(hw.DataWarning, match="marker 'm' is missing: 4"):
         cohort(frame, missing={"m": "-99"})
     assert frame["m"][4] == -99
+    single = frame.assign(m=np.float32([5, 2, 6, 1, 99.9, 3]))
+    with pytest.warns(hw.DataWarning, match="marker 'm' is missing: 4"):
+        cohort(single, missing={"m": 99.9})
 
 
 @pytest.mark.parametrize("kind", [int, float, str])
@@ -180,6 +198,7 @@ def test_compact_dates_with_a_code(kind):
         ([1.8e12, 1.9e12], [1.85e12, 1.95e12], "or seconds"),
         (["2019-01", "2019-03"], ["2020-02", "2021-11"], "whole dates"),
         (["1900-01-01", "2019-03-01", "2019-04-01"], ["2020-02-01"] * 3, "'1900-01-01' in row 0"),
+        (["1900-01-01", "1899-12-30", "2019-03-01", "2019-04-01"], ["2020-02-01"] * 4, "of 'in'"),
         (["2019-01-01"] * 3, ["2020-02-01", "2020-03-01", "9999-12-31"], "'9999-12-31' in row 2"),
         (["01/15/25", "01/20/26"], ["06/20/09", "01/14/12"], "century"),
     ],
@@ -192,13 +211,14 @@ def test_a_date_for_never_can_be_a_blank_to_close():
     exits = np.array(["2020-04-10", "2020-03-01", "9999-12-31"], dtype="datetime64[s]")
     frame, columns = dated(pd.to_datetime(["2020-01-01"] * 3), exits), {**DATED, "event": None}
     doubt = refusal(frame, "unknown date", **columns, closing="2021-01-01")
-    answer = doubt.answers["Treat them as missing"]
+    answer = doubt.answers["Count them as having no event"]
     assert stops(frame, **columns, closing="2021-01-01", **answer) == [100, 60, 366]
 
 
 def test_plain_numbers_are_subtracted_and_called_days_only_if_they_are():
     years = hw.Cohort(dated([2010, 2011], [2015, 2019]), **DATED, time_unit="years")
     assert (years.rows.stop.tolist(), years.time_unit) == ([5, 8], "years")
+    refusal(dated([7000, 8000], [8400, 9000]), "too long for 'years'", **DATED, time_unit="years")
     assert hw.Cohort(dated([50, 60], [55, 68]), **DATED).time_unit == ""
     assert hw.Cohort(dated([43831, 43900], [43931, 44100]), **DATED).time_unit == "days"
 

@@ -12,12 +12,16 @@ from ..errors import Doubt, listing
 
 # The names of centres, families and treatments are left to the evidence of their values.
 _SUBJECT = (
-    r"patient(en)?|pat|pt|paciente|u?subj(ect)?|participant|person|individual|case|record|animal"
-    r"|mouse|customer|member"
+    r"patient(en)?|paciente|u?subj(ect)?|participant|person|individual|donor|bene|animal|mouse"
 )
+_NUMBER = r"id|identifier|key|no|nr|num|number|code|barcode|uuid"
 _IDENTIFIES = re.compile(
-    rf"(bcr|unique)?(({_SUBJECT})(submitter)?(id|identifier|no|nr|num|number|code|barcode|uuid)?"
-    rf"|(rand|study|[pse])?id|id({_SUBJECT}|no|nr|num|code)|identifier|mrn|nhs(no|number)|seqn|barcode)"
+    rf"(bcr|unique)?({_SUBJECT})({_NUMBER})?|(pa?t|customer)({_NUMBER})|(p|rand)?id|id({_SUBJECT})"
+    r"|identifier|mrn|(nhs|hospital)(no|number)|seqn|pubcsnum"
+)
+# These name subjects in some tables, and matched sets, sites or trials in others.
+_MAY_IDENTIFY = re.compile(
+    rf"(cases?|record|member|study|(cases?)?submitter)({_NUMBER})|case|record|barcode|[ers]id"
 )
 _MOST_COLUMNS = 50
 _SAMPLE = 2000
@@ -26,6 +30,7 @@ _SAMPLE = 2000
 def doubt_identifiers(
     frame: pd.DataFrame,
     used: list[Hashable],
+    markers: pd.DataFrame,
     rows: Bools,
     start: Floats,
     stop: Floats,
@@ -35,7 +40,7 @@ def doubt_identifiers(
     """``rows`` are those that would count as subjects; ``used`` are the columns that have a part."""
     at = np.flatnonzero(rows)
     start, stop, event = start[at], stop[at], event[at]
-    for name, named, values in _candidates(frame, used):
+    for name, named, values in _candidates(frame, used, markers):
         codes = _repeating(values if rows.all() else values.iloc[at])
         if codes is None or not (
             named or _share_outcomes(codes, values, at, stop, event) or _chain(codes, start, stop)
@@ -43,14 +48,17 @@ def doubt_identifiers(
             continue
         sizes = np.bincount(codes[codes >= 0])
         first = codes[np.argmax((codes >= 0) & (sizes[codes] > 1))]
+        called = "The index" if name is None else repr(name)
+        name = "index" if name is None else name
         indexed = "" if name in frame.columns else "reset_index(), and "
         joins = "" if np.isfinite(start).any() else (
             " Rows that repeat or complete each other are then joined; for (start, stop] rows add "
-            "start=, and for one row a visit use Cohort.from_visits."
+            "start=, and for one row a visit use Cohort.from_visits. Of several endpoints, keep "
+            "the rows of one."
         )  # fmt: skip
         answers = {} if indexed else {f"{name} is the subject": {"subject": name}}
         raise Doubt(
-            f"{name!r} seems to identify subjects, and repeats: {sizes.sum():,} rows hold "
+            f"{called} seems to identify subjects, and repeats: {sizes.sum():,} rows hold "
             f"{np.count_nonzero(sizes):,} different values (rows {listing(shown[at[codes == first]], 4)} "
             f"share one). Each row would count as a subject. If it does identify them, {indexed}give "
             f"subject={name!r}.{joins} If the rows are independent, give subject=False.",
@@ -59,35 +67,51 @@ def doubt_identifiers(
 
 
 def _candidates(
-    frame: pd.DataFrame, used: list[Hashable]
+    frame: pd.DataFrame, used: list[Hashable], markers: pd.DataFrame
 ) -> Iterator[tuple[Hashable, bool, pd.Series]]:
-    """Columns and named index levels of whole numbers or text, those named like identifiers first."""
-    names = [*frame.index.names, *frame.columns]
-    named = [bool(_IDENTIFIES.fullmatch(re.sub(r"[\W_]", "", str(n).lower()))) for n in names]
-    levels = frame.index.nlevels
-    for at in sorted(range(len(names)), key=lambda at: not named[at])[:_MOST_COLUMNS]:
-        if names[at] is None or names[at] in used:
+    """Columns and index levels of many whole numbers or texts, and whether their names suffice."""
+    names, levels = [*frame.index.names, *frame.columns], frame.index.nlevels
+    words = [re.sub(r"[\W_]", "", str(name).lower()) for name in names]
+    sure, maybe = (
+        [bool(one.fullmatch(word)) for word in words] for one in (_IDENTIFIES, _MAY_IDENTIFY)
+    )
+    is_settled = False  # whether a column that surely identifies subjects has been passed
+    for at in sorted(range(len(names)), key=lambda at: (not sure[at], not maybe[at]))[
+        :_MOST_COLUMNS
+    ]:
+        if names[at] in used or (
+            names[at] is None and not _index_may_identify(markers, frame.index)
+        ):
             continue
         values = (
             frame.index.get_level_values(at).to_series()
             if at < levels
             else frame.iloc[:, at - levels]
         )
-        if values.dtype.kind in "bMm":
-            continue
-        sample = values.iloc[:: 1 + len(values) // _SAMPLE].dropna()
-        if (
-            values.dtype.kind == "f"
-            and not named[at]
-            and (sample.to_numpy(float).round() != sample).any()
-        ):
-            continue
-        if values.dtype.kind not in "iuf":
-            sample = sample.astype(str)
-            if not named[at] and sample.head(20).str.match(r"\d+[-/.]\w+[-/.]\d+").any():
-                continue  # those who enter or leave on one date often share an outcome
-        if sample.nunique() >= min(np.sqrt(len(values)) / 2, len(sample) / 4):
-            yield names[at], named[at], values
+        if _could_identify(values):
+            yield names[at], sure[at] or (maybe[at] and not is_settled), values
+            is_settled |= sure[at]
+
+
+def _index_may_identify(markers: pd.DataFrame, index: pd.Index) -> bool:
+    """Unnamed numbers that repeat with the same markers are a resample, which is meant."""
+    if index.is_unique:
+        return False
+    return index.dtype.kind == "O" or bool(
+        (markers.set_axis(index).duplicated() < index.duplicated()).any()
+    )
+
+
+def _could_identify(values: pd.Series) -> bool:
+    kind, sample = values.dtype.kind, values.iloc[:: 1 + len(values) // _SAMPLE].dropna()
+    if kind in "bMm" or (kind == "f" and (sample.to_numpy(float).round() != sample).any()):
+        return False
+    if kind not in "iuf":
+        sample = sample.astype(str)
+        # Those who enter or leave on one date often share an outcome.
+        if sample.head(20).str.match(r"\d\d?[-/.]\w+[-/.]\d+$|\d{4}-\d\d-\d\d\b").all():
+            return False
+    return bool(sample.nunique() >= min(np.sqrt(len(values)) / 2, len(sample) / 4))
 
 
 def _repeating(values: pd.Series) -> Ints | None:

@@ -39,17 +39,29 @@ def doubt_summary_rows(frame: pd.DataFrame, roles: Roles, shown: pd.Index) -> No
 
 
 def doubt_lost_rows(
-    subject: Ints, stop: Floats, status: Floats, roles: Roles, auditor: Auditor, columns: pd.Index
+    subject: Ints,
+    stop: Floats,
+    status: Floats,
+    described: Bools,
+    roles: Roles,
+    auditor: Auditor,
+    columns: pd.Index,
 ) -> None:
-    """Nearly all who had the event, or nearly all who had not, are left out, but not the others."""
-    if roles.allows("lost_rows") or auditor.kept.all():
+    """Nearly all who had the event, or nearly all who had not, are left out, but not the others.
+
+    ``described`` are the rows that have a marker, and so are not just empty.
+    """
+    if roles.allows("lost_rows"):
         return
 
     def subjects(rows: Bools) -> Bools:
         return np.bincount(subject[rows & (subject >= 0)], minlength=subject.max() + 1) > 0
 
     kept, cases = subjects(auditor.kept), subjects(status == 1)
-    others = subjects(~np.isnan(status) | ~np.isnan(stop)) & ~cases
+    # Those with no outcome at all may be the censored, if nobody else is.
+    others = (
+        subjects(~np.isnan(status) | ~np.isnan(stop) | (described & ~(status == 0).any())) & ~cases
+    )
     for lost, rest, who in ((others, cases, "without"), (cases, others, "with")):
         if lost.sum() < 2 or not rest.any() or kept[lost].mean() > 0.1 or kept[rest].mean() < 0.5:
             continue

@@ -11,32 +11,30 @@ from ..roles import Roles
 _CODES = np.array(
     [
         float(code)
-        for size in range(2, 11)
-        for code in ("9" * size, "9" * size + ".9", "9" * size + ".99", "9" * size + "8", "8" * (size + 1))
+        for nines in ("9" * size for size in range(2, 11))
+        for code in (nines, f"{nines}.9", f"{nines}.99", f"{nines}7", f"{nines}8")
     ]
-)  # fmt: skip
-_KEEP = ("times", "Use them as they are")
+    + [float(digit * size) for digit in "78" for size in range(3, 9)]
+)
 
 
 def doubt_times(
     times: Floats,
+    status: Floats,
     columns: list[pd.Series],
     source: Ints,
     roles: Roles,
-    are_cells: bool = True,
-    are_starts: bool = False,
+    are_cells: bool,
 ) -> None:
     """``source`` numbers the column that each time came from; cells can be codes, durations not."""
     if roles.allows("times") or np.isnan(times).all():
         return
     values, counts = np.unique(times[~np.isnan(times)], return_counts=True)
-    negative = _few_negative(values, counts)
-    if are_starts:  # a start of -1 is a usual way to keep an event at time zero
-        negative &= np.isin(-values, _CODES)
     for odd, reason in (
-        (negative, "are negative, unlike the other times"),
+        (_few_negative(values, counts), "are negative, unlike the other times"),
         (_codes(values, counts) & are_cells, "look like a code for an unknown time"),
         (_far_out(values, counts), "are over five times as long as any other follow-up"),
+        ((values == 0) & _zero_for_blank(times, status), "give no follow-up to the censored"),
     ):
         if odd.any():
             rows = np.isin(times, values[odd])
@@ -44,17 +42,28 @@ def doubt_times(
             raise _doubt(columns[first], rows & (source == first), reason, roles)
 
 
+def doubt_starts(times: Floats, cells: pd.Series, roles: Roles) -> None:
+    """A start or a visit shortly before zero is usual, but not one at -99 alone."""
+    negative = np.unique(times[times < 0])
+    coded = negative[np.isin(-negative, _CODES)]
+    if len(coded) and len(negative) <= 10 and not roles.allows("times"):
+        raise _doubt(cells, np.isin(times, coded), "look like a code for an unknown time", roles)
+
+
 def doubt_dates(cells: pd.Series, days: Floats, roles: Roles) -> None:
-    """A first or last date, such as 1900-01-01, that is decades away from all the others."""
+    """A few first or last dates, such as 1900-01-01, that are decades away from all the others."""
     values = np.unique(days[~np.isnan(days)])
     if roles.allows("times") or len(values) < 2:
         return
+    split = int(np.argmax(np.diff(values))) + 1
+    # Of two sides with as few dates, the one further from our own time is the odd one.
+    odd, rest = sorted(
+        (values[:split], values[split:]), key=lambda side: (len(side), -abs(side[0] - 18_000))
+    )
     # A few dates say little about their spread, so only a lifetime's distance counts there.
     least = 365 * (20 if len(values) > 10 else 100)
-    for date, rest in ((values[-1], values[:-1]), (values[0], values[1:])):
-        further = abs(date - 18_000) >= np.abs(rest - 18_000).min() or len(rest) > 1
-        if further and np.abs(rest - date).min() > max(np.ptp(rest), least):
-            raise _doubt(cells, days == date, "look like a code for an unknown date", roles)
+    if len(odd) <= 3 and values[split] - values[split - 1] > max(np.ptp(rest), least):
+        raise _doubt(cells, np.isin(days, odd), "look like a code for an unknown date", roles)
 
 
 def _doubt(cells: pd.Series, rows: Bools, reason: str, roles: Roles) -> Exception:
@@ -63,7 +72,7 @@ def _doubt(cells: pd.Series, rows: Bools, reason: str, roles: Roles) -> Exceptio
         f"In {counted(int(rows.sum()), 'row')}, the values of {cells.name!r} {reason}: "
         f"{examples(cells, rows)}. Correct them if you can.",
         codes=(cells.name, codes) if 0 < len(codes) < 9 else None,
-        allow=_KEEP,
+        allow=("times", "Use them as they are"),
     )
 
 
@@ -72,6 +81,12 @@ def _few_negative(values: Floats, counts: Ints) -> Bools:
     negative = values < 0
     share = counts[negative].sum() / counts.sum()
     return negative & (share < 0.2 or (negative.sum() <= 2 < (~negative).sum() / 2))
+
+
+def _zero_for_blank(times: Floats, status: Floats) -> bool:
+    zero = times == 0
+    censored, events = zero[status == 0], zero[status == 1]
+    return bool(censored.sum() >= max(3, 0.9 * len(censored)) and events.sum() < len(events) / 2)
 
 
 def _codes(values: Floats, counts: Ints) -> Bools:
@@ -83,7 +98,7 @@ def _codes(values: Floats, counts: Ints) -> Bools:
     for at in np.flatnonzero(is_code):
         near = slice(max(at - 10, 0), at + 11)
         usual = counts[near][~is_code[near]].max(initial=1)
-        beyond = values[at] > longest * (3 if values[at] < 1000 and counts[at] <= usual else 1.2)
+        beyond = values[at] > longest * (3 if values[at] < 1000 and counts[at] < 3 else 1.2)
         odd[at] = beyond or counts[at] >= 5 * usual
     return odd
 
