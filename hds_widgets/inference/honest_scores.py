@@ -89,7 +89,7 @@ def external_score(
     ----------
     model, data, risks, survival
         As for ``BrierScore``. The model may also be anything whose ``predict`` gives one number a
-        row, higher for higher risk.
+        row, higher for higher risk, or a classifier of 0 and 1.
     horizon
         The marker is then the model's ranking by this time. By default it is the model's own
         score, or if it has none, its ranking by the median event time.

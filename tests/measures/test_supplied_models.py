@@ -255,7 +255,27 @@ def test_a_model_is_external_only_if_it_shows_that_it_is(library):
     assert label(everyone[:50]) == label(everyone[:51]) == "apparent"
     assert label(everyone[1:50]) == label(everyone[49:]) == "supplied"
     assert label(everyone[:50].assign(time=lambda f: 12 * f["time"])) == "supplied"
-    assert label(everyone[50:]) == "external"
+    assert label(everyone[25:].assign(time=lambda f: 12 * f["time"])) == "supplied"
+    assert label(everyone[:50].round(2).assign(time=lambda f: f["time"] + 0.01)) == "supplied"
+    assert label(everyone[50:]) == ("supplied" if library == "scikit-survival" else "external")
+
+
+def test_tied_markers_in_another_unit_of_time_are_not_external():
+    table = samples.table(n=120).round({"m": 0, "z": 0})
+    model = fit(CoxPHFitter(), table)
+    for time in (table["time"] / 365.25, table["time"].round(1) + 0.1):
+        cohort = samples.cohort(table.assign(time=time)[:90], "mz")
+        assert hw.external_score(cohort, model).provenance == "supplied"
+
+
+@pytest.mark.parametrize("fitter", [CoxPHFitter, lifelines.WeibullAFTFitter])
+def test_a_model_in_days_gives_a_cohort_in_years_a_score_but_no_risks(fitter):
+    model, cohort = fit(fitter(), SITES.assign(time=SITES["time"] * 365.25)), cohort_of(SITES)
+    scored = hw.external_score(cohort, model)
+    assert hw.CumulativeAUC().fit(scored).values([10])[0] > 0.7
+    for judged, given in [(cohort, {"model": model}), (scored, {})]:
+        with pytest.raises(hw.DataError, match="units of time"):
+            brier(judged, **given)
 
 
 def test_data_may_be_polars():

@@ -4,11 +4,16 @@ import pytest
 from lifelines import CoxPHFitter
 from numpy.testing import assert_allclose
 from sklearn.compose import make_column_transformer
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sksurv.ensemble import GradientBoostingSurvivalAnalysis, RandomSurvivalForest
 from sksurv.linear_model import CoxnetSurvivalAnalysis, CoxPHSurvivalAnalysis, IPCRidge
+from sksurv.meta import Stacking
+from sksurv.metrics import as_concordance_index_ipcw_scorer
+from sksurv.svm import NaiveSurvivalSVM
 from sksurv.util import Surv
 
 import hds_widgets as hw
@@ -66,10 +71,62 @@ def test_a_model_fitted_on_an_array_is_never_fed_the_outcome():
         brier(cohort_of(SITES, ["x"]), model=model)
 
 
-def test_a_predicted_time_is_turned_into_a_risk_score():
-    model = IPCRidge().fit(X, Y)
-    scored = hw.external_score(cohort_of(SITES), model)
-    assert_allclose(scored.to_frame().iloc[:, -1], -model.predict(X))
+def test_a_model_fitted_on_an_array_gets_only_markers_that_are_as_written():
+    frame = SITES.assign(u=SITES["x"] + 9, g=SITES["site"].map({0: "b", 1: "a"}))
+    array = frame[["u", "site"]].to_numpy()
+    model = CoxPHSurvivalAnalysis().fit(array, Y)
+    for options in (
+        {"markers": "u:site + u"},
+        {"markers": ["u", "site"], "log": ["u"]},
+        {"markers": ["u", "g"]},
+    ):
+        cohort = hw.Cohort(frame, time="time", event="event", **options)
+        with pytest.raises(hw.DataError, match="own array for these rows as data="):
+            brier(cohort, model=model)
+        assert round(brier(cohort, model=model, data=array), 3) == 0.139
+    for formula in ("u + site", "I(x + 9) + site"):
+        cohort = hw.Cohort(frame, time="time", event="event", markers=formula)
+        assert round(brier(cohort, model=model), 3) == 0.139
+
+
+def score_of(model):
+    return hw.external_score(cohort_of(SITES, ["site", "x"]), model).to_frame().iloc[:, -1]
+
+
+def searched(model):
+    return make_pipeline(StandardScaler(), GridSearchCV(model, {"alpha": [1]}, cv=2))
+
+
+@pytest.mark.parametrize(
+    ("model", "sign"),
+    [
+        (IPCRidge(), -1),
+        (searched(IPCRidge()), -1),
+        (as_concordance_index_ipcw_scorer(IPCRidge()), -1),
+        (Stacking(IPCRidge(), [("cox", CoxPHSurvivalAnalysis())], probabilities=False), -1),
+        (Stacking(CoxPHSurvivalAnalysis(), [("ridge", IPCRidge())], probabilities=False), 1),
+        (NaiveSurvivalSVM(random_state=0), 1),
+    ],
+)
+def test_a_predicted_time_is_turned_into_a_risk_score(model, sign):
+    assert_allclose(score_of(model.fit(X, Y)), sign * model.predict(X))
+
+
+def test_a_search_within_a_pipeline_gives_risks():
+    model = searched(CoxPHSurvivalAnalysis()).fit(X, Y)
+    curves = model[-1].best_estimator_.predict_survival_function(model[0].transform(X))
+    expected = brier_by_definition(SITES, [1 - one(10) for one in curves])
+    assert brier(cohort_of(SITES), model=model) == pytest.approx(expected)
+    assert isinstance(model[-1], GridSearchCV)
+
+
+def test_a_classifier_is_scored_by_its_graded_answer():
+    early = SITES["time"] < 5
+    linear, forest = LogisticRegression().fit(X, early), RandomForestClassifier(5).fit(X, early)
+    assert_allclose(score_of(linear), linear.decision_function(X))
+    assert_allclose(score_of(forest), forest.predict_proba(X)[:, 1])
+    with pytest.raises(hw.DataError, match="which is the event"):
+        score_of(LogisticRegression().fit(X, early.map({True: "died", False: "lived"})))
 
 
 @pytest.mark.parametrize(

@@ -46,13 +46,53 @@ def test_every_form_gives_the_same_score(form):
 
 def test_a_table_is_a_step_function_within_its_times():
     curve = hw.BrierScore("marginal", risks=TABLE).fit(cohort_of(SITES)).curve([4, 5.1, 9, 11])
-    assert_allclose(
-        curve.estimate[1:3], [brier_by_definition(SITES, RISKS / 2, t) for t in (5.1, 9)]
-    )
-    assert np.isnan(curve.estimate[[0, 3]]).all()
+    assert curve.estimate[1] == pytest.approx(brier_by_definition(SITES, RISKS / 2, 5.1))
+    assert np.isnan(curve.estimate[[0, 2, 3]]).all()
     assert "before 5" in curve.note[0] and "beyond 10" in curve.note[3]
-    assert curve.note[1] == "" and "earlier time" in curve.note[2]
-    assert "earlier time" in repr(hw.calibration(cohort_of(SITES), 9, risks=TABLE))
+    assert curve.note[1] == "" and "shortly before" in curve.note[2]
+
+
+def test_a_small_models_own_table_stays_a_step_function_for_a_large_cohort():
+    table = samples.table(n=1500)
+    model, cohort = CoxPHFitter().fit(table[:30], "time", "event"), samples.cohort(table, "mz")
+    steps = model.predict_survival_function(table)
+    times, notes = steps.index[1:-1] - 1e-6, set()
+    for landmark in (None, times[8], times[12]):
+        own, given = (
+            hw.BrierScore("marginal", landmark, **one).fit(cohort).curve(times)
+            for one in ({"model": model}, {"survival": steps})
+        )
+        assert_allclose(given.estimate, own.estimate)
+        notes.update(given.note)
+    assert any("earlier time" in note for note in notes)
+
+
+def test_a_landmark_far_from_a_tables_times_is_refused():
+    cohort, coarse = cohort_of(SITES), MODEL.predict_survival_function(SITES, times=[1.0, 5, 10])
+    for judged, given in [
+        (cohort.landmark(4), {"survival": coarse}),
+        (cohort, {"survival": coarse, "landmark": 4}),
+        (hw.external_score(cohort, survival=coarse).landmark(4), {}),
+    ]:
+        with pytest.raises(hw.DataError, match="Add 4 to their times"):
+            brier(judged, **given)
+    left, risks = SITES[SITES["time"] > 5], 1 - coarse.loc[10] / coarse.loc[5]
+    expected = brier_by_definition(left, risks[left.index])
+    assert brier(cohort.landmark(5), survival=coarse) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "given", [{"risks": RISKS}, {"risks": RISKS, "horizon": 10}, {"risks": TABLE}]
+)
+def test_risks_from_the_start_are_not_taken_as_conditional_later(given):
+    scored, left = hw.external_score(cohort_of(SITES), **given), SITES[SITES["time"] > 4]
+    for judged, landmark in [(scored.landmark(4), None), (scored, 4)]:
+        with pytest.raises(hw.DataError, match="run from time 0"):
+            brier(judged, landmark=landmark)
+    assert brier(scored, landmark=0) == pytest.approx(RIGHT)
+    assert np.isfinite(hw.CumulativeAUC(landmark=4).fit(scored).values([10])[0])
+    at_landmark = hw.external_score(cohort_of(SITES).landmark(4), **given)
+    assert brier(at_landmark) == pytest.approx(brier_by_definition(left, RISKS[left.index]))
 
 
 SORTED, IDS = SITES.sort_values("time"), np.random.default_rng(0).permutation(40)
@@ -126,6 +166,15 @@ def test_data_must_be_the_same_rows_but_may_be_recoded():
             brier(cohort, risks="p", data=data)
     recoded = table.assign(x=table["x"] * 10 + 3, event=table["event"] == 1)
     assert brier(cohort, risks="p", data=recoded) == pytest.approx(RIGHT)
+
+
+def test_data_needs_a_shared_column_or_an_index_that_identifies_rows():
+    alone = pd.DataFrame({"pid": IDS, "p": RISKS})
+    for data in (alone.sort_values("pid", ignore_index=True), pl.from_pandas(alone)):
+        with pytest.raises(hw.DataError, match=r"Nothing shows.*'time'"):
+            brier(cohort_of(SITES.assign(pid=IDS)), risks="p", data=data)
+    found = brier(cohort_of(SITES.set_axis(IDS)), risks="p", data=alone.set_index("pid"))
+    assert found == pytest.approx(RIGHT)
 
 
 INDEXES = {

@@ -8,10 +8,11 @@ from ...data.cohort import Cohort, require_cohort
 from ...data.errors import DataError
 from .forecasts import Forecast
 from .given import given_forecast
-from .lifelines_models import is_from_lifelines, lifelines_forecast
+from .lifelines_models import lifelines_forecast
 from .matching import checked_data
 from .other_models import other_forecast
 from .risks import CoxPredictions, Predictions, SuppliedPredictions
+from .wrappers import is_from, unwrapped
 
 
 def predictions(
@@ -33,12 +34,8 @@ def predictions(
         found = model.on(cohort)
     else:
         found = supplied(cohort, model, risks=risks, survival=survival, data=data)
-    if found.forecast.refusal:
-        raise DataError(
-            f"{found.forecast.refusal} Judge its ranking with external_score and an AUC or HDS, or "
-            "give probabilities as risks= or survival=. To fit risks to its score on these "
-            "subjects, use external_score(cohort, model, recalibrate=True)."
-        )
+    if found.refusal:
+        raise DataError(found.refusal)
     return found
 
 
@@ -61,10 +58,9 @@ def supplied(
 def _model_forecast(cohort: Cohort, model: Any, table: Any) -> Forecast:
     if isinstance(model, type):
         raise TypeError(f"model= is the class {model.__name__}. Fit one, and give that.")
-    if is_from_lifelines(model):
+    if is_from(model, "lifelines"):
         return lifelines_forecast(cohort, model, table)
-    # A parameter search hands on ``predict``, but not the survival functions.
-    model = getattr(model, "best_estimator_", model)
+    model = unwrapped(model)
     if hasattr(model, "predict_survival_function") or hasattr(model, "predict"):
         return other_forecast(cohort, model, table)
     raise TypeError(

@@ -1,5 +1,6 @@
 """The columns that a model is fed, as it saw them when it was fitted."""
 
+import re
 from collections.abc import Collection, Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -80,6 +81,22 @@ def unnamed_inputs(cohort: Cohort, data: pd.DataFrame | None) -> pd.DataFrame:
         return pd.DataFrame(cohort.rows.markers, columns=list(cohort.marker_names))
     outcome = cohort.roles.outcome_columns(cohort.table)
     return named_inputs(cohort, [name for name in data.columns if name not in outcome], data)
+
+
+def require_listed_markers(cohort: Cohort) -> None:
+    """Columns without names can be trusted only if they are just what the user wrote, in order."""
+    names, written = cohort.marker_names, cohort.roles.markers
+    if set(names) <= set(map(str, cohort.table.columns)):
+        return
+    if isinstance(written, str):
+        terms = iter(re.split(r"\+(?![^(]*\))", re.sub(r"[\s`]", "", written)))
+        if all(re.sub(r"[\s`]", "", name) in terms for name in names):
+            return
+    raise DataError(
+        f"The model was fitted on unnamed columns, which may not be [{listing(map(repr, names))}] "
+        "as the cohort derived and ordered them. Pass its own array for these rows as data=, or "
+        "fit it on a DataFrame."
+    )
 
 
 def as_levels(values: pd.Series, levels: list[Any]) -> pd.Series:

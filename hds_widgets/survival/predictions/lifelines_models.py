@@ -17,10 +17,6 @@ from .matching import mentioned
 from .provenance import provenance
 
 
-def is_from_lifelines(model: Any) -> bool:
-    return any(kind.__module__.startswith("lifelines.") for kind in type(model).__mro__)
-
-
 def lifelines_forecast(cohort: Cohort, model: Any, data: pd.DataFrame | None) -> Forecast:
     from lifelines import AalenAdditiveFitter, AalenJohansenFitter, CoxTimeVaryingFitter
     from lifelines.fitters import UnivariateFitter

@@ -113,7 +113,15 @@ def checked_data(cohort: Cohort, data: Any) -> pd.DataFrame:
     if not frame.columns.is_unique:
         raise DataError("Column names repeat in data=. Keep one column of each name.")
     source = np.unique(cohort.rows.source)
-    for name in [] if is_matrix else table.columns.intersection(frame.columns):
+    shared = [] if is_matrix else list(table.columns.intersection(frame.columns))
+    is_labelled = frame.index.is_unique and (frame.index.name or not _is_fresh(frame.index))
+    if not (is_matrix or shared or is_labelled):
+        raise DataError(
+            "Nothing shows that the rows of data= are in the cohort's order: it has none of the "
+            "cohort's columns, and no index that identifies them. Merge it into the table that the "
+            f"cohort was built from, and pass that, with its column {cohort.roles.times[0]!r}."
+        )
+    for name in shared:
         if not _same_rows(table[name].iloc[source], frame[name].iloc[source]):
             raise DataError(
                 f"{remedy} in the same order, but its column {name!r} differs. Was one of them "

@@ -12,24 +12,23 @@ from ...data.cohort import Cohort
 from ...data.errors import DataError
 from .forecasts import VALUES_A_CALL, Forecast, OnDemand, Proportional, ScoreOnly, hazard_of
 from .given import step_functions
-from .inputs import explaining, named_inputs, unnamed_inputs
+from .inputs import explaining, named_inputs, require_listed_markers, unnamed_inputs
 from .provenance import provenance
+from .wrappers import final_step, is_from, predicts_time
 
 PROBES = 32
 
 
 def other_forecast(cohort: Cohort, model: Any, data: pd.DataFrame | None) -> Forecast:
-    inputs, final = _inputs(cohort, model, data), model
-    while hasattr(final, "steps"):
-        final = final.steps[-1][1]
+    inputs = _inputs(cohort, model, data)
     can_score = hasattr(model, "predict")
-    no_risks = f"{type(final).__name__} gives a score, but no survival function"
+    no_risks = f"{type(final_step(model)).__name__} gives a score, but no survival function"
     if not hasattr(model, "predict_survival_function"):
-        return ScoreOnly(_score(model, final, inputs), f"{no_risks}.")
+        return ScoreOnly(_score(model, inputs), f"{no_risks}.")
     forecast: Forecast
     if "times" in inspect.signature(model.predict_survival_function).parameters:
         forecast = OnDemand(partial(_at_times, model, inputs), len(inputs))
-        forecast.score = _score(model, final, inputs) if can_score else None
+        forecast.score = _score(model, inputs) if can_score else None
         return forecast
     try:
         steps = _curves(model, inputs, slice(1))[0]
@@ -37,10 +36,10 @@ def other_forecast(cohort: Cohort, model: Any, data: pd.DataFrame | None) -> For
         if not can_score:
             raise
         reason = f"{no_risks} as it was fitted ({error.__cause__})."
-        return ScoreOnly(_score(model, final, inputs), reason)
+        return ScoreOnly(_score(model, inputs), reason)
     # A forest makes every subject's whole curve on the way to their score.
     parts = chunks(len(inputs), VALUES_A_CALL // len(steps))
-    scores = [_score(model, final, inputs.iloc[part]) for part in parts if can_score]
+    scores = [_score(model, inputs.iloc[part]) for part in parts if can_score]
     score = np.concatenate(scores) if can_score else None
     forecast = _proportional(model, inputs, score) or OnDemand(
         partial(_in_chunks, model, inputs, steps), len(inputs)
@@ -62,13 +61,18 @@ def _inputs(cohort: Cohort, model: Any, data: pd.DataFrame | None) -> pd.DataFra
             f"The model was fitted on {width} unnamed columns, and there are {inputs.shape[1]} here. "
             "Fit it on a DataFrame, or pass just its columns, in its order, as data=."
         )
+    if data is None and _wants_array(model):
+        require_listed_markers(cohort)
     return inputs
+
+
+def _wants_array(model: Any) -> bool:
+    return hasattr(model, "n_features_in_") and not hasattr(model, "feature_names_in_")
 
 
 def _fed(model: Any, inputs: pd.DataFrame) -> Any:
     """A scikit-learn model that was fitted on an array warns if it is given names."""
-    wants_array = hasattr(model, "n_features_in_") and not hasattr(model, "feature_names_in_")
-    return inputs.to_numpy() if wants_array else inputs
+    return inputs.to_numpy() if _wants_array(model) else inputs
 
 
 def _by_row(predicted: Any, inputs: pd.DataFrame) -> Floats:
@@ -78,13 +82,28 @@ def _by_row(predicted: Any, inputs: pd.DataFrame) -> Floats:
     return np.asarray(predicted, dtype=float)
 
 
-def _score(model: Any, final: Any, inputs: pd.DataFrame) -> Floats:
+def _scoring_method(model: Any) -> str:
+    """A classifier's ``predict`` is only a label, so its graded answer is taken instead."""
+    # scikit-survival has an SVM that is a classifier within, whose decision function runs backwards.
+    if not hasattr(model, "classes_") or is_from(final_step(model), "sksurv"):
+        return "predict"
+    if np.ndim(model.classes_[0]) or list(model.classes_) not in ([0, 1], [-1, 1]):
+        raise DataError(
+            "The classifier's classes are not 0 and 1, so which is the event is not known. Give "
+            "the event's column of predict_proba as risks=."
+        )
+    graded = [name for name in ("decision_function", "predict_proba") if hasattr(model, name)]
+    return graded[0] if graded else "predict"
+
+
+def _score(model: Any, inputs: pd.DataFrame) -> Floats:
     with explaining(inputs):
-        values = _by_row(model.predict(_fed(model, inputs)), inputs).ravel()
+        method = _scoring_method(model)
+        values = _by_row(getattr(model, method)(_fed(model, inputs)), inputs)
+        values = values[:, 1] if method == "predict_proba" else values.ravel()
     if len(values) != len(inputs) or not np.isfinite(values).all():
         raise DataError("The model must give one finite number a row. Check its inputs for gaps.")
-    # Some of scikit-survival's models predict a time, which is higher for a lower risk.
-    return values if getattr(final, "_predict_risk_score", True) else -values
+    return -values if predicts_time(model) else values
 
 
 def _at_times(model: Any, inputs: pd.DataFrame, times: Floats) -> Floats:

@@ -8,6 +8,8 @@ from ...data.arrays import Floats, Ints
 from ...data.cohort import Cohort
 
 MOST = 0.75
+# Two studies share a few people with equal markers: 2% of gbsg have a twin in rotterdam.
+BY_CHANCE = 0.05
 
 
 def provenance(
@@ -43,16 +45,19 @@ def provenance(
         return "apparent" if events is not None or _is_telling(ours) else "supplied"
     if (ours <= theirs).all() and _is_telling(theirs) and _is_telling(ours):
         return "apparent"
-    if (theirs * ours).any():
+    if (theirs * ours).any() or not inputs:
         return "supplied"
-    # The same people may have come with another endpoint or unit of time, or with later markers.
-    for part in filter(None, (outcomes, inputs)):
-        theirs, ours = counts(part)
-        shared = np.minimum(theirs, ours).sum()
-        if _is_telling(theirs) and shared > MOST * min(theirs.sum(), ours.sum()):
-            return "supplied"
-    is_as_large = len(times) == len(last) and predicted is None
-    return "supplied" if is_as_large else "external"
+    # The same people may have come with another endpoint or unit of time, so other outcomes prove
+    # nothing: the predictions that the model remembers must differ too.
+    fewer = min(len(times), len(last))
+    same_inputs = np.minimum(*counts(inputs)).sum() > BY_CHANCE * fewer
+    # Or they may have come with later markers.
+    theirs, ours = counts(outcomes)
+    same_outcomes = _is_telling(theirs) and np.minimum(theirs, ours).sum() > MOST * fewer
+    # Or with everything rounded, which leaves the numbers of events and of the censored.
+    theirs, ours = counts(outcomes[-1:])
+    same_size = np.array_equal(theirs, ours)
+    return "supplied" if same_inputs or same_outcomes or same_size else "external"
 
 
 def _is_telling(counts: Ints) -> bool:

@@ -13,8 +13,11 @@ from ..horizon import cases_by
 from ..score import score_kind
 from .forecasts import Forecast
 
-# A table that passes over more of the events than this is too coarse to stand for a later time.
-MOST_PASSED_OVER = 0.05
+# The shares of the events that a table's time may pass over and still stand for a later one. A
+# table with many times is most likely a model's own steps, so up to the larger it only gets a note.
+STALE, BADLY_STALE, MANY_TIMES = 0.05, 0.25, 20
+# A model that expects this many times too few events is on another time scale, not miscalibrated.
+WRONG_SCALE, FEWEST_CASES = 50, 10
 
 
 class Predictions:
@@ -92,6 +95,8 @@ class SuppliedPredictions(Predictions):
     def __init__(self, forecast: Forecast, made_for: Rows, line: Ints, cohort: Cohort) -> None:
         self.forecast, self._made_for, self._line = forecast, made_for, line
         self._rows, self._since = cohort.rows, survived_to(cohort)
+        self._given_since = self._since or 0.0
+        self._original: SuppliedPredictions | None = None
         self.kind, self.for_one_time = forecast.kind, forecast.for_one_time
         self.fitted_here = self.kind == "apparent" and forecast.fitted_size == cohort.n_subjects
         self.times = forecast.times
@@ -108,10 +113,41 @@ class SuppliedPredictions(Predictions):
         if (line < 0).any():
             raise DataError("These predictions were matched to other rows. Give the model again.")
         moved = SuppliedPredictions(self.forecast, made_for, line, cohort)
+        moved._given_since = self._given_since
         if moved._since == self._since:
+            # What is refused or stale is settled once, so that no resample fails by chance.
+            moved._original = self._original or self
             # A resample's own median would be one more time to ask the model for.
             moved.typical_time = self.typical_time
         return moved
+
+    @cached_property
+    def refusal(self) -> str:
+        """Why these are no risks for this cohort, and the remedy; or "". They may still rank."""
+        if self._original is not None:
+            return self._original.refusal
+        if self.forecast.refusal:
+            return (
+                f"{self.forecast.refusal} Judge its ranking with external_score and an AUC or HDS, "
+                "or give probabilities as risks= or survival=. To fit risks to its score on these "
+                "subjects, use external_score(cohort, model, recalibrate=True)."
+            )
+        if self.times is None and not self.for_one_time:
+            return self._wrong_scale()
+        since, first = self._since or 0.0, self._first
+        is_unreached = self.for_one_time or (since < first and not self._is_fine)
+        if since > self._given_since and is_unreached:
+            return (
+                f"These risks run from time {self._given_since:g}, and cannot be conditioned on "
+                f"survival to {since:g}. Give external_score the model, or a table with {since:g} "
+                f"among its times; or give it cohort.landmark({since:g}) and risks from then on."
+            )
+        if self._too_many(self._passed_at_landmark, self._tolerance):
+            return (
+                f"The predictions have no time near the landmark {since:g}, so they cannot be "
+                f"conditioned on survival to it. Add {since:g} to their times, or give the model."
+            )
+        return ""
 
     def hazards(self, time: float) -> Floats:
         """Each row's cumulative hazard, from the landmark if there is one."""
@@ -158,6 +194,7 @@ class SuppliedPredictions(Predictions):
         return {
             f"no predictions were given for a time before {self._first:g}": early,
             f"no predictions were given beyond {self.end:g}, where their follow-up ends": times > self.end,
+            "no predictions were given for this time or one shortly before": self._stale(times, self._tolerance),
         }  # fmt: skip
 
     def remarks(self, times: Floats) -> dict[str, Bools]:
@@ -166,10 +203,58 @@ class SuppliedPredictions(Predictions):
             return {"the model predicts risks below zero": np.array(below, dtype=bool)}
         if self.times is None:
             return {}
+        is_early = self._too_many((self._original or self)._passed_at_landmark, STALE)
+        return {
+            "the predictions are those given for an earlier time": self._stale(times, STALE),
+            "the predictions are conditioned on a time before the landmark": np.full(len(times), is_early),
+        }  # fmt: skip
+
+    def _stale(self, times: Floats, share: float) -> Bools:
+        """Where over this share of the events lie between a time and the table's time for it."""
+        assert self.times is not None
+        rows = (self._original or self)._rows
         used = self.times[np.maximum(np.searchsorted(self.times, times, "right") - 1, 0)]
-        passed_over = cases_by(self._rows, times) - cases_by(self._rows, used)
-        stale = passed_over > max(MOST_PASSED_OVER * self._rows.n_events, 1)
-        return {"the predictions are those given for an earlier time": stale}
+        return self._too_many(cases_by(rows, times) - cases_by(rows, used), share)
+
+    def _too_many(self, events: Floats | float, share: float) -> Bools:
+        return np.asarray(events > max(share * (self._original or self)._rows.n_events, 1))
+
+    @cached_property
+    def _passed_at_landmark(self) -> float:
+        """The events between the landmark and the table's time for it.
+
+        The cohort has lost those subjects, so this is the number that the table itself expects.
+        """
+        if self.times is None or self._since is None or self._since >= self.end:
+            return 0.0
+        after = int(np.searchsorted(self.times, self._since, "right"))
+        used = self.times[after - 1] if after else self._given_since
+        elapsed = (self._since - used) / (self.times[after] - used)
+        return float(elapsed * self._expected_cases(self.times[after])) if elapsed else 0.0
+
+    def _wrong_scale(self) -> str:
+        # The later time spares a model of grouped times, whose first step may follow the median.
+        for typical in (self.typical_time, np.quantile(self._rows.stop[self._rows.event], 0.9)):
+            time = min(float(typical), self.end)
+            seen, expected = cases_by(self._rows, np.array([time]))[0], self._expected_cases(time)
+            if seen < max(WRONG_SCALE * expected, FEWEST_CASES):
+                return ""
+        return (
+            f"The model expects {expected:.2g} events by {time:g}, where the cohort has {seen:,.0f}, "
+            "so their units of time seem to differ. Build the cohort in the model's unit. If they "
+            "are the same, give the model's predictions as survival=."
+        )
+
+    def _expected_cases(self, time: float) -> float:
+        return float(self._rows.weight @ np.maximum(self.risks(time), 0))
+
+    @property
+    def _is_fine(self) -> bool:
+        return self.times is not None and len(self.times) >= MANY_TIMES
+
+    @property
+    def _tolerance(self) -> float:
+        return BADLY_STALE if self._is_fine else STALE
 
     @property
     def _first(self) -> float:
