@@ -62,6 +62,12 @@ def _header(text: str) -> int | None:
     return int(text) if text.isdigit() else None
 
 
+def _numbered(name: Any) -> Any:
+    if isinstance(name, list):
+        return list(map(_numbered, name))
+    return int(name) if name.isdigit() else name
+
+
 def reading_arguments(options: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name, value in vars(options).items() if name in OPTIONS}
 
@@ -69,12 +75,18 @@ def reading_arguments(options: argparse.Namespace) -> dict[str, Any]:
 def cohort_arguments(options: argparse.Namespace) -> dict[str, Any]:
     names = ("time", *COLUMNS, *LISTS, "closing", "time_unit")
     given = {name: value for name in names if (value := getattr(options, name)) is not None}
+    if getattr(options, "header", 0) is None:  # the columns are then numbered
+        given |= {
+            name: _numbered(given[name])
+            for name in given.keys() & {*COLUMNS, "time", "markers", "log", "closing"}
+        }
     if len(given.get("time", ())) == 1:
         given["time"] = given["time"][0]
     if options.independent:
         given["subject"] = False
     for name, code in options.missing or ():
-        given.setdefault("missing", {}).setdefault(name, []).append(code)
+        key = _numbered(name) if getattr(options, "header", 0) is None else name
+        given.setdefault("missing", {}).setdefault(key, []).append(code)
     return given
 
 

@@ -161,6 +161,12 @@ def test_a_refusal_names_the_option_that_settles_it(capsys, name, options, remed
     assert summary in Path("report.html").read_text("utf-8")
 
 
+def test_columns_go_by_number_without_a_header():
+    options = "--header none --origin 1 --time 2 --event 3 --markers 4"
+    assert awkward_report("no_header.dat", options) == 0
+    assert "5 subjects · 3 events" in Path("report.html").read_text("utf-8")
+
+
 @pytest.mark.filterwarnings("always::hds_widgets.DataWarning")
 def test_codes_for_missing_and_reading_options(capsys):
     frame = samples.table()[["time", "event", "m"]].astype({"event": int})

@@ -245,6 +245,14 @@ def test_the_first_accent_can_come_late(encoding):
     assert (list(table), table["site"].iloc[-1]) == (["site", "t"], "Besançon")
 
 
+def test_a_western_accent_beyond_the_sample_asks_for_the_encoding(monkeypatch):
+    monkeypatch.setattr("hds_widgets.data.reading.text.SAMPLE_BYTES", 100)
+    content = "site,t\n" + "Leeds,1\n" * 50 + "Besançon,2\n"
+    assert read(content.encode())["site"].iloc[-1] == "Besançon"
+    with pytest.raises(hw.DataError, match="encoding="):
+        read(content.encode("cp1252"))
+
+
 def test_a_given_encoding():
     assert list(read("срок,b\n1,2\n".encode("cp1251"), encoding="cp1251")) == ["срок", "b"]
 

@@ -9,16 +9,15 @@ from ..file_notes import note_rows
 from .delimited import read_delimited
 from .request import Request
 
+SAMPLE_BYTES = 2**23
+
 
 def _encoding(stream: IO[bytes]) -> str:
-    """UnicodeDammit's verdict on the first lines that are not plain ASCII."""
-    while (sample := stream.read(2**21)).isascii():
-        if not sample:
-            return "ascii"
+    """UnicodeDammit's verdict on the start of the file; it would keep two copies of the whole."""
     from bs4.dammit import UnicodeDammit
 
     # The sample must end on a whole character, of up to four bytes.
-    sample += stream.readline()
+    sample = stream.read(SAMPLE_BYTES) + stream.readline()
     sample += bytes(-len(sample) % 4)
     verdict = UnicodeDammit(sample, user_encodings=["utf-8", "windows-1252"])
     return verdict.original_encoding or "utf-8"
