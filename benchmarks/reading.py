@@ -20,7 +20,7 @@ import pandas as pd
 
 import hds_widgets as hw
 
-from .tables import markdown, shown
+from .tables import markdown, publish, shown
 
 READERS = {"pandas": pd.read_csv, "read_table": hw.read_table}
 
@@ -123,6 +123,7 @@ def main():
     parser.add_argument("--megabytes", type=int, nargs="+", default=[70])
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
     parser.add_argument("--repeats", type=int, default=3, help="the best of them is kept")
+    parser.add_argument("--write", action="store_true", help="put the table in the manual")
     parser.add_argument("--one", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.one:
@@ -133,7 +134,8 @@ def main():
         for shape in options.shapes
     ]
     header = ["file", "MB", "pandas' time", "pandas' memory"]
-    print(markdown([*header, "time ratio", "processor time ratio", "memory ratio"], rows))
+    table = markdown([*header, "time ratio", "processor time ratio", "memory ratio"], rows)
+    publish("performance.md", "reading", table, options.write)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,8 @@ row by row.
 """
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from io import StringIO, TextIOBase
 from itertools import chain, islice
 from typing import IO
@@ -16,7 +17,7 @@ from .layout import Layout, Row, is_comment
 from .screen import screen
 from .separators import SPACE, split
 
-BLOCK = 2**17  # characters; small enough to be screened in the processor's cache
+BLOCK = 2**18  # characters; small enough to be screened in the processor's cache
 
 
 def lines_from_the_top(text: IO[str]) -> Iterator[str]:
@@ -32,6 +33,7 @@ class Body(TextIOBase):
 
     def __init__(self, text: IO[str], separator: str, layout: Layout) -> None:
         self._text, self._separator, self._layout = text, separator, layout
+        self._screener = ThreadPoolExecutor(1)
         self._width = len(layout.names)
         self._is_simple = len(separator.encode()) == 1 and separator != SPACE
         self.separator = separator if self._is_simple else "\t"
@@ -44,15 +46,19 @@ class Body(TextIOBase):
         for row in layout.headers:
             self._prefixes |= {separator.join(row[:2]), f'"{row[0]}"{separator}'}
         list(islice(split(lines_from_the_top(text), separator), layout.start))
-        self._ahead = self._next_block()
-
-    @property
-    def is_empty(self) -> bool:
-        return not self._ahead
+        first = self._next_block()
+        self.is_empty = not first
+        self._ahead: Callable[[], str] = lambda: first
 
     def read(self, size: int | None = -1, /) -> str:
-        block, self._ahead = self._ahead, self._next_block()
+        block, self._ahead = self._ahead(), self._next_block
+        if len(block) >= BLOCK:  # a thread screens the next block while pandas parses this one
+            self._ahead = self._screener.submit(self._next_block).result
         return block
+
+    def close(self) -> None:
+        self._screener.shutdown()
+        super().close()
 
     def _next_block(self) -> str:
         while block := self._text.read(BLOCK) + self._text.readline():

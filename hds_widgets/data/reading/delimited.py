@@ -48,7 +48,7 @@ def _head(text: IO[str], request: Request) -> list[str]:
 
 
 def _parsed(body: Body, missing: set[str], **options: Any) -> pd.DataFrame:
-    with warnings.catch_warnings():
+    with body, warnings.catch_warnings():
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # such columns are read again
         return pd.read_csv(
             body,
