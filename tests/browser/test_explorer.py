@@ -197,6 +197,9 @@ HOST_NOISE = (
     "shared module",
     "MathJax",
     "Failed to load resource",
+    # Notebook 7.2, for a notebook without a checkpoint, and its extension under Voilà.
+    "reading 'last_modified'",
+    "interface-switcher",
 )
 
 

@@ -34,7 +34,8 @@ def test_a_biobank_with_rare_events_reads_well():
     frame = frame.assign(event=frame["event"] & (frame["time"] < 0.05), smoker=frame["m"] > 1.2)
     frame.loc[0, "z"], frame.loc[1:10, "z"] = 200, np.nan
     with pytest.warns(hw.DataWarning):
-        outlying = hw.explore(samples.cohort(frame, "z"))
+        cohort = samples.cohort(frame, "z")
+    outlying = hw.explore(cohort)
     assert "0" in [
         name.split(":")[0] for name in panel(outlying, "Subjects").main.layer.names.values()
     ]
