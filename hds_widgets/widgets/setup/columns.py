@@ -38,6 +38,7 @@ def list_box(description: str) -> ipywidgets.SelectMultiple:
 def offer(control: Any, options: list[tuple[str, Any]], chosen: Any) -> None:
     """Replace a list's options, selecting those of ``chosen`` that are among them."""
     if list(control.options) != options:
+        control.value = ()  # or the browser looks for it at its old place in the new list
         control.options = options
     control.value = [value for _, value in options if value in chosen]
 

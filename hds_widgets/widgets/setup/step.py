@@ -182,7 +182,9 @@ class SetUp(ipywidgets.VBox):
         self._suggested = suggest(frame)
         size = f"{counted(len(frame), 'row')}, {counted(frame.shape[1], 'column')}"
         cells = frame.iloc[:4, :20].astype(object)
-        cells = cells.where(cells.notna(), "").map(lambda cell: str(cell)[:24])
+        cells = cells.where(cells.notna(), "").map(
+            lambda cell: f"{cell:.10g}" if isinstance(cell, float) else str(cell)[:24]
+        )
         self.preview.value = title(source.name or "Table", note=size) + html_text(
             cells.set_axis(shown_rows(frame)[:4])
         )
