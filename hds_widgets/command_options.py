@@ -75,7 +75,8 @@ def reading_arguments(options: argparse.Namespace) -> dict[str, Any]:
 def cohort_arguments(options: argparse.Namespace) -> dict[str, Any]:
     names = ("time", *COLUMNS, *LISTS, "closing", "time_unit")
     given = {name: value for name in names if (value := getattr(options, name)) is not None}
-    if getattr(options, "header", 0) is None:  # the columns are then numbered
+    by_number = getattr(options, "header", 0) is None
+    if by_number:
         given |= {
             name: _numbered(given[name])
             for name in given.keys() & {*COLUMNS, "time", "markers", "log", "closing"}
@@ -85,7 +86,7 @@ def cohort_arguments(options: argparse.Namespace) -> dict[str, Any]:
     if options.independent:
         given["subject"] = False
     for name, code in options.missing or ():
-        key = _numbered(name) if getattr(options, "header", 0) is None else name
+        key = _numbered(name) if by_number else name
         given.setdefault("missing", {}).setdefault(key, []).append(code)
     return given
 

@@ -266,11 +266,11 @@ class Cohort:
     def __repr__(self) -> str:
         return f"<Cohort: {self.summary()} · markers: {', '.join(self.marker_names)}>"
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self, name_rows: bool = False) -> str:
         heading = (
             f"<b>{escape(self.summary())}</b><br>Markers: {escape(', '.join(self.marker_names))}"
         )
-        return f'<div class="tex2jax_ignore mathjax_ignore">{heading}{self.audit._repr_html_(name_rows=False)}</div>'
+        return f'<div class="tex2jax_ignore mathjax_ignore">{heading}{self.audit._repr_html_(name_rows)}</div>'
 
 
 def _numbered(rows: Rows, labels: pd.Index) -> tuple[Rows, pd.Index]:

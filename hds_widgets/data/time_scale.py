@@ -86,22 +86,19 @@ def _sample(values: pd.Series) -> pd.Series:
     return words[~words.str.casefold().isin(NO_NUMBER_WORDS)]
 
 
-def _holds_compact_dates(values: pd.Series) -> bool:
+def _are_compact_dates(words: pd.Series) -> bool:
     """Numbers such as 20200321. A code or two for a missing date may be among them."""
-    compact = _sample(values).str.fullmatch(COMPACT)
+    compact = words.str.fullmatch(COMPACT)
     return bool(compact.any() and compact.mean() >= 0.5)
 
 
 def _numbers(values: pd.Series, roles: Roles) -> Floats:
-    if values.dtype.kind == "M" or _holds_compact_dates(values):
+    words = _sample(values)
+    if values.dtype.kind == "M" or _are_compact_dates(words):
         raise DataError(
             f"Column {values.name!r} holds dates. Name the column of starting dates as origin=."
         )
-    if (
-        roles.origin is None
-        and len(words := _sample(values)) > 5
-        and words.str.fullmatch(_MONTH).all()
-    ):
+    if roles.origin is None and len(words) > 5 and words.str.fullmatch(_MONTH).all():
         raise DataError(
             f"Column {values.name!r} seems to hold a year and a month, such as {words.iloc[0]}. "
             "Give follow-up times, or whole dates with origin=."
@@ -118,7 +115,7 @@ def _numbers(values: pd.Series, roles: Roles) -> Floats:
 
 
 def _calendar(columns: list[pd.Series], roles: Roles) -> tuple[list[Floats], bool]:
-    if any(one.dtype.kind == "M" or _holds_compact_dates(one) for one in columns):
+    if any(one.dtype.kind == "M" or _are_compact_dates(_sample(one)) for one in columns):
         return read_dates(columns, roles), True
     numbers, unreadable = zip(*map(parse_numbers, columns), strict=True)
     if any(

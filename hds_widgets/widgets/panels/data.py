@@ -9,7 +9,6 @@ from ...data.errors import DataError
 from ..parts import problem, row, styled
 from ..private import PrivateHTML
 from ..setup.columns import list_box, offer
-from ..setup.step import described
 
 
 class MarkerChoice(ipywidgets.VBox):
@@ -32,7 +31,7 @@ class MarkerChoice(ipywidgets.VBox):
         offer(self.markers, [(name, name) for name in whole.marker_names], markers)
         self.go, self.audit = (
             ipywidgets.Button(description="Explore", button_style="primary"),
-            PrivateHTML(value=described(whole), **styled("grow")),
+            PrivateHTML(value=whole._repr_html_(name_rows=True), **styled("grow")),
         )
         super().__init__(
             [row(self.markers, self.logged, kind="controls"), row(self.go, self.audit)]

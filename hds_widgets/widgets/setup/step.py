@@ -24,12 +24,6 @@ WELCOME = (
 )
 
 
-def described(cohort: Cohort) -> str:
-    """Unlike a cohort's own repr, this names the rows left out: it is for a ``PrivateHTML``."""
-    markers = escape(", ".join(cohort.marker_names))
-    return f"<b>{escape(cohort.summary())}</b><br>Markers: {markers}{cohort.audit._repr_html_()}"
-
-
 class SetUp(ipywidgets.VBox):
     """Calls ``go(cohort, source, arguments)`` when its button is pressed.
 
@@ -137,7 +131,7 @@ class SetUp(ipywidgets.VBox):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", DataWarning)  # the audit is shown instead
             cohort = source.cohort(**self._usable())
-        self._say(described(cohort), cohort)
+        self._say(cohort._repr_html_(name_rows=True), cohort)
 
     def _usable(self) -> dict[str, Any]:
         """Only visits can be interpolated."""
