@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 
 import hds_widgets as hw
-from hds_widgets.survival.follow_up import GRID_POINTS
-from hds_widgets.survival.selection import bandwidth_scores
+from hds_widgets.core.time_grid import GRID_POINTS
+from hds_widgets.hazard.strips.bandwidth_selection import bandwidth_scores
 from tests import samples
 
 from .tables import markdown

@@ -17,7 +17,7 @@ import pandas as pd
 
 import hds_widgets as hw
 from hds_widgets.inference.sensitivity import SensitivityRun
-from hds_widgets.measures.catalog import HDS_ESTIMATORS
+from hds_widgets.measures.catalog import hds_estimators
 from tests import samples
 
 from .browser import browser
@@ -69,7 +69,7 @@ def visits(n):
 
 def scaling():
     kinds = [
-        *HDS_ESTIMATORS.values(),
+        *hds_estimators().values(),
         hw.MutualInformation,
         hw.IncidentAUC,
         hw.CumulativeAUC,
@@ -112,7 +112,7 @@ def sliders():
     rows = []
     for label, cohort in cohorts.items():
         explorer, cells = hw.explore(cohort), []
-        for name, kind in HDS_ESTIMATORS.items():
+        for name, kind in hds_estimators().items():
             if kind().refusal(cohort):
                 cells.append("–")
             else:
@@ -128,7 +128,7 @@ def sliders():
         explorer.close()
         rows.append([label, *cells])
     return markdown(
-        ["ms, marker / time bandwidth", *(kind.label for kind in HDS_ESTIMATORS.values())], rows
+        ["ms, marker / time bandwidth", *(kind.label for kind in hds_estimators().values())], rows
     )
 
 

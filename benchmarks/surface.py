@@ -8,9 +8,9 @@ from functools import cache, partial
 import numpy as np
 
 import hds_widgets as hw
-from hds_widgets.hazard.dependence import dependence_p_value
-from hds_widgets.survival.cox_score import cox_score
-from hds_widgets.survival.risk_sets import risk_sets
+from hds_widgets.core.risk_sets import risk_sets
+from hds_widgets.hazard.surface.dependence import dependence_p_value
+from hds_widgets.inference.screening.score_test import cox_score
 from tests import laws, samples
 
 from .runner import QUIET, run_studies

@@ -9,7 +9,7 @@ import numpy as np
 
 import hds_widgets as hw
 from hds_widgets import scenarios
-from hds_widgets.measures.classification import METHODS
+from hds_widgets.measures.horizon.classification import METHODS
 from tests import samples
 
 from .binning import binning, sketches

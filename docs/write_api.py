@@ -9,12 +9,12 @@ from hds_widgets.data.audit import Audit
 from hds_widgets.inference.diagnostics import CoxDiagnostics
 from hds_widgets.inference.permutation import NullTest
 from hds_widgets.inference.sensitivity import Sensitivity
-from hds_widgets.measures.calibration import Calibration
-from hds_widgets.measures.classification import Classification
 from hds_widgets.measures.configurable import Configurable
 from hds_widgets.measures.estimator import Estimator
-from hds_widgets.measures.horizon_estimator import HorizonEstimator, RiskEstimator
-from hds_widgets.measures.roc import ROC
+from hds_widgets.measures.horizon.calibration import Calibration
+from hds_widgets.measures.horizon.classification import Classification
+from hds_widgets.measures.horizon.estimator import HorizonEstimator, RiskEstimator
+from hds_widgets.measures.horizon.roc import ROC
 from hds_widgets.measures.strip_estimator import StripEstimator
 
 PAGE = Path(__file__).with_name("api.md")

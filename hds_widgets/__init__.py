@@ -3,41 +3,44 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .data import datasets, scenarios
+from .charts.tables import save_table
+from .core.bandwidths import Nearest, Normalised
+from .data import datasets
+from .data import simulation as scenarios
 from .data.cohort import Cohort
 from .data.errors import DataError, DataWarning, FitError
-from .data.reading import read_table
-from .figures.tables import save_table
+from .data.io import read_table
 from .inference.bootstrap import bootstrap, compare, summarize
 from .inference.diagnostics import diagnostics
 from .inference.honest_scores import cross_validated, external_score
 from .inference.permutation import permutation_test
-from .inference.screening import screen
+from .inference.screening.ranking import screen
 from .inference.sensitivity import patil_scores, sensitivity
-from .measures.brier_score import BrierScore
-from .measures.calibration import calibration
-from .measures.classification import classification
+from .measures import catalog as _catalog
 from .measures.conditional_hazard import ConditionalHazard
-from .measures.cox_hds import CoxHDS, hazard_ratios
-from .measures.cumulative_auc import CumulativeAUC
 from .measures.curve import Curve
-from .measures.discrimination_slope import DiscriminationSlope
-from .measures.explained_variation import ExplainedVariation
-from .measures.graphical_hds import GraphicalHDS
+from .measures.estimator import Estimate, Estimator, HDSEstimator
+from .measures.hds.cox import CoxHDS, hazard_ratios
+from .measures.hds.graphical import GraphicalHDS
+from .measures.hds.local_cox import LocalCoxHDS
+from .measures.hds.nonparametric import NonparametricHDS
+from .measures.hds.partial_likelihood import PartialLikelihoodHDS
+from .measures.hds.risk_set import RiskSetHDS
+from .measures.hds.smooth import SmoothHDS
+from .measures.horizon.brier_score import BrierScore
+from .measures.horizon.calibration import calibration
+from .measures.horizon.classification import classification
+from .measures.horizon.cumulative_auc import CumulativeAUC
+from .measures.horizon.discrimination_slope import DiscriminationSlope
+from .measures.horizon.explained_variation import ExplainedVariation
+from .measures.horizon.roc import roc
 from .measures.incident_auc import IncidentAUC
-from .measures.local_cox_hds import LocalCoxHDS
-from .measures.mutual_information import MutualInformation
-from .measures.nonparametric_hds import NonparametricHDS
-from .measures.partial_likelihood_hds import PartialLikelihoodHDS
-from .measures.risk_set_hds import RiskSetHDS
-from .measures.roc import roc
-from .measures.smooth_hds import SmoothHDS
-from .survival.bandwidths import Nearest, Normalised
+from .measures.information.mutual_information import MutualInformation
 from .survival.score import shuffled
 
 if TYPE_CHECKING:
-    from .figures.export import figure, save_figure
-    from .figures.report import report
+    from .charts.export import figure, save_figure
+    from .charts.report import report
     from .widgets.board import panels
     from .widgets.explorer import Explorer, explore
     from .widgets.marker_screen import MarkerScreen
@@ -57,10 +60,13 @@ __all__ = [
     "DataError",
     "DataWarning",
     "DiscriminationSlope",
+    "Estimate",
+    "Estimator",
     "ExplainedVariation",
     "Explorer",
     "FitError",
     "GraphicalHDS",
+    "HDSEstimator",
     "IncidentAUC",
     "LocalCoxHDS",
     "MarkerScreen",
@@ -104,9 +110,9 @@ _LAZY = {
     "panels": "widgets.board",
     "SamplingLab": "widgets.teaching.sampling_lab",
     "ToyCohort": "widgets.teaching.toy_cohort",
-    "figure": "figures.export",
-    "save_figure": "figures.export",
-    "report": "figures.report",
+    "figure": "charts.export",
+    "save_figure": "charts.export",
+    "report": "charts.report",
     "MarkerScreen": "widgets.marker_screen",
     "CensoringLab": "widgets.teaching.censoring_lab",
     "Explorer": "widgets.explorer",
@@ -115,9 +121,12 @@ _LAZY = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _LAZY:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_LAZY[name]}", __name__), name)
+    if name in _LAZY:
+        return getattr(import_module(f".{_LAZY[name]}", __name__), name)
+    for kind in _catalog.offered():  # so that a new estimator needs no line here
+        if kind.__name__ == name:
+            return kind
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from .data.columns import as_values
 from .data.errors import Doubt
-from .data.reading import OPTIONS
+from .data.io import OPTIONS
 from .data.roles import DOUBTS
 
 COLUMNS = ("event", "subject", "visit", "start", "origin")

@@ -15,7 +15,7 @@ from .command_options import add_cohort_options, cohort_arguments, in_flags, rea
 from .data.errors import DataError
 from .data.recipe import Source
 from .data.resources import shipped
-from .measures.catalog import DEFAULT_ESTIMATOR, HDS_ESTIMATORS
+from .measures.catalog import DEFAULT_ESTIMATOR, hds_estimators
 
 
 def copy_lessons(folder: Path) -> list[str]:
@@ -103,7 +103,7 @@ def _parser() -> argparse.ArgumentParser:
     report.add_argument("file", type=Path)
     add_cohort_options(report, required=True)
     report.add_argument("-o", "--output", type=Path, default=Path("report.html"))
-    report.add_argument("--estimator", choices=list(HDS_ESTIMATORS), default=DEFAULT_ESTIMATOR)
+    report.add_argument("--estimator", choices=list(hds_estimators()), default=DEFAULT_ESTIMATOR)
     report.add_argument("--at", type=float, metavar="TIME", help="the time that the text describes")
     report.add_argument("--row-level", action="store_true", help="include subjects' own values")
     report.add_argument("--overwrite", action="store_true", help="replace the output if it exists")
@@ -129,7 +129,7 @@ def _run(options: argparse.Namespace) -> int:
         print(f"Wrote {notebook}. {step}", flush=True)
         return launch(notebook, options.standalone)
     if options.command == "report":
-        from .figures.report import report
+        from .charts.report import report
 
         if options.output.exists() and not options.overwrite:
             raise DataError(

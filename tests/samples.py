@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 import hds_widgets as hw
-from hds_widgets.measures import cumulative_auc, explained_variation
-from hds_widgets.survival import kernels, local_cox, strips
-from hds_widgets.survival import table as table_module
+from hds_widgets.core import kernels
+from hds_widgets.cox.local import fit as local_cox
+from hds_widgets.hazard import marker_time_table as table_module
+from hds_widgets.hazard.strips import strips
+from hds_widgets.measures.horizon import cumulative_auc, explained_variation
 
 
 def table(seed=0, n=70, tied=False):
@@ -96,10 +98,10 @@ def unbinned():
     with (
         patch.object(strips, "is_small", lambda cohort: True),
         patch.object(local_cox, "is_fitted_exactly", lambda cohort: True),
-        patch.multiple(table_module, EXACT_VALUES=10**6, EXACT_CELLS=10**12),
+        patch.multiple(table_module, EXACT_SUBJECTS=10**6, EXACT_CELLS=10**12),
         patch.object(kernels, "_SHORT_SERIES", 10**6),
-        patch.object(cumulative_auc, "EXACT_VALUES", 10**6),
-        patch.object(explained_variation, "EXACT_VALUES", 10**6),
+        patch.object(cumulative_auc, "EXACT_SUBJECTS", 10**6),
+        patch.object(explained_variation, "EXACT_SUBJECTS", 10**6),
     ):
         yield
 

@@ -11,7 +11,7 @@ import pytest
 from nbclient import NotebookClient
 
 import hds_widgets as hw
-from hds_widgets.figures.tables import TABLES, table_bytes
+from hds_widgets.charts.tables import TABLES, table_bytes
 
 from . import samples
 

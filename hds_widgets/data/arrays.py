@@ -55,7 +55,7 @@ def chunks(length: int, size: int) -> Iterator[slice]:
 
 def run_starts(ordered: NDArray[Any]) -> Ints:
     """The position of the first of each run of equal values."""
-    return np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
+    return np.flatnonzero(np.concatenate([[len(ordered) > 0], ordered[1:] != ordered[:-1]]))
 
 
 def greatest_between(values: Floats, low: Ints, high: Ints) -> Floats:

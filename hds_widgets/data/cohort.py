@@ -3,9 +3,8 @@
 import warnings
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
-from functools import wraps
 from html import escape
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,9 +18,6 @@ from .records import Records, read_records
 from .roles import MarkerSpec, Roles
 from .rows import Rows
 from .visits import interpolated, read_visits
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 
 class Cohort:
@@ -87,7 +83,6 @@ class Cohort:
     """A Python expression that builds this cohort again, or "" if none is known."""
     fitted_from: "tuple[Cohort, Callable[[Cohort], Cohort]] | None"
     """For a score that resampling must fit again: the cohort it was made from, and how."""
-    _cache: dict[Hashable, Any]
 
     def __init__(
         self,
@@ -165,7 +160,7 @@ class Cohort:
         vars(self).update(
             rows=rows, marker_names=names, subject_labels=labels, table=records.table,
             audit=audit, name=name, time_unit=records.time_unit, provenance="marker", source="",
-            roles=records.roles, fitted_from=None, _cache={},
+            roles=records.roles, fitted_from=None,
         )  # fmt: skip
         if records.auditor.needs_warning:
             warnings.warn(records.auditor.warning(), DataWarning, stacklevel=3)
@@ -229,7 +224,7 @@ class Cohort:
             )
         frozen = replace(
             rows.take(current), start=np.full(len(current), -np.inf), stop=rows.stop[last],
-            event=rows.event[last], origin=float(time),
+            cause=rows.cause[last], origin=float(time),
         )  # fmt: skip
         reached = self._reshaped(frozen, f"landmark({float(time)!r})")
         return reached.derive(landmark_time=float(time), source=reached.source)
@@ -248,16 +243,12 @@ class Cohort:
     def derive(self, **changes: Any) -> "Cohort":
         """A copy with some attributes replaced, unchecked: for the package's own transformations."""
         copy = object.__new__(Cohort)
-        vars(copy).update(
-            {**vars(self), "_cache": {}, "source": "", "fitted_from": None, **changes}
-        )
+        vars(copy).update({**vars(self), "source": "", "fitted_from": None, **changes})
+        vars(copy).pop("_cache", None)  # what was derived from the original does not hold for it
         return copy
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("A Cohort cannot be changed. Make a new one.")
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_cache": {}}
 
     def summary(self) -> str:
         parts = [self.name, counted(self.n_subjects, "subject"), counted(self.n_events, "event")]
@@ -277,22 +268,6 @@ def _numbered(rows: Rows, labels: pd.Index) -> tuple[Rows, pd.Index]:
     """Number subjects as they appear, so that folds and resamples ignore the table's order."""
     subject, seen = pd.factorize(rows.subject)
     return replace(rows, subject=subject), labels[seen]
-
-
-def per_cohort(
-    function: Callable[Concatenate[Cohort, Arguments], Result],
-) -> Callable[Concatenate[Cohort, Arguments], Result]:
-    """Compute once for each cohort, and keep the result for as long as the cohort lives."""
-
-    @wraps(function)
-    def remembered(cohort: Cohort, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        key = (function, args, *kwargs.items())
-        if key not in cohort._cache:
-            cohort._cache[key] = function(cohort, *args, **kwargs)
-        result: Result = cohort._cache[key]
-        return result
-
-    return remembered
 
 
 def require_cohort(cohort: object) -> None:

@@ -56,7 +56,7 @@ def _frame(table: Any, name: str) -> pd.DataFrame:
     if isinstance(table, pd.DataFrame):
         return table
     if isinstance(table, str | PathLike):
-        from .reading import read_table
+        from .io import read_table
 
         return read_table(table)
     if isinstance(table, dict) or (isinstance(table, np.ndarray) and table.dtype.names):

@@ -10,7 +10,7 @@ from .errors import DataError, counted, listing
 def _outcomes(cohort: Cohort) -> Floats:
     """Each subject's last time and status."""
     rows, last = cohort.rows, cohort.rows.last_of_subject()
-    return np.column_stack([rows.stop[last], rows.event[last]])
+    return np.column_stack([rows.stop[last], rows.cause[last]])
 
 
 def pair_subjects(new: Cohort, old: Cohort) -> Ints:

@@ -54,7 +54,7 @@ class Source:
     @classmethod
     def of(cls, table: Any, **reading: Any) -> "Source":
         if isinstance(table, str | PathLike):
-            from .reading import read_table
+            from .io import read_table
 
             return cls.of_file(
                 read_table(table, **reading), Path(table).expanduser().absolute(), **reading

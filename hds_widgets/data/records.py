@@ -16,7 +16,7 @@ from .file_notes import shown_rows, value_labels
 from .follow_up import FollowUp, read_follow_up
 from .markers import design, marker_columns, normalise, read_covariates, take_logs
 from .roles import MarkerSpec, Roles
-from .rows import Rows
+from .rows import EVENT, Rows
 from .subjects import Subjects
 
 MAX_ROWS = 20_000_000
@@ -84,7 +84,7 @@ class Records:
         stop = self.stop[kept]
         origin = 0.0 if stop.min() >= 0 else -np.inf
         rows = Rows(
-            self.start[kept], stop, self.event[kept], matrix, self.subject[kept], kept,
+            self.start[kept], stop, self.event[kept] * EVENT, matrix, self.subject[kept], kept,
             np.ones(len(kept)), origin,
         )  # fmt: skip
         return rows, names

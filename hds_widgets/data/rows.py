@@ -1,14 +1,15 @@
 """The numbers under a cohort: weighted (start, stop] rows in one canonical order."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Bools, Floats, Ints, remaining_sum
+
+CENSORED, EVENT = 0, 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,20 +18,28 @@ class Rows:
 
     ``subject`` indexes the cohort's subject labels, and ``source`` its table of covariates.
     ``origin`` is when follow-up begins, or -inf on a time scale that has no beginning.
+    ``cause`` says how a row ends: ``CENSORED``, ``EVENT``, or any higher number for another cause.
+    ``weight`` is what a row adds to a sum: the number of times that a resample drew it, times its
+    ``sampling_weight`` if the rows have any.
     """
 
     start: Floats
     stop: Floats
-    event: Bools
+    cause: Ints
     markers: Floats
     subject: Ints
     source: Ints
     weight: Floats
     origin: float
+    sampling_weight: Floats | None = None
 
     def __post_init__(self) -> None:
-        for name in _ARRAYS:
-            getattr(self, name).flags.writeable = False
+        object.__setattr__(self, "cause", self.cause.astype(np.int8, copy=False))
+        for values in self._arrays().values():
+            values.flags.writeable = False
+
+    def _arrays(self) -> dict[str, NDArray[Any]]:
+        return {name: values for name in _ARRAYS if (values := getattr(self, name)) is not None}
 
     def __len__(self) -> int:
         return len(self.stop)
@@ -41,6 +50,10 @@ class Rows:
         return bool(np.isneginf(self.start).all())
 
     @cached_property
+    def event(self) -> Bools:
+        return self.cause == EVENT
+
+    @cached_property
     def n_events(self) -> int:
         return int(np.count_nonzero(self.event))
 
@@ -49,20 +62,23 @@ class Rows:
         return bool(len(self) > np.count_nonzero(np.bincount(self.subject)))
 
     def take(self, which: NDArray[Any]) -> "Rows":
-        return replace(self, **{name: getattr(self, name)[which] for name in _ARRAYS})
+        taken: dict[str, Any] = {name: values[which] for name, values in self._arrays().items()}
+        return replace(self, **taken)
 
     def at_risk(self, times: Floats) -> Floats:
         """The weight of the rows with ``start < t <= stop``, at each time."""
         return self._weight_at_risk(times)
 
-    def risk_sum(self, values: Floats) -> Callable[[Floats], Floats]:
+    def risk_sum(self, values: Floats) -> "RiskSum":
         """A function of time: the sum of ``values``, one a row, over the rows then at risk."""
+        return RiskSum(self, values)
+
+    @cached_property
+    def late_entries(self) -> tuple[Ints, Floats]:
+        """The rows that start after the origin, in order of entry, and their times of entry."""
         late = np.flatnonzero(self.start > -np.inf)
         late = late[np.argsort(self.start[late])]
-        return partial(
-            _risk_sum, self.stop, remaining_sum(values), self.start[late], remaining_sum(values[late]),
-            self.origin,
-        )  # fmt: skip
+        return late, self.start[late]
 
     def first_of_subject(self) -> Ints:
         """The earliest row of each subject."""
@@ -97,7 +113,7 @@ class Rows:
         tied = np.diff(rows.stop[order]) == 0
         if tied.any():
             entries = () if rows.is_baseline else (rows.start,)
-            order = np.lexsort((*entries, mixture, ~rows.event, rows.stop))
+            order = np.lexsort((*entries, mixture, ~rows.event, rows.cause == CENSORED, rows.stop))
         return rows.take(order)
 
     def _merged(self) -> "Rows":
@@ -107,10 +123,10 @@ class Rows:
             (rows.subject[1:] == rows.subject[:-1])
             & (rows.start[1:] == rows.stop[:-1])
             & (rows.markers[1:] == rows.markers[:-1]).all(axis=1)
-            & ~rows.event[:-1]
+            & (rows.cause[:-1] == CENSORED)
         )
         first, last = np.append(True, ~continues), np.append(~continues, True)
-        merged = replace(rows.take(first), stop=rows.stop[last], event=rows.event[last])
+        merged = replace(rows.take(first), stop=rows.stop[last], cause=rows.cause[last])
         entry = float(merged.start.min())
         if entry == -np.inf:
             return merged
@@ -119,15 +135,34 @@ class Rows:
         )
 
     @cached_property
-    def _weight_at_risk(self) -> Callable[[Floats], Floats]:
+    def _weight_at_risk(self) -> "RiskSum":
         return self.risk_sum(self.weight)
 
 
-def _risk_sum(
-    stops: Floats, staying: Floats, starts: Floats, waiting: Floats, origin: float, times: Floats
-) -> Floats:
-    total = staying[np.searchsorted(stops, times)] - waiting[np.searchsorted(starts, times)]
-    return np.where(times < origin, 0.0, total)
+class RiskSum:
+    """Sums over those at risk: all who have not left, less all who have not entered.
+
+    The rows run along the last axis of ``values``, so leading axes can hold a batch.
+    """
+
+    def __init__(self, rows: Rows, values: Floats) -> None:
+        late, self._entries = rows.late_entries
+        self._exits, self._origin = rows.stop, rows.origin
+        self._staying = remaining_sum(values)
+        self._waiting = remaining_sum(values[..., late]) if len(late) else None
+
+    def __call__(self, times: Floats) -> Floats:
+        total = self.after(
+            np.searchsorted(self._exits, times), np.searchsorted(self._entries, times)
+        )
+        return np.where(times < self._origin, 0.0, total)
+
+    def after(self, exits: Ints, entries: Ints) -> Floats:
+        """The sums once this many rows have left, and this many of the late ones have entered."""
+        total = self._staying[..., exits]
+        if self._waiting is not None:
+            total -= self._waiting[..., entries]
+        return total
 
 
-_ARRAYS = ("start", "stop", "event", "markers", "subject", "source", "weight")
+_ARRAYS = ("start", "stop", "cause", "markers", "subject", "source", "weight", "sampling_weight")

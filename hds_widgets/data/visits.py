@@ -108,5 +108,5 @@ def interpolated(rows: Rows) -> Rows:
     progress = (stop - rows.start[row]) / (rows.stop - rows.start)[row]
     markers = rows.markers[row] + progress[:, None] * change[row]
     return replace(
-        rows.take(row), start=start, stop=stop, event=rows.event[row] & is_last, markers=markers
+        rows.take(row), start=start, stop=stop, cause=rows.cause[row] * is_last, markers=markers
     )

@@ -1,1 +1,1 @@
-"""The smooth surface of the hazard over marker and time."""
+"""The hazard given the marker, λ(t|m): as a smooth surface, or in strips."""

@@ -6,6 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ..core.cache import known
+from ..core.resampling import resample
+from ..cox.fit import coefficients_or_zeros, cox_fit
 from ..data.arrays import Bools, Floats, Ints, divide
 from ..data.cohort import Cohort, require_cohort
 from ..data.errors import DataError
@@ -13,11 +16,9 @@ from ..data.pairing import pair_subjects
 from ..measures.configurable import SUPPLIED
 from ..measures.curve import Curve, with_note
 from ..measures.estimator import Estimator, require_estimator
-from ..measures.horizon_estimator import already_matched, supplied_to
+from ..measures.horizon.cases_and_controls import TOO_FEW
+from ..measures.horizon.estimator import already_matched, supplied_to
 from ..measures.scales import IDENTITY, LOG, Scale
-from ..survival.cox import coefficients_or_zeros, starting_from
-from ..survival.horizon import TOO_FEW
-from ..survival.resampling import resample
 from .parallel import Progress
 from .replicates import Intervals, draw_replicates, intervals
 
@@ -30,7 +31,8 @@ class _Statistic:
 
     estimators: tuple[Estimator, ...]
     cohorts: tuple[Cohort, ...]
-    coefficients: tuple[Floats, ...]
+    coefficients: tuple[Floats | None, ...]
+    """Those of each cohort's Cox model if the estimator fitted one, for resamples to start from."""
     times: Floats
     as_summaries: bool = False
     pairing: Ints | None = None
@@ -59,13 +61,12 @@ class _Statistic:
         size = self.cohorts[0].n_subjects
         drawn = np.bincount(random.integers(size, size=size), minlength=size).astype(float)
         weights = [drawn] if self.pairing is None else [drawn, drawn[self.pairing]]
-        members = zip(self.estimators, self.cohorts, weights, self.coefficients, strict=True)
-        return self.of(
-            [
-                one.clone().fit(starting_from(resample(cohort, weight), coefficients))
-                for one, cohort, weight, coefficients in members
-            ]
-        )
+        resamples = list(map(resample, self.cohorts, weights))
+        for cohort, start in zip(resamples, self.coefficients, strict=True):
+            if start is not None:
+                coefficients_or_zeros(cohort, start)
+        pairs = zip(self.estimators, resamples, strict=True)
+        return self.of([one.clone().fit(cohort) for one, cohort in pairs])
 
 
 def _fitted(estimator: Estimator, *cohorts: Cohort) -> list[Estimator]:
@@ -113,7 +114,10 @@ def _intervals_of(
     statistic = _Statistic(
         tuple(already_matched(one, one.frozen()) for one in fitted),
         cohorts,
-        tuple(map(coefficients_or_zeros, cohorts)),
+        tuple(
+            fit.coefficients if fit else None
+            for fit in (known(cox_fit, cohort) for cohort in cohorts)
+        ),
         times,
         as_summaries,
         pairing,
@@ -269,8 +273,8 @@ def summarize(
     fitted = _fitted(estimator, cohort) if old is None else _fitted(estimator, cohort, old)
     at = fitted[0].times(times).astype(float)
     # A replicate must not average over times at which the data themselves give nothing.
-    known = np.all([np.isfinite(one.values(at)) for one in fitted], axis=0)
-    at = at[known] if known.any() else at
+    exists = np.all([np.isfinite(one.values(at)) for one in fitted], axis=0)
+    at = at[exists] if exists.any() else at
     estimate, limits, failed = _intervals_of(
         fitted, at, True, "normal", replicates, seed, workers, progress
     )

@@ -9,17 +9,17 @@ from textwrap import fill
 import numpy as np
 import pandas as pd
 
-from ..data.cohort import Cohort, require_cohort
-from ..measures.cox_hds import hazard_ratios
-from ..survival.cox import cox_fit
-from ..survival.cox_checks import (
+from ..cox.checks import (
     influential_subjects,
     linearity_p_value,
-    outlier_doubts,
+    outlier_cautions,
     schoenfeld_residuals,
     trend_statistics,
     without_subjects,
 )
+from ..cox.fit import cox_fit
+from ..data.cohort import Cohort, require_cohort
+from ..measures.hds.cox import hazard_ratios
 from ..survival.score import score
 
 
@@ -78,12 +78,12 @@ def diagnostics(cohort: Cohort) -> CoxDiagnostics:
     hazard = sets.while_at_risk(likelihood.hazard_steps(fit.beta)[0]) * np.exp(
         fit.centred_predictor
     )
-    by_row = pd.DataFrame({"residual": rows.event - hazard, "score": score(cohort)})
+    by_row = pd.DataFrame({"residual": sets.is_event - hazard, "score": score(cohort)})
     martingale = by_row.groupby(rows.subject).agg({"residual": "sum", "score": "last"})
     return CoxDiagnostics(
         table,
         schoenfeld,
         martingale.set_axis(cohort.subject_labels[martingale.index]),
         cohort.subject_labels[influential_subjects(cohort)],
-        tuple(doubt.sentence(name_subjects=True) for doubt in outlier_doubts(cohort)),
+        tuple(caution.sentence(name_subjects=True) for caution in outlier_cautions(cohort)),
     )

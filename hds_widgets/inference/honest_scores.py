@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from ..core.folds import deal_folds
+from ..core.resampling import resample
+from ..cox.fit import combine, cox_fit
 from ..data.arrays import Floats, Ints
 from ..data.cohort import Cohort, require_cohort
 from ..data.errors import DataError, FitError
-from ..survival.cox import cox_fit
-from ..survival.folds import deal_folds
 from ..survival.predictions import supplied
-from ..survival.resampling import resample
-from ..survival.score import combine, with_score
+from ..survival.score import with_score
 
 # Each fitted coefficient inflates an apparent log HDS by about one over the number of events.
 TOLERABLE_OPTIMISM = 0.05

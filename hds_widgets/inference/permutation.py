@@ -8,18 +8,19 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..core.censoring import Censoring
+from ..core.formatting import number
+from ..core.risk_sets import risk_sets
 from ..data.arrays import Floats, Ints
 from ..data.cohort import Cohort
 from ..data.errors import DataError, FitError
-from ..data.rows import Rows
-from ..hazard.dependence import dependence_p_value
+from ..data.rows import EVENT, Rows
+from ..hazard.surface.dependence import dependence_p_value
 from ..measures.curve import Curve
 from ..measures.estimator import Estimator, require_estimator
-from ..measures.horizon_estimator import already_matched
-from ..measures.mutual_information import MutualInformation
-from ..measures.style import number
-from ..survival.censoring import Censoring, censoring_model
-from ..survival.risk_sets import risk_sets
+from ..measures.horizon.estimator import already_matched
+from ..measures.information.mutual_information import MutualInformation
+from ..survival.censoring_model import censoring_model
 from ..survival.score import score, with_score
 from .parallel import Progress
 from .replicates import draw_replicates, quantiles
@@ -65,10 +66,11 @@ def _first_below(curve: Floats, times: Floats, levels: Floats) -> Floats:
 
 def _censoring(cohort: Cohort) -> Censoring:
     """Censoring curves in strata of the marker, or of the several markers' own model of it."""
-    if len(cohort.marker_names) == 1 or cohort.rows.event.all():
+    censored = risk_sets(cohort).is_censored
+    if len(cohort.marker_names) == 1 or not censored.any():
         return censoring_model(cohort, True)
     try:
-        predictor = score(cohort.derive(rows=replace(cohort.rows, event=~cohort.rows.event)))
+        predictor = score(cohort.derive(rows=replace(cohort.rows, cause=censored * EVENT)))
     except FitError:
         return censoring_model(cohort, True)
     return censoring_model(with_score(cohort, predictor, "censoring", "marker"), True)
@@ -97,15 +99,15 @@ class OutcomeShuffle:
         rows, sets = self.cohort.rows, risk_sets(self.cohort)
         luck = 1 - random.random(len(rows))
         later = _first_below(sets.survival(sets.times), sets.times, sets.survival(rows.stop) * luck)
-        event_time = random.permutation(np.where(rows.event, rows.stop, later))
+        event_time = random.permutation(np.where(sets.is_censored, later, rows.stop))
         lost = rows.stop.copy()
         for members, curve in zip(censoring.members, censoring.curves, strict=True):
             drawn = _first_below(curve[1:], rows.stop[members], curve[:-1] * luck[members])
             lost[members] = np.where(
-                rows.event[members], np.minimum(drawn, rows.stop[-1]), lost[members]
+                sets.is_censored[members], lost[members], np.minimum(drawn, rows.stop[-1])
             )
         return replace(
-            rows, stop=np.minimum(event_time, lost), event=event_time <= lost
+            rows, stop=np.minimum(event_time, lost), cause=(event_time <= lost) * EVENT
         ).canonical()
 
     def _reassigned(self, random: np.random.Generator) -> Rows:
@@ -119,8 +121,10 @@ class OutcomeShuffle:
         order = np.lexsort((~event, stop, row))
         row, stop, event = row[order], stop[order], event[order]
         start = np.where(np.append(False, row[1:] == row[:-1]), np.roll(stop, 1), rows.start[row])
-        pieces = replace(rows.take(row), start=start, stop=stop, event=event).take(start < stop)
-        return pieces.take(np.lexsort((~pieces.event, pieces.stop)))
+        pieces = replace(rows.take(row), start=start, stop=stop, cause=event * EVENT).take(
+            start < stop
+        )
+        return pieces.take(np.lexsort((-pieces.cause, pieces.stop)))
 
 
 def _draw_at_risk(rows: Rows, times: Floats, random: np.random.Generator) -> Ints:
@@ -153,7 +157,7 @@ class _NullStatistic:
 
     def __call__(self, random: np.random.Generator) -> Floats:
         rows = self.shuffle(random)
-        if not rows.event.any():
+        if not rows.n_events:
             raise DataError("The permutation holds no event.")
         cohort = self.shuffle.cohort.derive(rows=rows)
         if self.recipe is not None:

@@ -3,24 +3,23 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from time import perf_counter
-from typing import cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ..core.bandwidths import Normalised
+from ..core.cache import cached
+from ..core.formatting import number
 from ..data.arrays import Bools, Floats, Ints
-from ..data.cohort import Cohort, per_cohort, require_cohort
+from ..data.cohort import Cohort, require_cohort
 from ..data.errors import counted
-from ..hazard.smoothing import automatic_bandwidths, log_evidence
+from ..hazard.strips import bandwidth_selection, patil
+from ..hazard.surface.smoothing import automatic_bandwidths, log_evidence
 from ..measures.curve import Curve
-from ..measures.estimator import require_estimator
-from ..measures.mutual_information import MutualInformation, information_decimals
-from ..measures.smooth_hds import SmoothHDS
-from ..measures.strip_estimator import StripEstimator, StripHDS
-from ..measures.style import number
-from ..survival import patil, selection
-from ..survival.bandwidths import Normalised
+from ..measures.estimator import BANDWIDTHS, Estimator, require_estimator
+from ..measures.hds.smooth import SmoothHDS
+from ..measures.information.mutual_information import MutualInformation, information_decimals
 from ..survival.normal_scores import normalised
 from .bootstrap import bootstrap
 from .parallel import Progress
@@ -29,9 +28,7 @@ PLAUSIBLE_FACTOR = 2.0
 MAX_GRID_SIDE = 100
 _STAGE_SECONDS = 2.0
 _VERDICT_REPLICATES = 200
-_SURFACE_FACTORS = np.geomspace(1 / 6, 6, selection.GRID_SIZE)
-
-TwoBandwidths = SmoothHDS | StripEstimator
+_SURFACE_FACTORS = np.geomspace(1 / 6, 6, bandwidth_selection.GRID_SIZE)
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,16 +45,16 @@ class Sensitivity:
         The bandwidths within a factor of two of the automatic ones.
     """
 
-    estimator: TwoBandwidths
+    estimator: Estimator
     cohort: Cohort
-    scores: selection.BandwidthScores
+    scores: bandwidth_selection.BandwidthScores
     times: Floats
     hds: Floats
     information: Floats
     plausible: Bools
     normalised: bool = False
 
-    def estimator_at(self, line: int, column: int) -> TwoBandwidths:
+    def estimator_at(self, line: int, column: int) -> Estimator:
         """The estimator under one pair of the grid's bandwidths."""
         marker = float(self.scores.marker_bandwidths[line])
         return self.estimator.clone(
@@ -145,11 +142,11 @@ class Sensitivity:
         return self.sentence(float(self.times[len(self.times) // 2]))
 
 
-def information_like(estimator: TwoBandwidths) -> MutualInformation:
+def information_like(estimator: Estimator) -> MutualInformation:
     """The information from the same surface or strips as an estimator."""
     settings = estimator.get_params()
     shared = {name: settings[name] for name in MutualInformation().get_params() if name in settings}
-    method = "strips" if isinstance(estimator, StripHDS) else settings.get("method", "surface")
+    method = "strips" if estimator.uses_strips else "surface"
     return MutualInformation(**{**shared, "method": method})
 
 
@@ -171,30 +168,32 @@ def _near(grid: Floats, value: float) -> Bools:
 
 
 def _scores_of(
-    estimator: TwoBandwidths, cohort: Cohort, markers: Floats, windows: Floats
-) -> selection.BandwidthScores:
+    estimator: Estimator, cohort: Cohort, markers: Floats, windows: Floats
+) -> bandwidth_selection.BandwidthScores:
     kernel = getattr(estimator, "kernel", "epanechnikov")
-    scores = selection.score_grid(selection.selection_table(cohort), markers, windows, kernel)
-    if isinstance(estimator, StripEstimator):
+    scores = bandwidth_selection.score_grid(
+        bandwidth_selection.selection_table(cohort), markers, windows, kernel
+    )
+    if estimator.uses_strips:
         return scores
     evidence = [[log_evidence(cohort, marker, window) for window in windows] for marker in markers]
     return replace(scores, likelihood=-np.array(evidence) / scores.events)
 
 
-@per_cohort
-def _surface_scores(cohort: Cohort) -> selection.BandwidthScores:
+@cached
+def _surface_scores(cohort: Cohort) -> bandwidth_selection.BandwidthScores:
     markers, windows = np.outer(automatic_bandwidths(cohort), _SURFACE_FACTORS)
     return _scores_of(SmoothHDS(), cohort, markers, windows)
 
 
-def bandwidth_scores(estimator: TwoBandwidths, cohort: Cohort) -> selection.BandwidthScores:
+def bandwidth_scores(estimator: Estimator, cohort: Cohort) -> bandwidth_selection.BandwidthScores:
     """The scores on a grid around an estimator's automatic bandwidths.
 
     For the surface, the likelihood score is its marginal likelihood, and the Schoenfeld score is
     that of strips of the same widths. The strips' marker bandwidths are ``Normalised`` ones.
     """
-    if isinstance(estimator, StripEstimator):
-        return selection.surrounding_scores(cohort, estimator.kernel)
+    if estimator.uses_strips:
+        return bandwidth_selection.surrounding_scores(cohort, estimator.get_params()["kernel"])
     return _surface_scores(cohort)
 
 
@@ -204,16 +203,15 @@ class SensitivityRun:
     def __init__(
         self,
         cohort: Cohort,
-        estimator: TwoBandwidths,
+        estimator: Estimator,
         times: ArrayLike | None = None,
         marker_bandwidths: ArrayLike | None = None,
         time_bandwidths: ArrayLike | None = None,
     ) -> None:
         automatic = estimator.clone(marker_bandwidth="auto", time_bandwidth="auto").fit(cohort)
         at, scores = automatic.times(times).astype(float), bandwidth_scores(estimator, cohort)
-        is_normalised = marker_bandwidths is None and isinstance(
-            automatic.marker_bandwidth_, Normalised
-        )
+        marker, window = (automatic.frozen().get_params()[name] for name in BANDWIDTHS)
+        is_normalised = marker_bandwidths is None and isinstance(marker, Normalised)
         if marker_bandwidths is not None or time_bandwidths is not None:
             markers = (
                 scores.marker_bandwidths if marker_bandwidths is None else _grid(marker_bandwidths)
@@ -227,15 +225,14 @@ class SensitivityRun:
                 "The grid times the time points is beyond the limit of 50,000,000. Ask for fewer."
             )
         plausible = np.outer(
-            _near(scores.marker_bandwidths, cast(float, automatic.marker_bandwidth_)),
-            _near(scores.time_bandwidths, cast(float, automatic.time_bandwidth_)),
+            _near(scores.marker_bandwidths, marker),
+            _near(scores.time_bandwidths, window),
         )
         hds, information = np.full((*shape, len(at)), np.nan), np.full(shape, np.nan)
         self.result = Sensitivity(
             estimator, cohort, scores, at, hds, information, plausible, is_normalised
         )
         self.has_curve, self.has_information = np.zeros((2, *shape), dtype=bool)
-        self.worded = np.nan, ""
 
     @property
     def has_verdict(self) -> bool:
@@ -249,11 +246,10 @@ class SensitivityRun:
                 progress(done, self.has_curve.size)
         return self.result
 
-    def sentence(self, time: float, progress: Progress = False) -> str:
-        """The verdict at one time; the latest is kept."""
-        if self.worded[0] != time:
-            self.worded = time, self.result.sentence(time, progress=progress)
-        return self.worded[1]
+    @cached
+    def sentence(self, time: float, *, progress: Progress = False) -> str:
+        """The verdict at one time."""
+        return self.result.sentence(time, progress=progress)
 
     def reach_verdict(self, progress: Callable[[int, int], None]) -> None:
         """All of the information, and the plausible curves."""
@@ -292,7 +288,7 @@ def sensitivity(
     cohort: Cohort,
     times: ArrayLike | None = None,
     *,
-    estimator: TwoBandwidths | None = None,
+    estimator: Estimator | None = None,
     marker_bandwidths: ArrayLike | None = None,
     time_bandwidths: ArrayLike | None = None,
     progress: Callable[[int, int], None] | None = None,
@@ -305,7 +301,7 @@ def sensitivity(
     require_cohort(cohort)
     estimator = SmoothHDS() if estimator is None else estimator
     require_estimator(estimator)
-    if not isinstance(estimator, TwoBandwidths):
+    if estimator.bandwidths != BANDWIDTHS:
         raise TypeError(
             "Give an estimator with both bandwidths: SmoothHDS, NonparametricHDS or GraphicalHDS."
         )

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ..core.bandwidths import Bandwidth
+from ..core.formatting import number
 from ..data.arrays import Bools, Floats
 from ..data.cohort import Cohort
-from ..survival.bandwidths import Bandwidth
-from ..survival.selection import strips_for
-from ..survival.strip_hazard import Strip, strip_at
+from ..hazard.strips.bandwidth_selection import strips_for
+from ..hazard.strips.kernel_hazard import Strip, strip_at
 from .estimator import Estimate, Estimator
 from .scales import LOG
-from .style import number
 
 MAX_SURFACE_SIDE = 2000
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..cox.checks import without_subjects
 from ..data.arrays import Bools, Floats
-from ..survival.cox_checks import without_subjects
-from .picture import Pictured
+from ..drawing.picture import Pictured
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -114,7 +114,7 @@ class Curve(Pictured):
         return self.label if self.score == "marker" else f"{self.label} ({self.score})"
 
     def _draw(self, ax: "Axes", **line_style: Any) -> None:
-        from .drawing import draw_curve, literal
+        from ..drawing.matplotlib_renderer import draw_curve, literal
 
         if self.cautions:
             line_style.setdefault("label", literal(f"{self.title}: model in doubt, see SmoothHDS"))

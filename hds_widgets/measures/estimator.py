@@ -6,17 +6,19 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..core.cache import forget
+from ..core.risk_sets import risk_sets
+from ..core.time_grid import default_times
 from ..data.arrays import Bools, Floats, chunks
 from ..data.cohort import Cohort, require_cohort
 from ..data.errors import DataError
-from ..survival.follow_up import default_times
-from ..survival.horizon import TOO_FEW
-from ..survival.risk_sets import risk_sets
 from ..survival.score import score_kind
 from .configurable import Configurable
 from .curve import Curve, with_note
+from .horizon.cases_and_controls import TOO_FEW
 from .scales import IDENTITY, LOG, Scale
 
+BANDWIDTHS = ("marker_bandwidth", "time_bandwidth")
 MAX_TIMES = 100_000
 NO_EVENTS = "no events in the time window"
 REVERSED = "below 0.5: if a higher marker means a lower risk, negate it"
@@ -38,20 +40,30 @@ class Estimate:
 class Estimator(Configurable):
     """Base of all measures. A subclass stores its settings and writes ``_fit`` and ``_estimate``."""
 
+    name: ClassVar[str] = ""
     label: ClassVar[str]
+    menu_order: ClassVar[int] = 100
+    methods: ClassVar[str] = ""
+    references: ClassVar[tuple[str, ...]] = ()
     measure: str
+    cases: ClassVar[str] = ""
     definition: ClassVar[str] = INCIDENT_DYNAMIC
     reference: float | None = None
-    contrast: str = "difference"
-    scale: Scale = IDENTITY
-    contrast_measure: str = ""
+    usual_range: ClassVar[tuple[float, float] | None] = None
     suspect_below: ClassVar[float] = -np.inf
+    scale: Scale = IDENTITY
+    contrast: str = "difference"
+    contrast_measure: str = ""
+    is_costly: ClassVar[bool] = False
+    follows_the_marker: ClassVar[bool] = False
+    window_factor: ClassVar[float] = 1
     cohort_: Cohort
 
     def fit(self, cohort: Cohort) -> Self:
         """Fit to a cohort, and return the estimator."""
         require_cohort(cohort)
         vars(self).pop("cohort_", None)
+        forget(self)
         refusal = self.refusal(cohort)
         if refusal:
             raise DataError(refusal)
@@ -60,7 +72,7 @@ class Estimator(Configurable):
         return self
 
     def curve(self, times: ArrayLike | None = None, *, with_se: bool = True) -> Curve:
-        """The measure at these times, or on a grid that stops where the risk set gets thin."""
+        """The measure at these times, or on a grid that stops where few are at risk."""
         given = self.times(times)
         at = given.astype(float)
         estimate = self._evaluate(at, with_se)
@@ -139,10 +151,29 @@ class Estimator(Configurable):
 
     def under_null(self) -> Self:
         """An unfitted copy for shuffled data. Slow automatic choices stay as this fit made them."""
-        return self.frozen()
+        return self.clone() if self.follows_the_marker else self.frozen()
 
-    def sketch(self, cohort: Cohort) -> "Estimator | None":
-        """A fitted stand-in to draw while a slider moves, if the fit itself is too slow for that."""
+    @property
+    def bandwidths(self) -> tuple[str, ...]:
+        """Those of "marker_bandwidth" and "time_bandwidth" that the constructor takes."""
+        return tuple(name for name in BANDWIDTHS if name in self._defaults())
+
+    @property
+    def uses_strips(self) -> bool:
+        """Whether it is made from hazard strips, so that the explorer shows those beside it."""
+        return False
+
+    @property
+    def interval_methods(self) -> str:
+        """How its intervals are made, to follow "pointwise 95%" in a methods section."""
+        return ""
+
+    def automatic_bandwidths(self, cohort: Cohort) -> dict[str, float]:
+        """What "auto" chooses, by name. The explorer has the surface choose any that are left out."""
+        return {}
+
+    def null_curve(self, times: ArrayLike | None = None) -> Curve | None:
+        """The curve of a model without markers, where that is not just ``reference``."""
         return None
 
     def bias_probes(self) -> list[tuple[Self, int]]:
@@ -176,9 +207,7 @@ class Estimator(Configurable):
     def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
         """The times at which the measure has no meaning for this cohort, by reason."""
         sets = risk_sets(self.cohort_)
-        at_risk = sets.rows.at_risk(times)
-        nearest = np.minimum(np.searchsorted(sets.times, times), len(sets.times) - 1)
-        cases = sets.events[nearest] * (sets.times[nearest] == times)
+        at_risk, cases = sets.size(times), sets.events_at(times)
         return {"nobody is at risk": at_risk <= 0, "no controls": at_risk <= cases}
 
     def _remarks(self, times: Floats) -> dict[str, Bools]:
@@ -186,7 +215,7 @@ class Estimator(Configurable):
         return {}
 
     def _at_risk(self, times: Floats) -> Floats:
-        return self.cohort_.rows.at_risk(times)
+        return risk_sets(self.cohort_).size(times)
 
     def _default_times(self) -> Floats:
         return default_times(self.cohort_)
@@ -232,6 +261,10 @@ class HDSEstimator(Estimator):
     reference = 1.0
     contrast = "ratio"
     scale = LOG
+
+    @property
+    def interval_methods(self) -> str:
+        return "on the log scale"
 
 
 def require_estimator(estimator: object) -> None:

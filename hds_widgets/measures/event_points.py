@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from ..core.risk_sets import risk_sets
 from ..data.arrays import Floats
 from ..data.cohort import Cohort
-from ..survival.risk_sets import risk_sets
 from ..survival.score import score
 
 

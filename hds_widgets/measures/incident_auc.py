@@ -2,29 +2,28 @@
 
 import numpy as np
 
+from ..core.bandwidths import Bandwidth, resolve
+from ..core.binning import event_axis
+from ..core.formatting import number
+from ..core.kernels import Regression, kernel_named
+from ..core.risk_sets import risk_sets
+from ..cox.fit import cox_fit
+from ..cox.local.bandwidth_selection import local_bandwidth
+from ..cox.local.fit import LocalCox, interpolate
 from ..data.arrays import Bools, Floats, divide
 from ..data.cohort import Cohort
-from ..survival.bandwidths import Bandwidth, resolve
-from ..survival.binning import event_axis
-from ..survival.cox import cox_fit
-from ..survival.horizon import (
+from ..hazard.marker_time_table import marker_time_table
+from ..hazard.strips.bandwidth_selection import automatic
+from ..survival.score import score_alone
+from .estimator import DIVERGES, NO_EVENTS, Estimate, Estimator
+from .horizon.cases_and_controls import (
     FEWEST_FOR_INTERVAL,
     Groups,
     Horizon,
-    cases_by,
     controls_after,
     rank_among,
 )
-from ..survival.kernels import Regression, kernel_named
-from ..survival.local_cox import LocalCox, interpolate
-from ..survival.local_selection import local_bandwidth
-from ..survival.risk_sets import risk_sets
-from ..survival.score import score_alone
-from ..survival.selection import automatic
-from ..survival.table import marker_time_table
-from .estimator import DIVERGES, NO_EVENTS, Estimate, Estimator
 from .scales import LOGIT
-from .style import number
 
 # Times are coarse if, on average, a case shares its time with this part of its risk set.
 COARSE = 0.02
@@ -52,6 +51,13 @@ class IncidentAUC(Estimator):
         The AUC averaged over follow-up with weights 2 f(t) S(t), scaled to sum to one.
     """
 
+    name = "auc"
+    label = "AUC"
+    menu_order = 0
+    methods = "from a Cox model of the score, weighting each risk set to stand for its cases (Heagerty and Zheng 2005)"
+    references = ("Heagerty and Zheng (2005), for the incident/dynamic AUC.",)
+    cases = "incident"
+    usual_range = (0.4, 1)
     reference = 0.5
     scale = LOGIT
     suspect_below = 0.5
@@ -107,17 +113,16 @@ class IncidentAUC(Estimator):
         )
 
     def too_few_for_interval(self, times: Floats) -> Bools:
-        rows = self.cohort_.rows
+        sets = risk_sets(self.cohort_)
         # One Cox model draws on every event; the other methods on those in the time window.
         cases = (
-            risk_sets(self.cohort_).events.sum()
+            sets.events.sum()
             if self.method == "cox"
             else event_axis(self.cohort_).weight_under(self._kernel, self.time_bandwidth_, times)
         )
-        tied = cases_by(rows, times) - cases_by(rows, np.nextafter(times, -np.inf))
-        controls = rows.at_risk(times) - tied
+        controls = sets.size(times) - sets.events_at(times)
         if self.static_horizon is not None:
-            controls = np.minimum(controls, controls_after(rows, np.array([self.static_horizon])))
+            controls = np.minimum(controls, controls_after(sets, np.array([self.static_horizon])))
         return np.minimum(cases, controls) < FEWEST_FOR_INTERVAL
 
     def _label(self) -> str:
@@ -175,7 +180,7 @@ class IncidentAUC(Estimator):
         return np.full(len(times), self._slope)
 
     def _cases_and_controls(self, times: Floats, slopes: Floats) -> tuple[Floats, Floats]:
-        at_risk, events = self._table.level_at_risk(times), self._table.level_events(times)
+        at_risk, events = self._table.by_level.size(times), self._table.by_level.events_at(times)
         return self._model_cases(
             at_risk, np.nan_to_num(slopes), events.sum(axis=0)
         ), at_risk - events

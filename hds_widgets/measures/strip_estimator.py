@@ -2,14 +2,14 @@
 
 from typing import Self
 
+from ..core.bandwidths import Bandwidth, Nearest, Width
+from ..core.binning import event_axis
+from ..core.kernels import Kernel
+from ..core.risk_sets import risk_sets
 from ..data.arrays import Bools, Floats, divide
 from ..data.cohort import Cohort
-from ..survival.bandwidths import Bandwidth, Nearest, Width
-from ..survival.binning import event_axis
-from ..survival.kernels import Kernel
-from ..survival.risk_sets import risk_sets
-from ..survival.selection import strips_for
-from ..survival.strips import Strips
+from ..hazard.strips.bandwidth_selection import automatic, strips_for
+from ..hazard.strips.strips import Strips
 from .estimator import NO_EVENTS, Estimator, HDSEstimator
 from .scales import SOFT_LOG
 
@@ -46,8 +46,6 @@ class StripEstimator(Estimator):
         False gives the estimator as the dissertation prints it, which reads signal in pure noise.
     """
 
-    _rough: Strips | None = None
-
     def __init__(
         self,
         marker_bandwidth: Bandwidth = "auto",
@@ -59,11 +57,18 @@ class StripEstimator(Estimator):
         self.kernel, self.bias_correction = kernel, bias_correction
 
     def _fit(self, cohort: Cohort) -> None:
-        self._strips = self._rough or self._strips_for(cohort)
+        self._strips = self._strips_for(cohort)
         self.marker_bandwidth_, self.time_bandwidth_ = (
             self._strips.marker_width,
             self._strips.time_width,
         )
+
+    @property
+    def uses_strips(self) -> bool:
+        return True
+
+    def automatic_bandwidths(self, cohort: Cohort) -> dict[str, float]:
+        return dict(zip(self.bandwidths, automatic(cohort, self.kernel), strict=True))
 
     def _strips_for(self, cohort: Cohort) -> Strips:
         return strips_for(cohort, self.marker_bandwidth, self.time_bandwidth, self.kernel)
@@ -81,10 +86,13 @@ class StripEstimator(Estimator):
 class StripHDS(StripEstimator, HDSEstimator):
     scale = SOFT_LOG
 
-    def sketch(self, cohort: Cohort) -> Estimator | None:
-        sketch = self.clone()
-        sketch._rough = self._strips_for(cohort).sketch()
-        return sketch.fit(cohort) if sketch._rough else None
+    @property
+    def interval_methods(self) -> str:
+        return "on the log scale" + self.bias_correction * (
+            " (linear below 1), with a standard error of at least 2 over the events in the time "
+            "window, and extended for smoothing bias: by the change that doubling both bandwidths "
+            "brings, and by the gap to the uncorrected estimate"
+        )
 
     def bias_probes(self) -> list[tuple[Self, int]]:
         """The correction also discards real signal: that of events alone in their strip."""

@@ -1,1 +1,1 @@
-"""Risk sets, Kaplan-Meier, the Cox solver, kernels and hazard strips."""
+"""What is being judged: each row's score, and the survival that any model predicts for it."""

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ..core.cache import cached
 from ..data.arrays import Floats, remaining_sum, running_sum
-from ..data.cohort import Cohort, per_cohort
-from .binning import marker_axis
-from .score import score_kind, score_name, with_score
+from ..data.cohort import Cohort
+from .score import marker_axis, score_kind, score_name, with_score
 
 _QUARTILE = 0.6745
 
@@ -21,7 +21,7 @@ def mid_rank_scores(weight: Floats) -> Floats:
     return scores
 
 
-@per_cohort
+@cached
 def normal_scores(cohort: Cohort) -> Floats:
     """One for each value of ``marker_axis``."""
     return mid_rank_scores(marker_axis(cohort).weight)
@@ -40,12 +40,12 @@ def _spread(cohort: Cohort) -> float:
     return float(np.ptp(np.interp(quartiles, scores, values)) / np.ptp(quartiles))
 
 
-@per_cohort
+@cached
 def _normalised_values(cohort: Cohort) -> Floats:
     return _spread(cohort) * normal_scores(cohort)
 
 
-@per_cohort
+@cached
 def normalised(cohort: Cohort) -> Cohort:
     """The cohort with its score made normal, at the same spread and centred on zero."""
     values = _normalised_values(cohort)[marker_axis(cohort).bin_of]

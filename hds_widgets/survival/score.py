@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..core.binning import Axis
+from ..core.cache import cached
+from ..cox.fit import combine, cox_fit
 from ..data.arrays import Floats
-from ..data.cohort import Cohort, per_cohort, require_cohort
-from .cox import cox_fit
+from ..data.cohort import Cohort, require_cohort
 
 
-@per_cohort
+@cached
 def score(cohort: Cohort) -> Floats:
     """For each row: a single marker as it is, or the uncentred Cox predictor of several."""
     markers = cohort.rows.markers
@@ -18,12 +20,15 @@ def score(cohort: Cohort) -> Floats:
     )
 
 
-def combine(markers: Floats, coefficients: Floats) -> Floats:
-    """Summed column by column, so that equal markers give equal scores to the last bit."""
-    total = np.zeros(len(markers))
-    for values, coefficient in zip(markers.T, coefficients, strict=True):
-        total += values * coefficient
-    return total
+@cached
+def marker_axis(cohort: Cohort) -> Axis:
+    """The distinct values of the score; its items are the rows."""
+    values, level = np.unique(score(cohort), return_inverse=True)
+    return Axis.of_points(values, np.bincount(level, cohort.rows.weight).astype(float), level)
+
+
+def marker_quantile(cohort: Cohort, share: float) -> float:
+    return float(marker_axis(cohort).quantiles(np.array([share]))[0])
 
 
 def score_kind(cohort: Cohort, fits_model: bool = False) -> str:
@@ -53,7 +58,7 @@ def with_score(
     )
 
 
-@per_cohort
+@cached
 def score_alone(cohort: Cohort) -> Cohort:
     """The cohort with its score as the only marker."""
     name, kind = score_name(cohort), score_kind(cohort)

@@ -6,11 +6,11 @@ from typing import Any
 
 import ipywidgets
 
+from ..analysis.scene import SCORES, Scene
+from ..core.bandwidths import Nearest, Normalised
 from ..data.errors import counted
-from ..figures.scene import SCORES, Scene
-from ..measures.catalog import HDS_ESTIMATORS, applicable
-from ..measures.style import time_label
-from ..survival.bandwidths import Nearest, Normalised
+from ..drawing.style import time_label
+from ..measures.catalog import applicable, hds_estimators
 from ..survival.score import describe_score
 from .auto_button import AutoButton
 from .panel import Panel
@@ -48,7 +48,7 @@ class Controls(Panel):
             raise ValueError(f"Choose controls from {', '.join(NAMES)}.")
         super().__init__(state)
         cohort, sliders = state.cohort, state.sliders
-        options = [(HDS_ESTIMATORS[name].label, name) for name in applicable(cohort)]
+        options = [(hds_estimators()[name].label, name) for name in applicable(cohort)]
         rescale = ipywidgets.Button(
             description="Rescale", tooltip="Fit the axes to the present curves"
         )
@@ -99,7 +99,7 @@ class Controls(Panel):
             "time_bandwidth": ("Time bandwidth", f"± {unit}".strip(), "events"),
         }
         for (name, (label, units, noun)), width in zip(labels.items(), view.widths(), strict=True):
-            slider, used = getattr(sliders, name), name in estimator.get_params()
+            slider, used = getattr(sliders, name), name in estimator.bandwidths
             units = f"nearest {width.count} {noun}" if isinstance(width, Nearest) else units
             units = "ranks" if isinstance(width, Normalised) else units
             slider.description = f"{label} ({units})" if used else f"{label}: not in this HDS"
@@ -111,9 +111,9 @@ class Controls(Panel):
             set_class(slider, "ignored", not used)
         has_events = hasattr(estimator, "event_values")
         self.events.disabled = not has_events
-        self.events.tooltip = "Show the events whose mean is the curve" + (
-            "" if has_events else " (Smooth, Graphical and Partial likelihood only)"
-        )
+        others = [kind.label for kind in hds_estimators().values() if hasattr(kind, "event_values")]
+        only = "" if has_events else f" ({', '.join(others)} only)"
+        self.events.tooltip = f"Show the events whose mean is the curve{only}"
 
     def fade(self) -> None:
         pass

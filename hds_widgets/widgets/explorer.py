@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from ipywidgets import DOMWidget
 
+from ..analysis import sentences
+from ..analysis.settings import default_score, scored
 from ..data.cohort import Cohort
 from ..data.frames import with_columns
-from ..data.reading import OPTIONS
+from ..data.io import OPTIONS
 from ..data.recipe import Source, is_complete
-from ..figures import words
-from ..figures.settings import default_score, scored
 from ..measures.curve import Curve
-from ..measures.mutual_information import MutualInformation
+from ..measures.information.mutual_information import MutualInformation
 from ..survival.score import score
 from .board import PanelGroup
 from .controls import Controls
@@ -139,7 +139,7 @@ class Explorer(State, Root):
     @property
     def curve(self) -> Curve:
         """HDS(t) for the present traits."""
-        return self.view.curve()
+        return self.view.hds.curve()
 
     @property
     def information(self) -> MutualInformation:
@@ -148,7 +148,7 @@ class Explorer(State, Root):
 
     def code(self) -> str:
         """Python that reproduces ``curve`` and ``information``, and the band once it is drawn."""
-        return words.code(self.view)
+        return sentences.code(self.view)
 
     def panel(self, *names: str) -> PanelGroup:
         """More panels that follow this explorer, for another cell; ``panels`` lists the names."""
@@ -160,9 +160,9 @@ class Explorer(State, Root):
     def picture(self) -> "tuple[Callable[[], Figure], str] | None":
         if not self._attached:
             return None
-        from ..figures.overview import overview
+        from ..charts.overview import overview
 
-        return lambda: overview(self.scene), words.heading(self.view)
+        return lambda: overview(self.scene), sentences.heading(self.view)
 
     def close(self) -> None:
         """Release every child widget and stop background work."""

@@ -10,12 +10,12 @@ import numpy as np
 from traitlets import Any as AnyTrait
 from traitlets import TraitError, validate
 
+from ..charts import geometry
 from ..data.cohort import Cohort
 from ..data.errors import DataError, DataWarning, listing
 from ..data.frames import with_columns
-from ..figures import geometry
-from ..inference.screening import screen
-from ..measures.style import BLUE, GREY, ORANGE
+from ..drawing.style import BLUE, GREY, ORANGE
+from ..inference.screening.ranking import screen
 from .explorer import Explorer
 from .layer import dot
 from .parts import grid, key, problem, row, styled, title

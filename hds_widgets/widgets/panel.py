@@ -6,11 +6,11 @@ from typing import Any
 
 import ipywidgets
 
+from ..analysis.scene import Scene
+from ..charts import geometry
+from ..core.time_grid import THIN_AT_RISK
 from ..data.errors import DataError
-from ..figures import geometry
-from ..figures.scene import Scene
-from ..measures.style import round_ticks, time_label
-from ..survival.follow_up import THIN_AT_RISK
+from ..drawing.style import round_ticks, time_label
 from .parts import row, set_class, set_mark, styled
 from .plot import Plot
 from .redraws import SETTINGS

@@ -7,10 +7,11 @@ import ipywidgets
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..charts.geometry import Range
+from ..core.formatting import number
 from ..data.arrays import Floats
-from ..figures.geometry import Range
+from ..drawing.style import GREY, log_ticks, round_ticks
 from ..measures.curve import Curve
-from ..measures.style import GREY, log_ticks, number, round_ticks
 from .layer import Layer
 
 HEIGHT = 196

@@ -8,9 +8,10 @@ from dataclasses import fields
 from functools import partial
 from typing import Any
 
-from ..figures.scene import Scene
-from ..figures.settings import Settings
-from ..figures.view import LARGE_ROWS, View
+from ..analysis.scene import Scene
+from ..analysis.settings import Settings
+from ..analysis.view import LARGE_ROWS, View
+from ..core.cache import known
 from ..inference.threads import one_thread
 from .worker import Check, Worker, rest
 
@@ -32,8 +33,7 @@ class Redraws:
         self._lock = threading.RLock()
         self._worker = Worker(self._lock)
         self._pending: dict[Any, set[str]] = {}
-        self._seconds: dict[str, float] = {}
-        self._timed: View | None = None
+        self._seconds: dict[tuple[str, str], float] = {}
         self._depth = 0
         self._live = self._preparing = False
 
@@ -92,9 +92,8 @@ class Redraws:
         cursors_only = all(self._pending[panel] <= CURSORS for panel in due)
         if not due or (cursors_only and self._preparing):
             return
-        view = self._scene().view
-        self._preparing = self._live and not cursors_only and self._may_be_slow(due, view)
-        if not cursors_only:
+        self._preparing = self._live and self._may_be_slow(due, self._scene().view)
+        if self._preparing or not cursors_only:
             self._worker.cancel()
         if self._preparing:
             self.fade()
@@ -106,32 +105,40 @@ class Redraws:
                     self._announce()
                 self._draw()
         if self._live and (
-            not cursors_only or any(panel.follows_cursor(self._scene()) for panel in due)
+            self._preparing
+            or not cursors_only
+            or any(panel.follows_cursor(self._scene()) for panel in due)
         ):
             self._worker.submit(self._plan)
         elif self._live and any(panel.resamples_at_cursor(self._scene()) for panel in due):
             self._worker.submit(self._plan, interrupt=False)
 
+    def _work(self, due: list[Any], view: View) -> tuple[str, str]:
+        """The kind of redraw that is due. Each kind is expected to take as long as it last did."""
+        changed = set().union(*(self._pending.get(panel, ()) for panel in due))
+        if changed <= CURSORS:
+            return view.settings.estimator, "cursor"
+        is_fitted = known(view.hds.fitted) is not None and "opened" not in changed
+        return view.settings.estimator, "drawing" if is_fitted else "fit"
+
     def _may_be_slow(self, due: list[Any], view: View) -> bool:
-        estimator = view.settings.estimator
-        # A new tab may fit many local models, which the timings of other panels do not foretell.
-        if estimator == "local_cox" and any("opened" in self._pending[panel] for panel in due):
+        work, is_costly = self._work(due, view), view.settings.kind.is_costly
+        # A new tab may fit many costly models, which the timings of other panels do not foretell.
+        if is_costly and any("opened" in self._pending[panel] for panel in due):
             return True
-        guess = float(len(view.original.rows) > LARGE_ROWS)
-        return self._seconds.get(estimator, guess) > SLOW_SECONDS
+        is_large = len(view.original.rows) > LARGE_ROWS
+        guess = (is_costly or is_large) if work[1] == "fit" else (is_costly and is_large)
+        return self._seconds.get(work, float(guess)) > SLOW_SECONDS
 
     def _prepare(self, panels: list[Any], scene: Scene, show_first: bool = False) -> None:
         """With ``show_first``, the browser paints the first panel while the others are computed."""
-        began = time.perf_counter()
+        with self._lock:
+            work, began = self._work(panels, scene.view), time.perf_counter()
         for panel in panels:
             panel.try_to_prepare(scene)
             if show_first and panel is panels[0]:
                 self._show(panel)
-        if scene.view is not self._timed:
-            self._timed, self._seconds[scene.view.settings.estimator] = (
-                scene.view,
-                time.perf_counter() - began,
-            )
+        self._seconds[work] = time.perf_counter() - began
 
     def _draw(self) -> None:
         self._preparing = False
@@ -143,12 +150,16 @@ class Redraws:
         panel.try_to_show(self._scene(), changed)
 
     def _plan(self, check: Check) -> Iterator[Callable[[], None]]:
-        with self._lock:
-            scene, due = self._scene(), self._due()
-            visible = [panel for panel in self._pending if panel.visible]
-        if due:
-            self._prepare(due, scene)
-            yield self._draw
+        prepared = None
+        while True:  # a cursor may move on meanwhile
+            with self._lock:
+                check(0, 0)
+                scene, due = self._scene(), self._due()
+                visible = [panel for panel in self._pending if panel.visible]
+            if not due or scene == prepared:
+                break
+            self._prepare(due, prepared := scene)
+        yield self._draw
         rest(check)
         for panel in visible:
             with self._reporting(panel, check) as report:

@@ -9,11 +9,11 @@ from typing import Any, TypeAlias
 import ipywidgets
 import numpy as np
 
+from ..charts import geometry
+from ..core.time_grid import time_range, time_scale
 from ..data.cohort import Cohort
-from ..figures import geometry
-from ..survival.follow_up import time_range, time_scale
+from ..hazard.strips.bandwidth_selection import candidates
 from ..survival.score import score
-from ..survival.selection import candidates
 from .parts import set_mark, styled
 
 Slider: TypeAlias = ipywidgets.FloatSlider | ipywidgets.FloatLogSlider

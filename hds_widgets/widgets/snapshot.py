@@ -41,7 +41,7 @@ class Root(ipywidgets.VBox):
         picture = self.picture()
         if picture is None:
             return {}
-        from ..measures.drawing import png
+        from ..drawing.matplotlib_renderer import png
 
         draw, description = picture
         data = base64.b64encode(png(draw(), dpi=80)).decode()

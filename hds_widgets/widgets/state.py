@@ -7,41 +7,47 @@ from typing import Any
 import ipywidgets
 import numpy as np
 from traitlets import Any as AnyTrait
-from traitlets import Bool, Enum, HasTraits, Int, TraitError, TraitType, link, validate
+from traitlets import Bool, Enum, HasTraits, Int, TraitError, TraitType, Unicode, link, validate
 
-from ..data.cohort import Cohort
-from ..data.columns import as_values
-from ..data.errors import DataError
-from ..figures import geometry
-from ..figures.cases import MEASURES
-from ..figures.scene import (
+from ..analysis.scene import (
     BANDS,
     SCORES,
     Scene,
     default_definition,
     default_second_time,
     default_time,
+    high_marker,
 )
-from ..figures.settings import Settings, automatic_bandwidths, default_score, scored
-from ..figures.view import LARGE_ROWS, View
-from ..measures.catalog import DEFAULT_ESTIMATOR, HDS_ESTIMATORS, PRINTED_ESTIMATOR, applicable
-from ..measures.roc import DEFINITIONS
-from ..survival.bandwidths import Normalised
-from ..survival.kernels import KERNELS
+from ..analysis.settings import Settings, automatic_bandwidths, default_score, scored
+from ..analysis.view import LARGE_ROWS, View
+from ..core.bandwidths import Normalised
+from ..core.kernels import KERNELS
+from ..data.cohort import Cohort
+from ..data.columns import as_values
+from ..data.errors import DataError
+from ..measures.catalog import (
+    DEFAULT_ESTIMATOR,
+    DEFAULT_MEASURE,
+    PRINTED_ESTIMATOR,
+    applicable,
+    hds_estimators,
+    other_measures,
+)
+from ..measures.estimator import BANDWIDTHS
+from ..measures.horizon.roc import DEFINITIONS
 from .layer import Layer
 from .parts import close_all
 from .plot import HEIGHT
 from .redraws import CHOICES, CURSORS, OVERLAYS, SETTINGS, Redraws
 from .sliders import Coupling, Sliders, as_shown, mark
 
-BANDWIDTHS = ("marker_bandwidth", "time_bandwidth")
 TRAITS = SETTINGS | OVERLAYS | CURSORS | CHOICES
 
 
 class State(HasTraits):
     """The settings of one cohort's panels. ``Explorer`` documents the traits."""
 
-    estimator = Enum(list(HDS_ESTIMATORS), DEFAULT_ESTIMATOR)
+    estimator = Unicode(DEFAULT_ESTIMATOR)
     # Not ``Any``, which lets None past the validators.
     marker_bandwidth: Any = TraitType(1.0)
     time_bandwidth: Any = TraitType(1.0)
@@ -58,7 +64,7 @@ class State(HasTraits):
     show_baseline = Bool(False)
     definition = Enum(DEFINITIONS, DEFINITIONS[0])
     second_time: Any = TraitType(0.0)
-    measure = Enum(list(MEASURES), "auc")
+    measure = Unicode(DEFAULT_MEASURE)
     rule = Enum(["likelihood", "schoenfeld"], "likelihood")
     compared: Any = AnyTrait(None)
     coefficient = Int(0, min=0)
@@ -113,7 +119,7 @@ class State(HasTraits):
             or self._view.settings != settings
             or self._view.original is not self.cohort
         ):
-            self._view = View(self.cohort, settings, self._view)
+            self._view = View(self.cohort, settings)
         return self._view
 
     @property
@@ -212,14 +218,17 @@ class State(HasTraits):
             raise TraitError("Finish the set-up step before choosing among its markers.")
         return self.cohort.marker_names
 
-    @validate("estimator")
-    def _valid_estimator(self, proposal: Any) -> str:
-        refusal = hasattr(self, "cohort") and HDS_ESTIMATORS[proposal["value"]]().refusal(
-            self.cohort
-        )
-        if refusal:
+    @validate("estimator", "measure")
+    def _valid_name(self, proposal: Any) -> str:
+        """Not an ``Enum``, since users may define more."""
+        name, value = proposal["trait"].name, str(proposal["value"])
+        choices = hds_estimators() if name == "estimator" else other_measures()
+        if value not in choices:
+            raise TraitError(f"{name} is {value!r}. Choose from {', '.join(choices)}.")
+        has_cohort = name == "estimator" and hasattr(self, "cohort")
+        if refusal := has_cohort and choices[value]().refusal(self.cohort):
             raise DataError(refusal)
-        return str(proposal["value"])
+        return value
 
     def _automatic_values(self) -> dict[str, float]:
         return dict(zip(BANDWIDTHS, automatic_bandwidths(self.cohort, self._settings), strict=True))
@@ -239,7 +248,7 @@ class State(HasTraits):
             mark(getattr(self.sliders, name), value)
 
     def _centre_strip(self) -> None:
-        high = geometry.high_marker(scored(self.cohort, self.score))
+        high = high_marker(scored(self.cohort, self.score))
         self.marker_value = as_shown(self.sliders.marker_value, high)
 
     def _place_second_time(self) -> None:

@@ -5,8 +5,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from ..measures.drawing import literal, log_axis
-from ..measures.style import GREY
+from ..drawing.matplotlib_renderer import literal, log_axis
+from ..drawing.style import GREY
 from .plot import Plot
 
 

@@ -84,7 +84,7 @@ def test_wild_use_of_five_explorers_and_a_restart(screen):
         screen.drag(screen.handle("Marker bandwidth"), (-400 * (-1) ** step, 0), steps=15)
     page.get_by_role("button", name="Auto").first.click()
     screen.eventually(
-        f"ex.estimator == 'nonparametric' and ex.view.known('band') "
+        f"ex.estimator == 'nonparametric' and known(ex.view.hds.band) "
         f"and {PANELS}[0].curve.y[9] == hw.NonparametricHDS().fit(ex.cohort).curve().estimate[9]"
     )
     assert number(screen, "others[0].time_bandwidth - others[3].time_bandwidth") == 0
@@ -92,7 +92,7 @@ def test_wild_use_of_five_explorers_and_a_restart(screen):
     page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
     screen.wait_until_idle()
     screen.command("notebook:run-all-cells")
-    screen.eventually("'others' in dir() and ex.view.known('other_score_curve')")
+    screen.eventually("'others' in dir() and known(ex.view.hds.band)")
     with screen.changes(screen.shapes, "HDS against"):
         screen.drag(screen.handle("Time bandwidth"), (30, 0))
 

@@ -11,7 +11,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import hds_widgets as hw
-from hds_widgets.data.reading import files
+from hds_widgets.data.io import files
 
 STUDY = Path(__file__).parents[1] / "fixtures" / "study"
 CLEAN = pd.read_csv(STUDY / "clean.csv")

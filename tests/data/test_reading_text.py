@@ -11,7 +11,7 @@ from pandas.testing import assert_frame_equal
 
 import hds_widgets as hw
 from hds_widgets.data.file_notes import shown_rows
-from hds_widgets.data.reading import body, read_bytes
+from hds_widgets.data.io import body, read_bytes
 
 AWKWARD = Path(__file__).parents[1] / "fixtures" / "awkward"
 TEXT = (AWKWARD.parent / "study" / "clean.csv").read_text()
@@ -246,7 +246,7 @@ def test_the_first_accent_can_come_late(encoding):
 
 
 def test_a_western_accent_beyond_the_sample_asks_for_the_encoding(monkeypatch):
-    monkeypatch.setattr("hds_widgets.data.reading.text.SAMPLE_BYTES", 100)
+    monkeypatch.setattr("hds_widgets.data.io.text.SAMPLE_BYTES", 100)
     content = "site,t\n" + "Leeds,1\n" * 50 + "Besançon,2\n"
     assert read(content.encode())["site"].iloc[-1] == "Besançon"
     with pytest.raises(hw.DataError, match="encoding="):

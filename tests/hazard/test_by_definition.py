@@ -11,10 +11,10 @@ from scipy.optimize import approx_fprime, minimize
 from scipy.stats import chi2, norm, rankdata
 
 import hds_widgets as hw
-from hds_widgets.hazard.basis import basis
-from hds_widgets.hazard.intervals import SquaredMeasure
-from hds_widgets.hazard.life_table import life_table
-from hds_widgets.hazard.smoothing import automatic_bandwidths, prior_spread
+from hds_widgets.hazard.surface.basis import basis
+from hds_widgets.hazard.surface.intervals import SquaredMeasure
+from hds_widgets.hazard.surface.life_table import life_table
+from hds_widgets.hazard.surface.smoothing import automatic_bandwidths, prior_spread
 
 from .. import laws, samples
 

@@ -6,8 +6,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import hds_widgets as hw
-from hds_widgets.hazard.life_table import life_table
-from hds_widgets.hazard.surface import surface_for
+from hds_widgets.hazard.surface.fit import surface_for
+from hds_widgets.hazard.surface.life_table import life_table
 
 from .. import laws, samples
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import hds_widgets as hw
-from hds_widgets.hazard.dependence import dependence_p_value
+from hds_widgets.hazard.surface.dependence import dependence_p_value
 
 from .. import laws, samples
 

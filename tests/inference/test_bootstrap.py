@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import hds_widgets as hw
 from hds_widgets import scenarios
-from hds_widgets.survival.resampling import resample
+from hds_widgets.core.resampling import resample
 
 from .. import samples
 

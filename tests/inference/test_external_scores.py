@@ -7,9 +7,9 @@ from lifelines import CoxPHFitter
 from numpy.testing import assert_allclose
 
 import hds_widgets as hw
-from hds_widgets.figures.cases import Definition
-from hds_widgets.figures.methods import paragraph
-from hds_widgets.figures.scene import scene_of
+from hds_widgets.analysis.cases_and_controls import Definition
+from hds_widgets.analysis.methods_text import paragraph
+from hds_widgets.analysis.scene import scene_of
 
 from ..measures.supplied import (
     auc_by_definition,
@@ -56,7 +56,7 @@ def test_permutations_keep_them_too(landmark):
 
 def test_the_explorers_curves_and_words():
     scene = scene_of(hw.external_score(COHORT, TOO_LOW))
-    curve = Definition.of(scene).over_time("brier")[0]
+    curve = Definition.of(scene).over_time(hw.BrierScore)[0]
     assert_allclose(curve.estimate, hw.BrierScore(model=TOO_LOW).fit(COHORT).values(curve.times))
     assert "supplied model, not known to have been fitted on other subjects" in paragraph(scene)
 

@@ -4,7 +4,7 @@ from lifelines import CoxPHFitter, WeibullAFTFitter
 from numpy.testing import assert_allclose
 
 import hds_widgets as hw
-from hds_widgets.survival.resampling import resample
+from hds_widgets.core.resampling import resample
 
 from .. import samples
 

@@ -67,7 +67,7 @@ def test_incomplete_noise_does_not_outrank_a_real_marker():
 
 @pytest.mark.parametrize("tied", [False, True])
 def test_against_independent_fits(monkeypatch, tied):
-    monkeypatch.setattr("hds_widgets.inference.screening._inflation", lambda *_: 1.0)
+    monkeypatch.setattr("hds_widgets.inference.screening.ranking._inflation", lambda *_: 1.0)
     frame = samples.table(n=50).assign(m=lambda f: (f["m"] > 0) * 1.0)
     frame["time"] = np.ceil(3 * frame["time"]) if tied else frame["time"]
     line = hw.screen(frame, markers=["m"], **OUTCOME).loc["m"]
@@ -147,7 +147,7 @@ def test_limits_and_unknown_markers(monkeypatch):
         hw.screen(samples.table(), markers=["m", "nope"], **OUTCOME)
     with pytest.raises(hw.DataError, match="no marker to screen"):
         hw.screen(samples.table()[["time", "event"]], **OUTCOME)
-    monkeypatch.setattr("hds_widgets.inference.screening.MAX_VALUES", 100)
+    monkeypatch.setattr("hds_widgets.inference.screening.ranking.MAX_VALUES", 100)
     with pytest.raises(hw.DataError, match="in parts"):
         hw.screen(samples.table(), **OUTCOME)
 

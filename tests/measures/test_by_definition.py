@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import hds_widgets as hw
-from hds_widgets.survival import selection
-from hds_widgets.survival.resampling import resample
+from hds_widgets.core.resampling import resample
+from hds_widgets.hazard.strips import bandwidth_selection
 
 from .. import samples, slow
 
@@ -162,7 +162,9 @@ def test_strip_hazards(pair):
 @pytest.mark.parametrize("tied", [False, True])
 def test_bandwidth_scores(tied):
     frame = samples.table(seed=3, tied=tied)
-    table = selection.selection_table(samples.cohort(frame))
-    scores = selection.score_grid(table, np.array([0.5]), np.array([0.45]), "epanechnikov")
+    table = bandwidth_selection.selection_table(samples.cohort(frame))
+    scores = bandwidth_selection.score_grid(
+        table, np.array([0.5]), np.array([0.45]), "epanechnikov"
+    )
     expected = slow.bandwidth_scores(slow.Data.of(frame), 0.5, 0.45)
     assert_allclose([scores.likelihood.item(), scores.schoenfeld.item()], expected, rtol=1e-6)

@@ -5,8 +5,8 @@ from numpy.testing import assert_allclose
 
 import hds_widgets as hw
 from hds_widgets import scenarios
-from hds_widgets.measures.classification import METHODS
-from hds_widgets.survival.resampling import resample
+from hds_widgets.core.resampling import resample
+from hds_widgets.measures.horizon.classification import METHODS
 
 from .. import samples
 

@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 from scipy.stats import chi2, rankdata
 
 import hds_widgets as hw
-from hds_widgets.measures import cox_hds
-from hds_widgets.survival import cox_checks
+from hds_widgets.cox import checks as cox_checks
+from hds_widgets.measures.hds import cox as cox_hds
 
 from .. import samples, slow
 
@@ -178,5 +178,5 @@ def test_resampling_keeps_the_cautions():
 
 
 def test_values_run_no_checks():
-    with patch.object(cox_hds, "doubts", side_effect=AssertionError):
+    with patch.object(cox_hds, "cautions", side_effect=AssertionError):
         hw.CoxHDS().fit(skewed()).values(np.array([0.5]))

@@ -8,14 +8,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import norm, rankdata
 
 import hds_widgets as hw
-from hds_widgets.survival import selection
-from hds_widgets.survival.bandwidths import Normalised
-from hds_widgets.survival.binning import marker_axis
-from hds_widgets.survival.boxes import hazard_ratios_by_box
+from hds_widgets.core.bandwidths import Normalised
+from hds_widgets.core.resampling import resample
+from hds_widgets.hazard.strips import bandwidth_selection
+from hds_widgets.hazard.strips.kernel_hazard import hazard_map, strip_at
+from hds_widgets.measures.information.hazard_ratios import hazard_ratios_by_box
 from hds_widgets.survival.normal_scores import normal_scores, normalised
-from hds_widgets.survival.resampling import resample
-from hds_widgets.survival.score import score
-from hds_widgets.survival.strip_hazard import hazard_map, strip_at
+from hds_widgets.survival.score import marker_axis, score
 
 from .. import samples, slow
 
@@ -28,7 +27,7 @@ def plain_and_skewed(frame, build=samples.cohort):
 
 
 def strips_of(cohort, width="auto"):
-    return selection.strips_for(cohort, width, "auto", "epanechnikov")
+    return bandwidth_selection.strips_for(cohort, width, "auto", "epanechnikov")
 
 
 def test_normal_scores_are_those_of_weighted_mid_ranks():
@@ -67,9 +66,11 @@ def test_an_increasing_transformation_changes_nothing(frame, build):
         assert_allclose(*(kind().fit(one).values(TIMES) for one in cohorts), rtol=1e-6)
     assert_allclose(*(hazard_ratios_by_box(strips_of(one), 0) for one in cohorts), atol=1e-6)
     assert_allclose(
-        *(selection.surrounding_scores(one, "epanechnikov").likelihood for one in cohorts)
+        *(bandwidth_selection.surrounding_scores(one, "epanechnikov").likelihood for one in cohorts)
     )
-    blind = (hw.NonparametricHDS(*selection.blind_bandwidths(one)).fit(one) for one in cohorts)
+    blind = (
+        hw.NonparametricHDS(*bandwidth_selection.blind_bandwidths(one)).fit(one) for one in cohorts
+    )
     assert_allclose(*(fitted.values(TIMES) for fitted in blind), rtol=1e-6)
 
 
@@ -125,19 +126,11 @@ def test_intervals_hardly_depend_on_the_markers_scale():
     assert_allclose([raw.lower, raw.upper], [logged.lower, logged.upper], rtol=0.05)
 
 
-def test_a_sketch_is_normalised_too():
-    _, cohort = plain_and_skewed(samples.table(n=12_000))
-    estimator = hw.NonparametricHDS()
-    assert_allclose(
-        estimator.sketch(cohort).values(TIMES), estimator.fit(cohort).values(TIMES), rtol=0.01
-    )
-
-
 @pytest.mark.parametrize("rule", ["likelihood", "schoenfeld"])
 def test_the_dissertations_rules_stay_on_the_raw_scale(rule):
     cohort = hw.datasets.pbc(["bili"])
     width = hw.NonparametricHDS(rule).fit(cohort).marker_bandwidth_
-    assert type(width) is float and width in selection.candidates(cohort)[0]
+    assert type(width) is float and width in bandwidth_selection.candidates(cohort)[0]
 
 
 def test_strips_take_their_centres_in_the_datas_units():

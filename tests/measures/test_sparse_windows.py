@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import hds_widgets as hw
-from hds_widgets.survival.resampling import resample
+from hds_widgets.core.resampling import resample
 
 from .. import samples, slow
 

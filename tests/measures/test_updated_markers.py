@@ -7,7 +7,7 @@ from scipy.optimize import brentq
 
 import hds_widgets as hw
 from hds_widgets import scenarios
-from hds_widgets.survival.resampling import resample
+from hds_widgets.core.resampling import resample
 
 from .. import samples, slow
 

@@ -8,10 +8,12 @@ from scipy.optimize import brentq
 from scipy.special import softmax
 
 import hds_widgets as hw
-from hds_widgets.survival import kernels, local_cox, patil, resolution
-from hds_widgets.survival.resampling import resample
-from hds_widgets.survival.spans import Spans
-from hds_widgets.survival.table import marker_time_table
+from hds_widgets.core import kernels
+from hds_widgets.core.resampling import resample
+from hds_widgets.core.stable_sums import StableSums
+from hds_widgets.cox.local import fit as local_cox
+from hds_widgets.hazard.marker_time_table import marker_time_table
+from hds_widgets.hazard.strips import patil, resolution
 
 from .. import samples, slow
 
@@ -167,7 +169,7 @@ def test_sums_over_spans_lose_nothing_beside_a_huge_term(count):
     first, end = np.sort(random.integers(count + 1, size=(2, 200)), axis=0)
     member = (first[:, None] <= np.arange(count)) & (np.arange(count) < end[:, None])
     by_row, by_time = (np.exp(random.normal(0, 60, (80, size))) for size in (200, count))
-    spans = Spans(first, end, count)
+    spans = StableSums(first, end, count)
     assert_allclose(spans.total(by_row), by_row @ member, rtol=1e-12)
     assert_allclose(spans.while_at_risk(by_time), by_time @ member.T, rtol=1e-12)
 
@@ -302,7 +304,7 @@ def test_no_estimator_makes_an_n_by_n_array():
 def test_patils_score_is_that_of_the_exact_times(kind, monkeypatch):
     cohort = samples.large(kind, 4000)
     spread = hw.patil_scores(cohort).to_numpy()
-    monkeypatch.setattr(patil, "EXACT_VALUES", 10**6)
+    monkeypatch.setattr(patil, "EXACT_SUBJECTS", 10**6)
     monkeypatch.setattr(kernels, "_SHORT_SERIES", 10**6)
     exact = hw.patil_scores(cohort).to_numpy()
     assert_allclose(spread, exact, atol=0.01 * np.ptp(exact), rtol=0)

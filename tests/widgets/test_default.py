@@ -6,9 +6,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import hds_widgets as hw
-from hds_widgets.figures import hazards, words
-from hds_widgets.figures.scene import scene_of
-from hds_widgets.survival.strip_hazard import drawn_strip, strip_at
+from hds_widgets.analysis import comparisons, sentences
+from hds_widgets.analysis.scene import scene_of
+from hds_widgets.charts import hazards
+from hds_widgets.hazard.strips.kernel_hazard import drawn_strip, strip_at
 
 from .. import laws, samples
 from .test_explorer import explore, panels  # noqa: F401
@@ -47,7 +48,7 @@ def test_as_printed_leaves_the_default_and_comes_back(explore, pbc):
     for curve in (
         explorer.curve,
         explore(pbc, bias_correction=False).curve,
-        scene_of(pbc, bias_correction=False).view.curve(),
+        scene_of(pbc, bias_correction=False).view.hds.curve(),
     ):
         assert_array_equal(curve.estimate, printed)
     explorer.estimator = "smooth"
@@ -57,7 +58,10 @@ def test_as_printed_leaves_the_default_and_comes_back(explore, pbc):
 def test_a_shuffled_score_and_each_marker_get_their_own_bandwidths(explore, pbc):
     explorer = explore(pbc)
     alone = hw.SmoothHDS().fit(pbc.select(["edema"])).values(explorer.curve.times)
-    assert_allclose(explorer.view.variant_curve(("edema",)).estimate, alone)
+    assert_allclose(
+        comparisons.of_markers(explorer.view, ("edema",)).estimates(explorer.view.times).estimate,
+        alone,
+    )
     explorer.shuffle = True
     assert_allclose(explorer.curve.estimate, hw.SmoothHDS().fit(hw.shuffled(pbc)).curve().estimate)
 
@@ -94,10 +98,10 @@ def test_a_resampled_interval_in_words_is_that_of_its_own_time():
     visits = hw.datasets.pbc_longitudinal()
     view = scene_of(visits, estimator="risk_set").view
     view.replicates = 60
-    view.baseline_ratio_at(365.0), view.band_at(365.0)
+    view.hds.ratio(comparisons.baseline(view).cohort, np.array([365.0])), view.hds.band_at(365.0)
     options = {"replicates": 60, "progress": False}
     ratio = hw.compare(hw.RiskSetHDS(), visits, visits.baseline(), [365], **options)
     alone = hw.bootstrap(hw.RiskSetHDS(), visits, [365], **options)
-    assert f"to {ratio.upper[0]:.1f})" in words.baseline_sentence(view, 365.0)
-    assert f"to {alone.upper[0]:.1f};" in words.sentence(view, 365.0)
-    assert "CI" not in words.sentence(view, 370.0)
+    assert f"to {ratio.upper[0]:.1f})" in sentences.baseline_sentence(view, 365.0)
+    assert f"to {alone.upper[0]:.1f};" in sentences.sentence(view, 365.0)
+    assert "CI" not in sentences.sentence(view, 370.0)

@@ -13,7 +13,7 @@ from ipywidgets.widgets.widget import _instances
 from numpy.testing import assert_allclose, assert_array_equal
 
 import hds_widgets as hw
-from hds_widgets.measures.catalog import HDS_ESTIMATORS
+from hds_widgets.measures.catalog import hds_estimators
 from hds_widgets.widgets.state import TRAITS
 
 from .. import samples
@@ -56,11 +56,11 @@ def test_it_opens_on_the_default_estimators(explore, pbc):
     assert explorer.curve.score == "apparent"
 
 
-@pytest.mark.parametrize("name", HDS_ESTIMATORS)
+@pytest.mark.parametrize("name", hds_estimators())
 def test_the_plot_the_curve_and_the_code_agree(explore, pbc, name):
     explorer = explore(pbc)
     explorer.estimator, explorer.marker_bandwidth, explorer.time_bandwidth = name, 0.5, 900
-    estimator = HDS_ESTIMATORS[name]()
+    estimator = hds_estimators()[name]()
     settings = {
         key: value
         for key, value in {"marker_bandwidth": 0.5, "time_bandwidth": 900}.items()
@@ -83,7 +83,7 @@ def test_code_reproduces_every_switch(explore, pbc):
         kernel="box",
         bias_correction=False,
     )
-    band = explorer.view.band()
+    band = explorer.view.hds.band()
     exec(explorer.code(), results := {})
     assert_array_equal(results["curve"].estimate, explorer.curve.estimate)
     assert_array_equal(results["band"].upper, band.upper)
@@ -214,7 +214,7 @@ def test_updated_markers_get_only_the_estimators_that_apply(explore):
 def test_awkward_cohorts_raise_nothing_unexplained(explore, frame):
     explorer = explore(samples.cohort(frame), band="none")
     errors = visit_every_tab(explorer)
-    for name in HDS_ESTIMATORS:
+    for name in hds_estimators():
         explorer.estimator = name
         errors += [panel.error for panel in panels(explorer) if panel.error]
     assert [error for error in errors if not isinstance(error, hw.DataError)] == []

@@ -2,12 +2,11 @@
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
-from threadpoolctl import threadpool_info
+from numpy.testing import assert_array_equal
 
 import hds_widgets as hw
-from hds_widgets.figures import geometry
-from hds_widgets.inference.threads import one_thread
+from hds_widgets.analysis import bandwidth_grid
+from hds_widgets.charts import geometry
 
 from .. import samples
 
@@ -50,46 +49,13 @@ def test_a_biobank_with_rare_events_reads_well():
     binary.close()
 
 
-@pytest.mark.parametrize(
-    ("name", "kind"), [("nonparametric", hw.NonparametricHDS), ("local_cox", hw.LocalCoxHDS)]
-)
-def test_a_sketch_says_so_and_gives_way_to_the_curve(explorer, name, kind):
-    explorer.estimator, explorer.time_bandwidth = name, 0.31
+@pytest.mark.parametrize("kind", [hw.SmoothHDS, hw.NonparametricHDS, hw.LocalCoxHDS])
+def test_what_is_drawn_is_the_true_curve(explorer, kind):
+    explorer.estimator, explorer.time_bandwidth = kind.name, 0.31
     fitted = kind(time_bandwidth=0.31).fit(explorer.cohort)
-    hds, sentence = panel(explorer, "HDS"), panel(explorer, "Sentence")
-    assert "sketched" in hds.heading.value and "about" in sentence.heading.value
-    assert_allclose(hds.curve.y, fitted.curve().estimate, rtol=0.05)
-
-    explorer.wait()
-    assert "sketched" not in hds.heading.value
-    assert_array_equal(hds.curve.y, fitted.curve().estimate)
-    assert f"carry {fitted.curve([explorer.time]).estimate[0]:.2f} times" in sentence.heading.value
-
-
-def test_the_sentence_alone_settles_too():
-    board = hw.panels(samples.cohort(samples.table(n=3000)), "sentence", estimator="nonparametric")
-    assert "about" in board.panels[0].heading.value
-    board.wait()
-    assert "about" not in board.panels[0].heading.value
-    board.close()
-
-
-def test_the_first_drawing_is_no_sketch(explorer):
-    board = hw.panels(explorer.cohort, estimator="nonparametric")
-    assert_array_equal(board.panels[0].curve.y, board.view.curve().estimate)
-    board.close()
-
-
-def test_the_default_needs_no_sketch(explorer):
-    explorer.marker_bandwidth = 0.21
-    expected = hw.SmoothHDS(0.21).fit(explorer.cohort).curve()
-    assert_array_equal(panel(explorer, "HDS").curve.y, expected.estimate)
-
-
-def test_python_never_gets_the_sketch(explorer):
-    explorer.estimator, explorer.marker_bandwidth = "nonparametric", 0.21
-    expected = hw.NonparametricHDS(0.21).fit(explorer.cohort).curve()
-    assert_array_equal(explorer.curve.estimate, expected.estimate)
+    assert_array_equal(panel(explorer, "HDS").curve.y, fitted.curve().estimate)
+    here = fitted.values([explorer.time])[0]
+    assert f"carry {here:.2f} times" in panel(explorer, "Sentence").heading.value
 
 
 def test_the_verdict_follows_the_cursor_in_the_background():
@@ -101,22 +67,9 @@ def test_the_verdict_follows_the_cursor_in_the_background():
         assert "Trying" in panel(explorer, "Verdict").heading.value
         explorer.wait()
         assert grid.sentence(time) in panel(explorer, "Verdict").heading.value
-    assert_array_equal(explorer.view.grid().result.hds, grid.hds)
+    assert_array_equal(bandwidth_grid.grid(explorer.view).result.hds, grid.hds)
     assert np.isfinite(panel(explorer, "Fan").rest.y).any()
     explorer.close()
-
-
-def test_the_thread_limit_is_lifted_by_the_last_to_leave():
-    def counts():
-        return [pool["num_threads"] for pool in threadpool_info() if "numpy" in pool["filepath"]]
-
-    before, first, second = counts(), one_thread(), one_thread()
-    first.__enter__()
-    second.__enter__()
-    first.__exit__(None, None, None)
-    assert set(counts()) <= {1}
-    second.__exit__(None, None, None)
-    assert counts() == before
 
 
 def test_a_long_wait_shows_its_progress(pbc, monkeypatch):

@@ -7,7 +7,7 @@ from ipywidgets.widgets.widget import _instances
 from numpy.testing import assert_allclose
 
 import hds_widgets as hw
-from hds_widgets.figures.sampling import SCENARIOS
+from hds_widgets.analysis.repeated_samples import SCENARIOS
 from hds_widgets.widgets.tabs import PANELS
 
 from .. import samples

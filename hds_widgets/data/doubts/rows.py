@@ -9,7 +9,7 @@ from ..arrays import Bools, Floats, Ints
 from ..audit import Auditor
 from ..columns import column
 from ..errors import Answers, listing
-from ..reading.footers import find_footers
+from ..io.footers import find_footers
 from ..roles import Roles
 
 _SEARCHED_ROWS, _SEARCHED_COLUMNS = 2000, 20

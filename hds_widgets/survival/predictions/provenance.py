@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ...core.risk_sets import risk_sets
 from ...data.arrays import Floats, Ints
 from ...data.cohort import Cohort
 
@@ -27,7 +28,7 @@ def provenance(
     last = last[np.unique(rows.subject)]
     outcomes = [_codes(times, rows.stop[last])]
     if events is not None:
-        outcomes.append(_codes(events, rows.event[last]))
+        outcomes.append(_codes(events, risk_sets(cohort).is_event[last]))
     inputs = []
     if predicted is not None:
         first = rows.first_of_subject()[rows.subject[last]]

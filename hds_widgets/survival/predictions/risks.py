@@ -4,12 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
+from ...core.risk_sets import risk_sets
+from ...cox.fit import cox_fit
 from ...data.arrays import Bools, Floats, Ints, chunks, running_sum
 from ...data.cohort import Cohort
 from ...data.errors import DataError, counted
 from ...data.rows import Rows
-from ..cox import cox_fit
-from ..horizon import cases_by
 from ..score import score_kind
 from .forecasts import Forecast
 
@@ -94,7 +94,7 @@ class SuppliedPredictions(Predictions):
 
     def __init__(self, forecast: Forecast, made_for: Rows, line: Ints, cohort: Cohort) -> None:
         self.forecast, self._made_for, self._line = forecast, made_for, line
-        self._rows, self._since = cohort.rows, survived_to(cohort)
+        self._sets, self._since = risk_sets(cohort), survived_to(cohort)
         self._given_since = self._since or 0.0
         self._original: SuppliedPredictions | None = None
         self.kind, self.for_one_time = forecast.kind, forecast.for_one_time
@@ -175,7 +175,7 @@ class SuppliedPredictions(Predictions):
     @cached_property
     def typical_time(self) -> float:
         """One time to stand for all: the median event time, as far as the predictions reach."""
-        events = self._rows.stop[self._rows.event]
+        events = self._event_times
         median = float(np.median(events[events <= max(self.end, events[0])]))
         if self.times is None:
             return min(median, self.end)
@@ -190,7 +190,7 @@ class SuppliedPredictions(Predictions):
             whose = "the model's follow-up" + " in a stratum" * is_stratum
             return {f"beyond {whose}, which ends at {self.end:g}": times > self.end}
         # Before its first time a table says that there is no risk, unless cases show it to be sparse.
-        early = (times < self._first) & (cases_by(self._rows, times) > 0)
+        early = (times < self._first) & (self._sets.events_by(times) > 0)
         return {
             f"no predictions were given for a time before {self._first:g}": early,
             f"no predictions were given beyond {self.end:g}, where their follow-up ends": times > self.end,
@@ -212,12 +212,12 @@ class SuppliedPredictions(Predictions):
     def _stale(self, times: Floats, share: float) -> Bools:
         """Where over this share of the events lie between a time and the table's time for it."""
         assert self.times is not None
-        rows = (self._original or self)._rows
+        sets = (self._original or self)._sets
         used = self.times[np.maximum(np.searchsorted(self.times, times, "right") - 1, 0)]
-        return self._too_many(cases_by(rows, times) - cases_by(rows, used), share)
+        return self._too_many(sets.events_by(times) - sets.events_by(used), share)
 
     def _too_many(self, events: Floats | float, share: float) -> Bools:
-        return np.asarray(events > max(share * (self._original or self)._rows.n_events, 1))
+        return np.asarray(events > max(share * (self._original or self)._sets.rows.n_events, 1))
 
     @cached_property
     def _passed_at_landmark(self) -> float:
@@ -234,9 +234,9 @@ class SuppliedPredictions(Predictions):
 
     def _wrong_scale(self) -> str:
         # The later time spares a model of grouped times, whose first step may follow the median.
-        for typical in (self.typical_time, np.quantile(self._rows.stop[self._rows.event], 0.9)):
+        for typical in (self.typical_time, np.quantile(self._event_times, 0.9)):
             time = min(float(typical), self.end)
-            seen, expected = cases_by(self._rows, np.array([time]))[0], self._expected_cases(time)
+            seen, expected = self._sets.events_by(np.array([time]))[0], self._expected_cases(time)
             if seen < max(WRONG_SCALE * expected, FEWEST_CASES):
                 return ""
         return (
@@ -246,7 +246,11 @@ class SuppliedPredictions(Predictions):
         )
 
     def _expected_cases(self, time: float) -> float:
-        return float(self._rows.weight @ np.maximum(self.risks(time), 0))
+        return float(self._sets.weight @ np.maximum(self.risks(time), 0))
+
+    @property
+    def _event_times(self) -> Floats:
+        return self._sets.times[self._sets.time_of_event]
 
     @property
     def _is_fine(self) -> bool:

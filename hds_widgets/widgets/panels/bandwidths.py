@@ -7,14 +7,17 @@ from typing import Any
 import ipywidgets
 import numpy as np
 
+from ...analysis import bandwidth_grid
+from ...analysis.scene import Scene
+from ...charts import geometry
+from ...core.bandwidths import Normalised
+from ...core.cache import known
+from ...core.formatting import number
+from ...core.kernels import KERNELS
 from ...data.arrays import Floats
-from ...figures import geometry
-from ...figures.scene import Scene
-from ...inference.sensitivity import patil_scores
-from ...measures.mutual_information import information_decimals
-from ...measures.style import BLUE, GREEN, GREY, ORANGE, log_range, number, time_label
-from ...survival.bandwidths import Normalised
-from ...survival.kernels import KERNELS
+from ...drawing.style import BLUE, GREEN, GREY, ORANGE, log_range, time_label
+from ...inference.sensitivity import bandwidth_scores, patil_scores
+from ...measures.information.mutual_information import information_decimals
 from ..layer import dot, rgb
 from ..panel import RESCALING, Panel
 from ..parts import key, problem, row, switch, title
@@ -30,7 +33,7 @@ class NeedsGrid(Panel):
     watches = Panel.watches | {"results"}
 
     def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
-        run = scene.view.grid()
+        run = bandwidth_grid.grid(scene.view)
         if not run.has_verdict:
             run.reach_verdict(check)
             yield
@@ -52,7 +55,7 @@ class GridPanel(Panel):
         self, scene: Scene, strength: Floats, colour: str, best: list[tuple[float, float]]
     ) -> None:
         settings = scene.view.settings
-        scores = scene.view.bandwidth_scores()
+        scores = bandwidth_scores(scene.view.smoother(), scene.view.cohort)
         across, up = (
             geometry.log_edges(scores.time_bandwidths),
             geometry.log_edges(scores.marker_bandwidths),
@@ -90,7 +93,7 @@ class ScorePanel(GridPanel):
         self.assemble(self.main, self.rule)
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
-        scores = scene.view.bandwidth_scores()
+        scores = bandwidth_scores(scene.view.smoother(), scene.view.cohort)
         excess = getattr(scores, scene.rule) - getattr(scores, scene.rule).min()
         self.paint(
             scene, np.exp(-excess / (np.median(excess) or 1)), BLUE, [scores.best(scene.rule)]
@@ -112,7 +115,7 @@ class InformationGridPanel(NeedsGrid, GridPanel):
         self.assemble(self.main)
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
-        run = scene.view.known_grid()
+        run = bandwidth_grid.known_grid(scene.view)
         self.main.layer.message = WORKING if run is None else ""
         if run is None:
             self.heading.value = title("Mutual information")
@@ -143,17 +146,22 @@ class FanPanel(NeedsGrid):
         self.assemble(plot)
 
     def prepare(self, scene: Scene) -> None:
-        scene.view.smoother_curve()
+        scene.view.results(scene.view.smoother(), scene.view.cohort).estimates(scene.view.times)
 
     def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
         yield from super().follow_up(scene, check)
-        scene.view.grid().sentence(scene.time, check)  # the verdict must not wait for the rest
+        bandwidth_grid.grid(scene.view).sentence(
+            scene.time, progress=check
+        )  # the verdict must not wait for the rest
         yield
-        yield from scene.view.grid().add_curves(check)
+        yield from bandwidth_grid.grid(scene.view).add_curves(check)
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
         view, plot = scene.view, self.main
-        curve, run = view.smoother_curve(), view.known_grid()
+        curve, run = (
+            view.results(view.smoother(), view.cohort).estimates(view.times),
+            bandwidth_grid.known_grid(view),
+        )
         if changed & (RESCALING | {"estimator", "results"}):
             plausible = [] if run is None else [run.result.hds[run.result.plausible].ravel()]
             plot.set_range(y=log_range([curve.estimate, *plausible], []))
@@ -226,12 +234,12 @@ class VerdictPanel(NeedsGrid):
 
     def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
         yield from super().follow_up(scene, check)
-        scene.view.grid().sentence(scene.time, check)
+        bandwidth_grid.grid(scene.view).sentence(scene.time, progress=check)
         yield
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
-        run, text = scene.view.known_grid(), WORKING
-        if run is not None and run.worded[0] == scene.time:
+        run, text = bandwidth_grid.known_grid(scene.view), WORKING
+        if run is not None and known(run.sentence, scene.time) is not None:
             text = run.sentence(scene.time)
         self.heading.value = f'<div role="status">{escape(text)}</div>'
 

@@ -6,11 +6,14 @@ from typing import Any
 import ipywidgets
 import numpy as np
 
+from ...analysis import cases_and_controls
+from ...analysis.scene import Scene
+from ...charts import case_roles, geometry
+from ...core.formatting import number
 from ...data.errors import DataError
-from ...figures import cases, geometry
-from ...figures.scene import Scene
-from ...measures.roc import DEFINITIONS
-from ...measures.style import BLUE, GREY, ORANGE, number
+from ...drawing.style import BLUE, GREY, ORANGE
+from ...measures.catalog import other_measures
+from ...measures.horizon.roc import DEFINITIONS
 from ...survival.score import score_name
 from ..layer import dot
 from ..panel import Panel
@@ -39,7 +42,7 @@ class DefinitionPanel(Panel):
         slider = self.state.sliders.second_time
         slider.description = "Landmark" if scene.definition == "interval/dynamic" else "Controls at"
         set_class(slider, "hidden", scene.definition in DEFINITIONS[:2])
-        definition = cases.Definition.of(scene)
+        definition = cases_and_controls.Definition.of(scene)
         words = (
             definition.fitted.curve([]).definition
             + "; first values only" * definition.uses_first_values
@@ -67,7 +70,7 @@ class RolesPanel(Panel):
         self.assemble(self.main)
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
-        plot, shown = self.main, cases.roles(scene)
+        plot, shown = self.main, case_roles.roles(scene)
         plot.set_range(y=geometry.marker_domain(scene.view.cohort))
         plot.axes["y"].label = score_name(scene.view.cohort)[:32]
         plot.layer.value_limits = limits(self.state.sliders.marker_value)
@@ -108,15 +111,18 @@ class ROCPanel(Panel):
         self.assemble(ipywidgets.HBox(self.plots, **styled("pair")))
 
     def prepare(self, scene: Scene) -> None:
-        cases.Definition.of(scene).roc(scene.time)
+        cases_and_controls.Definition.of(scene).roc(scene.time)
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
-        curve = cases.Definition.of(scene).roc(scene.time)
+        curve = cases_and_controls.Definition.of(scene).roc(scene.time)
         if changed != {"marker_value"}:
-            domain, drawn = geometry.marker_domain(scene.view.cohort), cases.corners(curve)
+            domain, drawn = (
+                geometry.marker_domain(scene.view.cohort),
+                case_roles.corners(curve),
+            )
             self.spread.set_range(y=domain)
             self.spread.layer.value_limits = limits(self.state.sliders.marker_value)
-            grid, shapes = cases.densities(curve, domain)
+            grid, shapes = case_roles.densities(curve, domain)
             self.spread.draw(
                 self.shapes, np.pad(0.97 * shapes, ((0, 0), (1, 1))), [np.pad(grid, 1, "edge")] * 2
             )
@@ -138,7 +144,7 @@ class ROCPanel(Panel):
 
     def _dragged(self, change: Any) -> None:
         try:
-            curve = cases.Definition.of(self.state.scene).roc(self.state.time)
+            curve = cases_and_controls.Definition.of(self.state.scene).roc(self.state.time)
         except DataError:
             return
         nearest = np.hypot(curve.fpf - change["new"][0], curve.tpf - change["new"][1]).argmin()
@@ -158,19 +164,19 @@ class MeasurePanel(Panel):
             plot.line(GREY, width=1.5, line_style="dashed"),
             plot.line(ORANGE, width=3),
         )
-        options = [(label, name) for name, label in cases.MEASURES.items()]
+        options = [(kind.label, name) for name, kind in other_measures().items()]
         self.choice = state.bind(
             "measure", ipywidgets.Dropdown(options=options, description="Measure")
         )
         self.assemble(plot, self.choice)
 
     def prepare(self, scene: Scene) -> None:
-        cases.Definition.of(scene).over_time(scene.measure)
+        cases_and_controls.measure_curves(scene)
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
-        plot, definition = self.main, cases.Definition.of(scene)
-        curve, *null = definition.over_time(scene.measure)
-        self.choice.disabled = definition.is_incident
+        plot = self.main
+        curve, *null = cases_and_controls.measure_curves(scene)
+        self.choice.disabled = len(cases_and_controls.suitable_measures(scene)) == 1
         lowest = np.nanmin(curve.estimate, initial=0.45)
         plot.set_range(
             y=(0, 0.3)

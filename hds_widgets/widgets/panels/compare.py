@@ -6,12 +6,15 @@ from html import escape
 import ipywidgets
 import numpy as np
 
+from ...analysis import comparisons, sentences
+from ...analysis.results import Results
+from ...analysis.scene import Scene
+from ...charts import geometry
+from ...core.cache import known
 from ...data.arrays import divide
 from ...data.errors import DataError
-from ...figures import geometry, words
-from ...figures.scene import Scene
+from ...drawing.style import BLUE, GREY, SERIES, log_range
 from ...measures.curve import Curve
-from ...measures.style import BLUE, GREY, SERIES, log_range
 from ..panel import RESCALING, Panel
 from ..parts import key, row, styled, title
 from ..state import State
@@ -42,15 +45,15 @@ class MarkersPanel(Panel):
 
     def prepare(self, scene: Scene) -> None:
         for markers in [scene.view.original.marker_names, *zip(self.names)]:
-            scene.view.variant_curve(markers)
+            comparisons.of_markers(scene.view, markers).estimates(scene.view.times)
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
         view, plot = scene.view, self.main
-        together = view.variant_curve(view.original.marker_names)
+        together = comparisons.of_markers(view, view.original.marker_names).estimates(view.times)
         lines, keys = [], [key("━", "inherit", "all together")]
         for number, name in enumerate(self.names):
             try:
-                lines.append(view.variant_curve((name,)).estimate)
+                lines.append(comparisons.of_markers(view, (name,)).estimates(view.times).estimate)
             except DataError:
                 name += " (no fit)"
                 lines.append(np.full(len(view.times), np.nan))
@@ -85,7 +88,7 @@ class RatioPanel(Panel):
                 (f"All but {name}", tuple(other for other in names if other != name))
                 for name in names
             ]
-        new, old = state.compared or geometry.default_comparison(state.cohort)
+        new, old = state.compared or comparisons.default_comparison(state.cohort)
         options += [
             (" + ".join(given), given) for given in {new, old} - {markers for _, markers in options}
         ]
@@ -110,16 +113,16 @@ class RatioPanel(Panel):
         self.assemble(ipywidgets.VBox([plot, self.sentence]), row(self.new, self.old))
 
     def prepare(self, scene: Scene) -> None:
-        scene.view.variant_curve(self.new.value)
-        scene.view.variant_curve(self.old.value)
+        comparisons.of_markers(scene.view, self.new.value).estimates(scene.view.times)
+        comparisons.of_markers(scene.view, self.old.value).estimates(scene.view.times)
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
-        view, plot, pair = scene.view, self.main, (self.new.value, self.old.value)
-        banded: Curve | None = view.known("latest ratio", *pair)
-        self.sentence.value = escape(words.ratio_sentence(view, *pair, scene.time))
+        view, plot, pair = scene.view, self.main, self._pair(scene)
+        banded: Curve | None = known(pair[0].ratio, pair[1].cohort, view.times)
+        self.sentence.value = escape(sentences.ratio_sentence(view, *pair, scene.time))
         if changed == {"time"}:
             return
-        new, old = (view.variant_curve(markers).estimate for markers in pair)
+        new, old = (one.estimates(view.times).estimate for one in pair)
         ratio = divide(new, old)
         if changed & (RESCALING | {"estimator", "results"}):
             plot.set_range(y=log_range([ratio], [banded.lower, banded.upper] if banded else []))
@@ -133,8 +136,13 @@ class RatioPanel(Panel):
         )
 
     def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
-        scene.view.ratio(self.new.value, self.old.value, scene.time, progress=check)
+        new, old = self._pair(scene)
+        new.ratio(old.cohort, scene.view.times, scene.time, progress=check)
         yield
+
+    def _pair(self, scene: Scene) -> tuple[Results, Results]:
+        new, old = (comparisons.of_markers(scene.view, one.value) for one in (self.new, self.old))
+        return new, old
 
     def resamples_at_cursor(self, scene: Scene) -> bool:
         return True

@@ -7,11 +7,11 @@ from typing import Any
 import ipywidgets
 from traitlets import Unicode, observe
 
+from ...analysis import sentences
+from ...analysis.scene import Scene
+from ...charts.catalog import FIGURE_FORMATS, FIGURES, TABLE_FORMATS
+from ...charts.tables import TABLES, table_bytes
 from ...data.errors import DataError
-from ...figures import words
-from ...figures.catalog import FIGURE_FORMATS, FIGURES, TABLE_FORMATS
-from ...figures.scene import Scene
-from ...figures.tables import TABLES, table_bytes
 from ..assets import module
 from ..panel import Panel
 from ..parts import problem, row, switch
@@ -69,7 +69,9 @@ class ExportPanel(Panel):
         state.redraws.add(self)
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
-        self.courier.text = words.code(scene.view) + words.figure_code(scene, self.figure.value)
+        self.courier.text = sentences.code(scene.view) + sentences.figure_code(
+            scene, self.figure.value
+        )
 
     def _button(
         self, label: str, make: Callable[[Scene, str], tuple[str, bytes]], format: str
@@ -92,7 +94,7 @@ class ExportPanel(Panel):
         return button
 
     def _figure(self, scene: Scene, format: str) -> tuple[str, bytes]:
-        from ...figures.export import figure, figure_bytes
+        from ...charts.export import figure, figure_bytes
 
         return self.figure.value, figure_bytes(figure(scene, self.figure.value), format)
 
@@ -100,6 +102,6 @@ class ExportPanel(Panel):
         return self.table.value, table_bytes(TABLES[self.table.value][1](scene), format)
 
     def _report(self, scene: Scene, format: str) -> tuple[str, bytes]:
-        from ...figures.report import report_html
+        from ...charts.report import report_html
 
         return "report", report_html(scene, self.row_level.value).encode()

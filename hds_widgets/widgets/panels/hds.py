@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...analysis import comparisons
+from ...analysis.scene import Scene
+from ...charts import geometry
+from ...core.cache import known
 from ...data.arrays import Floats
-from ...figures import geometry
-from ...figures.scene import Scene
-from ...measures.style import BLUE, GREEN, GREY, ORANGE
+from ...drawing.style import BLUE, GREEN, GREY, ORANGE
 from ..layer import dot
 from ..panel import RESCALING, Panel
 from ..parts import key, title
@@ -31,7 +33,6 @@ class HDSPanel(Panel):
         self.other_score = plot.line(GREEN, width=1.4, line_style="dotted")
         self.baseline = plot.line(ORANGE, width=2, line_style="dashed")
         self.curve = plot.line(BLUE, width=3)
-        self._others: tuple[object, list[Floats]] = None, []
         self.assemble(plot)
 
     def fail(self, message: str) -> None:
@@ -39,16 +40,14 @@ class HDSPanel(Panel):
         super().fail(message)
 
     def prepare(self, scene: Scene) -> None:
-        scene.view.live_curve()
+        scene.view.hds.curve()
         if scene.show_baseline:
-            scene.view.baseline_curve()
+            comparisons.baseline(scene.view).estimates(scene.view.times)
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
         view, plot = scene.view, self.main
-        if "opened" in changed:  # a saved notebook's picture may be taken from this first drawing
-            view.curve()
-        curve = scene.banded_curve(live=True)
-        baseline = [view.baseline_curve()] if scene.show_baseline else []
+        curve = scene.banded_curve()
+        baseline = [comparisons.baseline(view).estimates(view.times)] if scene.show_baseline else []
         if changed & (RESCALING | OVERLAYS | {"estimator", "shuffle", "results"}):
             needed = geometry.hds_domain([curve, *baseline], self._event_ratios(scene))
             anew = changed & (RESCALING | {"estimator"})
@@ -57,17 +56,16 @@ class HDSPanel(Panel):
         plot.draw_band(self.band, curve.times, curve.lower, curve.upper)
         self.band.fill_colors = [GREY if scene.band == "noise" else BLUE]
         plot.draw(self.baseline, view.times, baseline[0].estimate if baseline else ())
-        plot.draw(
-            self.others, view.times, self._others[1] if self._others[0] == _subject(scene) else ()
-        )
-        other_score = view.known("other_score_curve")
+        others = known(comparisons.other_estimators, view.cohort, view.settings.estimator) or []
+        plot.draw(self.others, view.times, [other.estimate for other in others])
+        begun = known(comparisons.other_score, view)
+        other_score = begun and known(begun.estimates, view.times)
         plot.draw(self.other_score, view.times, other_score.estimate if other_score else ())
         self._show_events(scene)
         plot.layer.message = why_empty(curve, plot.ranges["y"])
 
-        exact = view.known("curve")
-        keys = [key("━", BLUE, exact.title if exact else f"{curve.label}, sketched")]
-        if exact and exact.cautions:
+        keys = [key("━", BLUE, curve.title)]
+        if curve.cautions:
             keys.insert(0, key("⚠", ORANGE, "model in doubt: choose Smooth"))
         if scene.band != "none":
             failed = f" ({curve.failed} fits failed)" if curve.failed else ""
@@ -75,7 +73,7 @@ class HDSPanel(Panel):
             keys.append(key("▇", (GREY if scene.band == "noise" else BLUE) + "55", name))
         if baseline:
             keys.append(key("╍", ORANGE, "baseline only"))
-        if view.has_other_score:
+        if comparisons.has_other_score(view):
             keys.append(
                 key(
                     "┅",
@@ -86,9 +84,10 @@ class HDSPanel(Panel):
         self.heading.value = title("HDS(t)", *keys, key("─", GREY, "others"))
 
     def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
-        yield from scene.view.replace_sketches(scene.time)
-        self._others = _subject(scene), [curve.estimate for curve in scene.view.other_curves(check)]
-        scene.view.other_score_curve()
+        view = scene.view
+        comparisons.other_estimators(view.cohort, view.settings.estimator, progress=check)
+        if comparisons.has_other_score(view):
+            comparisons.other_score(view).estimates(view.times)
         yield
         scene.compute_band(check)
         yield
@@ -101,9 +100,4 @@ class HDSPanel(Panel):
             self.main.layer.points = b""
 
     def _event_ratios(self, scene: Scene) -> Floats:
-        return geometry.shown_ratios(scene.view.live_fit()) if scene.show_events else np.empty(0)
-
-
-def _subject(scene: Scene) -> tuple[object, str]:
-    """What the grey curves depend on."""
-    return scene.view.cohort, scene.view.settings.estimator
+        return geometry.shown_ratios(scene.view.hds.fitted()) if scene.show_events else np.empty(0)

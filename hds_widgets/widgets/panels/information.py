@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 from bqplot import Lines
 
+from ...analysis import sentences
+from ...analysis.scene import Scene
+from ...charts import geometry
 from ...data.arrays import Ints
-from ...figures import geometry, words
-from ...figures.scene import Scene
-from ...measures.mutual_information import information_decimals
-from ...measures.style import BLUE, GREY, ORANGE
+from ...drawing.style import BLUE, GREY, ORANGE
+from ...measures.information.mutual_information import information_decimals
 from ..layer import dot
 from ..panel import RESCALING, Panel
 from ..parts import title
@@ -54,8 +55,8 @@ class InformationPanel(Panel):
         scene.view.information()
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
-        test = f"{words.p_text(scene.view)}; " * (scene.band == "noise")
-        summary = test + words.information_summary(scene.view, brief=True)
+        test = f"{sentences.p_text(scene.view)}; " * (scene.band == "noise")
+        summary = test + sentences.information_summary(scene.view, brief=True)
         self.heading.value = title("Mutual information", note=summary)
         if changed <= {"results", "band"}:
             return

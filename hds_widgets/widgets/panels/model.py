@@ -6,10 +6,12 @@ import ipywidgets
 import numpy as np
 import pandas as pd
 
-from ...figures import geometry
-from ...figures.scene import Scene
-from ...figures.tables import html_text
-from ...measures.style import BLUE, GREY, ORANGE, number
+from ...analysis import cox_model
+from ...analysis.scene import Scene
+from ...charts import geometry
+from ...charts.tables import html_text
+from ...core.formatting import number
+from ...drawing.style import BLUE, GREY, ORANGE
 from ...survival.score import score_name
 from ..layer import dot
 from ..panel import Panel
@@ -38,10 +40,10 @@ class HazardRatioPanel(Panel):
         self.assemble(self.table)
 
     def prepare(self, scene: Scene) -> None:
-        scene.view.diagnostics()
+        cox_model.model(scene.view)
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
-        model = scene.view.diagnostics().table
+        model = cox_model.model(scene.view).table
         columns = {
             "HR": [number(value, 4) for value in model["hazard_ratio"]],
             "95% CI": [
@@ -85,14 +87,14 @@ class CoefficientPanel(Panel):
         self.assemble(plot, *controls)
 
     def prepare(self, scene: Scene) -> None:
-        scene.view.diagnostics()
+        cox_model.model(scene.view)
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
         view, plot = scene.view, self.main
-        model = view.diagnostics()
+        model = cox_model.model(view)
         name = scene.coefficient_name
         beta, se = model.table.loc[name, ["coefficient", "se"]]
-        events, times, subjects = geometry.shown_events(view.model_cohort)
+        events, times, subjects = geometry.shown_events(cox_model.model_cohort(view))
         residuals = model.schoenfeld[name].to_numpy()[events]
         if self.with_residuals:
             plot.set_range(
@@ -104,7 +106,7 @@ class CoefficientPanel(Panel):
             reach = max(8 * se, 1.7 * abs(beta))
             plot.set_range(y=(beta - reach, beta + reach))
         plot.draw(self.constant, plot.ranges["x"], [beta, beta])
-        local = view.known("coefficients")
+        local = cox_model.known_coefficients(view)
         width, path = local or (np.nan, None)
         plot.draw(self.line, view.times, () if path is None else path.loc[name, "estimate"])
         if not self.with_residuals:
@@ -121,7 +123,7 @@ class CoefficientPanel(Panel):
             self.heading.value = title("β(t)", *keys)
 
     def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
-        scene.view.coefficients()
+        cox_model.coefficients(scene.view)
         yield
 
 
@@ -142,8 +144,8 @@ class MartingalePanel(Panel):
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
         cohort, table, plot = (
-            scene.view.model_cohort,
-            scene.view.diagnostics().martingale,
+            cox_model.model_cohort(scene.view),
+            cox_model.model(scene.view).martingale,
             self.main,
         )
         score, residual = table["score"].to_numpy(), table["residual"].to_numpy()

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from html import escape
 
-from ...figures import words
-from ...figures.scene import Scene
+import numpy as np
+
+from ...analysis import comparisons, sentences
+from ...analysis.scene import Scene
 from ..panel import Panel
 from ..parts import problem
 from ..state import State
@@ -20,30 +22,28 @@ class SentencePanel(Panel):
         self.children = [self.heading]
         state.redraws.add(self)
 
-    def follows_cursor(self, scene: Scene) -> bool:
-        return scene.view.cursor_is_slow
-
     def resamples_at_cursor(self, scene: Scene) -> bool:
         return self.error is None and (scene.show_baseline or scene.resamples_at_cursor)
 
     def prepare(self, scene: Scene) -> None:
-        scene.view.live_at(scene.time)
+        scene.view.hds.at(scene.time)
 
     def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
-        yield from scene.view.replace_sketches(scene.time)
         if scene.resamples_at_cursor:
-            scene.view.band_at(scene.time, progress=check)
+            scene.view.hds.band_at(scene.time, progress=check)
             yield
         if scene.show_baseline:
-            scene.view.baseline_ratio_at(scene.time, progress=check)
+            scene.view.hds.ratio(
+                comparisons.baseline(scene.view).cohort, np.array([scene.time]), progress=check
+            )
             yield
 
     def show(self, scene: Scene, changed: frozenset[str]) -> None:
-        text = words.sentence(scene.view, scene.time, live=True)
+        text = sentences.sentence(scene.view, scene.time)
         if scene.show_baseline:
-            text += " " + words.baseline_sentence(scene.view, scene.time)
+            text += " " + sentences.baseline_sentence(scene.view, scene.time)
         # A widget's state can be saved with the notebook, so it names no subject.
-        cautions = " ".join(scene.view.live_fit().cautions(name_subjects=False))
+        cautions = " ".join(scene.view.hds.fitted().cautions(name_subjects=False))
         self.heading.value = f'<div role="status">{escape(text)}</div>' + problem(cautions) * bool(
             cautions
         )

@@ -5,11 +5,11 @@ from html import escape
 import ipywidgets
 import numpy as np
 
+from ...analysis.scene import Scene
+from ...charts import geometry
 from ...data.arrays import Floats
-from ...figures import geometry
-from ...figures.scene import Scene
-from ...measures.mutual_information import information_decimals
-from ...measures.style import BLUE, GREY, ORANGE, time_label
+from ...drawing.style import BLUE, GREY, ORANGE, time_label
+from ...measures.information.mutual_information import information_decimals
 from ..layer import dot
 from ..panel import RESCALING, Panel
 from ..parts import styled, title

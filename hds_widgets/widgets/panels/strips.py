@@ -3,11 +3,11 @@
 import ipywidgets
 import numpy as np
 
+from ...analysis.scene import Scene
+from ...charts import geometry, hazards
 from ...data.errors import counted
-from ...figures import geometry, hazards
-from ...figures.scene import Scene
-from ...measures.style import BLUE, GREY, ORANGE
-from ...survival.score import score_name
+from ...drawing.style import BLUE, GREY, ORANGE
+from ...survival.score import marker_quantile, score_name
 from ..layer import rgb
 from ..panel import RESCALING, Panel
 from ..parts import key, set_class, styled, title
@@ -52,8 +52,8 @@ class StripsPanel(Panel):
         view, plots = scene.view, (self.hazard, self.cumulative)
         curves = hazards.strip_curves(view, scene.marker_value)
         if changed & (RESCALING | {"estimator"}):
-            high_risk = hazards.strip_curves(view, geometry.marker_quantile(view.cohort, 0.9))
-            low_risk = hazards.strip_curves(view, geometry.marker_quantile(view.cohort, 0.1))
+            high_risk = hazards.strip_curves(view, marker_quantile(view.cohort, 0.9))
+            low_risk = hazards.strip_curves(view, marker_quantile(view.cohort, 0.1))
             for plot, *shown in zip(plots, curves, high_risk, low_risk, strict=True):
                 plot.set_range(
                     y=(

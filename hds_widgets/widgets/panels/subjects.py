@@ -3,12 +3,13 @@
 import ipywidgets
 import numpy as np
 
+from ...analysis.scene import Scene
+from ...charts import geometry
+from ...core.bandwidths import Nearest, Normalised
+from ...core.formatting import number
 from ...data.arrays import Floats
 from ...data.cohort import Cohort
-from ...figures import geometry
-from ...figures.scene import Scene
-from ...measures.style import BLUE, GREY, ORANGE, number
-from ...survival.bandwidths import Nearest, Normalised
+from ...drawing.style import BLUE, GREY, ORANGE
 from ..layer import dot, rgb
 from ..panel import Panel
 from ..parts import key, title

@@ -8,7 +8,7 @@ from typing import Any
 import ipywidgets
 
 from ...data.errors import DataError, DataWarning
-from ...data.reading import SUFFIXES, read_bytes
+from ...data.io import SUFFIXES, read_bytes
 from ...data.recipe import Source
 from ..parts import row, styled
 from ..private import UPLOAD_BYTES, PrivateText, PrivateUpload

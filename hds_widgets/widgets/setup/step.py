@@ -7,12 +7,12 @@ from typing import Any
 
 import ipywidgets
 
+from ...charts.tables import html_text
 from ...data.cohort import Cohort
 from ...data.columns import as_values, column
 from ...data.errors import DataError, DataWarning, Doubt, counted
 from ...data.file_notes import shown_rows
 from ...data.recipe import Source, suggest
-from ...figures.tables import html_text
 from ..parts import problem, row, set_class, styled, title
 from ..private import PrivateHTML, button
 from .columns import EVENT_VALUES, ROLES, ColumnFields, unusual

@@ -6,11 +6,11 @@ import ipywidgets
 import numpy as np
 from traitlets import Enum, Float
 
+from ...analysis import verification
 from ...data import datasets
 from ...data.errors import DataError
-from ...figures import verification
-from ...measures.classification import METHODS, Classification, classification
-from ...measures.style import BLUE, GREY, ORANGE, SERIES
+from ...drawing.style import BLUE, GREY, ORANGE, SERIES
+from ...measures.horizon.classification import METHODS, Classification, classification
 from ..layer import dot
 from ..parts import grid, key, problem, row, styled, title
 from .lesson_widget import LessonWidget, headed, heading

@@ -9,10 +9,10 @@ import ipywidgets
 import numpy as np
 from traitlets import Enum, Float, Int, link
 
-from ...figures import geometry
-from ...figures.sampling import SCENARIOS, Draw, Experiment, Pile
-from ...measures.catalog import DEFAULT_ESTIMATOR, HDS_ESTIMATORS
-from ...measures.style import BLUE, GREY, ORANGE
+from ...analysis.repeated_samples import SCENARIOS, Draw, Experiment, Pile
+from ...charts import geometry
+from ...drawing.style import BLUE, GREY, ORANGE
+from ...measures.catalog import DEFAULT_ESTIMATOR, hds_estimators
 from ..layer import dot
 from ..parts import grid, key, row, styled, title
 from ..worker import Check, Worker, rest
@@ -35,7 +35,7 @@ class SamplingLab(LessonWidget):
     correlation = Float(-0.7, min=-0.9, max=0)
     n = Int(300, min=50, max=2000)
     censoring = Float(0.25, min=0, max=0.8)
-    estimator = Enum(list(HDS_ESTIMATORS), DEFAULT_ESTIMATOR)
+    estimator = Enum(list(hds_estimators()), DEFAULT_ESTIMATOR)
     smoothing = Float(1, min=0.25, max=4)
     time = Float(0)
 
@@ -84,7 +84,7 @@ class SamplingLab(LessonWidget):
         buttons = [ipywidgets.Button(description=text) for text in ("Draw once", "Draw 100")]
         for button, count in zip(buttons, (1, 100), strict=True):
             button.on_click(lambda _, count=count: self.draw(count))
-        estimators = [(kind.label, name) for name, kind in HDS_ESTIMATORS.items()]
+        estimators = [(kind.label, name) for name, kind in hds_estimators().items()]
         keys = (
             key("━", "inherit", "truth"),
             key("━", BLUE, "estimates"),
@@ -171,7 +171,7 @@ class SamplingLab(LessonWidget):
         self.coverage.draw(self._nominal, self.coverage.ranges["x"], [0.95, 0.95])
         if anew:
             self.hds.set_range(y=(0.8, 8) if self.scenario == "normal" else (0.8, 2.2))
-            self.sample.set_range(y=experiment.marker_range)
+            self.sample.set_range(y=geometry.marker_domain(experiment.law.sample(2000)))
             self.time = float(experiment.times[len(experiment.times) // 3])
 
     def _plan(self, pile: Pile, resting: bool, check: Check) -> Iterator[Callable[[], None]]:

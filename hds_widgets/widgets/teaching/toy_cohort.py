@@ -10,11 +10,11 @@ from traitlets import Int
 
 from ...data.cohort import Cohort
 from ...data.errors import DataError
-from ...measures.cox_hds import CoxHDS, hazard_ratios
-from ...measures.cumulative_auc import CumulativeAUC
+from ...drawing.style import BLUE, GREEN, GREY, ORANGE
+from ...measures.hds.cox import CoxHDS, hazard_ratios
+from ...measures.hds.nonparametric import NonparametricHDS
+from ...measures.horizon.cumulative_auc import CumulativeAUC
 from ...measures.incident_auc import IncidentAUC
-from ...measures.nonparametric_hds import NonparametricHDS
-from ...measures.style import BLUE, GREEN, GREY, ORANGE
 from ..layer import dot
 from ..parts import grid, key, problem, row, styled, switch, title
 from .lesson_widget import LessonWidget, headed, heading

@@ -1,0 +1,1 @@
+"""A cohort under the explorer's settings: its results and its sentences."""

@@ -1,0 +1,65 @@
+"""One definition of cases and controls: its ROC curves, and the measures other than HDS."""
+
+from ..core.cache import cached, cached_last
+from ..data.cohort import Cohort
+from ..measures.catalog import DEFAULT_MEASURE, other_measures
+from ..measures.curve import Curve
+from ..measures.estimator import Estimator
+from ..measures.horizon.roc import ROC, auc_estimator, roc_of
+from ..survival.score import score_alone
+from .comparisons import baseline_of
+from .scene import Scene
+from .settings import configured
+
+
+class Definition:
+    """One definition of cases and controls on one cohort; it outlives the bandwidths and cursors."""
+
+    def __init__(self, cohort: Cohort, name: str, second_time: float | None) -> None:
+        self.name, self.second_time, self._given = name, second_time, cohort
+        self.is_incident = name.startswith("incident")
+        self.landmark = second_time if name == "interval/dynamic" else None
+        self._static = second_time if name == "incident/static" else None
+        self.uses_first_values = name == "cumulative/dynamic" and cohort.has_updates
+        self.cohort = baseline_of(score_alone(cohort)) if self.uses_first_values else cohort
+        self.fitted = auc_estimator(name, self.landmark, self._static).fit(self.cohort)
+
+    @staticmethod
+    def of(scene: Scene) -> "Definition":
+        has_second = scene.definition in ("interval/dynamic", "incident/static")
+        second_time = scene.second_time if has_second else None
+        return _definition(scene.view.cohort, scene.definition, second_time)
+
+    @cached_last(2)
+    def roc(self, time: float) -> ROC:
+        return roc_of(self.fitted, time)
+
+    @cached
+    def over_time(self, kind: type[Estimator]) -> list[Curve]:
+        """The measure, followed by its null model if it has one."""
+        fitted: Estimator = self.fitted
+        if type(fitted) is not kind:
+            estimator = configured(kind, landmark=self.landmark, static_horizon=self._static)
+            fitted = estimator.fit(self.cohort if kind.cases else self._given)
+        null = fitted.null_curve()
+        return [fitted.curve()] if null is None else [fitted.curve(), null]
+
+
+def suitable_measures(scene: Scene) -> dict[str, type[Estimator]]:
+    """Those that have a meaning for the scene's cases."""
+    return other_measures("incident" if scene.definition.startswith("incident") else "cumulative")
+
+
+def measure_of(scene: Scene) -> type[Estimator]:
+    """The estimator of the chosen measure, or of the AUC where that measure has no meaning."""
+    suitable = suitable_measures(scene)
+    return suitable.get(scene.measure) or suitable[DEFAULT_MEASURE]
+
+
+def measure_curves(scene: Scene) -> list[Curve]:
+    return Definition.of(scene).over_time(measure_of(scene))
+
+
+@cached_last(1)
+def _definition(cohort: Cohort, name: str, second_time: float | None) -> Definition:
+    return Definition(cohort, name, second_time)

@@ -1,0 +1,126 @@
+"""A methods paragraph for a view, with its references."""
+
+from importlib.metadata import version
+
+from ..core.bandwidths import Nearest, Normalised, Width
+from ..core.formatting import number
+from .cases_and_controls import measure_of
+from .scene import Scene
+from .settings import automatic_bandwidths
+from .view import View
+
+DISSERTATION = (
+    "Liang CJ (2015). Methods for describing the time-varying predictive performance of survival models. "
+    "Doctoral dissertation, University of Washington."
+)
+SUPPLIED = {
+    "external": "fitted on other subjects",
+    "apparent": "fitted on these subjects, so performance is apparent",
+    "supplied": "not known to have been fitted on other subjects only",
+}
+
+
+def references(scene: Scene) -> tuple[str, ...]:
+    cited = scene.view.settings.kind.references + measure_of(scene).references
+    return tuple(dict.fromkeys([DISSERTATION, *cited]))
+
+
+def _other_measure(scene: Scene) -> str:
+    kind = measure_of(scene)
+    return f"A second measure, {kind.label}, was estimated {kind.methods}. " * bool(kind.methods)
+
+
+def _width(width: Width, unit: str, noun: str) -> str:
+    return (
+        f"the nearest {width.count} {noun}"
+        if isinstance(width, Nearest)
+        else f"±{number(width)} {unit}".strip()
+    )
+
+
+def _score(view: View) -> str:
+    cohort, names = view.original, ", ".join(view.original.marker_names)
+    if cohort.provenance in SUPPLIED:
+        text = f"The score was that of a supplied model, {SUPPLIED[cohort.provenance]}"
+    elif len(cohort.marker_names) == 1:
+        text = f"The marker was {names}"
+    elif view.settings.score == "cross-validated":
+        text = f"The markers ({names}) were combined into a Cox linear predictor by 10-fold cross-validation"
+    else:
+        text = f"The markers ({names}) were combined into a Cox linear predictor on the same "
+        text += "subjects, so performance is apparent"
+    updated = "; values were updated during follow-up" if cohort.has_updates else ""
+    shuffle = (
+        " The score was then shuffled among subjects, so the results show noise."
+        if view.settings.shuffle
+        else ""
+    )
+    return f"{text}{updated}.{shuffle}"
+
+
+def _intervals(scene: Scene) -> str:
+    view, band = scene.view, scene.banded_curve()
+    analytic = view.hds.curve().interval
+    table = analytic or f"pointwise 95%, from a normal bootstrap of {view.replicates} replicates"
+    text = f"Tabulated intervals for HDS are {table}, {view.hds.estimator.interval_methods}"
+    if band.interval and scene.band != "pointwise":
+        text += f". The figure's band is {band.interval}"
+    strips = view.settings.uses_strips
+    text += (
+        f". Intervals for the information come from {'a bootstrap' if strips else 'the surface'}."
+    )
+    if strips or band.replicates or not analytic:
+        text += f" All resampling was by subject, with seed {view.settings.seed}."
+    return text
+
+
+def _bandwidths(view: View) -> str:
+    cohort, settings, (marker, time) = view.original, view.settings, view.widths()
+    chosen = "derived from widths " * settings.nearest
+    if automatic_bandwidths(cohort, settings) != (
+        settings.marker_bandwidth,
+        settings.time_bandwidth,
+    ):
+        chosen = "set by the analyst"
+    elif "kernel" in view.estimator().get_params() or settings.uses_strips:
+        chosen += "chosen from the data, kernel widths by cross-validation and narrowed to lessen smoothing bias"
+    else:
+        chosen += "chosen by marginal likelihood"
+    kernel = f" ({settings.kernel.capitalize()} kernel)"
+    return (
+        f"Where smoothing was needed, the bandwidths were {_width(marker, '', 'subjects')} for the "
+        f"{'normalised ' * isinstance(marker, Normalised)}score and {_width(time, cohort.time_unit, 'events')} "
+        f"for time{kernel * ('kernel' in view.estimator().get_params() or settings.uses_strips)}, {chosen}."
+    )
+
+
+def _corrections(view: View) -> str:
+    if view.settings.uses_strips:
+        correction = "corrected for" if view.settings.bias_correction else "not corrected for"
+        return f"Strip estimates were {correction} the bias of each event counting towards its own hazard. "
+    return "The surface's estimates were lowered by the expected optimism of the fitted score. " * (
+        len(view.cohort.marker_names) > 1
+    )
+
+
+def paragraph(scene: Scene) -> str:
+    view = scene.view
+    cohort, settings = view.original, view.settings
+    left_out = cohort.audit.rows_left_out
+    excluded = f", after leaving out {left_out:,} of {cohort.audit.rows_read:,} rows" * (
+        left_out > 0
+    )
+    how = settings.kind.methods or f"by the method {settings.kind.label!r}"
+    source = "hazard strips" if settings.uses_strips else "the smooth hazard surface"
+    return (
+        f"We studied {cohort.n_subjects:,} subjects with {cohort.n_events:,} events{excluded}. "
+        f"{_score(view)} "
+        "Discrimination over time was measured by the hazard discrimination summary HDS(t), the mean "
+        "hazard of those who have the event at t over that of those still at risk (Liang 2015), "
+        f"estimated {how}. {_bandwidths(view)} The mutual information between "
+        f"score and time was integrated from {source} up to the last event, and extrapolated by dividing "
+        f"by the cumulative incidence then. {_corrections(view)}{_intervals(scene)} Dependence of any form "
+        "was tested by three nested tests of the score's slope, shape and drift over time, combined by "
+        "Šidák's rule. Proportional hazards were checked by Grambsch and Therneau's test. "
+        f"{_other_measure(scene)}We used hds_widgets {version('hds_widgets')}."
+    )

@@ -1,0 +1,84 @@
+"""One estimator on one cohort: its curves and intervals, each computed when first asked for."""
+
+from typing import Any
+
+import numpy as np
+
+from ..core.cache import cached, cached_last
+from ..data.arrays import Floats
+from ..data.cohort import Cohort
+from ..inference.bootstrap import bootstrap, compare
+from ..inference.parallel import Progress
+from ..inference.permutation import NullTest, permutation_test
+from ..measures.curve import Curve
+from ..measures.estimator import Estimator
+
+
+class Results:
+    """``core.cache.known`` says whether a slow result is there yet, as in ``known(results.band)``."""
+
+    def __init__(self, cohort: Cohort, estimator: Estimator, replicates: int, seed: int) -> None:
+        self.cohort, self.estimator = cohort, estimator
+        self.resampling: dict[str, Any] = {"replicates": replicates, "seed": seed, "workers": 1}
+
+    @cached
+    def fitted(self) -> Estimator:
+        return self.estimator.clone().fit(self.cohort)
+
+    @cached
+    def curve(self) -> Curve:
+        """At the default times, with the estimator's own interval if it has one."""
+        return self.fitted().curve()
+
+    @cached
+    def estimates(self, times: Floats) -> Curve:
+        """A curve without the cost of an interval."""
+        return self.fitted().curve(times, with_se=False)
+
+    @cached
+    def at(self, time: float) -> Curve:
+        return self.fitted().curve([time])
+
+    @cached
+    def band(self, *, progress: Progress = False) -> Curve:
+        """The curve with both its intervals, resampled unless it has them already."""
+        if self.curve().band_lower is not None:
+            return self.curve()
+        return bootstrap(self.estimator, self.cohort, progress=progress, **self.resampling)
+
+    @cached
+    def band_at(self, time: float, *, progress: Progress = False) -> Curve:
+        """A bootstrap interval changes too abruptly to be read off between the band's times."""
+        return bootstrap(self.estimator, self.cohort, [time], progress=progress, **self.resampling)
+
+    @cached
+    def null(self, *, progress: Progress = False) -> NullTest:
+        return permutation_test(self.estimator, self.cohort, progress=progress, **self.resampling)
+
+    @cached
+    def ratio(
+        self, old: Cohort, times: Floats, *cursor: float, progress: Progress = False
+    ) -> Curve:
+        """Over the same estimator on ``old``, with its interval: at the times, and last at a cursor."""
+        times = np.append(times, cursor)
+        return compare(
+            self.estimator, self.cohort, old, times, progress=progress, **self.resampling
+        )
+
+
+def results(cohort: Cohort, estimator: Estimator, replicates: int, seed: int) -> Results:
+    """They are kept by the estimator's settings, so a slider that it ignores costs it nothing."""
+    return _results(
+        cohort, type(estimator), tuple(estimator.get_params().items()), replicates, seed
+    )
+
+
+@cached_last(3)
+def _results(
+    cohort: Cohort,
+    kind: type[Estimator],
+    settings: tuple[tuple[str, Any], ...],
+    replicates: int,
+    seed: int,
+) -> Results:
+    return Results(cohort, kind(**dict(settings)), replicates, seed)

@@ -1,0 +1,150 @@
+"""A view with its cursors and overlays: everything that a picture of it needs."""
+
+from dataclasses import dataclass, fields, replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ..core.cache import known
+from ..core.risk_sets import risk_sets
+from ..core.time_grid import time_range, time_scale
+from ..data.cohort import Cohort, require_cohort
+from ..drawing.style import round_step
+from ..inference.parallel import Progress
+from ..measures.catalog import (
+    DEFAULT_ESTIMATOR,
+    DEFAULT_MEASURE,
+    PRINTED_ESTIMATOR,
+    hds_estimators,
+    other_measures,
+)
+from ..measures.curve import Curve
+from ..survival.score import marker_axis, marker_quantile
+from .cox_model import model_cohort
+from .settings import Settings, automatic_bandwidths, default_score
+from .view import View
+
+STRIP_QUANTILE = 0.8
+SCORES = ("apparent", "cross-validated")
+BANDS = ("pointwise", "simultaneous", "noise", "none")
+
+
+@dataclass(frozen=True)
+class Scene:
+    view: View
+    time: float
+    marker_value: float
+    band: str = "pointwise"
+    show_events: bool = False
+    show_baseline: bool = False
+    definition: str = "cumulative/dynamic"
+    second_time: float = 0.0
+    measure: str = DEFAULT_MEASURE
+    rule: str = "likelihood"
+    compared: tuple[tuple[str, ...], tuple[str, ...]] | None = None
+    coefficient: int = 0
+
+    @property
+    def coefficient_name(self) -> str:
+        names = model_cohort(self.view).marker_names
+        return names[min(self.coefficient, len(names) - 1)]
+
+    @property
+    def resamples_at_cursor(self) -> bool:
+        """Whether the interval at the cursor is wanted, and needs a bootstrap."""
+        return self.band in BANDS[:2] and not self.view.hds.at(self.time).interval
+
+    def compute_band(self, progress: Progress = False) -> None:
+        """Do the resampling, if any, that the chosen band needs."""
+        if self.band == "noise":
+            self.view.hds.null(progress=progress)
+        elif self.band == "simultaneous" or (
+            self.band == "pointwise" and not self.view.hds.curve().interval
+        ):
+            self.view.hds.band(progress=progress)
+
+    def banded_curve(self) -> Curve:
+        """The curve with the chosen band if it is known, and otherwise with none."""
+        hds = self.view.hds
+        curve = hds.curve()
+        if self.band == "pointwise":
+            return curve if curve.interval else known(hds.band) or curve
+        if self.band == "simultaneous" and (
+            curve.band_lower is not None or known(hds.band) is not None
+        ):
+            return hds.band().simultaneous()
+        if self.band == "noise" and known(hds.null) is not None:
+            return hds.null().envelope
+        unknown = np.full(len(curve), np.nan)
+        return replace(curve, lower=unknown, upper=unknown, interval="")
+
+
+def default_time(cohort: Cohort) -> float:
+    """A round time near the middle event."""
+    first, last = time_range(cohort)
+    middle, step = (
+        np.clip(np.median(risk_sets(cohort).times), first, last),
+        round_step(time_scale(cohort), 50),
+    )
+    rounded = float(f"{round(middle / step) * step:.12g}")
+    return rounded if first <= rounded <= last else float(middle)
+
+
+def high_marker(cohort: Cohort) -> float:
+    """Where the strip opens: a high value, and never the lowest of several."""
+    return max(marker_quantile(cohort, STRIP_QUANTILE), float(marker_axis(cohort).values[:2][-1]))
+
+
+def default_definition(cohort: Cohort) -> str:
+    return "cumulative/dynamic" if cohort.rows.is_baseline else "incident/dynamic"
+
+
+def default_second_time(cohort: Cohort, definition: str, time: float) -> float:
+    """A landmark before the cursor, or the static controls' horizon after it."""
+    return (time + time_range(cohort)[definition == "incident/static"]) / 2
+
+
+def _check(traits: dict[str, Any]) -> None:
+    names = {field.name for field in (*fields(Settings), *fields(Scene))} - {"view"}
+    if unknown := set(traits) - names:
+        raise TypeError(f"There is no setting {sorted(unknown)}. Choose from {sorted(names)}.")
+    menus = {
+        "estimator": hds_estimators(),
+        "measure": other_measures(),
+        "score": SCORES,
+        "band": BANDS,
+    }
+    for name, choices in menus.items():
+        if traits.get(name, next(iter(choices))) not in choices:
+            raise ValueError(f"{name} is {traits[name]!r}. Choose from {', '.join(choices)}.")
+    for name in ("time", "marker_value", "second_time"):
+        if not isinstance(value := traits.get(name, 0), Real) or not np.isfinite(float(value)):
+            raise ValueError(f"{name} is {value!r}. Give a finite number.")
+
+
+def scene_of(source: Any, **traits: Any) -> Scene:
+    """The scene of an explorer, or of a cohort under any of the explorer's traits."""
+    scene = getattr(source, "scene", source)
+    if isinstance(scene, Scene):
+        if traits:
+            raise TypeError("Settings go with a cohort. Set them on the explorer itself.")
+        return scene
+    require_cohort(source)
+    names = {field.name for field in fields(Settings)}
+    _check(traits)
+    given = {name: value for name, value in traits.items() if name in names and value != "auto"}
+    estimator = DEFAULT_ESTIMATOR if traits.get("bias_correction", True) else PRINTED_ESTIMATOR
+    settings = replace(Settings(estimator, 1, 1, score=default_score(source)), **given)
+    marker, time = automatic_bandwidths(source, settings)
+    chosen: dict[str, Any] = {"marker_bandwidth": marker, "time_bandwidth": time, **given}
+    view = View(source, replace(settings, **chosen))
+    overlays = {
+        "time": default_time(source), "marker_value": high_marker(view.cohort),
+        "definition": default_definition(source),
+        **{name: value for name, value in traits.items() if name not in names},
+    }  # fmt: skip
+    overlays.setdefault(
+        "second_time", default_second_time(source, overlays["definition"], overlays["time"])
+    )
+    return Scene(view, **overlays)

@@ -1,0 +1,1 @@
+"""One description of each picture; figures, tables and the report."""

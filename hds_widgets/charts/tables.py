@@ -1,0 +1,133 @@
+"""Results as CSV, LaTeX and HTML tables, in which text stays text."""
+
+from collections.abc import Callable, Iterable
+from html import escape
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..analysis import bandwidth_grid, cases_and_controls, cox_model
+from ..analysis.scene import Scene
+from ..core.formatting import number
+from .catalog import TABLE_FORMATS
+from .saving import format_of, write_whole
+
+_LATEX = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\texttt{\char34}"}
+    | {"−": "$-$", "–": "--", "∞": r"$\infty$", "\n": " ", "\r": " "}
+)
+
+
+def _hds_table(scene: Scene) -> pd.DataFrame:
+    scene.compute_band()
+    curve = scene.banded_curve()
+    return curve.to_frame().assign(estimator=curve.title, interval=curve.interval)
+
+
+TABLES: dict[str, tuple[str, Callable[[Scene], pd.DataFrame]]] = {
+    "hds": ("HDS(t)", _hds_table),
+    "information": ("Mutual information", lambda scene: scene.view.information_interval()),
+    "model": ("Cox model", lambda scene: cox_model.model(scene.view).table),
+    "measure": (
+        "AUC, slope or Brier score",
+        lambda scene: cases_and_controls.measure_curves(scene)[0].to_frame(),
+    ),
+    "roc": (
+        "ROC curve",
+        lambda scene: cases_and_controls.Definition.of(scene).roc(scene.time).to_frame(),
+    ),
+    "sensitivity": (
+        "Bandwidth sensitivity",
+        lambda scene: bandwidth_grid.grid(scene.view).finish().at(scene.time),
+    ),
+}
+
+
+def _lines(frame: pd.DataFrame) -> list[list[Any]]:
+    """The header and the rows, each beginning with its labels."""
+    labels = frame.index.to_frame(index=False).itertuples(index=False, name=None)
+    rows = zip(labels, frame.itertuples(index=False, name=None), strict=True)
+    return [
+        [*(name or "" for name in frame.index.names), *frame.columns],
+        *([*label, *values] for label, values in rows),
+    ]
+
+
+def _rounded(value: object) -> str:
+    return number(float(value), 4) if isinstance(value, float | np.floating) else str(value)
+
+
+def _printed_lines(frame: pd.DataFrame) -> list[list[str]]:
+    """``_lines`` as rounded text. A p-value too small for the computer is not printed as zero."""
+    header, *rows = _lines(frame)
+    is_p = [str(name).endswith(("p_value", "q_value")) for name in header]
+    return [
+        [
+            "< 1e-300" if p and isinstance(value, float) and value == 0 else _rounded(value)
+            for p, value in zip(is_p, line, strict=True)
+        ]
+        for line in (header, *rows)
+    ]
+
+
+def csv_text(frame: pd.DataFrame) -> str:
+    """Full precision. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+
+    def inert(value: object) -> object:
+        return (
+            f"'{value}"
+            if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+            else value
+        )
+
+    cells = pd.DataFrame([[inert(value) for value in line] for line in _lines(frame)], dtype=object)
+    return str(cells.to_csv(header=False, index=False, lineterminator="\r\n"))
+
+
+def latex_text(frame: pd.DataFrame) -> str:
+    """A ``tabular`` that needs no package."""
+    # The braces keep a leading [ or * from being read as an option of the line break before it.
+    header, *rows = (
+        " & ".join("{" + value.translate(_LATEX) + "}" for value in line) + r" \\"
+        for line in _printed_lines(frame)
+    )
+    columns = "l" * frame.index.nlevels + "r" * frame.shape[1]
+    return "\n".join(
+        [
+            rf"\begin{{tabular}}{{{columns}}}",
+            r"\hline",
+            header,
+            r"\hline",
+            *rows,
+            r"\hline",
+            r"\end{tabular}",
+            "",
+        ]
+    )
+
+
+def html_text(frame: pd.DataFrame) -> str:
+    def line(tag: str, values: Iterable[str]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(value)}</{tag}>" for value in values) + "</tr>"
+
+    header, *rows = _printed_lines(frame)
+    return f'<table class="hds-table">{line("th", header)}{"".join(line("td", row) for row in rows)}</table>'
+
+
+def table_bytes(result: Any, format: str) -> bytes:
+    frame = result if isinstance(result, pd.DataFrame) else result.to_frame()
+    # A file has no attrs, and its reader must know if the risks were a supplied model's own.
+    score = frame.attrs.get("score", "marker")
+    if score not in ("marker", "apparent") and not {"score", "estimator"} & set(frame.columns):
+        frame = frame.assign(score=score)
+    return (csv_text if format == "csv" else latex_text)(frame).encode()
+
+
+def save_table(result: Any, path: str | PathLike[str]) -> Path:
+    """Write a DataFrame, or any result with ``to_frame()``, as .csv or as LaTeX (.tex)."""
+    return write_whole(path, table_bytes(result, format_of(path, TABLE_FORMATS)))

@@ -1,0 +1,1 @@
+"""Risk sets, Kaplan-Meier curves, censoring weights, kernels and the cache."""

@@ -1,0 +1,262 @@
+"""The risk sets of a cohort: who is at risk when, and every sum over them.
+
+This is the one place that knows about late entry, weights and causes. An estimator asks it for sums,
+counts and curves, and reads no row's status or time of entry itself.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from ..data.arrays import Bools, Floats, Ints, run_starts, running_sum
+from ..data.cohort import Cohort
+from ..data.rows import CENSORED, Rows
+from .cache import cached
+from .stable_sums import StableSums
+
+FEWEST_AT_RISK = 10
+
+
+class RiskSets:
+    """The distinct event ``times`` of some rows, and who is at risk at each.
+
+    A row is at risk at t if ``start < t <= stop``. Sums run along the last axis, so leading axes can
+    hold a batch.
+
+    Attributes
+    ----------
+    weight
+        What each row adds to a sum.
+    is_event, is_censored
+        How each row ends. One that ends by another cause is neither.
+    event_rows, time_of_event
+        The events in order of time: each one's row, and the number of its time.
+    tied, first_row
+        At each time: how many rows have the event, and the first row that has not yet left.
+    """
+
+    def __init__(self, rows: Rows) -> None:
+        self.rows, self.weight, self.is_event = rows, rows.weight, rows.event
+        self.event_rows: Ints = np.flatnonzero(self.is_event)
+        event_times = rows.stop[self.event_rows]
+        self._first_event = run_starts(event_times)
+        self.times: Floats = event_times[self._first_event]
+        self.tied: Ints = np.diff(self._first_event, append=len(event_times))
+        self.time_of_event: Ints = np.repeat(np.arange(len(self.times)), self.tied)
+        self.first_row = np.searchsorted(rows.stop, self.times)
+        self._entered = np.searchsorted(rows.late_entries[1], self.times)
+        self.has_ties = len(self.times) < len(event_times)
+
+    def among(self, members: Ints | Bools) -> "RiskSets":
+        """The risk sets of some of the rows alone, such as a stratum's. Give them in order."""
+        return RiskSets(self.rows.take(members))
+
+    # Rows and their weights
+
+    @cached_property
+    def is_censored(self) -> Bools:
+        return self.rows.cause == CENSORED
+
+    @cached_property
+    def event_weight(self) -> Floats:
+        return self.weight[self.event_rows]
+
+    @cached_property
+    def unweighted(self) -> bool:
+        return bool((self.weight == 1).all())
+
+    def variance(self, influence: Floats) -> Floats:
+        """The sandwich variance of an estimate whose error is ``influence @ weight``.
+
+        A row that was drawn twice counts twice, and one with a sampling weight of two four times.
+        """
+        design = self.rows.sampling_weight
+        return np.square(influence) @ (self.weight if design is None else self.weight * design)
+
+    # At the event times
+
+    @cached_property
+    def events(self) -> Floats:
+        """The weight of the events at each time."""
+        return self.over_ties(self.event_weight)
+
+    @cached_property
+    def at_risk(self) -> Floats:
+        """The weight at risk at each time."""
+        return self.total(self.weight)
+
+    @cached_property
+    def span(self) -> tuple[Ints, Ints]:
+        """Each row is at risk at the event times numbered ``first <= k < end``."""
+        end = np.cumsum(np.bincount(self.first_row, minlength=len(self.rows)))
+        if self.rows.is_baseline:
+            return np.zeros_like(end), end
+        return np.searchsorted(self.times, self.rows.start, side="right"), end
+
+    @cached_property
+    def tie_share(self) -> Floats:
+        """Efron's 0, 1/d, ..., (d-1)/d across the d events of each time."""
+        position = np.arange(len(self.event_rows)) - self._first_event[self.time_of_event]
+        return position / self.tied[self.time_of_event]
+
+    def over_ties(self, values: Floats) -> Floats:
+        """From a value for each event to its sum at each time."""
+        return np.add.reduceat(values, self._first_event, axis=-1) if self.has_ties else values
+
+    def total(self, values: Floats, stable: bool = False) -> Floats:
+        """From a value for each row to its sum over each risk set.
+
+        ``stable`` is slower, but stays right when a late entrant's value dwarfs all the others.
+        """
+        if stable:
+            return self._stable.total(values)
+        return self.rows.risk_sum(values).after(self.first_row, self._entered)
+
+    def while_at_risk(self, values: Floats, stable: bool = False) -> Floats:
+        """From a value for each time to its sum over the times at which each row is at risk."""
+        if stable:
+            return self._stable.while_at_risk(values)
+        (first, end), running = self.span, running_sum(values)
+        return (
+            running[..., end] if self.rows.is_baseline else running[..., end] - running[..., first]
+        )
+
+    @cached_property
+    def _stable(self) -> StableSums:
+        return StableSums(*self.span, len(self.times))
+
+    def exposure(
+        self,
+        group: Ints,
+        groups: int,
+        clock: Floats | Ints,
+        event_clock: Floats | Ints,
+        rows: Ints | slice = slice(None),
+    ) -> Floats:
+        """A life table's person-time: one line a group, one column for each unit of a clock.
+
+        The ``clock`` starts at zero. It is read before each event time, and after the last. An event
+        leaves at its own ``event_clock``. ``group`` has an entry for each of the ``rows``, or several
+        lines of them, which are all counted.
+        """
+        (first, end), width = self.span, int(np.ceil(clock[-1]))
+        exits = clock[end]
+        exits[self.event_rows] = event_clock
+        entries = None if self.rows.is_baseline else clock[first[rows]]
+        return self._tabulate(group, (groups, width), entries, exits[rows], rows)
+
+    def size_by_group(
+        self, group: Ints, groups: int, times: Floats, event_exits: Ints | None = None
+    ) -> Floats:
+        """The weight at risk in each group (lines) at each of the sorted times, in one pass.
+
+        ``group`` is as for ``exposure``. Where the times stand for bins of events, ``event_exits``
+        says how many of them each event is at risk for.
+        """
+        rows, exits = self.rows, np.searchsorted(times, self.rows.stop, side="right")
+        if event_exits is not None:
+            exits[self.event_rows] = event_exits
+        entries = None if rows.is_baseline else np.searchsorted(times, rows.start, side="right")
+        return self._tabulate(group, (groups, len(times)), entries, exits, slice(None))
+
+    def _tabulate(
+        self,
+        group: Ints,
+        shape: tuple[int, int],
+        entries: Floats | Ints | None,
+        exits: Floats | Ints,
+        rows: Ints | slice,
+    ) -> Floats:
+        weight, width = None if self.unweighted else self.weight[rows], shape[1] + 1
+
+        def tally(cell: Ints, values: Floats | None) -> Floats | Ints:
+            flat = None if values is None else np.broadcast_to(values, group.shape).ravel()
+            return np.bincount(cell, flat, shape[0] * width).reshape(-1, width)
+
+        def before(moments: Floats | Ints) -> Floats:
+            whole = moments.astype(int, copy=False)
+            cell, part = (group * width + whole).ravel(), moments - whole
+            total: Floats = np.cumsum(tally(cell, weight)[:, :0:-1], axis=1, dtype=float)[:, ::-1]
+            if part.any():
+                total += tally(cell, part if weight is None else weight * part)[:, :-1]
+            return total
+
+        return before(exits) if entries is None else np.maximum(before(exits) - before(entries), 0)
+
+    # At any times
+
+    def size(self, times: Floats) -> Floats:
+        """The weight at risk."""
+        return self.rows.at_risk(times)
+
+    def sum_of(self, values: Floats) -> Callable[[Floats], Floats]:
+        """A function of time: the weighted sum of ``values``, one a row, over those then at risk."""
+        return self.rows.risk_sum(self.weight * values)
+
+    def members(self, times: Floats, rows: Ints | slice = slice(None)) -> Bools:
+        """Whether each of these rows (columns) is at risk at each time (lines)."""
+        present = times[:, None] <= self.rows.stop[rows]
+        if not self.rows.is_baseline:
+            present &= times[:, None] > self.rows.start[rows]
+        return present
+
+    def events_by(self, times: Floats, before: bool = False) -> Floats:
+        """The weight of the events up to, or strictly before, each time."""
+        return self._step(running_sum(self.events), times, before)
+
+    def events_at(self, times: Floats) -> Floats:
+        """The weight of the events at exactly these times."""
+        nearest = np.minimum(np.searchsorted(self.times, times), len(self.times) - 1)
+        return self.events[nearest] * (self.times[nearest] == times)
+
+    # Kaplan-Meier and Aalen-Johansen
+
+    @cached_property
+    def well_followed(self) -> Bools:
+        """Where 10, and 1% of the largest risk set, are at risk; less is asked of a tiny cohort."""
+        largest = self.at_risk.max(initial=0)
+        return self.at_risk >= min(max(FEWEST_AT_RISK, largest / 100), largest / 3)
+
+    @cached_property
+    def hazard(self) -> Floats:
+        """The Nelson-Aalen steps.
+
+        With late entry, an event among the first few would wipe out the curve for all who enter
+        later. Small risk sets before the last well followed one therefore take no step.
+        """
+        steps = np.minimum(self.events / self.at_risk, 1)
+        if self.rows.is_baseline:
+            return steps
+        last = self.times[self.well_followed].max(initial=-np.inf)
+        return steps * (self.well_followed | (self.times > last))
+
+    def survival(self, times: Floats, before: bool = False) -> Floats:
+        """The Kaplan-Meier chance of being free of every cause at, or just before, these times."""
+        sets = self._of_any_cause or self
+        return sets._step(np.append(1.0, np.cumprod(1 - sets.hazard)), times, before)
+
+    @cached_property
+    def incidence_steps(self) -> Floats:
+        """Aalen and Johansen's chance of having the event at each of the event times."""
+        return self.survival(self.times, before=True) * self.hazard
+
+    def incidence(self, times: Floats) -> Floats:
+        """The cumulative incidence. With a single cause it is one less ``survival``."""
+        return self._step(running_sum(self.incidence_steps), times)
+
+    @cached_property
+    def _of_any_cause(self) -> "RiskSets | None":
+        if (self.is_event | self.is_censored).all():
+            return None
+        return RiskSets(replace(self.rows, cause=np.sign(self.rows.cause)))
+
+    def _step(self, curve: Floats, times: Floats, before: bool = False) -> Floats:
+        return curve[np.searchsorted(self.times, times, side="left" if before else "right")]
+
+
+@cached
+def risk_sets(cohort: Cohort) -> RiskSets:
+    """The risk sets of all of a cohort's rows."""
+    return RiskSets(cohort.rows)

@@ -1,0 +1,1 @@
+"""The Cox model: its solver, its checks, and coefficients that change in time."""

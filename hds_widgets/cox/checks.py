@@ -1,0 +1,234 @@
+"""Whether a cohort's Cox model can be trusted: its two assumptions, and its outliers."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..core.cache import cached
+from ..core.resampling import resample
+from ..core.risk_sets import RiskSets
+from ..data.arrays import Floats, Ints, divide
+from ..data.cohort import Cohort
+from ..data.errors import DataError, FitError, counted, listing
+from .fit import CoxFit, combine, cox_fit
+from .partial_likelihood import PartialLikelihood
+
+# A curve is tested twice, unasked, so a false alarm must be rare.
+LEVEL = 0.01
+# With fewer events the test of log-linearity raises false alarms several times too often.
+FEWEST_EVENTS = 30
+# Three cosines can follow a bend, a U or an S; more would cost power.
+COSINES = 3
+# Ten periods leave little change in time within any one; each needs the usual ten events a marker.
+PERIODS, EVENTS_A_COEFFICIENT = 10, 10
+# A term with less than this share of information left beside the markers is only rounding error.
+REDUNDANT = 1e-7
+# "A few" subjects: ten at either end of a marker, and at most one in twenty of a small cohort.
+FEW, FEW_SHARE = 10, 0.05
+# How far an outlier lies beyond the others, in units of their range. Gross ones are tried alone
+# first, so that a merely high value is not named beside a typing error.
+OUTLYING = (1.0, 0.25)
+# A coefficient that moves by more standard errors than this has left its own 95% interval.
+MOVED = 2.0
+
+
+def schoenfeld_residuals(fit: CoxFit) -> Floats:
+    """Each case's standardised markers (columns) less the mean of its risk set."""
+    likelihood, sets = fit.likelihood, fit.likelihood.sets
+    observed = likelihood.x[:, sets.event_rows]
+    # Tied cases share the average of Efron's means.
+    expected = sets.over_ties(observed * sets.event_weight - likelihood.residuals(fit.beta))
+    return observed - (expected / sets.events)[:, sets.time_of_event]
+
+
+def trend_statistics(fit: CoxFit, contrasts: Floats) -> Floats:
+    """Grambsch and Therneau's χ² against Kaplan-Meier time, for each contrast of the residuals."""
+    sets = fit.likelihood.sets
+    weight = sets.event_weight
+    clock = sets.survival(sets.times)[sets.time_of_event]
+    clock -= np.average(clock, weights=weight)
+    trend = contrasts @ (schoenfeld_residuals(fit) @ (weight * clock))
+    information = np.vecdot(contrasts, np.linalg.solve(fit.covariance, contrasts.T).T)
+    spread = np.average(clock**2, weights=weight) * (len(sets.times) > 1)
+    return divide(trend**2, information * spread)
+
+
+@cached
+def score_ph_p_value(cohort: Cohort) -> float:
+    """One test of proportional hazards: of a trend in the effect of the Cox score."""
+    from scipy.special import chdtrc
+
+    fit = cox_fit(cohort)
+    return float(chdtrc(1, trend_statistics(fit, fit.beta[None])[0]))
+
+
+def _rank_cosines(values: Floats, weight: Floats) -> Floats:
+    """Bounded terms (lines) of the mid-rank; none for two values, which any line fits."""
+    distinct, level = np.unique(values, return_inverse=True)
+    mass = np.bincount(level, weight)
+    rank = (np.cumsum(mass) - mass / 2) / mass.sum()
+    orders = np.arange(1, 1 + COSINES * (len(distinct) > 2))
+    return np.cos(np.outer(np.pi * orders, rank)).take(level, axis=1)
+
+
+def _fits_by_period(fit: CoxFit, periods: int) -> tuple[Floats, Floats]:
+    """The coefficients in periods with equally many events, and the event times each one holds."""
+    events = fit.likelihood.sets.events
+    if periods == 1:
+        return fit.beta[None], np.ones((1, len(events)))
+    period = (periods * (np.cumsum(events) - events / 2) / events.sum()).astype(int)
+    emphasis = (period == np.unique(period)[:, None]) * 1.0
+    solution = fit.likelihood.solve(emphasis, fit.beta)
+    return solution.beta[solution.converged], emphasis[solution.converged]
+
+
+def linearity_p_value(fit: CoxFit, values: Floats, periods: int = 1) -> float:
+    """The score test of adding cosines of the rank of ``values``; NaN if they can add nothing.
+
+    The markers have their own coefficients in each of the ``periods``.
+    """
+    from scipy.special import chdtrc
+
+    rows = fit.likelihood.sets.rows
+    terms, (beta, emphasis) = _rank_cosines(values, rows.weight), _fits_by_period(fit, periods)
+    if not len(terms) or not len(beta):
+        return np.nan
+    wider = PartialLikelihood(RiskSets(replace(rows, markers=np.vstack([rows.markers.T, terms]).T)))
+    _, gradient, information = wider.evaluate(np.pad(beta, [(0, 0), (0, COSINES)]), emphasis)
+    old, new = slice(-COSINES), slice(-COSINES, None)
+    shared = information[:, new, old] @ np.linalg.solve(
+        information[:, old, old], information[:, old, new]
+    )
+    variances, axes = np.linalg.eigh((information[:, new, new] - shared).sum(axis=0))
+    scores = gradient[:, new].sum(axis=0) @ axes
+    kept = variances > REDUNDANT * wider.sets.events.sum()
+    if not kept.any():
+        return np.nan
+    return float(chdtrc(kept.sum(), (scores[kept] ** 2 / variances[kept]).sum()))
+
+
+@cached
+def score_linearity_p_value(cohort: Cohort, constant_effect: bool = True) -> float:
+    """One test of log-linearity: of a bend in the effect of the Cox score.
+
+    An effect that changes with time also looks bent to a model that holds it constant. Where it
+    may change, a bend must therefore show again with the model fitted period by period.
+    """
+    fit = cox_fit(cohort)
+    score = combine(cohort.rows.markers, fit.coefficients)
+    p_value = linearity_p_value(fit, score)
+    if constant_effect or not p_value < LEVEL:
+        return p_value
+    periods = int(np.clip(cohort.n_events // (EVENTS_A_COEFFICIENT * len(fit.beta)), 1, PERIODS))
+    return float(np.fmax(p_value, linearity_p_value(fit, score, periods)))
+
+
+def _distances(cohort: Cohort) -> Floats:
+    """How far each subject's most extreme marker lies beyond the range of all but a few subjects."""
+    rows, size = cohort.rows, cohort.n_subjects
+    few = min(FEW, int(FEW_SHARE * size))
+    distances = np.zeros(size)
+    for values in rows.markers.T:
+        # The lower end is the upper end of the negated marker.
+        extremes = np.full((2, size), -np.inf)
+        np.maximum.at(extremes[0], rows.subject, values)
+        np.maximum.at(extremes[1], rows.subject, -values)
+        ends = np.partition(extremes, -1 - few)[:, -1 - few]
+        if ends.sum() > 0:
+            beyond = (extremes - ends[:, None]).max(axis=0) / ends.sum()
+            np.maximum(distances, beyond, out=distances)
+    return distances
+
+
+def _fit_moves_without(cohort: Cohort, subjects: Ints) -> bool:
+    fit, weights = cox_fit(cohort), np.ones(cohort.n_subjects)
+    weights[subjects] = 0
+    try:
+        # ``derive`` keeps a cross-validated score as it is, where a resample would fit it again.
+        refit = cox_fit(resample(cohort.derive(), weights), start=fit.coefficients)
+    except DataError:
+        return False
+    return bool(
+        (np.abs(refit.coefficients - fit.coefficients) > MOVED * refit.standard_errors).any()
+    )
+
+
+@cached
+def influential_subjects(cohort: Cohort) -> Ints:
+    """The few subjects with outlying markers, furthest first, if the fit moves without them.
+
+    They are sought by their markers, not their share of the information: a far too low value in
+    an early case has next to none, and still drags the coefficient.
+    """
+    distances, tried = _distances(cohort), 0
+    for limit in OUTLYING:
+        outliers = np.flatnonzero(distances > limit)
+        if len(outliers) > tried and _fit_moves_without(cohort, outliers):
+            return outliers[np.argsort(-distances[outliers], kind="stable")]
+        tried = len(outliers)
+    return np.array([], dtype=int)
+
+
+@dataclass(frozen=True)
+class Caution:
+    """What is wrong with a Cox model, and the ``advantage`` there of an estimator without one."""
+
+    brief: str
+    detail: str
+    advantage: str
+    subjects: str = ""
+
+    def sentence(self, name_subjects: bool) -> str:
+        named = f" (labelled {self.subjects})" if name_subjects and self.subjects else ""
+        return f"The Cox model {self.brief}{named}: {self.detail}."
+
+
+def without_subjects(sentence: str) -> str:
+    """A caution's sentence as it would be with no subjects named."""
+    return re.sub(r" \(labelled .*\):", ":", sentence, flags=re.DOTALL)
+
+
+def outlier_cautions(cohort: Cohort) -> list[Caution]:
+    """One caution if the fit rests on a few subjects, or none."""
+    labels = cohort.subject_labels[influential_subjects(cohort)]
+    if labels.empty:
+        return []
+    return [
+        Caution(
+            f"rests on {counted(len(labels), 'outlying subject')}",
+            f"a refit without outliers moves a coefficient by over {MOVED:g} standard errors",
+            "hardly moves for a few outliers",
+            listing(labels, FEW),
+        )
+    ]
+
+
+def _failure(assumption: str, p_value: float, meaning: str) -> list[Caution]:
+    if not p_value < LEVEL:
+        return []
+    shown = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
+    return [Caution(f"fails a test of {assumption}", f"{meaning} ({shown})", "does not assume it")]
+
+
+@cached
+def cautions(cohort: Cohort, constant_effect: bool) -> tuple[Caution, ...]:
+    """What speaks against a Cox model of the cohort, whose effect may or may not be constant."""
+    try:
+        cox_fit(cohort)
+    except FitError:  # a local fit may exist where the overall one does not
+        return ()
+    found = outlier_cautions(cohort)
+    if cohort.n_events >= FEWEST_EVENTS:
+        found += _failure(
+            "log-linearity",
+            score_linearity_p_value(cohort, constant_effect),
+            "a bend in the score's effect fits the data better",
+        )
+        if constant_effect:
+            found += _failure(
+                "proportional hazards",
+                score_ph_p_value(cohort),
+                "the score's effect changes with time",
+            )
+    return tuple(found)

@@ -1,0 +1,67 @@
+"""The ordinary Cox model of a cohort's markers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.cache import cached
+from ..data.arrays import Floats
+from ..data.cohort import Cohort
+from ..data.errors import FitError
+from .partial_likelihood import PartialLikelihood, partial_likelihood
+
+
+@dataclass(frozen=True)
+class CoxFit:
+    """A converged Cox model. ``beta`` and ``covariance`` refer to the standardised markers."""
+
+    likelihood: PartialLikelihood
+    beta: Floats
+    covariance: Floats
+
+    @property
+    def coefficients(self) -> Floats:
+        """Log hazard ratios in the markers' own units."""
+        return self.beta / self.likelihood.scale
+
+    @property
+    def standard_errors(self) -> Floats:
+        return np.sqrt(np.diag(self.covariance)) / self.likelihood.scale
+
+    @property
+    def centred_predictor(self) -> Floats:
+        return self.beta @ self.likelihood.x
+
+
+def coefficients_or_zeros(cohort: Cohort, start: Floats | None = None) -> Floats:
+    try:
+        return cox_fit(cohort, start=start).coefficients
+    except FitError:
+        return np.zeros(len(cohort.marker_names))
+
+
+@cached
+def cox_fit(cohort: Cohort, *, start: Floats | None = None) -> CoxFit:
+    """The ordinary Cox model of a cohort's markers. A ``start`` nearby saves some steps."""
+    likelihood = partial_likelihood(cohort)
+    start = None if start is None else start * likelihood.scale
+    solution = likelihood.solve(np.ones((1, len(likelihood.sets.times))), start)
+    if not solution.converged[0]:
+        flattest = np.abs(np.linalg.eigh(solution.information[0])[1][:, 0])
+        culprit = np.argmax(flattest * (np.abs(solution.beta[0]) + 1e-6))
+        error = FitError(
+            f"The Cox model has no finite estimate: marker {cohort.marker_names[culprit]!r} "
+            "separates the events perfectly, or does not vary among those at risk. Remove it, "
+            "merge its rare categories, or use it alone with SmoothHDS."
+        )
+        error.marker = int(culprit)
+        raise error
+    return CoxFit(likelihood, solution.beta[0], np.linalg.inv(solution.information[0]))
+
+
+def combine(markers: Floats, coefficients: Floats) -> Floats:
+    """Summed column by column, so that equal markers give equal scores to the last bit."""
+    total = np.zeros(len(markers))
+    for values, coefficient in zip(markers.T, coefficients, strict=True):
+        total += values * coefficient
+    return total

@@ -1,0 +1,1 @@
+"""The Cox model with coefficients β(t), fitted under a kernel in time."""

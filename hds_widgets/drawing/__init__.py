@@ -1,0 +1,1 @@
+"""What a picture is made of, its colours, and how matplotlib draws it."""

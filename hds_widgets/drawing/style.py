@@ -1,0 +1,56 @@
+"""Colours and axis ticks shared by static figures and widgets."""
+
+import numpy as np
+
+from ..data.arrays import Floats
+
+# After Okabe and Ito's colour-blind-safe set; each reads on white and on near-black.
+BLUE, ORANGE, GREEN, PURPLE, SKY, AMBER, GREY = (
+    "#1f83c9", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00", "#8c8c8c",
+)  # fmt: skip
+SERIES = (BLUE, ORANGE, GREEN, PURPLE, AMBER, SKY)
+
+
+def time_label(unit: str) -> str:
+    return f"Time ({unit})" if unit else "Time"
+
+
+def round_step(span: float, count: float) -> float:
+    """1, 2 or 5 times a power of ten, cutting ``span`` into at most about ``count`` parts."""
+    rough = span / count
+    power = 10.0 ** np.floor(np.log10(rough))
+    return float(
+        power * next(factor for factor in (1, 2, 5, 10) if power * factor >= rough * 0.999)
+    )
+
+
+def log_ticks(low: float, high: float, count: int = 6) -> Floats:
+    """Round values for a logarithmic axis: the finest pattern that gives at most ``count``."""
+    if high / low <= 3:
+        return round_ticks(low, high, count)
+    decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)) + 1)
+    for pattern in ([1, 1.5, 2, 3, 5, 7], [1, 2, 5], [1, 3], [1]):
+        ticks = np.outer(decades, pattern).ravel()
+        ticks = ticks[(ticks >= low) & (ticks <= high)]
+        if len(ticks) <= count:
+            return ticks
+    return ticks[:: -(-len(ticks) // count)]
+
+
+def log_range(estimates: list[Floats], limits: list[Floats]) -> tuple[float, float]:
+    """An axis for ratios that holds 1, the estimates and their intervals.
+
+    It stops at a tenth, since a corrected estimate or a limit can be zero, and at ten times
+    the largest estimate, since a limit can be infinite.
+    """
+    values, ends = (np.concatenate([[1.0, 1.2], *lines]) for lines in (estimates, limits))
+    top = values[np.isfinite(values)].max()
+    high = min(max(top, np.nanmax(ends)), 10 * top)
+    low = max(min(np.nanmin(values), np.nanmin(ends)), 0.1)
+    margin = (high / low) ** 0.05
+    return float(low / margin), float(high * margin)
+
+
+def round_ticks(low: float, high: float, count: int = 6) -> Floats:
+    step = round_step(high - low, count)
+    return np.arange(np.ceil(low / step - 1e-9), np.floor(high / step + 1e-9) + 1) * step + 0.0

@@ -1,1 +1,0 @@
-"""Static figures, tables and reports."""

@@ -1,0 +1,1 @@
+"""Kernel hazards within strips of marker values, and their bandwidths."""

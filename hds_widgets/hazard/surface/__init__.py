@@ -1,0 +1,1 @@
+"""The smooth surface of the hazard over marker and time."""

@@ -1,0 +1,72 @@
+"""A test of any dependence between the marker and the hazard. It needs no bandwidth."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from ...core.cache import cached
+from ...data.arrays import Floats
+from ...data.cohort import Cohort
+from ...data.errors import FitError
+from .basis import Part, basis
+from .life_table import LifeTable, life_table
+from .likelihood import Expansion, expand, maximise, precision
+
+LEVEL = 0.05
+# Three nested tests, which are independent, share the level. Most markers are monotone, so the
+# slope gets two thirds; the first bends and the first drift get most of the rest.
+_GROUPS = (
+    (8 / 12, {Part.SLOPE: slice(1)}),
+    (3 / 12, {Part.CURVE: slice(2), Part.SLOPE_DRIFT: slice(1)}),
+    (1 / 12, {Part.ROUGH: slice(2, 6), Part.SLOPE_DRIFT: slice(1, 2), Part.SHAPE_DRIFT: slice(2)}),
+)
+_VAGUE = 10.0  # a prior so wide that it only keeps a separating marker's coefficient finite
+
+
+def _extended(
+    table: LifeTable, columns: Floats, fit: Expansion, count: int
+) -> tuple[Expansion, float]:
+    """The fit of the first ``count`` columns, and the χ² of its gain on a smaller one.
+
+    That is the lesser of the score and likelihood ratio statistics: with few carriers of a marker,
+    the first is too large when they die early, and the second when they do not.
+    """
+    spread = _VAGUE * (np.arange(columns.shape[2]) < count)
+    larger, gradient = maximise(table, columns, spread, fit), spread * fit.gradient
+    score = gradient @ np.linalg.solve(precision(fit.information, spread), gradient)
+    return larger, max(min(score, 2 * (larger.log_likelihood - fit.log_likelihood)), 0)
+
+
+@cached
+def dependence_p_value(cohort: Cohort) -> float:
+    """The chance of so much dependence if the hazard is the same at every value of the marker.
+
+    A Cox score has chosen its own slope, so that test has a degree of freedom for each marker.
+    Out-of-fold scores depend on each other's outcomes, so their markers are tested instead.
+    """
+    from scipy.special import chdtrc
+
+    if cohort.fitted_from is not None:
+        with suppress(FitError):  # the folds can do without a marker that has no finite estimate
+            return dependence_p_value(cohort.fitted_from[0])
+    table, design = life_table(cohort), basis(cohort)
+    groups = [
+        np.concatenate([design.of(part)[which] for part, which in members.items()])
+        for _, members in _GROUPS
+    ]
+    used = np.concatenate(groups)
+    columns = design.columns[..., used] / design.sizes[used]
+    fit = maximise(table, columns, np.zeros(len(used)), expand(table, columns))
+    # The log-rank test's (n - 1) / n for a small risk set, with one less for each further marker.
+    markers, sets = len(cohort.marker_names), table.sets
+    finite = np.average(1 - markers / np.maximum(sets.at_risk, markers), weights=sets.events)
+    tests, count = [], 0
+    for (share, members), group in zip(_GROUPS, groups, strict=True):
+        if len(group):
+            count += len(group)
+            fit, statistic = _extended(table, columns, fit, count)
+            degrees = markers if Part.SLOPE in members else len(group)
+            tests.append((share, chdtrc(degrees, finite * statistic)))
+    shares, p_values = np.array(tests).T
+    # Šidák's rule, with weights.
+    return float(-np.expm1((np.log1p(-p_values.clip(max=1 - 1e-16)) * shares.sum() / shares).max()))

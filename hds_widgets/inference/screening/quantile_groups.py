@@ -1,0 +1,170 @@
+"""Many markers at once, each cut into quantile groups whose hazards differ by period.
+
+The model of a marker's groups needs only the numbers at risk in them. It is logistic at each time,
+which is Cox's model unless many events are tied. Its log likelihood ratio per event estimates the
+mutual information, and twice the ratio is χ² under the null, also when censoring depends on the
+marker. Everything is taken from the rows on which the marker is known.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...core.binning import time_axis
+from ...core.risk_sets import risk_sets
+from ...data.arrays import Floats, Ints, divide
+from ...data.cohort import Cohort
+
+COLUMNS = 128
+MOST_ITERATIONS = 50
+_CLOSE_ENOUGH = 0.01  # a χ² of misfit, before a step that removes nearly all of it
+_TINY = 1e-12
+
+
+def quantile_groups(values: Floats, counts: Ints) -> Ints:
+    """One line a marker. Tied values share a group; missing ones get the group ``counts.max()``."""
+    ordered, known, steps = np.sort(values, axis=1), np.isfinite(values), np.arange(1, counts.max())
+    positions = known.sum(axis=1, keepdims=True) * steps // counts[:, None]
+    cuts = np.take_along_axis(ordered, np.minimum(positions, values.shape[1] - 1), axis=1)
+    cuts[steps >= counts[:, None]] = np.inf
+    # Counting cuts both ways puts a value that spans several of them in their middle.
+    passed = np.ones(values.shape, dtype=np.int8)
+    for cut in cuts.T:
+        passed += values > cut[:, None]
+        passed += values >= cut[:, None]
+    return np.where(known, passed // 2, counts.max())
+
+
+@dataclass(frozen=True)
+class GroupFits:
+    """One line a marker, one column a period.
+
+    ``statistic`` is twice the log likelihood ratio, scaled to be χ² in small samples too. ``shares``
+    divide the event-time distribution, and ``hds_noise`` is what chance alone adds to ``hds``.
+    """
+
+    statistic: Floats
+    freedom: Floats
+    events: Floats
+    shares: Floats
+    hds: Floats
+    hds_noise: Floats
+
+
+class GroupedModel:
+    def __init__(self, cohort: Cohort) -> None:
+        self._sets, columns = risk_sets(cohort), time_axis(cohort, COLUMNS)
+        self._column_shares = np.diff(self._sets.incidence(columns.highest), prepend=0)
+        self._event_rows, self._event_column = self._sets.event_rows, columns.bin_of
+        self._times = columns.values
+
+    def fit(self, values: Floats) -> GroupFits:
+        """``values`` has one line a marker and one column for each of the cohort's rows."""
+        total = np.maximum(np.isfinite(values[:, self._event_rows]).sum(axis=1), 1)
+        groups = np.clip(np.cbrt(total).round(), 3, 12).astype(int)
+        periods = np.clip((np.cbrt(total) / 2.5).round(), 1, 6)[:, None]
+        at_risk, events = self._count(quantile_groups(values, groups), groups.max())
+        cases = events.sum(axis=1)
+        period = np.floor((np.cumsum(cases, axis=1) - cases / 2) * periods / total[:, None])
+        member = (np.minimum(period, periods - 1)[..., None] == np.arange(periods.max())) * 1.0
+        tables = _Tables(at_risk, events, member)
+        hazards, in_period = tables.fitted_hazards(), _by_period(cases, member)
+        freedom, inflation = tables.null_moments()
+        mean, square = ((at_risk * hazards**power).sum(axis=1) for power in (1, 2))
+        hds = divide(square * at_risk.sum(axis=1), mean**2, 1)
+        return GroupFits(
+            2 * tables.log_ratio(hazards) / inflation,
+            freedom,
+            in_period,
+            self._column_shares @ member * (in_period > 0),
+            divide(_by_period(cases * hds, member), in_period, 1),
+            divide(freedom * inflation * _by_period(tables.variance, member), in_period**2, 0),
+        )
+
+    def _count(self, group: Ints, groups: int) -> tuple[Floats, Floats]:
+        """Those at risk and the events, by marker, group and column."""
+        shape = len(group), groups + 1, len(self._column_shares)
+        line, lines = np.arange(len(group))[:, None] * shape[1] + group, shape[0] * shape[1]
+        at_risk = self._sets.size_by_group(line, lines, self._times, self._event_column + 1)
+        cells = line[:, self._event_rows] * shape[2] + self._event_column
+        events = np.bincount(cells.ravel(), minlength=lines * shape[2]) * 1.0
+        return at_risk.reshape(shape)[:, :-1], events.reshape(shape)[:, :-1]
+
+
+def _by_period(values: Floats, member: Floats) -> Floats:
+    return (values[:, None] @ member)[:, 0]
+
+
+class _Tables:
+    """Events against survivors by marker, group and column; ``member`` puts columns in periods."""
+
+    def __init__(self, at_risk: Floats, events: Floats, member: Floats) -> None:
+        cases, everyone = events.sum(axis=1), at_risk.sum(axis=1)
+        telling = (cases > 0) & (cases < everyone)
+        self._at_risk, self._events = at_risk * telling[:, None], events * telling[:, None]
+        self._cases, self._everyone, self._member = cases * telling, everyone * telling, member
+        self._hazard = divide(self._cases, self._everyone, 0)
+        self.variance: Floats = self._cases * (1 - self._hazard)
+
+    def fitted_hazards(self) -> Floats:
+        """The groups' odds ratios and the columns' odds take turns to match their own events."""
+        observed, exposed = self._events @ self._member, self._at_risk @ self._member
+        ratios, odds = np.ones(observed.shape), self._hazard / (1 - self._hazard)
+        hazards = np.repeat(self._hazard[:, None], observed.shape[1], axis=1)
+        busy: Ints | slice = slice(None)
+        for _ in range(MOST_ITERATIONS):
+            at_risk, member = self._at_risk[busy], self._member[busy]
+            expected = (at_risk * hazards[busy]) @ member
+            step = _odds_ratio(observed[busy], expected, exposed[busy])
+            ratios[busy] = (ratios[busy] * step).clip(_TINY, 1 / _TINY)
+            by_column = ratios[busy] @ member.transpose(0, 2, 1)
+            cases = np.einsum("mgc,mgc->mc", at_risk, _chance(by_column * odds[busy, None]))
+            odds[busy] *= _odds_ratio(self._cases[busy], cases, self._everyone[busy])
+            hazards[busy] = _chance(by_column * odds[busy, None])
+            misfit = ((observed[busy] - expected) ** 2 / (expected + _TINY)).sum(axis=(1, 2))
+            busy = np.arange(len(odds))[busy][misfit > _CLOSE_ENOUGH]
+            if not len(busy):
+                break
+        return hazards
+
+    def log_ratio(self, hazards: Floats) -> Floats:
+        by_column = _log_likelihood(self._events, self._at_risk, hazards).sum(axis=1)
+        by_column -= _log_likelihood(self._cases, self._everyone, self._hazard)
+        return np.maximum(_by_period(by_column, self._member), 0)
+
+    def null_moments(self) -> tuple[Floats, Floats]:
+        """The degrees of freedom, and Bartlett's factor for few events and small risk sets."""
+        share = divide(self._at_risk, self._everyone[:, None], 0)
+        by_group = share * self.variance[:, None]
+        contrasted = by_group * (1 - share)
+        present = contrasted @ self._member > 0
+        freedom = np.maximum(present.sum(axis=1) - 1, 0) * 1.0
+        variances = by_group @ self._member * present
+        excess = _excess(variances).sum(axis=1) - _excess(variances.sum(axis=1))
+        weight = contrasted.sum(axis=1)
+        finite = divide(
+            _by_period(weight / np.maximum(self._everyone - 1, 1), self._member),
+            _by_period(weight, self._member),
+            0,
+        )
+        return freedom, 1 + finite + divide(excess, freedom, 0)
+
+
+def _chance(odds: Floats) -> Floats:
+    odds /= 1 + odds
+    return odds
+
+
+def _odds_ratio(observed: Floats, expected: Floats, exposed: Floats) -> Floats:
+    spared = np.maximum(exposed - expected, 0) + _TINY
+    return (observed + _TINY) / (expected + _TINY) * spared / (exposed - observed + _TINY)
+
+
+def _log_likelihood(events: Floats, at_risk: Floats, hazards: Floats) -> Floats:
+    hazards = hazards.clip(_TINY, 1 - _TINY)
+    return events * np.log(hazards) + (at_risk - events) * np.log1p(-hazards)
+
+
+def _excess(variance: Floats) -> Floats:
+    """By how much the mean deviance of a Poisson count exceeds 1. It never reaches a sixth."""
+    return np.minimum(divide(variance + 1, 6 * variance**2, 0), 1 / 6)

@@ -1,0 +1,217 @@
+"""Ranking many markers by the information they carry."""
+
+import warnings
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...core.risk_sets import risk_sets
+from ...data.arrays import Floats, chunks, divide
+from ...data.cohort import Cohort
+from ...data.columns import marker_values, without_codes
+from ...data.errors import DataError, listing
+from ...data.file_notes import value_labels
+from ...data.frames import with_columns
+from ...data.roles import Roles
+from ...data.subjects import Subjects
+from ..parallel import Progress, run_tasks
+from .quantile_groups import GroupedModel
+from .score_test import cox_score
+
+MAX_VALUES = 500_000_000
+FEWEST_EVENTS = 10
+NOISE_MARKERS = 8000
+_BATCH_VALUES = 60_000
+READING = ("subject", "origin", "closing", "missing", "allow", "time_unit")
+_STAND_IN = "the subject's number"
+
+
+@dataclass(frozen=True)
+class _Batch:
+    """Screens one run of the markers."""
+
+    cohort: Cohort
+    model: GroupedModel
+    values: Floats
+    parts: list[slice]
+    inflation: float
+
+    def __call__(self, number: int) -> Floats:
+        values = self.values[self.parts[number]][:, self.cohort.rows.source]
+        values[~np.isfinite(values)] = np.nan
+        fits = self.model.fit(values)
+        statistic, events = fits.statistic / self.inflation, fits.events.sum(axis=1)
+        information = np.vecdot(divide(statistic - fits.freedom, 2 * fits.events, 0), fits.shares)
+        by_period = fits.hds / (1 + fits.hds_noise * self.inflation)
+        hds = divide(np.vecdot(by_period, fits.shares), fits.shares.sum(axis=1))
+        z = cox_score(risk_sets(self.cohort), values)
+        return np.array(
+            [
+                information,
+                hds,
+                statistic.sum(axis=1),
+                fits.freedom.sum(axis=1),
+                z,
+                np.isfinite(values).sum(axis=1),
+                events,
+            ]
+        )
+
+
+def _inflation(cohort: Cohort, model: GroupedModel, seed: int) -> float:
+    """What the model's own correction misses: noise's mean statistic over its degrees of freedom."""
+    size, random = len(cohort.rows), np.random.default_rng(seed)
+    if size > 5000:
+        return 1.0
+    statistic = freedom = 0.0
+    for part in chunks(NOISE_MARKERS, _BATCH_VALUES // size):
+        fits = model.fit(random.random((part.stop - part.start, size)))
+        statistic, freedom = statistic + fits.statistic.sum(), freedom + fits.freedom.sum()
+    # One standard error is added, so that the factor's own noise errs on the safe side.
+    return max(float(divide(statistic, freedom, 1) * (1 + np.sqrt(2 / max(freedom, 1)))), 1.0)
+
+
+def _join_rows(values: Floats, notes: list[str], subjects: Subjects) -> None:
+    for number, line in enumerate(values):
+        try:
+            line[:] = subjects.spread(line, "")
+        except DataError:
+            line[:], notes[number] = np.nan, "differs between a subject's rows"
+
+
+def _matrix(frame: pd.DataFrame, names: pd.Index, roles: Roles) -> tuple[Floats, list[str]]:
+    """One line a marker, and for each a note if it cannot be read."""
+    table = frame[names]
+    for name in roles.missing.keys() & set(names):
+        table = table.copy(deep=False)
+        table[name] = without_codes(table[name], roles.missing[name], value_labels(frame, name))
+    numeric = np.array([kind.kind in "biuf" for kind in table.dtypes])
+    values, notes = np.full(table.shape[::-1], np.nan), [""] * table.shape[1]
+    values[numeric] = table.iloc[:, numeric].to_numpy(dtype=float, na_value=np.nan).T
+    for number in np.flatnonzero(~numeric):
+        try:
+            cleaned = marker_values(table.iloc[:, number], quote=False)
+        except DataError as error:
+            notes[number] = str(error)
+            continue
+        if not isinstance(cleaned.dtype, pd.CategoricalDtype):
+            values[number] = cleaned
+        elif len(cleaned.cat.categories) <= 2 or cleaned.cat.ordered:
+            values[number] = cleaned.cat.codes.where(cleaned.notna())
+        else:
+            notes[number] = (
+                "several unordered categories: screen their indicators, or explore it alone"
+            )
+    return values, notes
+
+
+def _q_values(p_values: Floats) -> Floats:
+    """Benjamini and Hochberg's, among the markers that could be tested."""
+    from scipy.stats import false_discovery_control
+
+    q_values, tested = np.full(len(p_values), np.nan), np.isfinite(p_values)
+    if tested.any():
+        q_values[tested] = false_discovery_control(p_values[tested])
+    return q_values
+
+
+def screen(
+    frame: Any,
+    *,
+    time: Any = None,
+    event: Any = None,
+    event_value: object = None,
+    markers: Sequence[Hashable] | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: Progress = True,
+    **reading: Any,
+) -> pd.DataFrame:
+    """Rank markers, by default all other columns, each on the rows where it is not missing.
+
+    Each marker is cut into a few quantile groups and follow-up into a few periods, so the figures
+    of a real marker run somewhat below those of ``MutualInformation`` and ``SmoothHDS``. In
+    both rankings a marker counts for the share of the events at which it is known, or the noisier
+    figures of incomplete ones would come first. ``seed`` fixes the noise markers on which the
+    p-values are calibrated; ``workers`` and ``progress`` are ``bootstrap``'s. ``Cohort``'s
+    ``subject``, ``origin``, ``closing``, ``missing`` and ``allow`` can be given too.
+
+    Returns
+    -------
+    One line a marker, most informative first: ``information`` (nats); ``hds``, averaged over the
+    event times, and ``hds_rank``; ``p_value`` and ``q_value`` for any dependence; ``cox_z``,
+    ``cox_p_value`` and ``cox_q_value`` for a log-linear one; ``subjects``, ``events``; and a
+    ``note`` where a marker cannot be screened.
+    """
+    from scipy.special import chdtrc, ndtr
+
+    if unknown := reading.keys() - set(READING):
+        raise TypeError(
+            f"screen() takes no {min(unknown)}=. It takes {listing(READING)} of Cohort's."
+        )
+    reading = {name: value for name, value in reading.items() if value is not None}
+    frame, time, event, given = with_columns(frame, time, event, markers)
+    markers = None if markers is None else given
+    roles = Roles(time, event, [_STAND_IN], event_value, **reading)
+    outcome = roles.outcome_columns(frame)
+    others = frame.columns[[name not in outcome for name in frame.columns]]
+    names = (
+        others
+        if markers is None
+        else pd.Index([markers] if isinstance(markers, str) else list(markers))
+    )
+    if len(frame) * len(names) > MAX_VALUES:
+        raise DataError(
+            f"{len(names):,} markers on {len(frame):,} rows is beyond "
+            f"the limit of {MAX_VALUES:,} values. Screen them in parts."
+        )
+    faulty = names[
+        ~names.isin(others) | names.duplicated() | names.isin(others[others.duplicated()])
+    ]
+    if not len(names):
+        raise DataError(
+            "There is no marker to screen. Give a table with columns beside the outcome."
+        )
+    if len(faulty):
+        raise DataError(
+            f"Name each marker once, among the columns other than the outcome. Check: {listing(map(repr, faulty))}."
+        )
+    subjects = Subjects.of(frame, roles)
+    widened = frame.copy(deep=False)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", pd.errors.PerformanceWarning)
+        widened[_STAND_IN] = subjects.codes
+    cohort = Cohort(
+        widened, time=time, event=event, event_value=event_value, markers=[_STAND_IN], **reading
+    )
+    model, (values, notes) = GroupedModel(cohort), _matrix(frame, names, roles)
+    if subjects.repeat:
+        _join_rows(values, notes, subjects)
+    parts = list(chunks(len(names), _BATCH_VALUES // len(frame)))
+    batch = _Batch(cohort, model, values, parts, _inflation(cohort, model, seed))
+    results = np.hstack(
+        run_tasks(batch, len(parts), workers=workers, progress=progress, name="Screening")
+    )
+    measured, events = results[-2:].astype(int)
+    reasons = np.where(
+        events < FEWEST_EVENTS,
+        f"fewer than {FEWEST_EVENTS} events",
+        np.where(results[3] == 0, "constant", ""),
+    )
+    notes = [note or str(reason) for note, reason in zip(notes, reasons, strict=True)]
+    information, hds, statistic, freedom, z = np.where(
+        [not note for note in notes], results[:5], np.nan
+    )
+    p_value, cox_p_value = chdtrc(freedom, statistic), 2 * ndtr(-np.abs(z))
+    known = events / cohort.n_events
+    columns = {
+        "information": information, "p_value": p_value, "q_value": _q_values(p_value), "hds": hds,
+        "hds_rank": pd.Series((hds - 1) * known).rank(ascending=False, method="min").astype("Int64").array,
+        "cox_z": z, "cox_p_value": cox_p_value, "cox_q_value": _q_values(cox_p_value),
+        "subjects": measured, "events": events, "note": notes,
+    }  # fmt: skip
+    table = pd.DataFrame(columns, index=names.to_flat_index().rename("marker"))
+    return table.iloc[np.argsort(-information * known, kind="stable")]

@@ -1,0 +1,1 @@
+"""The estimators of the hazard discrimination summary, one a file."""

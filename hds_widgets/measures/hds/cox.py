@@ -1,0 +1,125 @@
+"""HDS(t) under proportional hazards (Liang 2015, §2.2.2 and §2.3)."""
+
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from ...cox.checks import Caution, cautions
+from ...cox.fit import cox_fit
+from ...data.arrays import Floats, chunks, divide, running_sum
+from ...data.cohort import Cohort, require_cohort
+from ...survival.score import score_kind
+from ..estimator import Estimate, HDSEstimator
+from ..scales import Z95
+
+# exp(4 * 150) is still a float. Nobody this far out survives the first event anyway.
+LARGEST_PREDICTOR = 150.0
+
+
+def hazard_ratios(cohort: Cohort) -> pd.DataFrame:
+    """The Cox model of the markers: ``hazard_ratio`` with ``lower``, ``upper`` and ``p_value``."""
+    from scipy.special import ndtr
+
+    require_cohort(cohort)
+    fit = cox_fit(cohort)
+    beta, se = fit.coefficients, fit.standard_errors
+    with np.errstate(over="ignore"):
+        ratio, lower, upper = np.exp([beta, beta - Z95 * se, beta + Z95 * se])
+    columns = {"hazard_ratio": ratio, "lower": lower, "upper": upper, "coefficient": beta, "se": se}
+    columns["p_value"] = 2 * ndtr(-np.abs(beta / se))
+    return pd.DataFrame(columns, index=pd.Index(cohort.marker_names, name="marker"))
+
+
+class CoxBasedHDS(HDSEstimator):
+    """An estimator that fits coefficients to the rows it is judged on."""
+
+    assumes_constant_effect: ClassVar[bool] = True
+
+    def cautions(self, name_subjects: bool = True) -> tuple[str, ...]:
+        return tuple(
+            f"{caution.sentence(name_subjects)} Use SmoothHDS, which {caution.advantage}."
+            for caution in self._checks()
+        )
+
+    def caution_note(self) -> str:
+        faults = " and ".join(caution.brief for caution in self._checks())
+        return faults and f"the Cox model {faults}: use SmoothHDS"
+
+    def _checks(self) -> tuple[Caution, ...]:
+        self._require_fit()
+        return cautions(self.cohort_, self.assumes_constant_effect)
+
+    @property
+    def score_kind(self) -> str:
+        return score_kind(self.cohort_, fits_model=True)
+
+
+class CoxHDS(CoxBasedHDS):
+    """HDS(t) from a Cox model, with analytic standard errors.
+
+    It assumes proportional hazards and a log-linear effect; censoring may depend on the markers.
+    """
+
+    name = "cox"
+    label = "Cox"
+    menu_order = 30
+    methods = "from a Cox proportional hazards model"
+
+    def refusal(self, cohort: Cohort) -> str:
+        if cohort.rows.is_baseline:
+            return ""
+        return (
+            "CoxHDS follows everyone's baseline markers from a common origin, so it has no meaning "
+            "for updated markers or delayed entry. Use RiskSetHDS."
+        )
+
+    def _fit(self, cohort: Cohort) -> None:
+        self._model = cox_fit(cohort)
+        self._risk = np.exp(
+            np.clip(self._model.centred_predictor, -LARGEST_PREDICTOR, LARGEST_PREDICTOR)
+        )
+        self._baseline = [
+            running_sum(steps) for steps in self._model.likelihood.hazard_steps(self._model.beta)
+        ]
+
+    def _estimate(self, times: Floats, with_se: bool) -> Estimate:
+        likelihood = self._model.likelihood
+        passed = np.searchsorted(likelihood.sets.times, times, side="right")
+        baseline, baseline_variance, baseline_slope = (
+            values[..., passed] for values in self._baseline
+        )
+        width = len(likelihood.x) if with_se else 0
+        # With r the relative risk and S the survival: sums of r^k S, of r^k S x, and of r^k S².
+        sums, squares = np.zeros((1 + width, 4, len(times))), np.zeros((5, len(times)))
+        for part in chunks(len(self._risk), 60_000 // len(times)):
+            risk = self._risk[part]
+            powers = np.empty((5, len(risk)))
+            powers[0] = likelihood.sets.weight[part]
+            for power in range(4):
+                np.multiply(powers[power], risk, out=powers[power + 1])
+            survival = np.multiply.outer(risk, -baseline)
+            np.exp(np.maximum(survival, -300, out=survival), out=survival)
+            survival[:, :] *= survival > 1e-130
+            sums[0] += powers[:4] @ survival
+            if with_se:
+                terms = likelihood.x[:, None, part] * powers[:4]
+                sums[1:] += (terms.reshape(-1, len(risk)) @ survival).reshape(width, 4, -1)
+                squares += powers @ np.square(survival, out=survival)
+        total = sums[0]
+        hds = divide(total[2] * total[0], total[1] ** 2)
+        if not with_se:
+            return Estimate(hds)
+        jacobian = divide([[1], [-2], [1]], total[:3])  # of log HDS
+        by_baseline = -(jacobian * total[1:]).sum(axis=0)
+        by_beta = (jacobian * (np.arange(3)[:, None] * sums[1:, :3] - baseline * sums[1:, 1:])).sum(
+            axis=1
+        )
+        # The baseline hazard falls as beta rises: their covariance is negative.
+        by_beta -= by_baseline * baseline_slope
+        variance = np.einsum("pt,pq,qt->t", by_beta, self._model.covariance, by_beta)
+        variance += by_baseline**2 * baseline_variance
+        variance += sum(
+            jacobian[j] * jacobian[k] * squares[j + k] for j in range(3) for k in range(3)
+        )
+        return Estimate(hds, hds * np.sqrt(np.maximum(variance, 0)))

@@ -1,0 +1,1 @@
+"""Measures of the cases by a time against the controls after it."""

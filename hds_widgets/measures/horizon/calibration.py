@@ -1,0 +1,140 @@
+"""Predicted against observed risk at a horizon (Liang 2015, §1.3.1)."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from ...core.formatting import number
+from ...core.risk_sets import RiskSets, risk_sets
+from ...data.arrays import divide
+from ...data.cohort import Cohort
+from ...data.errors import DataError
+from ...drawing.picture import Pictured
+from ...drawing.style import BLUE, GREY
+from ..scales import LOGIT
+from .brier_score import BrierScore
+from .estimator import cumulative_definition
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Calibration(Pictured):
+    """The outcome of ``calibration``.
+
+    Attributes
+    ----------
+    table
+        One line a group: ``subjects``, mean ``predicted`` risk, and the Kaplan-Meier ``observed``
+        risk with ``lower`` and ``upper``; NaN where nobody is followed as far as the horizon.
+    statistic, degrees_of_freedom, p_value
+        The D'Agostino-Nam test, with each group's size reduced to what censoring leaves of it.
+    uncorrected_statistic
+        With the full sizes, as published; under censoring it rejects too often.
+    score, note
+        Where the risks came from, as ``Curve.score``, and any reason to doubt them.
+    """
+
+    SIZE = (4.4, 4.2)
+
+    table: pd.DataFrame
+    statistic: float
+    uncorrected_statistic: float
+    degrees_of_freedom: int
+    p_value: float
+    definition: str
+    score: str
+    note: str = ""
+
+    def to_frame(self) -> pd.DataFrame:
+        frame = self.table.copy()
+        frame.attrs = {"definition": self.definition, "score": self.score}
+        return frame
+
+    def _draw(self, ax: "Axes", **line_style: Any) -> None:
+        table = self.table.dropna()
+        errors = [table["observed"] - table["lower"], table["upper"] - table["observed"]]
+        style: dict[str, Any] = {
+            "color": BLUE,
+            "fmt": "o",
+            "label": f"p = {number(self.p_value, 2)} ({self.score})",
+            **line_style,
+        }
+        ax.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle="--")
+        ax.errorbar(table["predicted"], table["observed"], np.abs(errors), **style)
+        ax.set(xlabel="Predicted risk", ylabel="Observed risk", aspect="equal")
+        ax.set_title(self.definition.split(";")[0], fontsize="small")
+
+    def __repr__(self) -> str:
+        return (
+            f"D'Agostino-Nam χ² {self.statistic:.2f} on {self.degrees_of_freedom} degrees of freedom, "
+            f"p = {number(self.p_value, 2)} ({self.score}): {self.definition}"
+        ) + f"; {self.note}" * bool(self.note)
+
+
+def _observed(sets: RiskSets, horizon: float) -> tuple[float, float]:
+    """The Kaplan-Meier risk, and the size of the uncensored sample that would be as precise."""
+    unknown = sets.is_censored & (sets.rows.stop < horizon)
+    if unknown[-1]:
+        return np.nan, np.nan
+    risk, resolved = float(sets.incidence(np.array([horizon]))[0]), float(sets.weight @ ~unknown)
+    survival = float(sets.survival(np.array([horizon]))[0])
+    greenwood = divide(sets.events, sets.at_risk * (sets.at_risk - sets.events), 0)[
+        sets.times <= horizon
+    ].sum()
+    return risk, float(divide(risk, survival * greenwood, resolved))
+
+
+def calibration(
+    cohort: Cohort, horizon: float, *, groups: int = 10, **predictions: Any
+) -> Calibration:
+    """Compare predicted with observed risk by ``horizon``, in quantile groups of predicted risk.
+
+    ``predictions`` are ``landmark``, ``model``, ``data``, ``risks`` or ``survival``, as for
+    ``BrierScore``. A model known to be fitted on just these rows costs the test one degree of freedom.
+    """
+    from scipy.special import chdtrc
+
+    if not 2 <= groups <= 1000:
+        raise ValueError(f"groups is {groups!r}. Give from 2 to 1,000.")
+    fitted = BrierScore("marginal", **predictions).fit(cohort)
+    check = fitted.curve([horizon], with_se=False)
+    if np.isnan(check.estimate[0]):
+        raise DataError(
+            f"Calibration cannot be judged at {number(horizon, 4)}: {check.note[0]}. Choose another horizon."
+        )
+    sets, risks = risk_sets(fitted.judged_), fitted.predictions_.risks(horizon)
+    group = np.searchsorted(np.quantile(risks, np.arange(1, groups) / groups), risks)
+    members = [group == value for value in np.unique(group)]
+    size, predicted, observed, effective = np.array(
+        [
+            (inside.sum(), risks[inside].mean(), *_observed(sets.among(inside), horizon))
+            for inside in members
+        ]
+    ).T
+    lower, upper = LOGIT.interval(observed, np.sqrt(observed * (1 - observed) / effective))
+    gaps = (observed - predicted) ** 2
+    terms = np.where(gaps == 0, 0, divide(gaps, predicted * (1 - predicted), np.inf))
+    known = np.isfinite(observed)
+    statistic, freedom = (
+        float((effective * terms)[known].sum()),
+        int(known.sum()) - fitted.predictions_.fitted_here,
+    )
+    table = pd.DataFrame(
+        {
+            "subjects": size.astype(int),
+            "predicted": predicted,
+            "observed": observed,
+            "lower": lower,
+            "upper": upper,
+        }
+    )
+    return Calibration(
+        table.rename_axis("group"), statistic, float((size * terms)[known].sum()), freedom,
+        float(chdtrc(freedom, statistic)) if freedom else np.nan,
+        cumulative_definition(fitted.landmark, number(horizon, 4)), check.score,
+        "; ".join(text for text, at in fitted.predictions_.remarks(check.times).items() if at[0]),
+    )  # fmt: skip

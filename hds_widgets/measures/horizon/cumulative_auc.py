@@ -1,0 +1,142 @@
+"""The cumulative/dynamic AUC (Heagerty, Lumley and Pepe 2000; Liang 2015, §1.5.1)."""
+
+import numpy as np
+
+from ...core.cache import cached
+from ...core.thresholds import EXACT_SUBJECTS
+from ...data.arrays import Bools, Floats
+from ...data.cohort import Cohort
+from ...hazard.marker_time_table import Table, build_table
+from ...survival.predictions import SuppliedPredictions
+from ...survival.score import marker_axis, score_alone, with_score
+from ..estimator import Estimate
+from ..scales import LOGIT
+from .cases_and_controls import Groups, rank_among
+from .estimator import HorizonEstimator
+
+
+@cached
+def _finest_table(cohort: Cohort) -> Table:
+    return build_table(cohort, EXACT_SUBJECTS, EXACT_SUBJECTS)
+
+
+class CumulativeAUC(HorizonEstimator):
+    """The chance that a case by t has a higher score than someone still event-free at t.
+
+    Standard errors come from the influence function and take the score as given. With a
+    ``landmark`` it is the interval/dynamic AUC. A model from ``external_score`` whose ranking
+    changes with time, as a stratified one's does, is judged by its risks at each t.
+
+    Parameters
+    ----------
+    censoring
+        As in ``HorizonEstimator``, or "nearest_neighbour": Kaplan-Meier curves in a window around
+        each score that reaches a share ``span`` of the subjects above it. That has no analytic standard error.
+    """
+
+    label = "AUC"
+    name = "auc"
+    menu_order = 0
+    methods = "by weighting cases and controls for the inverse probability of censoring"
+    usual_range = (0.4, 1)
+    reference = 0.5
+    scale = LOGIT
+    suspect_below = 0.5
+    CENSORING = (*HorizonEstimator.CENSORING, "nearest_neighbour")
+
+    def __init__(
+        self, censoring: str = "conditional", landmark: float | None = None, span: float = 0.05
+    ) -> None:
+        super().__init__(censoring, landmark)
+        self.span = span
+
+    def _fit(self, cohort: Cohort) -> None:
+        if not 0 < self.span < 1:
+            raise ValueError(f"span is {self.span!r}. Give a share between 0 and 1.")
+        self.measure = f"{'Cumulative' if self.landmark is None else 'Interval'}/dynamic AUC(t)"
+        super()._fit(score_alone(cohort))
+        given = self.judged_.predictions
+        self._given: SuppliedPredictions | None = None
+        if given is not None and not given.forecast.refusal:
+            self._given = given.on(self.judged_)
+            self._by_score = np.argsort(self.judged_.rows.markers[:, 0])
+
+    def _keeps_order(self, given: SuppliedPredictions, time: float) -> bool:
+        """Whether the score ranks the subjects as the supplied risks by this time do."""
+        hazards = given.hazards(time)[self._by_score]
+        tied = np.diff(self.judged_.rows.markers[self._by_score, 0]) == 0
+        in_order = hazards[1:] >= hazards[:-1] * (1 - 1e-9)
+        return bool(in_order.all() and np.allclose(hazards[1:][tied], hazards[:-1][tied], 1e-9, 0))
+
+    def _reranked(self, time: float) -> "CumulativeAUC | None":
+        """A fit to the supplied model's ranking at this time, if that is not the score's."""
+        given = self._given
+        if given is None or time > given.end or self._keeps_order(given, time):
+            return None
+        ranked = with_score(self.judged_, given.ranking(time), "risk", given.kind)
+        return self.clone(landmark=None).fit(ranked)
+
+    def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
+        reasons, given = super()._out_of_reach(times), self._given
+        unknown = {} if given is None else given.out_of_reach(times)
+        # A score that ranks as the risks do when they end, like a Cox score, needs no risks.
+        if given is None or not np.any(list(unknown.values())):
+            return reasons
+        return reasons if self._keeps_order(given, given.end) else reasons | unknown
+
+    def _estimate(self, times: Floats, with_se: bool) -> Estimate:
+        if self._given is not None:
+            self._given.expect(times)
+        return super()._estimate(times, with_se)
+
+    def groups(self, time: float) -> Groups:
+        """The score's distribution among the cases and the controls at one time."""
+        return (self._reranked(time) or self)._groups(time)
+
+    def _groups(self, time: float) -> Groups:
+        if self.censoring != "nearest_neighbour":
+            return self._horizon.groups(time)
+        table = _finest_table(self.judged_)
+        survival = np.exp(self._log_steps() @ table.columns.passed(np.array([time]))[:, 0])
+        return Groups(
+            table.levels.values,
+            table.levels.weight * (1 - survival),
+            table.levels.weight * survival,
+        )
+
+    @cached
+    def _log_steps(self) -> Floats:
+        table = _finest_table(self.judged_)
+        values, below = table.levels.values, np.cumsum(table.levels.weight)
+        # As wide on both sides as it takes to hold a share ``span`` of the subjects above.
+        upper = np.searchsorted(
+            below, below - table.levels.weight + 1 + round(self.span * below[-1])
+        )
+        block = table.block(*table.bounds(values.take(upper, mode="clip") - values))
+        return np.log(np.maximum(1 - block.steps, 1e-300))
+
+    def _label(self) -> str:
+        return (
+            "Nearest neighbours"
+            if self.censoring == "nearest_neighbour"
+            else f"{self.censoring.capitalize()} weights"
+        )
+
+    def _at(self, time: float, with_se: bool) -> tuple[float, float]:
+        if reranked := self._reranked(time):
+            return reranked._at(time, with_se)
+        if not with_se or self.censoring == "nearest_neighbour":
+            return self._groups(time).auc, np.nan
+        horizon, level = self._horizon, marker_axis(self.judged_).bin_of
+        terms, ended = horizon.factors(time), horizon.split(time)
+        groups = horizon.groups(time, terms)
+        beaten, cases, controls = (
+            rank_among(groups.controls),
+            groups.cases.sum(),
+            groups.controls.sum(),
+        )
+        auc = float(groups.cases @ beaten / cases)
+        terms[:ended] *= (beaten[level[:ended]] - auc) / cases
+        terms[ended:] *= (1 - auc - rank_among(groups.cases)[level[ended:]]) / controls
+        certain = not 1e-12 < auc < 1 - 1e-12
+        return (float(round(auc)), 0.0) if certain else (auc, horizon.standard_error(terms, time))

@@ -1,0 +1,196 @@
+"""Mutual information between a marker and a censored time (Liang 2015, §4.3.4)."""
+
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ...core.bandwidths import Bandwidth
+from ...core.cache import cached
+from ...core.kernels import kernel_named
+from ...core.risk_sets import risk_sets
+from ...data.arrays import Bools, Floats, Ints, divide
+from ...data.cohort import Cohort
+from ...hazard.surface.dependence import dependence_p_value
+from ...hazard.surface.fit import surface_for
+from ..curve import Curve
+from ..estimator import NO_EVENTS, Estimate
+from ..event_points import event_table
+from ..strip_estimator import StripEstimator
+from .integrand import StripTerms, SurfaceTerms
+
+METHODS = ("surface", "strips")
+# Each is the cases' mean of (r**power - 1) / power, r being the hazard ratio; power 0 is log r.
+DIVERGENCES = {
+    "kl": (0.0, "Information (nats)"),
+    "hellinger": (-0.5, "Hellinger divergence"),
+    "chi_squared": (1.0, "χ² divergence"),
+}
+TOTAL_VARIATION = (
+    "Total variation cannot be estimated soundly: |r - 1| has a corner at 1, so the noise in the "
+    "ratio r counts as signal in full, and no correction from the counts removes it."
+)
+
+
+@cached
+def information_decimals(cohort: Cohort) -> int:
+    """How many to show. The integral is as small as the share who have had the event."""
+    sets = risk_sets(cohort)
+    incidence = max(sets.incidence_steps.sum(), 1e-6)
+    return 2 if incidence >= 0.4 else 3 + int(-np.log10(incidence))
+
+
+class MutualInformation(StripEstimator):
+    """The mean log ratio of the cases' hazard to everyone's, in nats.
+
+    ``curve()`` is the running integral, the information about min(T, t). By default it comes from
+    the surface of ``SmoothHDS`` under the same bandwidths, with an interval.
+
+    Parameters
+    ----------
+    marker_bandwidth, time_bandwidth, kernel
+        As for ``NonparametricHDS``. "auto" is the method's own choice; only strips use the kernel.
+    bias_correction
+        False gives the strips' estimator as the dissertation prints it, whatever the ``method``.
+    divergence
+        "hellinger" or "chi_squared" replaces the logarithm in comparing the cases' markers with
+        the controls' at each time.
+    method
+        "surface", or "strips": events are counted in a box around each case, and weighted for
+        censoring that depends on the marker. Its interval needs ``bootstrap`` or ``summarize``.
+
+    Attributes
+    ----------
+    estimate_
+        The integral up to the last event. It needs no extrapolation.
+    lower_, upper_
+        Its 95% interval; NaN for strips.
+    support_
+        The share of all event times that the integral covers.
+    extrapolated_
+        ``estimate_ / support_``: a guess at the information about the uncensored time.
+    """
+
+    label = "Mutual information"
+    reference = 0.0
+
+    def __init__(
+        self,
+        marker_bandwidth: Bandwidth = "auto",
+        time_bandwidth: Bandwidth = "auto",
+        kernel: str = "epanechnikov",
+        bias_correction: bool = True,
+        divergence: str = "kl",
+        method: str = "surface",
+    ) -> None:
+        super().__init__(marker_bandwidth, time_bandwidth, kernel, bias_correction)
+        self.divergence, self.method = divergence, method
+
+    @property
+    def uses_strips(self) -> bool:
+        return self.method == "strips" or not self.bias_correction
+
+    def _fit(self, cohort: Cohort) -> None:
+        if self.method not in METHODS:
+            raise ValueError(f"There is no method {self.method!r}. Choose from {METHODS}.")
+        if self.divergence not in DIVERGENCES:
+            reason = (
+                TOTAL_VARIATION
+                if self.divergence == "total_variation"
+                else f"There is no divergence {self.divergence!r}."
+            )
+            raise ValueError(f"{reason} Choose from {', '.join(DIVERGENCES)}.")
+        power, name = DIVERGENCES[self.divergence]
+        self.measure = f"{name} up to t"
+        self._terms: StripTerms | SurfaceTerms
+        if self.uses_strips:
+            super()._fit(cohort)
+            self._terms = StripTerms(self._strips, power, bool(self.bias_correction))
+        else:
+            surface = surface_for(cohort, *self._surface_bandwidths(cohort))
+            self.marker_bandwidth_, self.time_bandwidth_ = surface.marker_width, surface.time_width
+            self._terms = SurfaceTerms(cohort, surface, power)
+        self.estimate_ = float(self._terms.totals.sum())
+        self.support_ = float(self._terms.shares.sum())
+        self.extrapolated_ = self.estimate_ / self.support_
+
+    def _surface_bandwidths(self, cohort: Cohort) -> tuple[Bandwidth, Bandwidth]:
+        """The dissertation's rules for a bandwidth are the strips' to apply."""
+        kernel_named(self.kernel)
+        marker, time = self.marker_bandwidth, self.time_bandwidth
+        if not any(isinstance(width, str) and width != "auto" for width in (marker, time)):
+            return marker, time
+        strips = self._strips_for(cohort)
+        return (
+            marker if marker == "auto" else strips.marker_width,
+            time if time == "auto" else strips.time_width,
+        )
+
+    @property
+    def lower_(self) -> float:
+        return float(self.total().lower[0])
+
+    @property
+    def upper_(self) -> float:
+        return float(self.total().upper[0])
+
+    def total(self) -> Curve:
+        """The curve at the last event: ``estimate_`` with its standard error and interval."""
+        return self.curve(risk_sets(self.cohort_).times[-1:])
+
+    def event_values(self, events: Ints | slice = slice(None)) -> Floats:
+        """The log ratios of these events, numbered in order of time."""
+        return self._terms.of_events(events)
+
+    def points(self) -> pd.DataFrame:
+        """The terms of the integral, one an event: ``time``, ``marker``, ``log_ratio``, ``weight``."""
+        weight = self._terms.event_shares()
+        return event_table(self.cohort_, log_ratio=self.event_values(), weight=weight)
+
+    def steps(self) -> tuple[Floats, Floats, Floats]:
+        """The integral by event time: the times, the share of F at each, and the mean log ratio."""
+        terms = self._terms
+        return terms.columns.highest, terms.shares, divide(terms.totals, terms.shares, 0)
+
+    def decomposition(self, times: ArrayLike | None = None) -> Curve:
+        """The information at each time: the cases' mean log ratio."""
+        running = self.curve(times, with_se=False)
+        values = self._terms.rate(running.times.astype(float))
+        note = np.where(
+            running.at_risk <= 0, "nobody is at risk", np.where(np.isnan(values), NO_EVENTS, "")
+        )
+        values[note != ""] = np.nan
+        return replace(
+            running,
+            estimate=values,
+            note=note.astype(object),
+            measure=self.measure.replace("up to", "at"),
+        )
+
+    def summaries(self, times: Floats) -> dict[str, float]:
+        return {"information": self.estimate_, "extrapolated": self.extrapolated_}
+
+    def bias_probes(self) -> list[tuple[Self, int]]:
+        return super().bias_probes() if self.uses_strips else []
+
+    def under_null(self) -> Self:
+        return self.frozen() if self.uses_strips else self.clone()
+
+    def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
+        return {"beyond the end of follow-up": times > self.cohort_.rows.stop[-1]}
+
+    def _default_times(self) -> Floats:
+        events = risk_sets(self.cohort_).times
+        return np.unique(np.linspace(events[0], events[-1], 100))
+
+    def _estimate(self, times: Floats, with_se: bool) -> Estimate:
+        terms = self._terms
+        if isinstance(terms, StripTerms):
+            return Estimate(terms.columns.running_total(terms.totals, times))
+        running = terms.running(times)
+        if not with_se:
+            return Estimate(running.estimate)
+        limits = running.limits(terms.simultaneous_critical, dependence_p_value(self.cohort_))
+        return Estimate(running.estimate, running.se, limits=limits)
