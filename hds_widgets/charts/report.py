@@ -2,15 +2,17 @@
 
 import base64
 import platform
-from collections.abc import Callable
-from dataclasses import replace
-from html import escape
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from ..analysis import bandwidth_grid, cases_and_controls, cox_model, methods_text, sentences
@@ -25,77 +27,93 @@ from .saving import format_of, write_whole
 from .tables import html_text
 
 PACKAGES = ("hds_widgets", "numpy", "scipy", "pandas", "matplotlib")
-STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 52rem; margin: 2rem auto; padding: 0 1rem; color: #222 }
-img { max-width: 100%; width: 40rem; display: block }
-table { border-collapse: collapse; margin: 1rem 0; font-size: 14px; font-variant-numeric: tabular-nums }
-th, td { padding: 2px 10px; border-bottom: 1px solid #ddd; text-align: right }
-h2 { margin-top: 2rem; border-bottom: 1px solid #ddd }
-"""
 
 
-def _paragraph(text: str) -> str:
-    return f"<p>{escape(text)}</p>"
+@dataclass(frozen=True)
+class Section:
+    """What stands under one heading of ``report.html``, in this order."""
+
+    paragraphs: Sequence[str] = ()
+    lines: Sequence[str] = ()
+    figures: dict[str, Figure] = field(default_factory=dict)
+    table: pd.DataFrame | None = None
+    caption: str = ""
 
 
-def _items(lines: Any) -> str:
-    return "<ul>" + "".join(f"<li>{escape(line)}</li>" for line in lines) + "</ul>"
+def _figures(scene: Scene, *names: str) -> dict[str, Figure]:
+    return {FIGURES[name]: figure(scene, name) for name in names}
 
 
-def _image(drawn: Figure, description: str) -> str:
-    """Pixels, since a vector figure would carry the exact numbers of every point."""
-    data = base64.b64encode(figure_bytes(drawn, "png", dpi=130)).decode()
-    return f'<img alt="{escape(description)}" src="data:image/png;base64,{data}">'
+def _data(scene: Scene, row_level: bool) -> Section:
+    audit = scene.view.original.audit.lines(name_rows=row_level)
+    return Section(lines=audit, figures=_figures(scene, "subjects") if row_level else {})
 
 
-def _panels(scene: Scene, *names: str) -> str:
-    return "".join(_image(figure(scene, name), FIGURES[name]) for name in names)
-
-
-def _hds(scene: Scene, row_level: bool) -> str:
-    view = scene.view
-    picture = _panels(scene, "hds")
+def _hds(scene: Scene, row_level: bool) -> Section:
+    view, hds = scene.view, scene.view.hds
     ticks = round_ticks(*geometry.time_domain(view.original), 10)
     times = ticks[(ticks >= view.times[0]) & (ticks <= view.times[-1])]
     times = times if len(times) else np.array([scene.time])
-    curve = view.hds.fitted().curve(times)
+    curve = hds.fitted().curve(times)
     if not curve.interval:
-        view.hds.band_at(scene.time)
-        curve = bootstrap(
-            view.estimator(),
-            view.cohort,
-            times,
-            replicates=view.replicates,
-            seed=view.settings.seed,
-            progress=False,
-        )
-    return (
-        _paragraph(sentences.sentence(view, scene.time))
-        + "".join(map(_paragraph, view.hds.fitted().cautions(name_subjects=row_level)))
-        + picture
-        + html_text(curve.to_frame())
-        + _paragraph(f"Table: {curve.title}; {curve.interval}.")
+        hds.band_at(scene.time)
+        options: dict[str, Any] = hds.resampling | {"workers": None}
+        curve = bootstrap(hds.estimator, hds.cohort, times, progress=False, **options)
+    return Section(
+        [sentences.sentence(view, scene.time), *hds.fitted().cautions(name_subjects=row_level)],
+        figures=_figures(scene, "hds"),
+        table=curve.to_frame(),
+        caption=f"Table: {curve.title}; {curve.interval}.",
     )
 
 
-def _information(scene: Scene) -> str:
-    table, running = (
-        scene.view.information_interval(),
-        Figure(figsize=(6.4, 3.4), layout="constrained"),
-    )
-    scene.view.information().curve().plot(running.subplots())
-    return (
-        _paragraph(sentences.information_summary(scene.view) + ".")
-        + _image(running, "Running integral of the information")
-        + html_text(table)
-    )
+def _information(scene: Scene) -> Section:
+    view, running = scene.view, Figure(figsize=(6.4, 3.4), layout="constrained")
+    view.information().curve().plot(running.subplots())
+    table = view.information_interval()
+    figures = {"Running integral of the information": running}
+    return Section([f"{sentences.information_summary(view)}."], figures=figures, table=table)
 
 
-def _cases(scene: Scene) -> str:
+def _sensitivity(scene: Scene) -> Section:
+    verdict = bandwidth_grid.grid(scene.view).finish().sentence(scene.time)
+    return Section([verdict], figures=_figures(scene, "fan", "cross_validation"))
+
+
+def _other_measure(scene: Scene) -> Section:
     curve = cases_and_controls.measure_curves(scene)[0]
     notes = sorted(set(curve.note[np.isfinite(curve.estimate)]) - {""})
-    caption = _paragraph(f"{curve.measure} ({curve.title}): {curve.definition}.")
-    return caption + _panels(scene, "measure") + _items(f"At some times: {note}" for note in notes)
+    return Section(
+        [f"{curve.measure} ({curve.title}): {curve.definition}."],
+        [f"At some times: {note}" for note in notes],
+        _figures(scene, "measure"),
+    )
+
+
+def _cox_model(scene: Scene) -> Section:
+    table = cox_model.model(scene.view).table
+    return Section(table=table.drop(columns=["coefficient", "se", "ph_statistic"]))
+
+
+def _methods(scene: Scene) -> Section:
+    return Section([methods_text.paragraph(scene)], methods_text.references(scene))
+
+
+def _versions(_: Scene) -> Section:
+    packages = (f"{name} {version(name)}" for name in PACKAGES)
+    return Section([", ".join([f"Python {platform.python_version()}", *packages])])
+
+
+def _if_available(section: Callable[[Scene], Section], scene: Scene) -> Section:
+    try:
+        return section(scene)
+    except DataError as error:
+        return Section([f"Not available. {error}"])
+
+
+def _png(drawn: Figure) -> str:
+    """Pixels, since a vector figure would carry the exact numbers of every point."""
+    return base64.b64encode(figure_bytes(drawn, "png", dpi=130)).decode()
 
 
 def report_html(scene: Scene, row_level: bool = False) -> str:
@@ -104,50 +122,24 @@ def report_html(scene: Scene, row_level: bool = False) -> str:
         show_events=scene.show_events and row_level,
         band="pointwise" if scene.band == "none" else scene.band,
     )
-    view = scene.view
-    sections: dict[str, Callable[[], str]] = {
-        "Data": lambda: (
-            _items(view.original.audit.lines(name_rows=row_level))
-            + (_panels(scene, "subjects") if row_level else "")
-        ),
-        "Hazard discrimination summary": lambda: _hds(scene, row_level),
-        "Mutual information": lambda: _information(scene),
-        "Bandwidth sensitivity": lambda: (
-            _paragraph(bandwidth_grid.grid(view).finish().sentence(scene.time))
-            + _panels(scene, "fan", "cross_validation")
-        ),
-        "Cases and controls": lambda: _cases(scene),
-        "Cox model": lambda: html_text(
-            cox_model.model(view).table.drop(columns=["coefficient", "se", "ph_statistic"])
-        ),
-        "Methods": lambda: (
-            _paragraph(methods_text.paragraph(scene)) + _items(methods_text.references(scene))
-        ),
-        "Versions": lambda: _paragraph(
-            ", ".join(
-                [
-                    f"Python {platform.python_version()}",
-                    *(f"{name} {version(name)}" for name in PACKAGES),
-                ]
-            )
-        ),
+    sections: dict[str, Callable[[Scene], Section]] = {
+        "Data": partial(_data, row_level=row_level),
+        "Hazard discrimination summary": partial(_hds, row_level=row_level),
+        "Mutual information": _information,
+        "Bandwidth sensitivity": _sensitivity,
+        "Cases and controls": _other_measure,
+        "Cox model": _cox_model,
+        "Methods": _methods,
+        "Versions": _versions,
     }
-    body = [
-        f"<h1>{escape(view.original.name or 'HDS report')}</h1>",
-        _paragraph(sentences.heading(view)),
-    ]
-    for heading, content in sections.items():
-        try:
-            body.append(f"<h2>{heading}</h2>{content()}")
-        except DataError as error:
-            body.append(f"<h2>{heading}</h2>{_paragraph(f'Not available. {error}')}")
-    policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
-    head = f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{policy}">'
-    head += "<title>HDS report</title>"
-    return (
-        f'<!doctype html>\n<html lang="en"><head>{head}<style>{STYLE}</style></head><body>\n'
-        + "\n".join(body)
-        + "\n</body></html>\n"
+    templates = Environment(
+        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
+    )
+    templates.filters |= {"png": _png, "table": html_text}
+    return templates.get_template("report.html").render(
+        title=scene.view.original.name or "HDS report",
+        heading=sentences.heading(scene.view),
+        sections={name: _if_available(section, scene) for name, section in sections.items()},
     )
 
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import joblib
 import pytest
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_info
 
 from hds_widgets.inference import parallel, threads
 
@@ -88,13 +88,17 @@ def test_limits_of_the_process_and_of_a_thread(library, expected, monkeypatch):
     assert overlap(lambda: library.num_threads) == expected
 
 
-def test_the_installed_libraries_are_limited_and_restored():
-    threads._libraries.cache_clear()
+def blas_threads():
+    return sorted({one["num_threads"] for one in threadpool_info() if one["user_api"] == "blas"})
 
-    def read():
-        return {one["num_threads"] for one in threadpool_info() if one["user_api"] == "blas"}
 
-    with threadpool_limits(2, "blas"):
-        with threads.one_thread():
-            assert read() == {1}
-        assert read() == {2}
+@pytest.mark.slow
+@pytest.mark.skipif(
+    os.cpu_count() < 2, reason="OpenBLAS takes no more threads than there are cores"
+)
+def test_the_installed_libraries_are_limited_until_the_last_holder_leaves():
+    # In a fresh process, since conftest.py holds this one to a single thread from the start.
+    script = f"from {__name__} import *; print(blas_threads(), overlap(blas_threads))"
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
+    seen = subprocess.check_output([sys.executable, "-c", script], text=True, env=environment)
+    assert seen.strip() == f"[2] {[([1], [1])] * 3 + [([2], [2])]}"

@@ -7,15 +7,17 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import hds_widgets as hw
-from hds_widgets.measures.estimator import Estimator
 
 from .. import samples
 
 FRAME = samples.table(n=150)
 COHORT, TIMES = samples.cohort(FRAME, "mz"), [0.3, 0.6]
 QUICK = {"replicates": 4, "workers": 1, "progress": False}
+PUBLIC = [kind for kind in vars(hw).values() if isinstance(kind, type)]
 KINDS = [
-    kind for kind in vars(hw).values() if isinstance(kind, type) and issubclass(kind, Estimator)
+    kind
+    for kind in PUBLIC
+    if issubclass(kind, hw.Estimator) and not kind.__name__.endswith("Estimator")
 ]
 
 
