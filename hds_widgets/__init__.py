@@ -11,8 +11,9 @@ from .data.cohort import Cohort
 from .data.errors import DataError, DataWarning, FitError
 from .data.io import read_table
 from .inference.bootstrap import bootstrap, compare, summarize
+from .inference.cross_validation import cross_validated
 from .inference.diagnostics import diagnostics
-from .inference.honest_scores import cross_validated, external_score
+from .inference.external_validation import external_score
 from .inference.permutation import permutation_test
 from .inference.screening.ranking import screen
 from .inference.sensitivity import patil_scores, sensitivity

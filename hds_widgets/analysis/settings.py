@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from ..core.cache import cached, cached_last
 from ..data.cohort import Cohort
-from ..inference.honest_scores import cross_validated, is_overfitted
+from ..inference.cross_validation import cross_validated, is_overfitted
 from ..measures.catalog import hds_estimators
 from ..measures.estimator import Estimator
 from ..measures.hds.nonparametric import NonparametricHDS
