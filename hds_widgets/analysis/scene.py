@@ -1,5 +1,6 @@
 """A view with its cursors and overlays: everything that a picture of it needs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from numbers import Real
 from typing import Any
@@ -25,6 +26,9 @@ from .cox_model import model_cohort
 from .settings import Settings, automatic_bandwidths, default_score
 from .view import View
 
+Check = Callable[[int, int], None]
+"""Called with (done, total) during long work, which it may abandon by raising."""
+
 STRIP_QUANTILE = 0.8
 SCORES = ("apparent", "cross-validated")
 BANDS = ("pointwise", "simultaneous", "noise", "none")
@@ -32,6 +36,10 @@ BANDS = ("pointwise", "simultaneous", "noise", "none")
 
 @dataclass(frozen=True)
 class Scene:
+    """An ``interactive`` one is for the screen: its charts add what is there to be handled or
+    compared by eye, and leave to the controls what those already say.
+    """
+
     view: View
     time: float
     marker_value: float
@@ -44,6 +52,7 @@ class Scene:
     rule: str = "likelihood"
     compared: tuple[tuple[str, ...], tuple[str, ...]] | None = None
     coefficient: int = 0
+    interactive: bool = False
 
     @property
     def coefficient_name(self) -> str:
@@ -106,7 +115,7 @@ def default_second_time(cohort: Cohort, definition: str, time: float) -> float:
 
 
 def _check(traits: dict[str, Any]) -> None:
-    names = {field.name for field in (*fields(Settings), *fields(Scene))} - {"view"}
+    names = {field.name for field in (*fields(Settings), *fields(Scene))} - {"view", "interactive"}
     if unknown := set(traits) - names:
         raise TypeError(f"There is no setting {sorted(unknown)}. Choose from {sorted(names)}.")
     menus = {

@@ -18,11 +18,12 @@ from matplotlib.figure import Figure
 from ..analysis import bandwidth_grid, cases_and_controls, cox_model, methods_text, sentences
 from ..analysis.scene import Scene, scene_of
 from ..data.errors import DataError
+from ..drawing.matplotlib_renderer import figure_bytes
 from ..drawing.style import round_ticks
 from ..inference.bootstrap import bootstrap
-from . import geometry
-from .catalog import FIGURES
-from .export import figure, figure_bytes
+from .axes import time_domain
+from .catalog import PICTURES
+from .export import figure
 from .saving import format_of, write_whole
 from .tables import html_text
 
@@ -41,7 +42,7 @@ class Section:
 
 
 def _figures(scene: Scene, *names: str) -> dict[str, Figure]:
-    return {FIGURES[name]: figure(scene, name) for name in names}
+    return {PICTURES[name].label: figure(scene, name) for name in names}
 
 
 def _data(scene: Scene, row_level: bool) -> Section:
@@ -51,7 +52,7 @@ def _data(scene: Scene, row_level: bool) -> Section:
 
 def _hds(scene: Scene, row_level: bool) -> Section:
     view, hds = scene.view, scene.view.hds
-    ticks = round_ticks(*geometry.time_domain(view.original), 10)
+    ticks = round_ticks(*time_domain(view.original), 10)
     times = ticks[(ticks >= view.times[0]) & (ticks <= view.times[-1])]
     times = times if len(times) else np.array([scene.time])
     curve = hds.fitted().curve(times)

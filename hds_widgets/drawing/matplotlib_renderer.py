@@ -1,21 +1,132 @@
-"""Drawing one curve with matplotlib."""
+"""Descriptions as matplotlib figures, fit for a paper. Users' text is never read as mathematics."""
 
+from dataclasses import replace
 from io import BytesIO
+from textwrap import fill
 from typing import Any
 
+import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.cbook import normalize_kwargs
+from matplotlib.collections import LineCollection
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patheffects import withStroke
 from matplotlib.ticker import Locator, NullLocator
 
 from ..core.formatting import number
-from ..measures.curve import Curve
-from .style import GREY, SERIES, log_range, log_ticks, time_label
+from .description import (
+    Area,
+    Band,
+    Chart,
+    Cursor,
+    Description,
+    Image,
+    Line,
+    Mark,
+    Points,
+    Segments,
+    Sheet,
+    Strip,
+    Table,
+    Text,
+)
+from .style import DASHES, GREY, INK, SERIES, log_ticks, round_ticks, within_reach
+
+POINTS_PER_PIXEL = 0.7
+GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": "--", "zorder": 0.5}
 
 
-def literal(text: str) -> str:
-    """Text that matplotlib will not read as mathematics."""
-    return text.replace("$", r"\$")
+def render(description: Description) -> Figure:
+    if isinstance(description, Sheet):
+        return _sheet(description)
+    if isinstance(description, Text):
+        return _text(description)
+    if isinstance(description, Table):
+        return _table(description)
+    figure = Figure(figsize=size_of(description), layout="constrained")
+    _draw(figure.subplots(), description)
+    return figure
+
+
+def size_of(chart: Chart) -> tuple[float, float]:
+    return (4.4, 4.4) if chart.diagonal else (6.4, 4)
+
+
+def figure_bytes(figure: Figure, format: str, dpi: int = 300) -> bytes:
+    buffer = BytesIO()
+    with matplotlib.rc_context({"pdf.fonttype": 42}):  # journals refuse Type 3 fonts
+        figure.savefig(buffer, format=format, dpi=dpi)
+    return buffer.getvalue()
+
+
+def overlay(ax: Axes, chart: Chart, **line_style: Any) -> None:
+    """Add a chart to any on these axes, in a colour of its own. The style is its first line's."""
+    style, before = normalize_kwargs(line_style, Line2D), len(ax.lines)
+    earlier = sum(line.get_gid() == "curve" for line in ax.lines)
+    if (colour := style.pop("color", None)) is None:
+        colour = SERIES[earlier % len(SERIES)]
+    chart = replace(chart, marks=tuple(replace(mark, colour=colour) for mark in chart.marks))
+    if earlier:
+        chart = replace(chart, reference=None, diagonal=False)
+    if earlier and chart.y.limits and chart.y.log == (ax.get_yscale() == "log"):
+        ends = (*chart.y.limits, *ax.get_ylim())
+        chart = replace(chart, y=replace(chart.y, limits=(min(ends), max(ends))))
+    _axes(ax, chart)
+    _marks(ax, chart)
+    for line in ax.lines[before + chart.diagonal :][:1]:
+        line.set(**{"gid": "curve", **style})
+    _words(ax, chart)
+
+
+def _literal(text: str, width: int = 0) -> str:
+    lines = (fill(line, width) if width else line for line in text.split("\n"))
+    return "\n".join(lines).replace("$", r"\$")
+
+
+def _sheet(sheet: Sheet) -> Figure:
+    columns, lines = min(len(sheet.charts), 2), (len(sheet.charts) + 1) // 2
+    width, height = 5.5 * columns, 3.3 * lines + 0.4
+    figure = Figure(figsize=(width, height))
+    # Fixed margins, since a layout engine would double the time that a widget takes to open.
+    margins = {"left": 0.95 / width, "right": 1 - 0.4 / width, "wspace": 0.25, "hspace": 0.65}
+    grid = figure.add_gridspec(lines, columns, bottom=0.7 / height, top=1 - 1 / height, **margins)
+    for place, chart in enumerate(sheet.charts):
+        _draw(figure.add_subplot(grid[place]), chart, titled=True)
+    figure.suptitle(_literal(sheet.title), fontsize="medium")
+    return figure
+
+
+def _text(block: Text) -> Figure:
+    words = _literal(f"{block.text}\n{block.warning}".strip(), 80)
+    figure = Figure(figsize=(6.4, 0.5 + 0.2 * words.count("\n")))
+    figure.text(0.02, 0.5, words, verticalalignment="center")
+    return figure
+
+
+def _table(table: Table) -> Figure:
+    header, *cells = ([_literal(cell) for cell in line] for line in table.lines)
+    widths = np.max([[len(cell) + 3 for cell in line] for line in table.lines], axis=0)
+    size = max(6.4, 0.09 * widths.sum()), 0.5 + 0.28 * len(table.lines)
+    figure = Figure(figsize=size, layout="constrained")
+    ax = figure.subplots()
+    ax.set_axis_off()
+    ax.set_title(_literal(f"{table.title}: {table.note}"), fontsize="small", loc="left")
+    options: dict[str, Any] = {"edges": "horizontal", "colLoc": "right", "bbox": (0, 0, 1, 1)}
+    ax.table(cells, colLabels=header, colWidths=widths, **options).auto_set_font_size(False)
+    return figure
+
+
+def _draw(ax: Axes, chart: Chart, titled: bool = False) -> None:
+    _axes(ax, chart)
+    _marks(ax, chart)
+    for band in (mark for mark in chart.marks if isinstance(mark, Band) and chart.y.limits):
+        cut = band.upper > ax.get_ylim()[1]
+        higher = Points(band.x[cut], band.upper[cut], colour=band.colour, radius=2)
+        _mark(ax, replace(higher, label="The band runs higher"))
+    _words(ax, chart, titled)
 
 
 class _RoundRatios(Locator):
@@ -25,47 +136,125 @@ class _RoundRatios(Locator):
         return list(log_ticks(low, high, 8))
 
 
-def log_axis(ax: Axes, low: float, high: float) -> None:
-    """A logarithmic vertical axis, labelled in plain numbers."""
-    ax.set(yscale="log", ylim=(low, high))
-    ax.yaxis.set_major_locator(_RoundRatios())
-    ax.yaxis.set_major_formatter(lambda value, _: number(value))
-    ax.yaxis.set_minor_locator(NullLocator())
+def _axes(ax: Axes, chart: Chart) -> None:
+    ax.spines[["top", "right"]].set_visible(False)
+    for name, axis, drawn in (("x", chart.x, ax.xaxis), ("y", chart.y, ax.yaxis)):
+        drawn.set_label_text(_literal(axis.label))
+        if axis.log:
+            ax.set(**{f"{name}scale": "log"})
+            drawn.set(major_locator=_RoundRatios(), minor_locator=NullLocator())
+            drawn.set_major_formatter(lambda value, _: number(value))
+        if axis.limits:
+            ax.set(**{f"{name}lim": axis.limits})
+        if not axis.numbered:
+            drawn.set_ticks([])
+    if chart.at_risk:
+        labels = [f"{number(time, 6)}\n({count:,.0f})" for time, count in chart.at_risk]
+        ax.set_xticks([time for time, _ in chart.at_risk], labels)
+        ax.set_xlabel(f"{ax.get_xlabel()}, and (number at risk)")
+    elif chart.x.limits and not chart.x.log:
+        ticks = round_ticks(*chart.x.limits, 7)
+        ax.set_xticks(ticks, [number(tick, 6) for tick in ticks])
 
 
-def draw_curve(ax: Axes, curve: Curve, **line_style: Any) -> None:
-    order = np.argsort(curve.times)
-    times, estimate = curve.times[order].astype(float), curve.estimate[order]
-    drawn = sum(line.get_gid() == "curve" for line in ax.lines)
-    style: dict[str, Any] = {"label": literal(curve.title), "gid": "curve"}
-    if "c" not in line_style:
-        style["color"] = SERIES[drawn % len(SERIES)]
-    if len(curve) <= 12:
-        style["marker"] = "o"
-    (line,) = ax.plot(times, estimate, **{**style, **line_style})
-    banded = bool(np.isfinite(curve.lower).any())
-    if curve.reference == 1:
-        low, top = log_range([estimate], [curve.lower, curve.upper])
-        if drawn and ax.get_yscale() == "log":
-            low, top = min(low, ax.get_ylim()[0]), max(top, ax.get_ylim()[1])
-        log_axis(ax, low, top)
-    elif banded:
-        # An interval may be very wide or have no upper end; it must not flatten the curve.
-        top = float(np.nanmax(estimate) + 1.5 * max(np.nanmax(np.abs(estimate)), 0.1))
-    if banded:
-        # It runs on out of sight, so that a later curve can lengthen the axis.
-        upper = np.minimum(curve.upper[order], 1e3 * top if curve.reference == 1 else top)
-        ax.fill_between(
-            times, curve.lower[order], upper, color=line.get_color(), alpha=0.18, linewidth=0
-        )
-        if curve.reference != 1 and (curve.upper > top).any():
-            ax.set_ylim(top=top)
-    if curve.reference is not None and not drawn:
-        ax.axhline(curve.reference, color=GREY, linewidth=0.8, linestyle="--", zorder=0)
-    ax.set(xlabel=literal(time_label(curve.time_unit)), ylabel=literal(curve.measure))
+def _marks(ax: Axes, chart: Chart) -> None:
+    if chart.diagonal:
+        ax.plot([0, 1], [0, 1], **GUIDE)
+        ax.set_aspect("equal")
+    for place, mark in enumerate(chart.marks):
+        _mark(ax, mark, zorder=(2 if isinstance(mark, Line) else 1) - place / 1000)
+    if chart.reference is not None:
+        ax.axhline(chart.reference, **GUIDE)
 
 
-def png(figure: Figure, dpi: int = 100) -> bytes:
-    buffer = BytesIO()
-    figure.savefig(buffer, format="png", dpi=dpi)
-    return buffer.getvalue()
+def _mark(ax: Axes, mark: Mark, zorder: float = 1) -> None:
+    """One with no data is left out, of the legend too."""
+    label = _literal(mark.long_label or mark.label)
+    style: dict[str, Any] = {
+        "color": "black" if mark.colour == INK else mark.colour,
+        "alpha": mark.opacity if mark.opacity < 1 else None,
+        # matplotlib leaves labels that begin with an underscore out of the legend.
+        "label": "\u200b" * label.startswith("_") + label,
+        "zorder": zorder,
+    }
+    match mark:
+        case Line() if len(mark.y):
+            style["linestyle"] = (0, DASHES[mark.dashes]) if mark.dashes in DASHES else "-"
+            width, marker = POINTS_PER_PIXEL * mark.width, "o" if mark.dots else None
+            ax.plot(mark.x, mark.y, linewidth=width, marker=marker, **style)
+        case Band() if not np.isnan(mark.lower).all():
+            limits = np.array([mark.lower, mark.upper])
+            if not ax.get_autoscaley_on():
+                limits = within_reach(limits, ax.get_ylim(), ax.get_yscale() == "log")
+            ax.fill_between(mark.x, limits[0], limits[1], linewidth=0, **style)
+        case Area():
+            ax.fill(mark.x, mark.y, linewidth=0, **style)
+        case Points() if len(mark.y):
+            _points(ax, mark, style)
+        case Segments():
+            ends = np.column_stack([mark.x0, mark.y0, mark.x1, mark.y1]).reshape(-1, 2, 2)
+            width = POINTS_PER_PIXEL * mark.width
+            ax.add_collection(LineCollection(list(ends), linewidths=width, **style))
+        case Image():
+            _image(ax, mark, style)
+        case Cursor():
+            ax.axvline(mark.time, linewidth=1, color="black")
+        case Strip() if mark.low == mark.high:
+            ax.axhline(mark.low, **style)
+        case Strip():
+            ax.axhspan(mark.low, mark.high, linewidth=0, **style)
+
+
+def _points(ax: Axes, points: Points, style: dict[str, Any]) -> None:
+    x, y = np.clip(points.x, *ax.get_xlim()), np.clip(points.y, *ax.get_ylim())
+    inside = "x" if points.shape == "cross" else "o"
+    beyond = [points.y > y, points.y < y, points.x > x, points.x < x]
+    markers = np.select(beyond, list("^v><"), inside)
+    style |= {"s": 1.6 * points.radius**2, "linewidths": 0.9, "clip_on": False}
+    if points.shape == "ring":
+        style |= {"facecolors": "none", "edgecolors": style.pop("color")}
+    if points.colour == INK:  # so that it shows on dark cells
+        style["path_effects"] = [withStroke(linewidth=3, foreground="white")]
+    for marker in (inside, *"^v><"):
+        if (own := markers == marker).any():
+            ax.scatter(x[own], y[own], marker=marker, **style)
+            style["label"] = ""
+
+
+def _image(ax: Axes, image: Image, style: dict[str, Any]) -> None:
+    # Cividis keeps its order in greyscale.
+    tints = LinearSegmentedColormap.from_list("", [(image.colour, 0), (image.colour, 1)])
+    lowest = image.scale[0][0] if image.scale else 0
+    look: dict[str, Any] = {"cmap": "cividis" if image.scale else tints, "vmin": lowest, "vmax": 1}
+    look["zorder"] = style["zorder"]
+    drawn: Any
+    if ax.get_xscale() == "log":
+        lines, columns = image.shade.shape
+        edges = np.geomspace(*image.x, columns + 1), np.geomspace(*image.y, lines + 1)
+        drawn = ax.pcolormesh(*edges, image.shade, **look)
+    else:
+        extent = (*image.x, *image.y)
+        drawn = ax.imshow(image.shade, origin="lower", aspect="auto", extent=extent, **look)
+    if image.scale:
+        bar = ax.figure.colorbar(drawn, ax=ax, label=style["label"])
+        bar.set_ticks([shade for shade, _ in image.scale], labels=[text for _, text in image.scale])
+    else:
+        ax.fill([], [], **style)
+
+
+def _words(ax: Axes, chart: Chart, titled: bool = False) -> None:
+    # A cloud of points or cells has no empty corner for the legend.
+    above = bool(chart.marks) and isinstance(chart.marks[0], Points | Image)
+    has_legend = bool(ax.get_legend_handles_labels()[0])
+    if has_legend and above:
+        place: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 4}
+        ax.legend(fontsize="small", frameon=False, borderaxespad=0, columnspacing=1, **place)
+    elif has_legend:
+        ax.legend(fontsize="small", framealpha=0.9, edgecolor="0.85")
+    heading = ": ".join(filter(None, [chart.title * titled, chart.note]))
+    if lines := "\n".join(filter(None, [heading, chart.warning, chart.caption])):
+        words = _literal(lines, 55 if chart.diagonal else 80)
+        ax.set_title(words, fontsize="small", pad=20 if has_legend and above else None)
+    if chart.message:
+        words = _literal(chart.message, 55)
+        ax.text(0.5, 0.5, words, transform=ax.transAxes, ha="center", va="center", fontsize="small")

@@ -1,33 +1,31 @@
 """A result that a notebook shows as a picture."""
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
+
+from .description import Chart
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
 class Pictured:
-    SIZE: ClassVar[tuple[float, float]] = (6.4, 3.7)
+    def chart(self) -> Chart:
+        """What ``plot`` draws, as plain data."""
+        raise NotImplementedError
 
     def plot(self, ax: "Axes | None" = None, **line_style: Any) -> "Axes":
         """Draw with matplotlib, on ``ax`` or in a new figure."""
+        from .matplotlib_renderer import overlay, size_of
+
+        chart = self.chart()
         if ax is None:
             from matplotlib import pyplot
 
-            ax = pyplot.subplots(figsize=self.SIZE, layout="constrained")[1]
-        self._draw(ax, **line_style)
-        ax.spines[["top", "right"]].set_visible(False)
-        ax.legend(frameon=False, fontsize="small")
+            ax = pyplot.subplots(figsize=size_of(chart), layout="constrained")[1]
+        overlay(ax, chart, **line_style)
         return ax
 
-    def _draw(self, ax: "Axes", **line_style: Any) -> None:
-        raise NotImplementedError
-
     def _repr_png_(self) -> bytes:
-        from matplotlib.figure import Figure
+        from .matplotlib_renderer import figure_bytes, render
 
-        from .matplotlib_renderer import png
-
-        figure = Figure(figsize=self.SIZE, layout="constrained")
-        self.plot(figure.subplots())
-        return png(figure)
+        return figure_bytes(render(self.chart()), "png", dpi=100)

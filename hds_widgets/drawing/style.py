@@ -1,18 +1,41 @@
-"""Colours and axis ticks shared by static figures and widgets."""
+"""Colours, dashes, and the ranges and ticks of axes."""
 
 import numpy as np
 
 from ..data.arrays import Floats
+
+Range = tuple[float, float]
 
 # After Okabe and Ito's colour-blind-safe set; each reads on white and on near-black.
 BLUE, ORANGE, GREEN, PURPLE, SKY, AMBER, GREY = (
     "#1f83c9", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00", "#8c8c8c",
 )  # fmt: skip
 SERIES = (BLUE, ORANGE, GREEN, PURPLE, AMBER, SKY)
+INK = "ink"
+"""The colour of text: black on paper, and the theme's on the screen."""
+DASHES = {
+    "dashed": (3.7, 1.6),
+    "dotted": (1, 1.65),
+    "dash_dotted": (6.4, 1.6, 1, 1.6),
+    "dash_dot_dotted": (5, 1, 1, 1, 1, 1),
+    "long_dashed": (8, 3),
+}
 
 
 def time_label(unit: str) -> str:
     return f"Time ({unit})" if unit else "Time"
+
+
+def padded(low: float, high: float, share: float = 0.05) -> Range:
+    pad = (high - low) * share or abs(high) * share or 1.0
+    return float(low - pad), float(high + pad)
+
+
+def within_reach(values: Floats, limits: Range, log: bool) -> Floats:
+    """Zero and infinity cannot be drawn. They move to where they are still well out of sight."""
+    low, high = limits
+    reach = 5 * (high - low)
+    return np.clip(values, *((low / 1000, high * 1000) if log else (low - reach, high + reach)))
 
 
 def round_step(span: float, count: float) -> float:
@@ -37,7 +60,7 @@ def log_ticks(low: float, high: float, count: int = 6) -> Floats:
     return ticks[:: -(-len(ticks) // count)]
 
 
-def log_range(estimates: list[Floats], limits: list[Floats]) -> tuple[float, float]:
+def log_range(estimates: list[Floats], limits: list[Floats]) -> Range:
     """An axis for ratios that holds 1, the estimates and their intervals.
 
     It stops at a tenth, since a corrected estimate or a limit can be zero, and at ten times
@@ -51,6 +74,28 @@ def log_range(estimates: list[Floats], limits: list[Floats]) -> tuple[float, flo
     return float(low / margin), float(high * margin)
 
 
+def linear_range(estimates: list[Floats], limits: list[Floats]) -> Range:
+    """An axis that holds the estimates, and their intervals unless those would flatten them."""
+    values = np.concatenate(estimates)
+    values = values[np.isfinite(values)]
+    if not len(values):
+        return 0, 1
+    reach = 1.5 * max(np.abs(values).max(), 0.1)
+    ends = np.clip(np.concatenate([values, *limits]), values.min() - reach, values.max() + reach)
+    return padded(np.nanmin(ends), np.nanmax(ends))
+
+
 def round_ticks(low: float, high: float, count: int = 6) -> Floats:
     step = round_step(high - low, count)
     return np.arange(np.ceil(low / step - 1e-9), np.floor(high / step + 1e-9) + 1) * step + 0.0
+
+
+def round_up(value: float) -> float:
+    step = round_step(value, 12)
+    return float(np.ceil(value / step) * step)
+
+
+def typical_top(values: Floats) -> float:
+    """A height that shows these values, short of a lone spike."""
+    known = values[np.isfinite(values)]
+    return float(min(known.max(), 2 * np.quantile(known, 0.9))) if len(known) else 0

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields, replace
 from textwrap import fill
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 
 from ..cox.checks import without_subjects
 from ..data.arrays import Bools, Floats
+from ..drawing.description import Axis, Band, Chart, Line
 from ..drawing.picture import Pictured
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from ..drawing.style import linear_range, log_range, time_label
 
 Notes = NDArray[np.object_]
 
@@ -113,15 +112,30 @@ class Curve(Pictured):
     def title(self) -> str:
         return self.label if self.score == "marker" else f"{self.label} ({self.score})"
 
-    def _draw(self, ax: "Axes", **line_style: Any) -> None:
-        from ..drawing.matplotlib_renderer import draw_curve, literal
-
-        if self.cautions:
-            line_style.setdefault("label", literal(f"{self.title}: model in doubt, see SmoothHDS"))
-        draw_curve(ax, self, **line_style)
+    def chart(self) -> Chart:
+        line, band = line_of(self), band_of(self)
+        is_ratio = self.reference == 1
+        low, high = (log_range if is_ratio else linear_range)([line.y], [band.lower, band.upper])
+        # Limits are left open where they can be, for whatever else the user draws.
+        is_cut = (band.lower < low).any() or (band.upper > high).any()
+        y = Axis(self.measure, (low, high) if is_ratio or is_cut else None, log=is_ratio)
+        x = Axis(time_label(self.time_unit))
+        return Chart(self.measure, x, y, (line, band), reference=self.reference)
 
     def __repr__(self) -> str:
         table = self.to_frame().to_string(max_rows=12, float_format="%.4g")
         cautions = [fill(without_subjects(text)) for text in self.cautions]
         lines = [f"{self.measure}: {self.title}", self.definition, *cautions, table]
         return "\n".join(filter(None, lines))
+
+
+def line_of(curve: Curve) -> Line:
+    order = np.argsort(curve.times)
+    times, estimate = curve.times[order].astype(float), curve.estimate[order]
+    doubt = f"{curve.title}: model in doubt, see SmoothHDS" if curve.cautions else ""
+    return Line(times, estimate, label=curve.title, long_label=doubt, dots=len(curve) <= 12)
+
+
+def band_of(curve: Curve) -> Band:
+    order = np.argsort(curve.times)
+    return Band(curve.times[order].astype(float), curve.lower[order], curve.upper[order])

@@ -1,18 +1,16 @@
 """Some of the explorer's panels by themselves, under some of its controls."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
 from ..data.cohort import Cohort, require_cohort
+from ..drawing.description import Sheet, charts_in
 from .controls import Controls
 from .panel import Panel
+from .panels.catalog import panels_named
 from .parts import grid
 from .snapshot import Root
 from .state import State
-from .tabs import panel_named
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 USUAL_CONTROLS = ("estimator", "marker_bandwidth", "time_bandwidth", "time")
 LINES_OF_TEXT = {"sentence", "definition", "verdict"}
@@ -23,20 +21,19 @@ class PanelGroup(Root):
     """Panels that follow a state."""
 
     def show_panels(self, state: State, names: Sequence[str], *above: Panel) -> None:
-        builders = [panel_named(name) for name in names]
         with state.redraws.batch():
-            self.panels = [build(state) for build in builders]
+            self.panels = panels_named(state, *names)
         self._state = state
         self.children = [self.sheet, *above, grid(*self.panels)]
         if not any(panel.plots for panel in self.panels):  # no canvas will say that it is shown
             self._view_count = 0
             self.observe(lambda _: state.redraws.go_live(), "_view_count")
 
-    def picture(self) -> "tuple[Callable[[], Figure], str] | None":
-        from .still import still_of
-
-        plots = [plot for panel in self.panels for plot in panel.plots]
-        return (lambda: still_of(plots), self._state.cohort.summary()) if plots else None
+    def picture(self) -> Sheet | None:
+        # Described again, since a panel need not be redrawn when its cursor or threshold moves.
+        scene, changed = self._state.scene, frozenset({"rescale"})
+        charts = [one for panel in self.panels for one in charts_in(panel.prepare(scene, changed))]
+        return Sheet(self._state.cohort.summary(), tuple(charts)) if charts else None
 
     def close(self) -> None:
         for panel in getattr(self, "panels", []):
@@ -57,11 +54,12 @@ class Board(State, PanelGroup):
     ) -> None:
         require_cohort(cohort)
         super().__init__()
-        if len(set(names) - LINES_OF_TEXT) <= 2:
+        if len(set(names) - LINES_OF_TEXT) <= 2 and "overview" not in names:
             self.plot_height = ONE_ROW_HEIGHT
         try:
             self._attach(cohort, **traits)
-            self.show_panels(self, names, Controls(self, controls))
+            with self.redraws.batch():
+                self.show_panels(self, names, Controls(self, controls))
         except BaseException:
             self.close()
             raise
@@ -79,7 +77,8 @@ def panels(
     Parameters
     ----------
     names
-        "hds", "subjects", "information", "strips", "sentence"; "definition", "roles", "roc",
+        "hds", "subjects", "information", "strips", "sentence", and "overview" for the main four;
+        "hazard", "cumulative_hazard", "hazard_map"; "definition", "roles", "distributions", "roc",
         "measure"; "cross_validation", "fan", "information_grid", "patil", "verdict"; "markers",
         "ratio"; "hazard_ratios", "coefficient", "martingale", "schoenfeld"; and "hds_steps" and
         "information_steps", which build those measures up from single events.

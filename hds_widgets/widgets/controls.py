@@ -1,6 +1,7 @@
 """The row of sliders and the row of switches."""
 
 from collections.abc import Sequence
+from functools import partial
 from html import escape
 from typing import Any
 
@@ -14,7 +15,8 @@ from ..measures.catalog import applicable, hds_estimators
 from ..survival.score import describe_score
 from .auto_button import AutoButton
 from .panel import Panel
-from .parts import row, set_class, switch
+from .parts import Menu, row, set_class, switch
+from .redraws import SETTINGS, Changed
 from .sliders import as_shown
 from .state import State
 
@@ -46,9 +48,9 @@ class Controls(Panel):
     def __init__(self, state: State, only: Sequence[str] | None = None) -> None:
         if not set(NAMES) >= set(only or ()):
             raise ValueError(f"Choose controls from {', '.join(NAMES)}.")
-        super().__init__(state)
+        super().__init__(state, "controls", SETTINGS)
         cohort, sliders = state.cohort, state.sliders
-        options = [(hds_estimators()[name].label, name) for name in applicable(cohort)]
+        self.estimator = Menu("Estimator", partial(setattr, state, "estimator"))
         rescale = ipywidgets.Button(
             description="Rescale", tooltip="Fit the axes to the present curves"
         )
@@ -65,17 +67,12 @@ class Controls(Panel):
         )
         self.events = switches["show_events"]
         groups = {
-            "estimator": [
-                state.bind(
-                    "estimator", ipywidgets.Dropdown(options=options, description="Estimator")
-                )
-            ],
+            "estimator": [self.estimator],
             "marker_bandwidth": [sliders.marker_bandwidth],
             "time_bandwidth": [sliders.time_bandwidth, AutoButton(state)],
             "time": [sliders.time, self.play],
         }
-        self.spares = [*switches.values(), *groups.values()]
-        state.redraws.add(self)
+        self.spares += [*switches.values(), *groups.values()]
         shown = set(NAMES if only is None else only)
         shown -= {"show_baseline"} if not cohort.has_updates else set()
         shown -= {"score"} if len(cohort.marker_names) == 1 else set()
@@ -88,8 +85,11 @@ class Controls(Panel):
             ),
         ]
 
-    def show(self, scene: Scene, changed: frozenset[str]) -> None:
-        view, sliders = scene.view, self.state.sliders
+    def update_controls(self, scene: Scene, changed: Changed) -> None:
+        view, sliders, kinds = scene.view, self.state.sliders, hds_estimators()
+        if changed & {"opened", "estimator"}:
+            offered = {name: kinds[name].label for name in applicable(view.original)}
+            self.estimator.offer(offered, view.settings.estimator)
         left_out = view.original.audit.rows_left_out
         lost = f" · {counted(left_out, 'row')} left out" if left_out else ""
         self.heading.value = f"<b>{escape(view.original.summary())}</b>{lost} · {escape(describe_score(view.cohort))}"
@@ -111,7 +111,7 @@ class Controls(Panel):
             set_class(slider, "ignored", not used)
         has_events = hasattr(estimator, "event_values")
         self.events.disabled = not has_events
-        others = [kind.label for kind in hds_estimators().values() if hasattr(kind, "event_values")]
+        others = [kind.label for kind in kinds.values() if hasattr(kind, "event_values")]
         only = "" if has_events else f" ({', '.join(others)} only)"
         self.events.tooltip = f"Show the events whose mean is the curve{only}"
 

@@ -4,17 +4,19 @@ from collections.abc import Callable
 from functools import partial
 from inspect import signature
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from ipywidgets import DOMWidget
 
 from ..analysis import sentences
 from ..analysis.settings import default_score, scored
+from ..charts.overview import overview
 from ..data.cohort import Cohort
 from ..data.frames import with_columns
 from ..data.io import OPTIONS
 from ..data.recipe import Source, is_complete
+from ..drawing.description import Sheet
 from ..measures.curve import Curve
 from ..measures.information.mutual_information import MutualInformation
 from ..survival.score import score
@@ -25,10 +27,7 @@ from .parts import close_all
 from .setup.step import SetUp
 from .snapshot import Root
 from .state import TRAITS, State
-from .tabs import TABS, Tabs
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from .tabs import Tabs
 
 
 class Explorer(State, Root):
@@ -124,15 +123,8 @@ class Explorer(State, Root):
         earlier = self.children[1:]
         self._detach()
         self._attach(cohort, **traits)
-        builders = {
-            name: build
-            for name, build in TABS.items()
-            if name != "Compare" or len(cohort.marker_names) > 1
-        }
         with self.redraws.batch():
-            self.tabs = Tabs(
-                self, {**builders, "Data": lambda _: [chooser().add_class("hds-wide")]}
-            )
+            self.tabs = Tabs(self, chooser)
             self.children = [self.sheet, Controls(self), self.tabs]
         close_all(earlier)
 
@@ -157,12 +149,8 @@ class Explorer(State, Root):
         group.show_panels(self, names)
         return group
 
-    def picture(self) -> "tuple[Callable[[], Figure], str] | None":
-        if not self._attached:
-            return None
-        from ..charts.overview import overview
-
-        return lambda: overview(self.scene), sentences.heading(self.view)
+    def picture(self) -> Sheet | None:
+        return overview(self.scene) if self._attached else None
 
     def close(self) -> None:
         """Release every child widget and stop background work."""

@@ -2,39 +2,32 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from traitlets import Bool, Bytes, Dict, Float, Int, List, Unicode, observe
+from traitlets import Bool, Bytes, Float, Int, List, Unicode
 
-from ..data.arrays import Floats
+from ..data.arrays import Floats, divide
+from ..drawing.description import Axis, Chart, Image, Mark, Points, Segments
+from ..drawing.style import BLUE, INK
 from .assets import module
 from .private import Answering
 
 
-def dot(colour: str, radius: float = 2.8, hollow: bool = False) -> dict[str, Any]:
-    """A point style; an empty colour is the theme's ink."""
-    return {"colour": colour, "radius": radius, "hollow": hollow}
-
-
-def rgb(colour: str) -> Floats:
-    return np.array(list(bytes.fromhex(colour[1:])), dtype=float)
-
-
 class Layer(Answering):
-    """``js/canvas/frame.js`` documents the traits. ``names`` stays here: a hover asks for one."""
+    """``js/canvas/frame.js`` documents the traits. Names stay here: a hover asks for one."""
 
     _esm = module("layer.js")
 
-    margin: List[Any] = List().tag(sync=True)
+    margin: List[Any] = List([0, 0, 0, 0]).tag(sync=True)
     domain: List[Any] = List([0, 1, 0, 1]).tag(sync=True)
     label = Unicode().tag(sync=True)
     message = Unicode().tag(sync=True)
     points = Bytes().tag(sync=True)
     styles: List[Any] = List().tag(sync=True)
     segments = Bytes().tag(sync=True)
-    names: Dict[str, str] = Dict()
     has_names = Bool().tag(sync=True)
     image = Bytes().tag(sync=True)
     image_box: List[Any] = List().tag(sync=True)
@@ -55,43 +48,87 @@ class Layer(Answering):
     hovered = Int(-1).tag(sync=True)
     shown = Bool().tag(sync=True)
 
-    def answer(self, question: int) -> str:
-        return self.names.get(str(question), "")
-
-    @observe("names")
-    def _renamed(self, _: Any) -> None:
-        self.has_names = bool(self.names)
+    def name_with(self, name_of: Callable[[int], str]) -> None:
+        """Give the subjects captions, by their numbers."""
+        self._name_of, self.has_names = name_of, True
         self.channel.answer_again()
+
+    def answer(self, question: int) -> str:
+        return self._name_of(question)
 
     def announce_updates(self) -> None:
         """Have the browser hurry along the messages that follow; ``layer.js`` says how."""
         self.send({})
 
-    def show_points(
-        self, x: ArrayLike, y: ArrayLike, style: ArrayLike = 0, subject: ArrayLike = -1
-    ) -> None:
-        """Call again after the domain changes: positions are sent as shares of it."""
-        self.points = _pack(*self._shares(x, y), style, subject)
+    def draw(self, chart: Chart, before: Chart | None) -> None:
+        """All of a chart but its lines and areas, and its cursor and strip, which sliders place."""
+        self.message, self.fades = chart.message, [list(stretch) for stretch in chart.thin]
+        self.footnotes = [[time, f"{count:,.0f}"] for time, count in chart.at_risk]
+        if (running := chart.running) is None:
+            self.warp = []
+        else:
+            totals, self.decimals = running.totals.round(running.decimals + 2), running.decimals
+            positions = running.positions.round(5)
+            self.warp = [line.tolist() for line in (running.times, positions, *totals)]
+        marks = _own_marks(chart)
+        if before and (before.x, before.y, _own_marks(before)) == (chart.x, chart.y, marks):
+            return
+        self.domain = _box(chart, chart.x.limits, chart.y.limits)
+        points = [mark for mark in marks if isinstance(mark, Points)]
+        self.styles = [_style(one) for one in points]
+        self.points = b"".join(
+            _pack(*self._shares(chart, one.x, one.y), style, one.subject)
+            for style, one in enumerate(points)
+        )
+        self.segments = b"".join(
+            self._ends(chart, one) for one in marks if isinstance(one, Segments)
+        )
+        images = [mark for mark in marks if isinstance(mark, Image)]
+        self.image = _pixels(images) if images else b""
+        for image in images:
+            self.image_box = [image.shade.shape[1], *_box(chart, image.x, image.y)]
 
-    def show_segments(
-        self, x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike, subject: ArrayLike = -1
-    ) -> None:
-        self.segments = _pack(*self._shares(x0, y0), *self._shares(x1, y1), subject)
+    def _ends(self, chart: Chart, one: Segments) -> bytes:
+        first, last = self._shares(chart, one.x0, one.y0), self._shares(chart, one.x1, one.y1)
+        return _pack(*first, *last, one.subject)
 
-    def show_image(self, colours: Floats, opacity: Floats, extent: tuple[float, ...]) -> None:
-        """The lowest line first; ``extent`` is left, right, bottom and top."""
-        pixels = np.dstack([colours, 255 * np.nan_to_num(opacity)])[::-1]
-        with self.hold_sync():
-            self.image_box = [opacity.shape[1], *map(float, extent)]
-            self.image = np.nan_to_num(pixels).round().astype(np.uint8).tobytes()
-
-    def _shares(self, x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+    def _shares(self, chart: Chart, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         left, right, bottom, top = self.domain
-        return (np.asarray(x, dtype=float) - left) / (right - left), (
-            np.asarray(y, dtype=float) - bottom
-        ) / (top - bottom)
+        across, up = _positions(chart.x, x), _positions(chart.y, y)
+        return (across - left) / (right - left), (up - bottom) / (top - bottom)
+
+
+def _own_marks(chart: Chart) -> list[Mark]:
+    """In the order of painting."""
+    return [mark for mark in chart.marks[::-1] if isinstance(mark, Points | Segments | Image)]
+
+
+def _positions(axis: Axis, values: Any) -> Floats:
+    """The canvas is linear, so on a logarithmic axis it takes base-10 logarithms."""
+    return np.log10(np.maximum(values, 1e-30)) if axis.log else np.asarray(values, dtype=float)
+
+
+def _box(chart: Chart, x: Any, y: Any) -> list[float]:
+    return [*_positions(chart.x, x).tolist(), *_positions(chart.y, y).tolist()]
+
+
+def _style(points: Points) -> dict[str, Any]:
+    colour = "" if points.colour == INK else points.colour
+    return {"colour": colour, "radius": points.radius, "shape": points.shape}
 
 
 def _pack(*fields: ArrayLike) -> bytes:
     records: NDArray[Any] = np.column_stack(np.broadcast_arrays(*fields))
     return records[np.isfinite(records).all(axis=1)].astype("<f4").tobytes()
+
+
+def _pixels(images: list[Image]) -> bytes:
+    """Images of one extent, blended. A shade is an opacity, so that it suits either theme."""
+    opacity = np.nan_to_num([0.04 + 0.9 * np.abs(image.shade) for image in images])[..., None]
+    colours = [np.where(one.shade[..., None] < 0, _rgb(BLUE), _rgb(one.colour)) for one in images]
+    blend = divide((opacity * colours).sum(axis=0), opacity.sum(axis=0), 0)
+    return np.dstack([blend, 255 * opacity.max(axis=0)])[::-1].round().astype(np.uint8).tobytes()
+
+
+def _rgb(colour: str) -> list[int]:
+    return list(bytes.fromhex(colour[1:]))

@@ -1,33 +1,29 @@
 """The ranking of many markers, with the explorer one click away."""
 
 import warnings
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import ipywidgets
 import numpy as np
 from traitlets import Any as AnyTrait
 from traitlets import TraitError, validate
 
-from ..charts import geometry
+from ..charts.screening import FALSE_DISCOVERY_RATE, discoveries, evidence
 from ..data.cohort import Cohort
 from ..data.errors import DataError, DataWarning, listing
 from ..data.frames import with_columns
-from ..drawing.style import BLUE, GREY, ORANGE
+from ..drawing.description import Sheet, charts_in
 from ..inference.screening.ranking import screen
+from .bqplot_renderer import Plot
+from .card import Card
 from .explorer import Explorer
-from .layer import dot
-from .parts import grid, key, problem, row, styled, title
-from .plot import Plot
+from .parts import grid, problem, row, styled
 from .private import PrivateHTML
 from .snapshot import Root
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 LISTED = 300
-FALSE_DISCOVERY_RATE = 0.05
 # The other arguments of ``screen`` are those of ``Cohort``.
 SCREENING = ("seed", "workers", "progress")
 ORDERS = [
@@ -77,8 +73,7 @@ class MarkerScreen(Root):
         )
         self.ranking.observe(self._picked, "value")
         self.notice = PrivateHTML()
-        self._found = self._tested[["q_value", "cox_q_value"]].to_numpy() <= FALSE_DISCOVERY_RATE
-        by_information, by_cox = self._found.sum(axis=0)
+        by_information, by_cox = discoveries(self._tested).sum(axis=0)
         heading = ipywidgets.HTML(
             f"<b>Of {len(self._tested):,} markers, the information test finds {by_information:,} and "
             f"the Cox test {by_cox:,}</b>, each at a false-discovery rate of {FALSE_DISCOVERY_RATE:.0%}."
@@ -86,36 +81,18 @@ class MarkerScreen(Root):
             * bool(len(self._untested)),
             **styled("wide"),
         )
-        keys = (
-            key("●", ORANGE, "found by information"),
-            key("●", BLUE, "by Cox alone"),
-            key("○", "inherit", "open; click another"),
-        )
-        legend = ipywidgets.HTML(title("Evidence", *keys))
-        self.scatter = Plot(
-            "Evidence for each marker",
-            "Cox test, −log₁₀ p",
-            "Information test, −log₁₀ p",
-            height=226,
-        )
-        layer = self.scatter.layer
-        layer.styles = [dot(GREY, 3), dot(ORANGE, 5), dot(BLUE, 5), dot("", 9, hollow=True)]
+        self.scatter = Card(Plot("Evidence for each marker", 226), hint="click one")
+        layer = self.scatter.plots[0].layer
+        layer.name_with(lambda place: str(self._tested.index[place]))
         layer.gesture = "point"
         layer.observe(
             lambda change: setattr(self, "marker", self._tested.index[int(change["new"][2])]),
             "pointer",
         )
-        self._draw_scatter()
+        self.scatter.draw(evidence(self._tested, None))
         self._list()
-        ranking, scatter = (
-            [row(self.search, self.order, kind="head"), self.ranking],
-            [row(legend, kind="head"), self.scatter],
-        )
-        self.children = [
-            self.sheet,
-            grid(heading, ipywidgets.VBox(ranking), ipywidgets.VBox(scatter)),
-            self.notice,
-        ]
+        ranking = ipywidgets.VBox([row(self.search, self.order, kind="head"), self.ranking])
+        self.children = [self.sheet, grid(heading, ranking, self.scatter), self.notice]
         self.observe(self._open, "marker")
 
     @validate("marker")
@@ -162,27 +139,9 @@ class MarkerScreen(Root):
         listed = [name for _, name in self.ranking.options]
         self.ranking.index = listed.index(self.marker) if self.marker in listed else None
 
-    def _draw_scatter(self) -> None:
-        evidence = -np.log10(
-            self._tested[["cox_p_value", "p_value"]].fillna(1).clip(lower=1e-300).to_numpy()
-        )
-        strongest = np.argsort(-evidence.max(axis=1))[:1000]
-        shown = np.union1d(strongest, geometry.evenly(len(evidence), 2000))
-        style = np.select(list(self._found[shown].T), [1, 2])
-        if self.marker in self._tested.index:
-            shown, style = (
-                np.append(shown, self._tested["place"].loc[self.marker]),
-                np.append(style, 3),
-            )
-        top = geometry.round_up(1.05 * evidence.max(initial=3))
-        layer = self.scatter.layer
-        self.scatter.set_range(x=(0, top), y=(0, top))
-        layer.show_points(evidence[shown, 0], evidence[shown, 1], style, shown)
-        layer.names = {str(at): str(self._tested.index[at]) for at in shown}
-
     def _open(self, _: Any) -> None:
         self._highlight()
-        self._draw_scatter()
+        self.scatter.draw(evidence(self._tested, self.marker))
         if self.explorer is not None:
             self.explorer.close()
         self.explorer, self.children = None, self.children[:3]
@@ -205,10 +164,8 @@ class MarkerScreen(Root):
         )
         self.children = [*self.children, self.explorer]
 
-    def picture(self) -> "tuple[Callable[[], Figure], str] | None":
-        from .still import still_of
-
-        return lambda: still_of([self.scatter]), "Evidence for each marker"
+    def picture(self) -> Sheet:
+        return Sheet("Evidence for each marker", charts_in(self.scatter.description))
 
     def close(self) -> None:
         if getattr(self, "explorer", None) is not None:

@@ -1,117 +1,117 @@
-"""The base of every panel."""
+"""A card that follows the shared state."""
 
+import logging
 from collections.abc import Iterator
-from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import ipywidgets
 
-from ..analysis.scene import Scene
-from ..charts import geometry
-from ..core.time_grid import THIN_AT_RISK
+from ..analysis.scene import Check, Scene
+from ..charts.catalog import PICTURES
 from ..data.errors import DataError
-from ..drawing.style import round_ticks, time_label
-from .parts import row, set_class, set_mark, styled
-from .plot import Plot
-from .redraws import SETTINGS
+from ..drawing.description import Description, Strip, charts_in
+from .bqplot_renderer import Axes, Plot
+from .card import Card
+from .parts import set_class, set_mark
+from .redraws import SLIDERS, Changed
 from .sliders import limits
 from .state import State
-from .worker import Check, Superseded
+from .worker import Superseded
 
-# Changes after which an axis may move. A slider is never one of them.
-RESCALING = frozenset({"opened", "rescale", "score"})
+Prepared = Description | Exception | None
+
+# After these a panel shows something else, so its present axes have no claim.
+NEW_SUBJECT = frozenset(
+    {"opened", "rescale", "score", "estimator", "definition", "measure", "compared", "coefficient"}
+)
+
+log = logging.getLogger("hds_widgets")
 
 
-class Panel(ipywidgets.VBox):
-    """A heading over some plots, redrawn from the shared state.
+class Panel(Card):
+    """It shows the picture of this ``name``, anew whenever a trait that it ``watches`` changes.
 
-    A subclass builds its widgets, calls ``assemble``, and writes ``show``. Slow numbers are asked
-    for in ``prepare`` (needed before showing) or ``follow_up`` (added once the controls rest);
-    both may run on another thread, so neither touches a widget.
+    A subclass adds what is interactive. ``describe`` and ``compute`` may run on another thread, so
+    they change no widget. Build panels inside ``state.redraws.batch()``.
+
+    Attributes
+    ----------
+    error
+        Why the picture, or a slow part of it, is missing.
     """
 
-    watches: frozenset[str] = SETTINGS | {"rescale"}
+    follows_cursor = False
+    """Whether a move of the cursor should interrupt other slow work, for this panel's sake."""
 
-    def __init__(self, state: State) -> None:
-        super().__init__()
-        self.state = state
+    def __init__(
+        self, state: State, name: str, watches: Changed, *plots: Plot, **card: Any
+    ) -> None:
+        super().__init__(*plots, **card)
+        self.state, self.picture, self.watches = state, PICTURES.get(name), watches | {"rescale"}
         self.visible = True
         self.error: Exception | None = None
-        self.heading = ipywidgets.HTML(**styled("grow"))
-        self.plots: list[Plot] = []
         self._late_error: tuple[object, Exception] | None = None
+        state.redraws.add(self)
 
-    def assemble(self, body: ipywidgets.Widget, *controls: ipywidgets.Widget) -> None:
-        self.children = [row(self.heading, *controls, kind="head"), body]
-        self.state.redraws.add(self)
-
-    def redraws_on(
-        self, control: ipywidgets.ValueWidget, reason: str = "rescale"
-    ) -> ipywidgets.ValueWidget:
+    def redraws_on(self, control: ipywidgets.ValueWidget) -> None:
         """Make one of the panel's own controls redraw it."""
-        control.observe(lambda _: self.state.redraws.request(reason, self), "value")
-        return control
+        self.spares.append(control)
+        control.observe(lambda _: self.state.redraws.request("rescale", self), "value")
 
-    def plot(self, label: str, x_label: str, y_label: str = "", **options: Any) -> Plot:
-        options["height"] = max(options.get("height", 0), self.state.plot_height)
-        self.plots.append(Plot(label, x_label, y_label, **options))
-        return self.plots[-1]
+    def describe(self, scene: Scene, changed: Changed) -> Description | None:
+        return self.picture.describe(scene) if self.picture else None
 
-    def time_plot(
-        self,
-        label: str,
-        y_label: str = "",
-        *,
-        at_risk: bool = False,
-        x_ticks: int = 7,
-        left: int = 52,
-        height: int = 0,
-        ratios: bool = False,
-        **ties: str,
-    ) -> Plot:
-        """A plot against time, with the shared cursor. With ``at_risk``, thin risk sets fade."""
-        cohort = self.state.cohort
-        plot = self.plot(
-            f"{label}. Left and right arrows move the time.",
-            time_label(cohort.time_unit),
-            y_label,
-            footnotes=at_risk,
-            x_ticks=x_ticks,
-            left=left,
-            height=height,
-            ratios=ratios,
-        )
-        domain = geometry.time_domain(cohort)
-        plot.set_range(x=domain)
-        plot.layer.time_limits = limits(self.state.sliders.time)
-        self.state.tie(plot.layer, time="time", **ties)
-        if at_risk:
-            ticks = round_ticks(*domain, x_ticks)
-            counts = cohort.rows.at_risk(ticks)
-            plot.layer.footnotes = [
-                [float(tick), f"{count:,.0f}"] for tick, count in zip(ticks, counts, strict=True)
-            ]
-            plot.layer.fades = geometry.thin_ranges(cohort, THIN_AT_RISK)
-        return plot
+    def compute(self, scene: Scene, check: Check) -> Iterator[None]:
+        return self.picture.compute(scene, check) if self.picture else iter(())
 
-    def prepare(self, scene: Scene) -> None:
-        pass
+    def update_controls(self, scene: Scene, changed: Changed) -> None:
+        """Bring the panel's own controls in line with the scene, whether or not it can be drawn."""
 
-    def show(self, scene: Scene, changed: frozenset[str]) -> None:
-        """``changed`` names traits, "opened", "rescale", or "results" after a follow-up."""
-        raise NotImplementedError
+    def axes_after(self, changed: Changed) -> Axes:
+        if self.description is None or changed & NEW_SUBJECT:
+            return Axes.REFIT
+        return Axes.HOLD if changed <= SLIDERS else Axes.GROW
+
+    def prepare(self, scene: Scene, changed: Changed) -> Prepared:
+        """The description, or the error that was met in making it."""
+        try:
+            return self.describe(replace(scene, interactive=True), changed)
+        except Exception as error:
+            return logged(error)
+
+    def show(self, scene: Scene, changed: Changed, prepared: Prepared) -> None:
+        try:
+            self.update_controls(scene, changed)
+            if isinstance(prepared, Description):
+                self.draw(prepared, self.axes_after(changed))
+        except Exception as error:
+            prepared = logged(error)
+        self.error = prepared if isinstance(prepared, Exception) else None
+        if self.error is not None:
+            self.fail(self.picture.label if self.picture else "", in_words(self.error))
+        elif (late := self._late_error) is not None and late[0] is scene.view:
+            self.error = late[1]
+            self.say(in_words(self.error))
+        set_class(self, "stale", False)
+
+    def draw(self, description: Description, axes: Axes = Axes.REFIT) -> None:
+        super().draw(description, axes)
+        for plot, chart in zip(self.plots, charts_in(description), strict=True):
+            if any(isinstance(mark, Strip) for mark in chart.marks):
+                plot.layer.value_limits = limits(self.state.sliders.marker_value)
 
     def follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
-        """Yield whenever there is something new to show."""
-        return iter(())
-
-    def follows_cursor(self, scene: Scene) -> bool:
-        """Whether ``follow_up`` depends on the cursors."""
-        return False
-
-    def resamples_at_cursor(self, scene: Scene) -> bool:
-        """Like ``follows_cursor``, but the work can wait until other resampling has finished."""
-        return False
+        """Compute the slow results, and yield whenever there is something new to show."""
+        self._late_error = None
+        try:
+            if self.description is not None:
+                yield from self.compute(replace(scene, interactive=True), check)
+        except Superseded:
+            raise
+        except Exception as error:
+            self._late_error = scene.view, logged(error)
+            yield
 
     def fade(self) -> None:
         set_class(self, "stale", True)
@@ -122,54 +122,32 @@ class Panel(ipywidgets.VBox):
             set_mark(self, 2 * round(50 * share))
         set_class(self, "busy", share is not None)
 
-    def try_to_prepare(self, scene: Scene) -> None:
-        with suppress(Exception):  # ``show`` meets the same error, and reports it
-            self.prepare(scene)
 
-    def try_to_show(self, scene: Scene, changed: frozenset[str]) -> None:
-        set_class(self, "stale", False)
-        if self.error is not None:
-            changed |= self.watches
-            self.error = None
-            self._say("")
-        try:
-            self.show(scene, changed)
-        except Exception as error:
-            self.error = error
-            self.fail(_in_words(error))
-        if (
-            self._late_error is not None
-            and self._late_error[0] is scene.view
-            and "results" in changed
-        ):
-            self.error = self._late_error[1]
-            self._say(_in_words(self.error))
-
-    def try_to_follow_up(self, scene: Scene, check: Check) -> Iterator[None]:
-        self._late_error = None
-        try:
-            if self.error is None:
-                yield from self.follow_up(scene, check)
-        except Superseded:
-            raise
-        except Exception as error:
-            self._late_error = scene.view, error
-            yield
-
-    def fail(self, message: str) -> None:
-        """Empty the plots, so that nothing stale is left, and say why."""
-        for plot in self.plots:
-            plot.clear()
-        self._say(message)
-
-    def _say(self, message: str) -> None:
-        for plot in self.plots:
-            plot.layer.message = message
+def linked_plot(
+    state: State, label: str, narrow: bool = False, height: int = 0, **ties: Any
+) -> Plot:
+    """A plot that shares the subject under the pointer. ``ties`` are as for ``State.tie``."""
+    plot = Plot(label, max(height, state.plot_height), narrow)
+    state.tie(plot.layer, **ties)
+    return plot
 
 
-def _in_words(error: Exception) -> str:
-    return (
-        str(error)
-        if isinstance(error, DataError)
-        else f"This could not be drawn ({type(error).__name__}: {error})."
-    )
+def time_plot(state: State, label: str, **options: Any) -> Plot:
+    """A linked plot with the time cursor."""
+    label = f"{label}. Left and right arrows move the time."
+    plot = linked_plot(state, label, time="time", **options)
+    plot.layer.time_limits = limits(state.sliders.time)
+    return plot
+
+
+def logged(error: Exception) -> Exception:
+    """A ``DataError`` says all that there is to say. Any other is a fault, to be traced."""
+    if not isinstance(error, DataError):
+        log.error("A panel met an unexpected error.", exc_info=error)
+    return error
+
+
+def in_words(error: Exception) -> str:
+    if isinstance(error, DataError):
+        return str(error)
+    return f"This could not be done ({type(error).__name__}: {error})."

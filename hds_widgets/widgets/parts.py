@@ -1,6 +1,6 @@
 """Small pieces that every widget is built from."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from html import escape
 from typing import Any
 
@@ -40,14 +40,29 @@ def switch(description: str, tooltip: str = "", value: bool = False) -> ipywidge
     return ipywidgets.Checkbox(value, description=description, tooltip=tooltip, indent=False)
 
 
-def key(symbol: str, colour: str, text: str) -> str:
-    """One entry of a legend."""
-    return f'<span class="hds-key"><i style="color:{colour}">{symbol}</i>{escape(text)}</span>'
+class Menu(ipywidgets.Dropdown):
+    """A dropdown whose options change. It calls ``choose`` only with the user's own choices."""
+
+    options: Any
+
+    def __init__(self, description: str, choose: Callable[[Any], None]) -> None:
+        super().__init__(description=description)
+        self._offering = False
+        self.observe(lambda change: None if self._offering else choose(change["new"]), "value")
+
+    def offer(self, labels: dict[Any, str], value: Any) -> None:
+        options = tuple((label, option) for option, label in labels.items())
+        self._offering = True
+        with self.hold_sync():
+            if options != self.options:
+                self.options = options
+            self.value, self.disabled = value, len(options) == 1
+        self._offering = False
 
 
-def title(text: str, *keys: str, note: str = "") -> str:
+def title(text: str, note: str = "") -> str:
     remark = f'<span class="hds-key">{escape(note)}</span>' if note else ""
-    return f"<b>{escape(text)}</b>{remark}{''.join(keys)}"
+    return f"<b>{escape(text)}</b>{remark}"
 
 
 def problem(error: object) -> str:

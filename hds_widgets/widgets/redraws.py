@@ -1,24 +1,30 @@
-"""When panels are redrawn: at once if that is quick, and otherwise in the background."""
+"""When panels are redrawn: at once if that is quick, and otherwise dimmed until they can be."""
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from functools import partial
 from typing import Any
 
-from ..analysis.scene import Scene
+from ..analysis.scene import Check, Scene
 from ..analysis.settings import Settings
-from ..analysis.view import LARGE_ROWS, View
-from ..core.cache import known
+from ..analysis.view import LARGE_ROWS
 from ..inference.threads import one_thread
-from .worker import Check, Worker, rest
+from ..measures.estimator import BANDWIDTHS
+from .worker import Worker, rest
+
+Changed = frozenset[str]
+"""Why a panel is due: names of traits, "opened", "shown", "rescale", or "results" of slow work."""
+Due = dict[Any, Changed]
 
 SETTINGS = frozenset(field.name for field in fields(Settings))
 OVERLAYS = frozenset({"band", "show_events", "show_baseline"})
 CHOICES = frozenset({"definition", "second_time", "measure", "rule", "compared", "coefficient"})
 CURSORS = frozenset({"time", "marker_value"})
+SLIDERS = CURSORS | {*BANDWIDTHS, "second_time"}
 SLOW_SECONDS, LONG_SECONDS = 0.15, 2.0
 
 
@@ -32,14 +38,13 @@ class Redraws:
         self._scene, self._announce = scene, announce
         self._lock = threading.RLock()
         self._worker = Worker(self._lock)
-        self._pending: dict[Any, set[str]] = {}
-        self._seconds: dict[tuple[str, str], float] = {}
+        self._pending: Due = {}
+        self._seconds: dict[object, deque[float]] = {}
         self._depth = 0
-        self._live = self._preparing = False
+        self._live = False
 
     def add(self, panel: Any) -> None:
-        with self.batch():
-            self._pending[panel] = {"opened", *panel.watches}
+        self._pending[panel] = frozenset({"opened"})
 
     @contextmanager
     def batch(self) -> Iterator[None]:
@@ -56,13 +61,13 @@ class Redraws:
     def request(self, reason: str, panel: Any = None) -> None:
         """Redraw one panel, or all that watch this trait."""
         with self.batch():
-            for other, pending in self._pending.items():
+            for other in self._pending:
                 if other is panel or (panel is None and reason in other.watches):
-                    pending.add(reason)
+                    self._pending[other] |= {reason}
 
     def fade(self) -> None:
         """Dim the panels that are due, until they are drawn."""
-        for panel in self._due():
+        for panel in self._due() if self._live else ():
             panel.fade()
 
     def go_live(self) -> None:
@@ -83,88 +88,77 @@ class Redraws:
         self._worker.join(2)
         return panels
 
-    def _due(self) -> list[Any]:
-        return [panel for panel, pending in self._pending.items() if pending and panel.visible]
+    def _due(self) -> Due:
+        return {panel: why for panel, why in self._pending.items() if why and panel.visible}
+
+    def _timings(self, due: Due, scene: Scene) -> deque[float]:
+        """How long these panels took the last few times that they were due for these reasons."""
+        return self._seconds.setdefault(
+            (scene.view.settings.estimator, *due.items()), deque(maxlen=3)
+        )
 
     def _redraw(self) -> None:
-        due = self._due()
-        # A moving cursor changes no estimate, so a running bootstrap carries on.
-        cursors_only = all(self._pending[panel] <= CURSORS for panel in due)
-        if not due or (cursors_only and self._preparing):
+        if not (due := self._due()):
             return
-        self._preparing = self._live and self._may_be_slow(due, self._scene().view)
-        if self._preparing or not cursors_only:
-            self._worker.cancel()
-        if self._preparing:
-            self.fade()
+        scene = self._scene()
+        timings, view = self._timings(due, scene), scene.view
+        if timings:
+            is_slow = max(timings) > SLOW_SECONDS
         else:
-            with one_thread():
-                moving = self._live and not cursors_only
-                self._prepare(due, self._scene(), show_first=moving)
-                if moving:
-                    self._announce()
-                self._draw()
-        if self._live and (
-            self._preparing
-            or not cursors_only
-            or any(panel.follows_cursor(self._scene()) for panel in due)
-        ):
+            is_slow = view.settings.kind.is_costly or len(view.original.rows) > LARGE_ROWS
+        if is_slow or not timings:
+            self.fade()
+        if is_slow and self._live:
             self._worker.submit(self._plan)
-        elif self._live and any(panel.resamples_at_cursor(self._scene()) for panel in due):
+            return
+        # A moving cursor changes no estimate, so a running bootstrap carries on.
+        cursors_only = all(why <= CURSORS | {"results"} for why in due.values())
+        if not cursors_only or any(panel.follows_cursor for panel in due):
+            self._worker.cancel()
+        self._draw_now(due, scene, announce=self._live and not cursors_only)
+        if self._live:
             self._worker.submit(self._plan, interrupt=False)
 
-    def _work(self, due: list[Any], view: View) -> tuple[str, str]:
-        """The kind of redraw that is due. Each kind is expected to take as long as it last did."""
-        changed = set().union(*(self._pending.get(panel, ()) for panel in due))
-        if changed <= CURSORS:
-            return view.settings.estimator, "cursor"
-        is_fitted = known(view.hds.fitted) is not None and "opened" not in changed
-        return view.settings.estimator, "drawing" if is_fitted else "fit"
+    def _draw_now(self, due: Due, scene: Scene, announce: bool) -> None:
+        began, (first, *others) = time.perf_counter(), due
+        with one_thread():
+            # The browser paints the first panel while the others are computed.
+            self._show(scene, {first: first.prepare(scene, due[first])})
+            prepared = {panel: panel.prepare(scene, due[panel]) for panel in others}
+        self._timings(due, scene).append(time.perf_counter() - began)
+        if announce:
+            self._announce()
+        self._show(scene, prepared)
 
-    def _may_be_slow(self, due: list[Any], view: View) -> bool:
-        work, is_costly = self._work(due, view), view.settings.kind.is_costly
-        # A new tab may fit many costly models, which the timings of other panels do not foretell.
-        if is_costly and any("opened" in self._pending[panel] for panel in due):
-            return True
-        is_large = len(view.original.rows) > LARGE_ROWS
-        guess = (is_costly or is_large) if work[1] == "fit" else (is_costly and is_large)
-        return self._seconds.get(work, float(guess)) > SLOW_SECONDS
+    def _show(self, scene: Scene, prepared: dict[Any, Any]) -> None:
+        """If the controls have moved on meanwhile, the panels stay due."""
+        for panel, description in prepared.items() if scene == self._scene() else ():
+            changed, self._pending[panel] = self._pending[panel], frozenset()
+            panel.show(scene, changed, description)
 
-    def _prepare(self, panels: list[Any], scene: Scene, show_first: bool = False) -> None:
-        """With ``show_first``, the browser paints the first panel while the others are computed."""
-        with self._lock:
-            work, began = self._work(panels, scene.view), time.perf_counter()
-        for panel in panels:
-            panel.try_to_prepare(scene)
-            if show_first and panel is panels[0]:
-                self._show(panel)
-        self._seconds[work] = time.perf_counter() - began
-
-    def _draw(self) -> None:
-        self._preparing = False
-        for panel in self._due():
-            self._show(panel)
-
-    def _show(self, panel: Any) -> None:
-        changed, self._pending[panel] = frozenset(self._pending[panel]), set()
-        panel.try_to_show(self._scene(), changed)
-
-    def _plan(self, check: Check) -> Iterator[Callable[[], None]]:
-        prepared = None
-        while True:  # a cursor may move on meanwhile
+    def _catch_up(self, check: Check) -> Iterator[Callable[[], None]]:
+        while True:
             with self._lock:
                 check(0, 0)
-                scene, due = self._scene(), self._due()
-                visible = [panel for panel in self._pending if panel.visible]
-            if not due or scene == prepared:
-                break
-            self._prepare(due, prepared := scene)
-        yield self._draw
+                scene, due, began = self._scene(), self._due(), time.perf_counter()
+            if not due:
+                return
+            prepared = {panel: panel.prepare(scene, changed) for panel, changed in due.items()}
+            with self._lock:
+                self._timings(due, scene).append(time.perf_counter() - began)
+            yield partial(self._show, scene, prepared)
+
+    def _plan(self, check: Check) -> Iterator[Callable[[], None]]:
+        yield from self._catch_up(check)
         rest(check)
+        with self._lock:
+            check(0, 0)
+            scene, visible = self._scene(), [panel for panel in self._pending if panel.visible]
         for panel in visible:
             with self._reporting(panel, check) as report:
-                for _ in panel.try_to_follow_up(scene, report):
+                for _ in panel.follow_up(scene, report):
                     yield partial(self._arrived, panel)
+                    yield from self._catch_up(check)
 
     @contextmanager
     def _reporting(self, panel: Any, check: Check) -> Iterator[Check]:
@@ -185,5 +179,5 @@ class Redraws:
 
     def _arrived(self, panel: Any) -> None:
         for other in self._pending:
-            if other.visible and (other is panel or "results" in other.watches):
-                other.try_to_show(self._scene(), frozenset({"results"}))
+            if other is panel or "results" in other.watches:
+                self._pending[other] |= {"results"}

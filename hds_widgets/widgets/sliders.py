@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import ipywidgets
 import numpy as np
 
-from ..charts import geometry
+from ..charts.axes import marker_domain, time_domain
 from ..core.time_grid import time_range, time_scale
 from ..data.cohort import Cohort
 from ..hazard.strips.bandwidth_selection import candidates
@@ -46,8 +46,8 @@ def _settings(cohort: Cohort) -> dict[str, dict[str, object]]:
     return {
         "marker_bandwidth": _logarithmic(markers[0] / 4, max(np.ptp(score(cohort)), markers[-1])),
         "time_bandwidth": _logarithmic(times[0] / 4, max(time_scale(cohort), times[-1])),
-        "time": _linear(first, last) if last > first else _linear(*geometry.time_domain(cohort)),
-        "marker_value": _linear(*geometry.marker_domain(cohort)),
+        "time": _linear(first, last) if last > first else _linear(*time_domain(cohort)),
+        "marker_value": _linear(*marker_domain(cohort)),
     }
 
 

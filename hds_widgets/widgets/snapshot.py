@@ -1,16 +1,13 @@
 """A picture saved with the notebook, which shows wherever the live widget does not."""
 
 import base64
-from collections.abc import Callable
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import ipywidgets
 
+from ..drawing.description import Sheet
 from .parts import close_all, style_element
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 class Root(ipywidgets.VBox):
@@ -22,8 +19,8 @@ class Root(ipywidgets.VBox):
         # This rule exists only while the widget is on the page, so it is what hides the picture.
         self.sheet = style_element(f".{self._snapshot_class}{{display:none!important}}")
 
-    def picture(self) -> "tuple[Callable[[], Figure], str] | None":
-        """How to draw the widget's present state, and that in words."""
+    def picture(self) -> Sheet | None:
+        """The widget's present state."""
         return None
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
@@ -41,11 +38,10 @@ class Root(ipywidgets.VBox):
         picture = self.picture()
         if picture is None:
             return {}
-        from ..drawing.matplotlib_renderer import png
+        from ..drawing.matplotlib_renderer import figure_bytes, render
 
-        draw, description = picture
-        data = base64.b64encode(png(draw(), dpi=80)).decode()
-        image = f'<img class="{self._snapshot_class}" alt="{escape(description)}" src="data:image/png;base64,{data}">'
+        data = base64.b64encode(figure_bytes(render(picture), "png", dpi=80)).decode()
+        image = f'<img class="{self._snapshot_class}" alt="{escape(picture.title)}" src="data:image/png;base64,{data}">'
         return {"image/png": data, "text/html": image}
 
     def close(self) -> None:

@@ -19,7 +19,7 @@ from ..analysis.scene import (
     high_marker,
 )
 from ..analysis.settings import Settings, automatic_bandwidths, default_score, scored
-from ..analysis.view import LARGE_ROWS, View
+from ..analysis.view import View
 from ..core.bandwidths import Normalised
 from ..core.kernels import KERNELS
 from ..data.cohort import Cohort
@@ -35,9 +35,9 @@ from ..measures.catalog import (
 )
 from ..measures.estimator import BANDWIDTHS
 from ..measures.horizon.roc import DEFINITIONS
+from .bqplot_renderer import HEIGHT
 from .layer import Layer
 from .parts import close_all
-from .plot import HEIGHT
 from .redraws import CHOICES, CURSORS, OVERLAYS, SETTINGS, Redraws
 from .sliders import Coupling, Sliders, as_shown, mark
 
@@ -261,8 +261,7 @@ class State(HasTraits):
             self.redraws.request(name)
             if name in SETTINGS - {*BANDWIDTHS, "nearest"}:
                 self._match_correction(name)
-                if len(self.cohort.rows) > LARGE_ROWS:  # choosing the bandwidths may take seconds
-                    self.redraws.fade()
+                self.redraws.fade()  # choosing the bandwidths may take seconds
                 self._follow_automatic()
             if name == "definition":
                 self._place_second_time()

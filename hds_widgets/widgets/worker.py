@@ -4,10 +4,8 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 
+from ..analysis.scene import Check
 from ..inference.threads import one_thread
-
-Check = Callable[[int, int], None]
-"""Called with (done, total) during long work; it raises ``Superseded`` to abandon it."""
 
 REST_SECONDS = 0.3
 

@@ -55,7 +55,7 @@ function paintSegments(pen, frame) {
 function paintPoints(pen, frame, theme) {
   const points = floats(frame.model.get("points"));
   const shrink = points.length > 4000 ? 0.6 : 1;
-  frame.model.get("styles").forEach(({ colour, hollow, radius }, style) => {
+  frame.model.get("styles").forEach(({ colour, shape, radius }, style) => {
     pen.fillStyle = pen.strokeStyle = colour || theme.ink;
     pen.globalAlpha = 0.85;
     pen.lineWidth = radius > 4 ? 1.8 : 1.1;
@@ -72,12 +72,17 @@ function paintPoints(pen, frame, theme) {
         pen.lineTo(x - (dx + dy) * size, y - (dy - dx) * size);
         pen.lineTo(x - (dx - dy) * size, y - (dy + dx) * size);
         pen.closePath();
+      } else if (shape === "cross") {
+        for (const side of [size, -size]) {
+          pen.moveTo(x - size, y - side);
+          pen.lineTo(x + size, y + side);
+        }
       } else {
         pen.moveTo(x + size, y);
         pen.arc(x, y, size, 0, 2 * Math.PI);
       }
     }
-    pen[hollow ? "stroke" : "fill"]();
+    pen[shape === "dot" ? "fill" : "stroke"]();
   });
 }
 
@@ -187,7 +192,7 @@ function paintFootnotes(pen, frame, theme) {
 }
 
 /**
- * A painter that draws again only when its data, the size or the theme has changed.
+ * A painter that draws again only when its data, the styles, the size or the theme has changed.
  * @param {Painter} painter
  * @param {"points" | "segments"} trait
  * @returns {Painter}
@@ -197,7 +202,7 @@ function remembered(painter, trait) {
   const sheets = new WeakMap();
   return (pen, frame, theme) => {
     const [bytes, { width, height }] = [frame.model.get(trait), pen.canvas];
-    const look = `${width} ${height} ${theme.ink}`;
+    const look = `${width} ${height} ${theme.ink} ${JSON.stringify(frame.model.get("styles"))}`;
     let kept = sheets.get(bytes);
     if (!bytes.byteLength) return;
     if (kept?.look !== look) {

@@ -1,14 +1,29 @@
 """What happens while the kernel is busy, and what arrives once it is free."""
 
+import pytest
 from playwright.sync_api import expect
 
-from .test_explorer import HDS, PANELS, sentence
+from .test_explorer import CURVE, HDS, sentence
+
+pytestmark = pytest.mark.slow
 
 STALLING = """
 import time, hds_widgets as hw
 ex, stalls = hw.explore(hw.datasets.pbc(), band='none'), []
 automatic = ex.marker_bandwidth, ex.time_bandwidth
 ex.observe(lambda _: stalls and time.sleep(stalls.pop()), 'time_bandwidth')
+ex
+"""
+GATED = """
+import threading, hds_widgets as hw
+gate = threading.Event()
+class Gated(hw.NonparametricHDS):
+    name, label, is_costly = 'gated', 'Gated', True
+    def _estimate(self, times, with_se):
+        gate.wait()
+        return super()._estimate(times, with_se)
+gate.set()
+ex = hw.explore(hw.datasets.pbc(), band='none', estimator='gated')
 ex
 """
 
@@ -33,21 +48,29 @@ def test_auto_keeps_its_turn_among_the_sliders(screen):
     )
 
 
-def test_a_sketch_gives_way_when_the_slider_rests(screen):
-    screen.run(
-        "import hds_widgets as hw\n"
-        "ex, headings = hw.explore(hw.scenarios.UShaped().sample(30_000), band='none', "
-        "estimator='nonparametric'), []\n"
-        f"{PANELS}[0].heading.observe(lambda change: headings.append(change.new), 'value')\nex"
-    )
+def test_a_slow_estimator_dims_and_follows(screen):
+    screen.run(GATED)
+    plot, words = screen.plot(HDS), sentence(screen).locator(".widget-html")
+    expect(words).to_contain_text("times the hazard")
+    true = "hw.NonparametricHDS('auto', ex.time_bandwidth).fit(ex.cohort)"
+
+    screen.evaluate("gate.clear()")
     with screen.changes(screen.shapes, HDS):
         screen.drag(screen.handle("Time bandwidth"), (-30, 0))
-    screen.eventually(
-        "'sketched' in str(headings) and 'sketched' not in headings[-1] and "
-        f"({PANELS}[0].curve.y == hw.NonparametricHDS('auto', ex.time_bandwidth).fit(ex.cohort).curve().estimate).all()"
-    )
-    expect(screen.page.get_by_text("sketched", exact=False)).to_have_count(0)
-    expect(sentence(screen)).not_to_contain_text("about")
+        expect(plot).to_have_css("opacity", "0.3")
+        expect(words).to_have_css("opacity", "0.3")
+        screen.evaluate("gate.set()")
+        expect(plot).to_have_css("opacity", "1")
+    screen.eventually(f"({CURVE}.y[:50] == {true}.curve().estimate[:50]).all()")
+
+    screen.evaluate("gate.clear()")
+    screen.drag(screen.handle("Time \\("), (40, 0))
+    expect(words).to_have_css("opacity", "0.3")
+    expect(plot).to_have_css("opacity", "1")
+    screen.evaluate("gate.set()")
+    expect(words).to_have_css("opacity", "1")
+    here = float(screen.evaluate(f"float({true}.values([ex.time])[0])"))
+    expect(words).to_contain_text(f"carry {here:.{1 if here >= 2 else 2}f} times")
 
 
 def test_panels_without_a_plot_get_their_results(screen):

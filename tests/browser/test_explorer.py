@@ -4,7 +4,10 @@ from playwright.sync_api import expect
 OPEN = "import hds_widgets as hw; ex = hw.explore(hw.datasets.pbc()); ex"
 HDS, SUBJECTS, INFORMATION, HAZARD = "HDS against", "Subjects", "Mutual information", "Hazard in"
 PANELS = "ex.tabs.children[ex.tabs.selected_index].children"
-SUBJECTS_LAYER = f"{PANELS}[1].main.layer"
+SUBJECTS_LAYER = f"{PANELS}[1].plots[0].layer"
+CURVE, BAND = (f"{PANELS}[0].plots[0].chart.marks[{place}]" for place in (0, 1))
+
+pytestmark = pytest.mark.slow
 
 
 def sentence(screen):
@@ -106,7 +109,7 @@ def test_dragging_and_pointing_in_the_plots(screen):
 
     with screen.changes(screen.pixels, INFORMATION):
         page.mouse.move(*screen.point(SUBJECTS, SUBJECTS_LAYER, 41, 11.25))
-    screen.eventually(f"ex.cohort.subject_labels[{PANELS}[2].main.layer.hovered] == 281")
+    screen.eventually(f"ex.cohort.subject_labels[{PANELS}[2].plots[0].layer.hovered] == 281")
 
 
 def test_the_cursor_needs_no_kernel(screen):
@@ -126,10 +129,10 @@ def test_the_cursor_needs_no_kernel(screen):
 def test_the_interval_moves_during_a_drag(screen):
     screen.run(OPEN)
     expect(sentence(screen)).to_contain_text("95% CI")
-    with screen.changes(lambda: screen.shapes(HDS)[0]):
+    with screen.changes(lambda: screen.shapes(HDS)[-2]):
         screen.drag(screen.handle("Time bandwidth"), (-30, 0), release=False)
     fresh = "hw.SmoothHDS('auto', ex.time_bandwidth).fit(ex.cohort).curve()"
-    screen.eventually(f"{PANELS}[0].band.y[1] == {fresh}.lower[0]")
+    screen.eventually(f"{BAND}.lower[0] == {fresh}.lower[0]")
     screen.page.mouse.up()
 
 
@@ -139,12 +142,12 @@ def test_a_drag_during_a_bootstrap(screen):
     screen.drag(screen.handle("Time bandwidth"), (30, 0))
     expect(screen.page.get_by_text("resampling…")).to_be_visible()
     screen.page.wait_for_timeout(500)
-    assert screen.shapes(HDS)[0] != "" and screen.evaluate(f"len({PANELS}[0].band.x)") == "0"
+    assert screen.shapes(HDS)[-1] and not screen.shapes(HDS)[-2]
     with screen.changes(lambda: screen.shapes(HDS)[-1]):
         screen.drag(screen.handle("Marker bandwidth"), (-30, 0))
     expect(sentence(screen)).to_contain_text("95% CI")
     fresh = "hw.bootstrap(hw.NonparametricHDS(ex.marker_bandwidth, ex.time_bandwidth), ex.cohort, progress=False)"
-    assert screen.evaluate(f"bool({PANELS}[0].band.y[1] == {fresh}.lower[0])") == "True"
+    assert screen.evaluate(f"bool({BAND}.lower[0] == {fresh}.lower[0])") == "True"
 
 
 def test_the_other_tabs(screen):
@@ -153,7 +156,7 @@ def test_the_other_tabs(screen):
     screen.tab("Bandwidths")
     expect(page.get_by_text("plausible pairs of bandwidths")).to_be_visible()
     with screen.changes(screen.shapes, "HDS for every pair"):
-        page.mouse.click(*screen.point("Cross-validation", f"{PANELS}[0].main.layer", 3, 0))
+        page.mouse.click(*screen.point("Cross-validation", f"{PANELS}[0].plots[0].layer", 3, 0))
     screen.eventually("abs(ex.time_bandwidth - 1000) < 20 and abs(ex.marker_bandwidth - 1) < 0.05")
     with screen.changes(screen.pixels, "Cross-validation"):
         page.get_by_role("button", name="Schoenfeld").click()

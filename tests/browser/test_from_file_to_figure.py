@@ -1,9 +1,12 @@
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from ..data.test_reading import STUDY
 from ..widgets.test_setup import repeated
+
+pytestmark = pytest.mark.slow
 
 COLUMN = "<img src=x onerror=alert(1)>"
 FILE = 'a"); print(" ' + COLUMN + ".csv"

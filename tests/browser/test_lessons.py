@@ -1,8 +1,11 @@
 """The cases tab, and the widgets other than the explorer."""
 
+import pytest
 from playwright.sync_api import expect
 
-from .test_explorer import OPEN, PANELS, number
+from .test_explorer import CURVE, OPEN, PANELS, number
+
+pytestmark = pytest.mark.slow
 
 
 def test_cases_and_controls(screen):
@@ -13,15 +16,19 @@ def test_cases_and_controls(screen):
     with screen.changes(screen.shapes, "ROC"), screen.changes(screen.pixels, "Roles"):
         screen.drag(screen.handle("Time \\("), (60, 0))
     with screen.changes(screen.pixels, "Marker distributions"):
-        screen.drag(screen.point("ROC", f"{PANELS}[2].main.layer", 0.3, 0.9), (20, -3))
+        screen.drag(screen.point("ROC", f"{PANELS}[2].plots[1].layer", 0.3, 0.9), (20, -3))
     screen.eventually("0.3 < hw.roc(ex.cohort, ex.time).at(ex.marker_value).fpf < 0.5")
     with screen.changes(screen.shapes, "The measure"):
         page.get_by_label("Measure", exact=True).select_option(label="Brier score")
     for definition in ("Interval/dynamic", "Incident/dynamic", "Incident/static"):
         with screen.changes(screen.shapes, "ROC"):
             page.get_by_label("Cases/controls").select_option(label=definition)
+    measure = page.get_by_label("Measure", exact=True)
+    expect(measure).to_have_value("AUC")
     with screen.changes(screen.shapes, "The measure"):
         screen.drag(screen.handle("Controls at"), (-15, 0))
+    page.get_by_label("Cases/controls").select_option(label="Cumulative/dynamic")
+    expect(measure).to_have_value("Brier score")
 
 
 def test_censoring_lab(screen):
@@ -49,9 +56,9 @@ def test_sampling_lab_and_toy_cohort(screen):
     screen.plot("Twenty").scroll_into_view_if_needed()
     page.wait_for_timeout(500)
     with screen.changes(screen.shapes, "HDS of the toy"):
-        screen.drag(screen.point("Twenty", "toy.people.layer", 4.4, 7), (0, 120))
+        screen.drag(screen.point("Twenty", "toy.people.plots[0].layer", 4.4, 7), (0, 120))
     screen.eventually("toy.subject == 10 and toy.frame.marker[9] < 4")
-    page.mouse.dblclick(*screen.point("Twenty", "toy.people.layer", 0.9, 7.4))
+    page.mouse.dblclick(*screen.point("Twenty", "toy.people.plots[0].layer", 0.9, 7.4))
     expect(page.get_by_text("11 events. One more unit")).to_be_visible()
 
 
@@ -67,7 +74,8 @@ def test_a_click_opens_a_screened_marker(screen):
 def test_wild_use_of_five_explorers_and_a_restart(screen):
     page = screen.page
     screen.run(
-        "import hds_widgets as hw\nex, others = hw.explore(hw.datasets.pbc()), "
+        "import hds_widgets as hw\nfrom hds_widgets.core.cache import known\n"
+        "ex, others = hw.explore(hw.datasets.pbc()), "
         "[hw.explore(hw.datasets.veteran()) for _ in range(4)]\ndisplay(ex, *others)"
     )
     for step, (tab, estimator) in enumerate(
@@ -85,7 +93,7 @@ def test_wild_use_of_five_explorers_and_a_restart(screen):
     page.get_by_role("button", name="Auto").first.click()
     screen.eventually(
         f"ex.estimator == 'nonparametric' and known(ex.view.hds.band) "
-        f"and {PANELS}[0].curve.y[9] == hw.NonparametricHDS().fit(ex.cohort).curve().estimate[9]"
+        f"and {CURVE}.y[9] == hw.NonparametricHDS().fit(ex.cohort).curve().estimate[9]"
     )
     assert number(screen, "others[0].time_bandwidth - others[3].time_bandwidth") == 0
 

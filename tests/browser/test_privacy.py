@@ -3,10 +3,13 @@
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from ..test_leaks import patients, secrets_in
 from .test_explorer import SUBJECTS, SUBJECTS_LAYER
+
+pytestmark = pytest.mark.slow
 
 
 def hover_names_the_first_event(screen, frame):

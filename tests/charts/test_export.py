@@ -12,8 +12,6 @@ from numpy.testing import assert_allclose
 
 import hds_widgets as hw
 from hds_widgets.analysis.scene import scene_of
-from hds_widgets.charts import export
-from hds_widgets.charts.catalog import FIGURES
 from hds_widgets.charts.tables import TABLES
 
 from .. import samples
@@ -35,24 +33,6 @@ def scene(hostile):
         estimator="cox",
         coefficient=4,
     )
-
-
-@pytest.mark.parametrize("panel", FIGURES)
-def test_every_panel_draws_with_hostile_names(scene, panel):
-    drawn = hw.figure(scene, panel)
-    assert drawn.axes[0].has_data() and drawn.axes[0].get_xlabel()
-    assert export.figure_bytes(drawn, "png", dpi=30).startswith(b"\x89PNG")
-
-
-def test_the_twin_has_the_explorers_numbers(pbc):
-    explorer = hw.explore(pbc, estimator="cox")
-    ax = hw.figure(explorer).axes[0]
-    assert_allclose(ax.lines[0].get_ydata(), explorer.curve.estimate)
-    assert ax.get_xticklabels()[1].get_text() == "1,000\n(249)"
-    assert_allclose(
-        hw.figure(pbc, estimator="cox").axes[0].lines[0].get_ydata(), explorer.curve.estimate
-    )
-    explorer.close()
 
 
 @pytest.mark.parametrize(
@@ -110,6 +90,7 @@ class Page(HTMLParser):
         self.text += data
 
 
+@pytest.mark.slow
 def test_the_report(tmp_path, hostile):
     with pytest.warns(hw.DataWarning):
         cohort = samples.cohort(
@@ -137,6 +118,7 @@ def test_the_report(tmp_path, hostile):
     assert "patient-" not in page.text and "patient-7" in detailed.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", HOSTILE[:4])
 def test_copied_code_gives_the_same_numbers_in_a_new_process(tmp_path, hostile, name):
     path = tmp_path / f"{name}.csv"

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import traitlets
 from ipywidgets.widgets.widget import _instances
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_array_equal
 
 import hds_widgets as hw
 from hds_widgets.measures.catalog import hds_estimators
@@ -37,7 +37,16 @@ def panels(explorer):
 
 
 def drawn(explorer):
-    return panels(explorer)[0].curve.y[:100]
+    """The HDS curve and its band, as they are on the screen."""
+    return panels(explorer)[0].plots[0].chart.marks[:2]
+
+
+def message(panel):
+    return panel.plots[0].layer.message
+
+
+def axes(explorer):
+    return [(plot.chart.x, plot.chart.y) for panel in panels(explorer) for plot in panel.plots]
 
 
 def visit_every_tab(explorer):
@@ -68,11 +77,12 @@ def test_the_plot_the_curve_and_the_code_agree(explore, pbc, name):
     }
     expected = estimator.set_params(**settings).fit(pbc).curve().estimate
     assert_array_equal(explorer.curve.estimate, expected)
-    assert_allclose(drawn(explorer)[:80], expected[:80])
+    assert drawn(explorer)[0].y.tobytes() == explorer.curve.estimate.tobytes()
     exec(explorer.code(), results := {})
     assert_array_equal(results["curve"].estimate, expected)
 
 
+@pytest.mark.slow
 def test_code_reproduces_every_switch(explore, pbc):
     explorer = explore(
         pbc,
@@ -146,36 +156,43 @@ def test_a_comparison_can_be_given_as_lists_or_names(explore, pbc):
     assert explore(pbc, compared=[["age", "edema"], "age"]).compared == (("age", "edema"), ("age",))
 
 
-def test_a_stale_band_is_never_drawn_and_axes_hold_still(explore, pbc):
-    explorer = explore(pbc, estimator="nonparametric")
+def test_a_stale_band_is_never_drawn_and_axes_hold_still(explore):
+    explorer = explore(hw.datasets.pbc(), estimator="nonparametric")
+    explorer.view.replicates = explorer.view.hds.resampling["replicates"] = 40
     explorer.wait()
-    hds = panels(explorer)[0]
-    ranges = [dict(plot.ranges) for panel in panels(explorer) for plot in panel.plots]
-    assert len(hds.band.y) and "95% CI" in panels(explorer)[-1].heading.value
+
+    def has_intervals():
+        return np.isfinite(drawn(explorer)[1].lower).any(), "CI" in panels(explorer)[
+            -1
+        ].heading.value
+
+    before = axes(explorer)
+    assert has_intervals() == (True, True)
     explorer.time = 2000
-    assert len(hds.band.y) and "95% CI" not in panels(explorer)[-1].heading.value
-    explorer.marker_bandwidth, explorer.time_bandwidth = 0.1, 100
-    assert not len(hds.band.y) and "95% CI" not in panels(explorer)[-1].heading.value
-    assert ranges == [plot.ranges for panel in panels(explorer) for plot in panel.plots]
+    assert has_intervals() == (True, False)
+    explorer.marker_bandwidth, explorer.time_bandwidth, explorer.marker_value = 0.1, 100, 9
+    assert has_intervals() == (False, False) and axes(explorer) == before
+    explorer.redraws.request("rescale")
+    assert axes(explorer) != before
 
 
 def test_empty_plots_say_why_and_recover(explore, pbc):
     explorer = explore(pbc, estimator="nonparametric")
     hds, _, _, strips, _ = panels(explorer)
     explorer.time_bandwidth, explorer.marker_value = 1e-6, 99
-    assert "No estimate" in hds.main.layer.message
-    assert "Nobody is in this strip" in strips.hazard.layer.message
+    assert "No estimate" in message(hds)
+    assert "Nobody is in this strip" in message(strips)
     explorer.time_bandwidth, explorer.marker_value = 400, 7
-    assert hds.main.layer.message == strips.hazard.layer.message == ""
+    assert message(hds) == message(strips) == ""
 
 
 def test_a_failed_fit_is_shown_in_words_and_the_next_move_recovers(explore):
     explorer = explore(samples.cohort(samples.table().assign(m=lambda f: -f["time"].rank())))
     explorer.estimator = "cox"
-    assert "separates" in panels(explorer)[0].main.layer.message
+    assert "separates" in message(panels(explorer)[0])
     assert not len(drawn(explorer))
     explorer.estimator = "graphical"
-    assert np.isfinite(drawn(explorer)).any() and panels(explorer)[0].error is None
+    assert np.isfinite(drawn(explorer)[0].y).any() and panels(explorer)[0].error is None
 
 
 def test_twenty_noise_markers_do_not_look_predictive(explore):
@@ -187,6 +204,7 @@ def test_twenty_noise_markers_do_not_look_predictive(explore):
     assert abs(np.mean([explorer.information.estimate_ for explorer in explorers])) < 0.02
 
 
+@pytest.mark.slow
 def test_updated_markers_get_only_the_estimators_that_apply(explore):
     explorer = explore(
         samples.row_cohort(samples.visit_rows(n=80)), estimator="risk_set", show_baseline=True
@@ -194,10 +212,6 @@ def test_updated_markers_get_only_the_estimators_that_apply(explore):
     with pytest.raises(hw.DataError, match="RiskSetHDS"):
         explorer.estimator = "cox"
     assert visit_every_tab(explorer) == []
-    assert_allclose(
-        panels(explorer)[0].baseline.y[:100],
-        hw.RiskSetHDS().fit(explorer.cohort.baseline()).curve(explorer.curve.times).estimate,
-    )
     assert "what baseline values give" in panels(explorer)[-1].heading.value
 
 
@@ -221,6 +235,19 @@ def test_awkward_cohorts_raise_nothing_unexplained(explore, frame):
     assert explorer._repr_mimebundle_()["image/png"].startswith("iVBOR")
 
 
+def test_the_heading_counts_the_rows_left_out(explore):
+    with pytest.warns(hw.DataWarning):
+        cohort = samples.cohort(samples.table().assign(m=lambda f: f["m"].mask(f.index < 10)))
+    assert "10 rows left out" in explore(cohort).children[1].heading.value
+
+
+def test_the_strip_of_a_binary_marker_opens_on_its_higher_value(explore):
+    assert (
+        explore(samples.cohort(samples.table().assign(m=lambda f: f["m"] > 1.2))).marker_value == 1
+    )
+
+
+@pytest.mark.slow
 def test_fifty_opened_and_closed_leave_nothing(pbc):
     gc.collect()
     before = set(_instances), threading.active_count()

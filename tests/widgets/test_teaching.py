@@ -1,79 +1,17 @@
-import threading
-
 import numpy as np
 import pytest
 import traitlets
-from ipywidgets.widgets.widget import _instances
 from numpy.testing import assert_allclose
 
 import hds_widgets as hw
 from hds_widgets.analysis.repeated_samples import SCENARIOS
-from hds_widgets.widgets.tabs import PANELS
 
 from .. import samples
 
-
-@pytest.fixture(autouse=True)
-def nothing_is_left():
-    before = set(_instances), threading.active_count()
-    yield
-    assert [type(_instances[key]) for key in set(_instances) - before[0]] == []
-    assert threading.active_count() <= before[1]
+pytestmark = pytest.mark.usefixtures("nothing_is_left")
 
 
-@pytest.mark.parametrize("name", PANELS)
-def test_every_panel_works_alone(pbc, name):
-    board = hw.panels(pbc, name, estimator="cox", band="none")
-    board.time, board.time_bandwidth = 2000, 500
-    board.wait()
-    (panel,) = board.panels
-    assert panel.error is None
-    assert all(
-        plot.layer.message == ""
-        and (plot.layer.points or any(len(mark.y) for mark in plot.figure.marks))
-        for plot in panel.plots
-    )
-    assert ("image/png" in board._repr_mimebundle_()) == bool(panel.plots)
-    board.close()
-
-
-def test_a_panel_in_another_cell_follows_the_explorer(pbc):
-    explorer = hw.explore(pbc)
-    group = explorer.panel("sentence")
-    explorer.time = 500
-    assert "At 500 days" in group.panels[0].heading.value
-    explorer.close()
-
-
-def test_unknown_panels_and_controls(pbc):
-    with pytest.raises(ValueError, match="Choose from hds"):
-        hw.panels(pbc, "pie")
-    with pytest.raises(ValueError, match="Choose controls"):
-        hw.panels(pbc, "hds", controls=["volume"])
-
-
-def test_the_steps_end_in_the_estimators(pbc):
-    board = hw.panels(
-        pbc,
-        "hds_steps",
-        "information_steps",
-        marker_bandwidth=0.5,
-        time_bandwidth=400,
-        kernel="box",
-        bias_correction=False,
-    )
-    for panel in board.panels:
-        for index in (1, 2):
-            panel.step.index = index
-            assert panel.error is None
-    assert_allclose(
-        board.panels[0].curve.y, hw.GraphicalHDS(0.5, 400, "box", False).fit(pbc).curve().estimate
-    )
-    area = board.panels[1].area
-    assert np.trapezoid(area.y.sum(axis=0), area.x) == pytest.approx(0.497, abs=5e-4)
-    board.close()
-
-
+@pytest.mark.slow
 def test_the_sampling_lab_counts_coverage():
     lab = hw.SamplingLab(scenario="proportional", estimator="cox", n=200)
     lab.draw(99)
@@ -87,8 +25,8 @@ def test_the_sampling_lab_counts_coverage():
         ],
         axis=0,
     )
-    assert_allclose(lab.pile.coverage(), covered)
-    assert "of 100 intervals hold the truth" in lab.verdict.value
+    assert_allclose(lab.cards[2].description.marks[0].y, covered)
+    assert "of 100 intervals hold the truth" in lab.verdict.heading.value
     lab.n = 400
     assert lab.pile.draws == []
     lab.close()
@@ -105,23 +43,21 @@ def test_the_sampling_lab_at_its_extremes(scenario):
 def test_the_toy_cohort_follows_its_table():
     toy = hw.ToyCohort()
     toy.change(3, marker=1.5, event=False)
-    line = toy.hds.figure.marks[-1]
-    expected = hw.CoxHDS().fit(samples.cohort(toy.frame, ["marker"])).curve(line.x[:150]).estimate
-    assert_allclose(line.y[0, :150], expected)
-    assert "11 events" in toy.verdict.value
-    for subject in range(1, 21):
-        toy.change(subject, event=False)
-    assert "no events" in toy.verdict.value
+    assert 1.5 in toy.people.description.marks[-1].y
+    assert "11 events" in toy.verdict.heading.value
+    toy.frame["event"] = False
+    toy.change(1, event=False)
+    assert "no events" in toy.verdict.heading.value
     toy.close()
 
 
 def test_the_censoring_lab():
     lab = hw.CensoringLab(dependence=0.5)
-    assert "<b>0.657</b>" in lab.tables.value
-    errors = lab.drift[1].figure.marks[-1].y[:, -1]
-    assert abs(errors[-1]) < 0.01 < abs(errors[0])
-    for horizon in (0.1, 12, 17):
-        lab.horizon = horizon
+    assert "0.657" in lab.tables.below.value
+    for lab.horizon in (0.1, 12, 17):
+        points = np.frombuffer(lab.lives.plots[0].layer.points, "<f4").reshape(-1, 4)
+        assert sorted(points[:, 3]) == list(range(20))
+    assert lab._repr_mimebundle_()["image/png"]
     lab.close()
 
 

@@ -1,7 +1,7 @@
 """Predicted against observed risk at a horizon (Liang 2015, §1.3.1)."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,14 +11,11 @@ from ...core.risk_sets import RiskSets, risk_sets
 from ...data.arrays import divide
 from ...data.cohort import Cohort
 from ...data.errors import DataError
+from ...drawing.description import Axis, Chart, Line, Segments
 from ...drawing.picture import Pictured
-from ...drawing.style import BLUE, GREY
 from ..scales import LOGIT
 from .brier_score import BrierScore
 from .estimator import cumulative_definition
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,8 +35,6 @@ class Calibration(Pictured):
         Where the risks came from, as ``Curve.score``, and any reason to doubt them.
     """
 
-    SIZE = (4.4, 4.2)
-
     table: pd.DataFrame
     statistic: float
     uncorrected_statistic: float
@@ -54,19 +49,16 @@ class Calibration(Pictured):
         frame.attrs = {"definition": self.definition, "score": self.score}
         return frame
 
-    def _draw(self, ax: "Axes", **line_style: Any) -> None:
-        table = self.table.dropna()
-        errors = [table["observed"] - table["lower"], table["upper"] - table["observed"]]
-        style: dict[str, Any] = {
-            "color": BLUE,
-            "fmt": "o",
-            "label": f"p = {number(self.p_value, 2)} ({self.score})",
-            **line_style,
-        }
-        ax.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle="--")
-        ax.errorbar(table["predicted"], table["observed"], np.abs(errors), **style)
-        ax.set(xlabel="Predicted risk", ylabel="Observed risk", aspect="equal")
-        ax.set_title(self.definition.split(";")[0], fontsize="small")
+    def chart(self) -> Chart:
+        columns = ["predicted", "observed", "lower", "upper"]
+        predicted, observed, lower, upper = self.table.dropna()[columns].to_numpy().T
+        label = f"p = {number(self.p_value, 2)} ({self.score})"
+        marks = (
+            Line(predicted, observed, label=label, width=0, dots=True),
+            Segments(predicted, lower, predicted, upper, width=2),
+        )
+        x, y = Axis("Predicted risk"), Axis("Observed risk")
+        return Chart("Calibration", x, y, marks, note=self.definition.split(";")[0], diagonal=True)
 
     def __repr__(self) -> str:
         return (

@@ -1,8 +1,6 @@
 """ROC curves at one time, under four definitions of cases and controls (Liang 2015, §1.4)."""
 
 from dataclasses import dataclass
-from textwrap import fill
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -11,14 +9,11 @@ from ...core.formatting import number
 from ...data.arrays import Floats, divide, remaining_sum, running_sum
 from ...data.cohort import Cohort
 from ...data.errors import DataError
+from ...drawing.description import Axis, Chart, Line
 from ...drawing.picture import Pictured
-from ...drawing.style import BLUE, GREY
 from ..incident_auc import IncidentAUC
 from .cases_and_controls import Groups
 from .cumulative_auc import CumulativeAUC
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 DEFINITIONS = ("cumulative/dynamic", "incident/dynamic", "interval/dynamic", "incident/static")
 
@@ -58,8 +53,6 @@ class ROC(Pictured):
         The area; who the cases and controls are; whether the score is apparent; any warning.
     """
 
-    SIZE = (4.4, 4.2)
-
     threshold: Floats
     tpf: Floats
     fpf: Floats
@@ -90,16 +83,11 @@ class ROC(Pictured):
             raise ValueError(f"The quantile is {share!r}. Give a share from 0 to 1.")
         return self.at(self.threshold[np.searchsorted(self.quantile, share - 1e-12)])
 
-    def _draw(self, ax: "Axes", **line_style: Any) -> None:
-        ax.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle="--")
-        ax.plot(
-            self.fpf,
-            self.tpf,
-            **{"color": BLUE, "label": f"AUC {self.auc:.3f} ({self.score})", **line_style},
-        )
-        ax.set(xlabel="False positive fraction", ylabel="True positive fraction", aspect="equal")
-        title = self.definition.replace("; ", ";\n")
-        ax.set_title(f"{title}\n{fill(self.note, 55)}".strip(), fontsize="small")
+    def chart(self) -> Chart:
+        line = Line(self.fpf, self.tpf, label=f"AUC {self.auc:.3f} ({self.score})")
+        x, y = Axis("False positive fraction"), Axis("True positive fraction")
+        note = self.definition.replace("; ", ";\n")
+        return Chart("ROC curve", x, y, (line,), note=note, warning=self.note, diagonal=True)
 
     def __repr__(self) -> str:
         return (

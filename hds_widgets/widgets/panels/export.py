@@ -4,19 +4,21 @@ from collections.abc import Callable
 from html import escape
 from typing import Any
 
-import ipywidgets
+from ipywidgets import Button, Dropdown
 from traitlets import Unicode, observe
 
 from ...analysis import sentences
 from ...analysis.scene import Scene
-from ...charts.catalog import FIGURE_FORMATS, FIGURES, TABLE_FORMATS
+from ...charts.catalog import FIGURE_FORMATS, PICTURES, TABLE_FORMATS
 from ...charts.tables import TABLES, table_bytes
-from ...data.errors import DataError
 from ..assets import module
-from ..panel import Panel
+from ..panel import Panel, in_words, logged
 from ..parts import problem, row, switch
 from ..private import Answering
-from ..state import TRAITS, State
+from ..redraws import Changed
+from ..state import State
+
+BUTTONS = {"tex": "LaTeX", "html": "HTML report"}
 
 
 class Courier(Answering):
@@ -37,64 +39,46 @@ class Courier(Answering):
 
 
 class ExportPanel(Panel):
-    watches = TRAITS
-
-    def __init__(self, state: State) -> None:
-        super().__init__(state)
+    def __init__(self, state: State, name: str, watches: Changed) -> None:
+        super().__init__(state, name, watches)
         self.add_class("hds-wide").add_class("hds-setup")
-        self.figure = ipywidgets.Dropdown(
-            options=[(label, name) for name, label in FIGURES.items()], description="Figure"
-        )
-        self.table = ipywidgets.Dropdown(
-            options=[(label, name) for name, (label, _) in TABLES.items()], description="Table"
-        )
+        figures = [(picture.label, name) for name, picture in PICTURES.items()]
+        self.figure = Dropdown(options=figures, description="Figure")
+        tables = [(label, name) for name, (label, _) in TABLES.items()]
+        self.table = Dropdown(options=tables, description="Table")
         self.row_level = switch("Include subjects' own values")
         self.courier = Courier()
         self.redraws_on(self.figure)
         self.children = [
-            row(
-                self.figure,
-                *(self._button(format.upper(), self._figure, format) for format in FIGURE_FORMATS),
-            ),
-            row(
-                self.table,
-                *(
-                    self._button("LaTeX" if format == "tex" else "CSV", self._table, format)
-                    for format in TABLE_FORMATS
-                ),
-            ),
-            row(self._button("HTML report", self._report, "html"), self.row_level, self.heading),
+            row(self.figure, *(self._button(self._figure, format) for format in FIGURE_FORMATS)),
+            row(self.table, *(self._button(self._table, format) for format in TABLE_FORMATS)),
+            row(self._button(self._report, "html"), self.row_level, self.heading),
             self.courier,
         ]
-        state.redraws.add(self)
 
-    def show(self, scene: Scene, changed: frozenset[str]) -> None:
-        self.courier.text = sentences.code(scene.view) + sentences.figure_code(
-            scene, self.figure.value
-        )
+    def update_controls(self, scene: Scene, changed: Changed) -> None:
+        figure = sentences.figure_code(scene, self.figure.value)
+        self.courier.text = sentences.code(scene.view) + figure
 
-    def _button(
-        self, label: str, make: Callable[[Scene, str], tuple[str, bytes]], format: str
-    ) -> ipywidgets.Button:
-        def deliver(button: ipywidgets.Button) -> None:
+    def _button(self, make: Callable[[Scene, str], tuple[str, bytes]], format: str) -> Button:
+        def deliver(button: Button) -> None:
             button.disabled, self.heading.value = True, "Working…"
             try:
                 name, content = make(self.state.scene, format)
                 self.courier.download(f"{name}.{format}", content)
                 self.heading.value = escape(f"{name}.{format} is in your downloads.")
             except Exception as error:
-                self.heading.value = problem(
-                    error if isinstance(error, DataError) else f"{type(error).__name__}: {error}"
-                )
+                self.heading.value = problem(in_words(logged(error)))
             button.disabled = False
             self.state.redraws.request("results", self)
 
-        button = ipywidgets.Button(description=label)
+        button = Button(description=BUTTONS.get(format, format.upper()))
         button.on_click(deliver)
         return button
 
     def _figure(self, scene: Scene, format: str) -> tuple[str, bytes]:
-        from ...charts.export import figure, figure_bytes
+        from ...charts.export import figure
+        from ...drawing.matplotlib_renderer import figure_bytes
 
         return self.figure.value, figure_bytes(figure(scene, self.figure.value), format)
 

@@ -1,26 +1,15 @@
 """What the teaching widgets share."""
 
 import threading
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import ipywidgets
 from traitlets import link
 
-from ..parts import row, styled
-from ..plot import Plot
+from ...drawing.description import Sheet, charts_in
+from ..card import Card
+from ..parts import styled
 from ..snapshot import Root
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-
-def headed(heading: ipywidgets.HTML, *body: ipywidgets.Widget) -> ipywidgets.VBox:
-    return ipywidgets.VBox([row(heading, kind="head"), *body])
-
-
-def heading(value: str = "") -> ipywidgets.HTML:
-    return ipywidgets.HTML(value, **styled("grow"))
 
 
 class LessonWidget(Root):
@@ -30,7 +19,7 @@ class LessonWidget(Root):
 
     def __init__(self) -> None:
         super().__init__()
-        self.plots: list[Plot] = []
+        self.cards: list[Card] = []
         self.lock = threading.RLock()
         self._links: list[link] = []
 
@@ -38,28 +27,11 @@ class LessonWidget(Root):
         self._links.append(link((self, trait), (widget, "value")))
         return widget
 
-    def slider(
-        self,
-        trait: str,
-        description: str,
-        low: float,
-        high: float,
-        step: float,
-        digits: str = ".2f",
-    ) -> Any:
-        slider = ipywidgets.FloatSlider(
-            min=low,
-            max=high,
-            step=step,
-            description=description,
-            readout_format=digits,
-            **styled("grow"),
-        )
-        return self.control(trait, slider)
-
-    def plot(self, *labels: str, **options: Any) -> Plot:
-        self.plots.append(Plot(*labels, **options))
-        return self.plots[-1]
+    def slider(self, trait: str, description: str, step: float, digits: str = ".2f") -> Any:
+        """Over the whole range of the trait."""
+        ends = {end: getattr(self.traits()[trait], end) for end in ("min", "max")}
+        look = {"description": description, "readout_format": digits, **styled("grow")}
+        return self.control(trait, ipywidgets.FloatSlider(step=step, **ends, **look))
 
     def begin(
         self, watched: list[str], traits: dict[str, Any], *children: ipywidgets.Widget
@@ -82,10 +54,9 @@ class LessonWidget(Root):
         with self.lock:
             self.redraw(frozenset({change["name"]}))
 
-    def picture(self) -> "tuple[Callable[[], Figure], str] | None":
-        from ..still import still_of
-
-        return lambda: still_of(self.plots), self.name
+    def picture(self) -> Sheet:
+        charts = (chart for card in self.cards for chart in charts_in(card.description))
+        return Sheet(self.name, tuple(charts))
 
     def close(self) -> None:
         for tie in getattr(self, "_links", []):

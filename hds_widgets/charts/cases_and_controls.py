@@ -1,0 +1,179 @@
+"""Cases and controls at the cursor: roles, distributions, the ROC curve, and a measure over time."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..analysis.cases_and_controls import Definition, measure_curves, measure_of
+from ..analysis.scene import Scene
+from ..core.cache import cached
+from ..core.formatting import number
+from ..core.kernels import KERNELS
+from ..core.risk_sets import risk_sets
+from ..data.arrays import Floats, Ints, divide
+from ..data.cohort import Cohort
+from ..drawing.description import Area, Axis, Chart, Cursor, Line, Mark, Points, Strip, Text
+from ..drawing.style import BLUE, GREY, ORANGE, Range, linear_range
+from ..measures.curve import band_of, line_of
+from ..measures.horizon.roc import ROC
+from ..survival.score import score
+from .axes import follow_up_axis, marker_domain, over_time, score_axis
+from .hds import why_no_line
+from .subjects import evenly
+
+CASE, CONTROL, CENSORED, NEITHER = range(4)
+MOST_CORNERS = 600
+
+
+def definition(scene: Scene) -> Text:
+    chosen = Definition.of(scene)
+    words = chosen.fitted.curve([]).definition + "; first values only" * chosen.uses_first_values
+    return Text(words[0].upper() + words[1:])
+
+
+def roles(scene: Scene) -> Chart:
+    cohort, is_incident = scene.view.cohort, Definition.of(scene).is_incident
+    subject, time, marker, role = _roles(scene)
+    cases, controls, censored, neither = (
+        Points(time[own], marker[own], subject[own], colour=GREY)
+        for own in (role == kind for kind in (CASE, CONTROL, CENSORED, NEITHER))
+    )
+    marks: list[Mark] = [
+        replace(cases, label="Events near t" if is_incident else "Case", colour=ORANGE, radius=3.2),
+        replace(controls, label="Control", colour=BLUE, shape="ring"),
+        replace(censored, label="" if is_incident else "Censored: unknown", shape="cross"),
+        replace(neither, label="Neither" * is_incident, long_label="Neither", radius=1.4),
+        Cursor(scene.time),
+    ]
+    if scene.interactive:
+        marks.append(Strip(scene.marker_value, scene.marker_value, label="Threshold"))
+    note = f"{len(subject):,} subjects shown" * (len(subject) < cohort.n_subjects)
+    return Chart("Roles", follow_up_axis(cohort), score_axis(cohort), tuple(marks), note=note)
+
+
+@cached
+def _sample(cohort: Cohort) -> tuple[Ints, Ints, Ints]:
+    """The rows of the subjects that are drawn, and each one's first and last row."""
+    rows, drawn = cohort.rows, evenly(cohort.n_subjects)
+    members = np.flatnonzero(np.isin(rows.subject, drawn))
+    return members, rows.first_of_subject()[drawn], rows.last_of_subject()[drawn]
+
+
+def _roles(scene: Scene) -> tuple[Ints, Floats, Floats, Ints]:
+    """Some subjects, their last times, the markers that they are judged by, and their roles.
+
+    Incident cases are shown as the events within a quarter of a time bandwidth of the cursor.
+    """
+    chosen, time = Definition.of(scene), scene.time
+    rows, (members, first, last) = chosen.cohort.rows, _sample(chosen.cohort)
+    moment = time if chosen.is_incident else chosen.landmark
+    judged = first.copy()
+    if moment is not None:
+        starts = rows.start[members]
+        begun = members[starts < moment if chosen.is_incident else starts <= moment]
+        judged[np.searchsorted(rows.subject[first], rows.subject[begun])] = begun
+    stop, event = rows.stop[last], risk_sets(chosen.cohort).is_event[last]
+    if chosen.is_incident:
+        role = np.where(stop > (chosen.second_time or time), CONTROL, NEITHER)
+        role[event & (np.abs(stop - time) <= scene.view.settings.time_bandwidth / 4)] = CASE
+    else:
+        role = np.where(stop > time, CONTROL, np.where(event, CASE, CENSORED))
+        role[stop <= (-np.inf if moment is None else moment)] = NEITHER
+    if moment is not None:
+        role[rows.start[first] > moment] = NEITHER
+    return rows.subject[last], stop, score(chosen.cohort)[judged], role
+
+
+def distributions(scene: Scene) -> Chart:
+    """On the screen the marker runs upwards, as it does in the roles, to share their threshold."""
+    curve, cohort = Definition.of(scene).roc(scene.time), scene.view.cohort
+    grid, (cases, controls) = _densities(curve, marker_domain(cohort))
+    lines = (
+        Line(grid, cases, label="Cases", colour=ORANGE, width=2),
+        Line(grid, controls, label="Controls", width=2, dashes="dashed"),
+    )
+    edge = np.pad(grid, 1, "edge")
+    areas = [Area(edge, np.pad(line.y, 1), colour=line.colour, opacity=0.3) for line in lines]
+    shapes: list[Line | Area] = [*lines, *areas]
+    title, marker = "Marker distributions", score_axis(cohort)
+    density = Axis("Relative density", (0, 1.03))
+    if not scene.interactive:
+        return Chart(title, marker, density, tuple(shapes), note=curve.definition)
+    turned = (replace(mark, x=mark.y, y=mark.x) for mark in shapes)
+    return Chart(title, density, marker, (*turned, Strip(scene.marker_value, scene.marker_value)))
+
+
+@cached
+def _densities(curve: ROC, domain: Range) -> tuple[Floats, Floats]:
+    """A grid of marker values, and smoothed densities of the cases and the controls, peaking at 1."""
+    grid, groups = np.linspace(*domain, 121), curve.groups
+    place = (groups.values - domain[0]) / (grid[1] - grid[0])
+    nearest = np.clip(place.round(), 0, len(grid) - 1).astype(int)
+    masses = [np.bincount(nearest, mass, len(grid)) for mass in (groups.cases, groups.controls)]
+    smoother = KERNELS["biweight"].weights(grid, grid, np.full(len(grid), 0.1 * np.ptp(grid)))
+    shapes = np.array([smoother @ mass / mass.sum() for mass in masses])
+    return grid, divide(shapes, shapes.max(), 0)
+
+
+def roc(scene: Scene) -> Chart:
+    """On the screen it has the threshold's point, and no more corners than can be seen."""
+    curve = Definition.of(scene).roc(scene.time)
+    chart = curve.chart()
+    if not scene.interactive:
+        return chart
+    point, kept = curve.at(scene.marker_value), _corners(curve)
+    names = [name for name in ("tpf", "fpf", "ppv", "npv") if np.isfinite(point[name])]
+    fractions = ", ".join(f"{name.upper()} {point[name]:.2f}" for name in names)
+    marks = (
+        Points(np.array([point["fpf"]]), np.array([point["tpf"]]), colour=ORANGE, radius=5.5),
+        Line(curve.fpf[kept], curve.tpf[kept]),
+    )
+    x, y = replace(chart.x, limits=(0, 1)), replace(chart.y, limits=(0, 1.02))
+    note = f"above {number(scene.marker_value)}: {fractions}"
+    return Chart(f"ROC, area {curve.auc:.2f}", x, y, marks, note=note, diagonal=True)
+
+
+@cached
+def _corners(curve: ROC) -> Ints:
+    length = 2 - curve.tpf - curve.fpf
+    if len(length) <= MOST_CORNERS:
+        return np.arange(len(length))
+    marks = np.searchsorted(length, np.linspace(0, 2, MOST_CORNERS))
+    return np.unique(marks.clip(0, len(length) - 1))
+
+
+def measure(scene: Scene) -> Chart:
+    """Any measure, from what its estimator declares: its usual range, reference and null curve."""
+    (curve, *nulls), kind = measure_curves(scene), measure_of(scene)
+    line = replace(line_of(curve), colour=ORANGE, width=3)
+    band = replace(band_of(curve), label="95% CI" * bool(curve.interval), colour=ORANGE)
+    marks: list[Mark] = [replace(line, label="", long_label=line.long_label or line.label), band]
+    heights, limits = [line.y], [band.lower, band.upper]
+    for null in nulls:
+        marks += [_no_marker(line_of(null), null.title), replace(band_of(null), colour=GREY)]
+        heights.append(null.estimate)
+    if not nulls and curve.reference is not None:
+        heights.append(np.full(len(curve), curve.reference))
+        marks.append(_no_marker(Line(line.x, heights[-1])))
+    # The screen has room only for a short label.
+    label = kind.label if scene.interactive and len(curve.measure) > 20 else curve.measure
+    y = Axis(label, _holding(kind.usual_range, heights, limits))
+    return over_time(scene.view.original, kind.label, y, *marks, message=why_no_line(curve))
+
+
+def _no_marker(line: Line, name: str = "") -> Line:
+    return replace(
+        line, label="No marker", long_label=name, colour=GREY, width=1.5, dashes="dashed"
+    )
+
+
+def _holding(usual: Range | None, heights: list[Floats], limits: list[Floats]) -> Range:
+    """The usual range, lengthened at an end where it would cut something off."""
+    low, high = linear_range(heights, limits)
+    if usual is None:
+        return low, high
+    drawn = np.concatenate([*heights, *limits])
+    return (
+        low if (drawn < usual[0]).any() else usual[0],
+        high if (drawn > usual[1]).any() else usual[1],
+    )

@@ -1,0 +1,101 @@
+"""The Cox model of the markers: its hazard ratios, its coefficients over time and its residuals."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ..analysis.cox_model import coefficients, known_coefficients, model, model_cohort
+from ..analysis.scene import Check, Scene
+from ..core.formatting import number
+from ..core.risk_sets import risk_sets
+from ..data.arrays import Floats
+from ..drawing.description import NOTHING, Axis, Band, Chart, Line, Mark, Points, Table
+from ..drawing.style import INK, ORANGE, Range, linear_range, padded
+from .axes import over_time, score_axis, time_domain
+from .subjects import evenly, outcomes, shown_events
+
+
+def hazard_ratios(scene: Scene) -> Table:
+    lines: list[tuple[str, ...]] = [("Marker", "HR", "95% CI", "p", "p, constant", "p, linear")]
+    for name, row in model(scene.view).table.iterrows():
+        interval = f"{number(row['lower'], 4)} to {number(row['upper'], 4)}"
+        p_values = map(_p_value, row[["p_value", "ph_p_value", "linearity_p_value"]])
+        lines.append((str(name), number(row["hazard_ratio"], 4), interval, *p_values))
+    note = "a small p speaks against a constant, or a log-linear, effect"
+    return Table("Cox model", tuple(lines), note)
+
+
+def _p_value(value: float) -> str:
+    return "< 0.001" if value < 0.001 else number(value, 2)
+
+
+def coefficient(scene: Scene) -> Chart:
+    local, band, constant = _effect(scene)
+    beta, se = model(scene.view).table.loc[scene.coefficient_name, ["coefficient", "se"]]
+    # Until the local fit arrives, the constant one says how much room it will need.
+    expected = [band.lower, band.upper] if len(band.x) else [beta + 8 * se * np.array([-1, 1])]
+    limits = linear_range([local.y, np.array([0, beta])], expected)
+    return _over_time(scene, "β(t)", limits, local, band, constant)
+
+
+def schoenfeld(scene: Scene) -> Chart:
+    (local, _, constant), name = _effect(scene), scene.coefficient_name
+    events, times, subjects = shown_events(model_cohort(scene.view))
+    residuals = model(scene.view).schoenfeld[name].to_numpy()[events]
+    title = "Scaled Schoenfeld residuals"
+    points = Points(times, residuals, subjects, long_label=title, colour=ORANGE, radius=2.2)
+    limits = padded(*_bulk(scene, np.append(residuals, [0, constant.y[0]])))
+    lines = (replace(line, label="", long_label=line.label) for line in (local, constant))
+    chart = _over_time(scene, title, limits, points, *lines)
+    return replace(chart, note=name) if scene.interactive else chart
+
+
+def compute_local_fit(scene: Scene, check: Check) -> Iterator[None]:
+    coefficients(scene.view)
+    yield
+
+
+def _effect(scene: Scene) -> tuple[Line, Band, Line]:
+    """The local coefficient and its interval, which are empty until computed; and the constant one."""
+    view, name = scene.view, scene.coefficient_name
+    times, beta = np.array(time_domain(view.original)), model(view).table.loc[name, "coefficient"]
+    constant = Line(times, np.full(2, beta), label="Constant", colour=INK, width=1.2)
+    if (local := known_coefficients(view)) is None:
+        return Line(NOTHING, NOTHING, label="Fitting…"), Band(NOTHING, NOTHING, NOTHING), constant
+    width, path = local
+    estimate, lower, upper = path.loc[name, ["estimate", "lower", "upper"]].to_numpy().T
+    line = Line(view.times, estimate, label=f"Local, ± {number(width)}", width=3)
+    return line, Band(view.times, lower, upper, label="95% CI"), constant
+
+
+def _over_time(scene: Scene, title: str, limits: Range, *marks: Mark) -> Chart:
+    label = "Log hazard ratio" + f" of {scene.coefficient_name}" * (not scene.interactive)
+    return over_time(scene.view.original, title, Axis(label, limits), *marks, reference=0)
+
+
+def martingale(scene: Scene) -> Chart:
+    cohort, table = model_cohort(scene.view), model(scene.view).martingale
+    score, residual = table["score"].to_numpy(), table["residual"].to_numpy()
+    shown = evenly(len(table))
+    had_event = risk_sets(cohort).is_event[cohort.rows.last_of_subject()[shown]]
+    points = outcomes(score[shown], residual[shown], shown, had_event)
+    label = "Mean by tenth: flat if the effect is log-linear"
+    marks = (
+        *(replace(one, label="", long_label=one.label, radius=2.4) for one in points),
+        Line(*_means_by_tenth(score, residual), label=label, long_label="Mean by tenth"),
+    )
+    lowest = min(1.05 * _bulk(scene, residual)[0], -1)
+    y = Axis("Observed − expected" if scene.interactive else "Martingale residual", (lowest, 1.15))
+    return Chart("Martingale residuals", score_axis(cohort), y, marks)
+
+
+def _bulk(scene: Scene, residuals: Floats) -> Floats:
+    """The least and the greatest; on the small plots of the screen, outliers aside."""
+    return np.quantile(residuals, [0.01, 0.99] if scene.interactive else [0, 1])
+
+
+def _means_by_tenth(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    tenth = np.searchsorted(np.quantile(x, np.arange(1, 10) / 10), x)
+    group = np.unique(tenth, return_inverse=True)[1]
+    return np.bincount(group, x) / np.bincount(group), np.bincount(group, y) / np.bincount(group)

@@ -1,0 +1,104 @@
+"""HDS(t) with its band, and its value at the cursor in words."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ..analysis import comparisons, sentences
+from ..analysis.scene import Check, Scene
+from ..analysis.view import View
+from ..core.cache import known
+from ..drawing.description import NOTHING, Band, Chart, Line, Mark, Points, Text, bundle
+from ..drawing.style import BLUE, GREEN, GREY, ORANGE
+from ..measures.curve import Curve, band_of, line_of
+from .axes import over_time, ratio_axis
+from .subjects import shown_events
+
+BAND_NAMES = {"pointwise": "95% CI", "simultaneous": "95% band", "noise": "95% of noise"}
+
+
+def hds(scene: Scene) -> Chart:
+    view, curve = scene.view, scene.banded_curve()
+    marks: list[Mark] = [replace(line_of(curve), width=3), _band(scene, curve)]
+    estimates, others = [curve.estimate], [curve.lower, curve.upper]
+    if scene.show_baseline:
+        estimates.append(comparisons.baseline(view).estimates(view.times).estimate)
+        line = Line(view.times, estimates[-1], colour=ORANGE, width=2, dashes="dashed")
+        marks.append(replace(line, label="Baseline only", long_label="Baseline values only"))
+    if scene.show_events and hasattr(fitted := view.hds.fitted(), "event_values"):
+        events, times, subjects = shown_events(view.cohort)
+        others.append(fitted.event_values(events))
+        points = Points(times, others[-1], subjects, colour=ORANGE, radius=2.4)
+        marks.append(replace(points, long_label="Events"))
+    if scene.interactive:
+        marks += _alternatives(view)
+    return over_time(
+        view.original,
+        "HDS(t)",
+        ratio_axis("HDS(t)", estimates, *others),
+        *marks,
+        reference=1,
+        warning="Model in doubt: choose Smooth" if curve.cautions and scene.interactive else "",
+        message=why_no_line(curve, " Try wider bandwidths."),
+    )
+
+
+def compute_hds(scene: Scene, check: Check) -> Iterator[None]:
+    view = scene.view
+    if scene.interactive:
+        comparisons.other_estimators(view.cohort, view.settings.estimator, progress=check)
+        if comparisons.has_other_score(view):
+            comparisons.other_score(view).estimates(view.times)
+        yield
+    scene.compute_band(check)
+    yield
+
+
+def why_no_line(curve: Curve, advice: str = "") -> str:
+    present = np.isfinite(curve.estimate)
+    if not present.any():
+        reason = max(curve.note, key=list(curve.note).count)
+        return f"No estimate: {reason}.{advice}"
+    return (
+        "" if (present[1:] & present[:-1]).any() else "There are estimates at isolated times only."
+    )
+
+
+def _band(scene: Scene, curve: Curve) -> Band:
+    label = "" if scene.band == "none" else "Resampling…"
+    if curve.interval:
+        label = BAND_NAMES[scene.band] + f" ({curve.failed} fits failed)" * bool(curve.failed)
+    colour = GREY if scene.band == "noise" else BLUE
+    return replace(band_of(curve), label=label, long_label=curve.interval, colour=colour)
+
+
+def _alternatives(view: View) -> Iterator[Line]:
+    """The other score and the other estimators. Each is empty until it has been computed."""
+    if comparisons.has_other_score(view):
+        begun = known(comparisons.other_score, view)
+        other = begun and known(begun.estimates, view.times)
+        label = "Apparent" if view.settings.score == "cross-validated" else "Cross-validated"
+        values = other.estimate if other else NOTHING
+        yield Line(view.times, values, label=label, colour=GREEN, width=1.4, dashes="dotted")
+    curves = known(comparisons.other_estimators, view.cohort, view.settings.estimator) or []
+    lines = [curve.estimate for curve in curves]
+    yield bundle(view.times, lines, label="Others", colour=GREY, width=1, opacity=0.55)
+
+
+def sentence(scene: Scene) -> Text:
+    text = sentences.sentence(scene.view, scene.time)
+    if scene.show_baseline:
+        text += " " + sentences.baseline_sentence(scene.view, scene.time)
+    # A widget's state can be saved with the notebook, so it names no subject.
+    return Text(text, " ".join(scene.view.hds.fitted().cautions(name_subjects=False)))
+
+
+def compute_sentence(scene: Scene, check: Check) -> Iterator[None]:
+    view = scene.view
+    if scene.resamples_at_cursor:
+        view.hds.band_at(scene.time, progress=check)
+        yield
+    if scene.show_baseline:
+        view.hds.ratio(comparisons.baseline(view).cohort, np.array([scene.time]), progress=check)
+        yield

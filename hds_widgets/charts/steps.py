@@ -1,0 +1,82 @@
+"""HDS and the mutual information, built up from single events (Liang 2015, Figures 4.10, 4.11)."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..analysis.scene import Scene
+from ..analysis.view import View
+from ..data.arrays import Floats
+from ..drawing.description import Axis, Chart, Line, Points, Segments, Sheet
+from ..drawing.style import BLUE, GREY, INK, ORANGE, round_up, typical_top
+from ..hazard.strips.kernel_hazard import everyone
+from ..measures.hds.graphical import GraphicalHDS
+from ..measures.hds.smooth import SmoothHDS
+from .axes import follow_up_axis
+from .information import integral, log_ratio_axis
+from .subjects import shown_events
+
+STEPS = {
+    "hds_steps": ("1. Hazards", "2. Ratios", "3. Average"),
+    "information_steps": ("1. Hazards", "2. Log ratios", "3. Area"),
+}
+CAPTIONS = {
+    "1. Hazards": "At each event: the hazard of everyone (grey), and of those with a similar marker "
+    "(blue if higher, orange if lower).",
+    "2. Ratios": "Divide the one by the other: how many times the marker raised this subject's "
+    "predicted hazard.",
+    "3. Average": "Average the ratios of the events near each time. That is HDS(t).",
+    "2. Log ratios": "Take the logarithm of their ratio: what the marker told us about this event, in "
+    "nats.",
+    "3. Area": "Give each event the width of its share of all event times. The signed area is the "
+    "mutual information.",
+}
+
+
+def hds_steps(scene: Scene) -> Sheet:
+    view = scene.view
+    kind = GraphicalHDS if view.settings.uses_strips else SmoothHDS
+    fitted: Any = view.configure(kind).fit(view.cohort)
+    ratios = fitted.event_values(shown_events(view.cohort)[0])
+    divided = _events(view, ratios, ratios, _from_zero("λ(t|m) / λ(t)", ratios), reference=1)
+    mean = Line(view.times, fitted.values(view.times), colour=INK, width=3)
+    averaged = replace(divided, marks=(mean, *divided.marks))
+    return _sheet("HDS(t)", "hds_steps", _hazards(view, ratios), divided, averaged)
+
+
+def information_steps(scene: Scene) -> Sheet:
+    view = scene.view
+    logs = view.information().event_values(shown_events(view.cohort)[0])
+    logged = _events(view, np.exp(logs), logs, log_ratio_axis(logs), reference=0)
+    charts = _hazards(view, np.exp(logs)), logged, integral(view, with_events=True)
+    return _sheet("Mutual information", "information_steps", *charts)
+
+
+def _sheet(title: str, name: str, *charts: Chart) -> Sheet:
+    steps = zip(STEPS[name], charts, strict=True)
+    named = (replace(chart, title=step, caption=CAPTIONS[step]) for step, chart in steps)
+    return Sheet(title, tuple(named))
+
+
+def _from_zero(label: str, values: Floats) -> Axis:
+    return Axis(label, (0, round_up(typical_top(values) or 1)))
+
+
+def _events(view: View, ratios: Floats, heights: Floats, y: Axis, **rest: Any) -> Chart:
+    _, times, subjects = shown_events(view.cohort)
+    marks = tuple(
+        Points(times[own], heights[own], subjects[own], colour=colour)
+        for own, colour in ((ratios > 1, BLUE), (ratios <= 1, ORANGE))
+    )
+    return Chart("", follow_up_axis(view.original), y, marks, **rest)
+
+
+def _hazards(view: View, ratios: Floats) -> Chart:
+    _, times, subjects = shown_events(view.cohort)
+    marginal = everyone(view.cohort).hazard(view.strips(), times)
+    own = marginal * ratios
+    chart = _events(view, ratios, own, _from_zero("Hazard", own))
+    points = Points(times, marginal, subjects, colour=GREY, radius=2)
+    links = Segments(times, marginal, times, own, subjects, colour=GREY, opacity=0.5)
+    return replace(chart, marks=(points, *chart.marks, links))

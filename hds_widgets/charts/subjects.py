@@ -1,0 +1,135 @@
+"""Every subject's marker against time; and which subjects and events a crowded chart shows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..analysis.scene import Scene
+from ..core.cache import cached
+from ..core.formatting import number
+from ..core.risk_sets import risk_sets
+from ..data.arrays import Bools, Floats, Ints
+from ..data.cohort import Cohort
+from ..drawing.description import Chart, Cursor, Image, Mark, Points, Segments, Strip
+from ..drawing.style import GREY, ORANGE
+from ..survival.score import marker_axis, score
+from .axes import follow_up_axis, marker_domain, score_axis, time_domain
+
+MOST_POINTS = 4000
+MOST_EVENTS = 600
+MOST_PATHS, MOST_PATH_ROWS = 500, 30_000
+MOST_OUTLIERS = 30
+FEW_VALUES = 12
+DENSITY_CELLS = 96, 240
+
+
+def evenly(count: int, most: int = MOST_POINTS) -> Ints:
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
+@cached
+def shown_events(cohort: Cohort) -> tuple[Ints, Floats, Ints]:
+    """The events drawn as points: their numbers in order of time, their times and subjects."""
+    events = evenly(cohort.n_events, MOST_EVENTS)
+    rows = risk_sets(cohort).event_rows[events]
+    return events, cohort.rows.stop[rows], cohort.rows.subject[rows]
+
+
+def outcomes(x: Floats, y: Floats, subject: Ints, had_event: Bools) -> tuple[Points, Points]:
+    """Those who had the event and those who were censored, as every chart marks them."""
+    events, censored = (Points(x[own], y[own], subject[own]) for own in (had_event, ~had_event))
+    return (
+        replace(events, label="Event", colour=ORANGE),
+        replace(censored, label="Censored", colour=GREY, shape="ring"),
+    )
+
+
+def subjects(scene: Scene, joined: bool = False) -> Chart:
+    """Updated markers are steps, or with ``joined``, lines from each visit to the next."""
+    cohort, strips = scene.view.cohort, scene.view.strips()
+    strip = Strip(*strips.edges(scene.marker_value), label="Strip", opacity=0.16)
+    marks = (*_marks(cohort, joined), strip)
+    if scene.interactive:
+        marks += (Cursor(scene.time, float(strips.time_reach(np.array([scene.time]))[0])),)
+    y = score_axis(cohort)
+    y = replace(y, label=f"{y.label}, jittered") if _is_jittered(cohort) else y
+    return Chart("Subjects", follow_up_axis(cohort), y, marks)
+
+
+def last_seen(cohort: Cohort, subject: int) -> str:
+    """It names the subject, so it is no part of any description."""
+    row = _exits(cohort)[subject]
+    outcome = "event" if risk_sets(cohort).is_event[row] else "censored"
+    return f"{cohort.subject_labels[subject]}: {outcome} at {number(cohort.rows.stop[row], 4)}"
+
+
+@cached
+def _exits(cohort: Cohort) -> Ints:
+    return cohort.rows.last_of_subject()
+
+
+def _is_jittered(cohort: Cohort) -> bool:
+    return cohort.rows.is_baseline and 1 < len(marker_axis(cohort)) <= FEW_VALUES
+
+
+def _heights(cohort: Cohort) -> Floats:
+    """Each row's score; a marker with few values is spread out, so that subjects do not hide."""
+    if not _is_jittered(cohort):
+        return score(cohort)
+    values = marker_axis(cohort).values
+    spread = min(0.6 * np.diff(values).min(), 0.08 * np.ptp(values))
+    return score(cohort) + spread * np.random.default_rng(0).uniform(-0.5, 0.5, len(cohort.rows))
+
+
+@cached
+def _marks(cohort: Cohort, joined: bool) -> tuple[Mark, ...]:
+    rows, heights = cohort.rows, _heights(cohort)
+    exits = _exits(cohort)
+    ends = rows.stop[exits], heights[exits], rows.subject[exits], risk_sets(cohort).is_event[exits]
+    marks = outcomes(*ends) if len(exits) <= MOST_POINTS else _crowd(cohort, *ends)
+    return marks if rows.is_baseline else (*marks, _paths(cohort, heights, joined))
+
+
+def _crowd(
+    cohort: Cohort, times: Floats, heights: Floats, subject: Ints, had_event: Bools
+) -> tuple[Mark, ...]:
+    """The densities of events and of the censored, and the furthest of those beyond the axis."""
+    across, up = time_domain(cohort), marker_domain(cohort)
+    line, column = (
+        np.clip((values - low) / (high - low) * size + 1, 0, size + 1).astype(int)
+        for values, (low, high), size in zip(
+            (heights, times), (up, across), DENSITY_CELLS, strict=True
+        )
+    )
+    # Those beyond the axes fall into a border, which is cut off.
+    bordered = 2, DENSITY_CELLS[0] + 2, DENSITY_CELLS[1] + 2
+    cell = np.ravel_multi_index((had_event.astype(int), line, column), bordered)
+    censored, events = np.bincount(cell, None, np.prod(bordered)).reshape(bordered)[:, 1:-1, 1:-1]
+    beyond = np.flatnonzero((line == 0) | (line > DENSITY_CELLS[0]))
+    far = beyond[np.argsort(-np.abs(heights[beyond] - np.mean(up)))[:MOST_OUTLIERS]]
+    outliers = outcomes(times[far], heights[far], subject[far], had_event[far])
+    return (
+        Image(_shade(events), across, up, label="Events", colour=ORANGE),
+        Image(_shade(censored), across, up, label="Censored", colour=GREY),
+        *(replace(points, label="") for points in outliers),
+    )
+
+
+def _shade(counts: Ints) -> Floats:
+    """Each kind has its own scale, so that rare events show beside crowds of the censored."""
+    fullness = np.minimum(counts / np.quantile(np.append(counts[counts > 0], 1), 0.99), 1)
+    return np.where(counts > 0, 0.15 + 0.85 * np.sqrt(fullness), np.nan)
+
+
+def _paths(cohort: Cohort, heights: Floats, joined: bool) -> Segments:
+    rows, count = cohort.rows, cohort.n_subjects
+    followed = np.zeros(count, dtype=bool)
+    followed[evenly(count, min(MOST_PATHS, max(MOST_PATH_ROWS * count // len(rows), 1)))] = True
+    shown = np.flatnonzero(followed[rows.subject])
+    shown = shown[np.argsort(rows.subject[shown], kind="stable")]
+    subject, first = rows.subject[shown], heights[shown]
+    continues = np.append(subject[1:] == subject[:-1], False) & joined
+    last = np.where(continues, np.roll(first, -1), first)
+    starts = np.maximum(rows.start[shown], max(rows.origin, time_domain(cohort)[0]))
+    stops = rows.stop[shown]
+    return Segments(starts, first, stops, last, subject, colour=GREY, width=0.6, opacity=0.6)

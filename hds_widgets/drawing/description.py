@@ -1,0 +1,212 @@
+"""What a picture is made of. A description is plain data: it computes nothing and draws nothing.
+
+``matplotlib_renderer`` puts one on paper, and ``widgets.bqplot_renderer`` on the screen.
+"""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+
+from ..data.arrays import Floats, Ints
+from .style import BLUE, Range
+
+NOTHING: Floats = np.empty(0)
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Without ``limits``, which the screen needs, matplotlib chooses them."""
+
+    label: str
+    limits: Range | None = None
+    log: bool = False
+    numbered: bool = True
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Mark:
+    """One with a ``label`` is in the key. A figure has room for a ``long_label`` instead."""
+
+    label: str = ""
+    long_label: str = ""
+    colour: str = BLUE
+    opacity: float = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Line(Mark):
+    """NaN leaves a gap. ``width`` is in pixels, and ``dashes`` is "solid" or in ``style.DASHES``."""
+
+    x: Floats
+    y: Floats
+    _: KW_ONLY
+    width: float = 2.5
+    dashes: str = "solid"
+    dots: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Band(Mark):
+    """An interval around a line. A limit may be infinite, or NaN where there is no interval."""
+
+    x: Floats
+    lower: Floats
+    upper: Floats
+    _: KW_ONLY
+    opacity: float = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Area(Mark):
+    """A filled polygon."""
+
+    x: Floats
+    y: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Points(Mark):
+    """Those beyond the axes become arrowheads on the edge.
+
+    ``subject`` numbers them, so that pointing at one lights it up in every plot. ``shape`` is "dot",
+    "ring" or "cross".
+    """
+
+    x: Floats
+    y: Floats
+    subject: Ints | int = -1
+    _: KW_ONLY
+    shape: str = "dot"
+    radius: float = 2.8
+
+
+@dataclass(frozen=True, eq=False)
+class Segments(Mark):
+    """Straight lines from (x0, y0) to (x1, y1). On the screen they are always grey."""
+
+    x0: Floats
+    y0: Floats
+    x1: Floats
+    y1: Floats
+    subject: Ints | int = -1
+    _: KW_ONLY
+    width: float = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Image(Mark):
+    """Cells that fill ``x`` and ``y``, the lowest line first, with a ``shade`` up to 1 or NaN.
+
+    A heat map has a ``scale``, which says what some shades stand for: on paper it gets a colour
+    bar, headed by ``long_label``. On the screen, negative shades are blue, and ``low_label`` is the
+    key's entry for the lowest shade.
+    """
+
+    shade: Floats
+    x: Range
+    y: Range
+    _: KW_ONLY
+    scale: tuple[tuple[float, str], ...] = ()
+    low_label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Cursor(Mark):
+    """A time, and the half-width of a window around it. On the screen, a slider places it."""
+
+    time: float
+    reach: float = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Strip(Mark):
+    """A range of heights, or a threshold if they are equal. On the screen, a slider places it."""
+
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, eq=False)
+class RunningTotal:
+    """For the cursor on an axis that is not time: where each time lies, and what to write there.
+
+    ``positions`` and the lines of ``totals`` (an estimate, then any limits) begin before ``times``.
+    """
+
+    times: Floats
+    positions: Floats
+    totals: Floats
+    decimals: int
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """One pair of axes. The ``marks`` are in the order of the key, and the first lies on top.
+
+    Attributes
+    ----------
+    title, note, warning, caption, message
+        The name, which a lone figure leaves to its user; a remark and an alert beside it; a
+        sentence that goes with the chart; and words across it.
+    reference, diagonal
+        The height of a dashed line; whether y = x is dashed in, on axes that paper makes square.
+    at_risk, thin
+        Times with the numbers then at risk; and the stretches that the screen fades.
+    """
+
+    title: str
+    x: Axis
+    y: Axis
+    marks: tuple[Mark, ...]
+    _: KW_ONLY
+    note: str = ""
+    warning: str = ""
+    caption: str = ""
+    message: str = ""
+    reference: float | None = None
+    diagonal: bool = False
+    at_risk: tuple[tuple[float, float], ...] = ()
+    thin: tuple[Range, ...] = ()
+    running: RunningTotal | None = None
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Several charts under one title."""
+
+    title: str
+    charts: tuple[Chart, ...]
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    warning: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first of the ``lines`` is the header."""
+
+    title: str
+    lines: tuple[tuple[str, ...], ...]
+    note: str = ""
+
+
+Description = Chart | Sheet | Text | Table
+
+
+def charts_in(description: object) -> tuple[Chart, ...]:
+    if isinstance(description, Sheet):
+        return description.charts
+    return (description,) if isinstance(description, Chart) else ()
+
+
+def bundle(x: Floats, lines: Any, **style: Any) -> Line:
+    """Many lines as a long one with gaps, which draws much faster."""
+    up = np.reshape(lines, (-1, x.shape[-1]))
+    gap = np.full((len(up), 1), np.nan)
+    across = np.broadcast_to(x, up.shape)
+    return Line(np.hstack([across, across[:, -1:]]).ravel(), np.hstack([up, gap]).ravel(), **style)

@@ -1,0 +1,92 @@
+"""How each of ``charts.catalog``'s pictures behaves as a panel, and which traits it watches."""
+
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets
+
+from ...charts.catalog import PICTURES
+from ..panel import Panel, linked_plot, time_plot
+from ..redraws import CURSORS, OVERLAYS, SETTINGS, Changed
+from ..state import TRAITS, State
+from .bandwidths import GridPanel, verdict_panel
+from .cases import DefinitionPanel, MeasurePanel, ROCPanel
+from .compare import RatioPanel, markers_panel
+from .export import ExportPanel
+from .steps import StepsPanel
+from .strips import StripsPanel
+from .subjects import SubjectsPanel
+
+Build = Callable[[State, str, Changed], Panel]
+
+STRIP = SETTINGS | {"marker_value"}
+CASES = frozenset({"score", "shuffle", "seed", "definition", "second_time"})
+ROLES = CASES | {"time", "time_bandwidth"}
+GRID = SETTINGS | {"results"}
+MARKERS = SETTINGS - {"marker_bandwidth"}  # each marker's is automatic, for its own scale
+MODEL = frozenset({"shuffle", "seed"})
+LOCAL_MODEL = MODEL | {"time_bandwidth", "estimator", "kernel", "results", "coefficient"}
+THRESHOLD = {"value": "marker_value"}
+
+
+def _timed(label: str, **ties: Any) -> Build:
+    """One plot with the time cursor. The label is for screen readers."""
+    return lambda state, name, traits: Panel(state, name, traits, time_plot(state, label, **ties))
+
+
+def _plain(label: str, **ties: Any) -> Build:
+    return lambda state, name, traits: Panel(state, name, traits, linked_plot(state, label, **ties))
+
+
+def _coefficient(state: State, name: str, watches: Changed) -> Panel:
+    options = [(marker, number) for number, marker in enumerate(state.cohort.marker_names)]
+    choice = state.bind("coefficient", ipywidgets.Dropdown(options=options, description="Marker"))
+    return Panel(state, name, watches, time_plot(state, "Coefficient"), controls=[choice])
+
+
+def _sentence(state: State, name: str, watches: Changed) -> Panel:
+    return Panel(state, name, watches).as_sentence()
+
+
+PANELS: dict[str, tuple[Build, Changed]] = {
+    "hds": (_timed("HDS against time"), SETTINGS | OVERLAYS),
+    "subjects": (SubjectsPanel, SETTINGS | CURSORS),
+    "information": (_timed("Mutual information"), SETTINGS | {"band"}),
+    "strips": (StripsPanel, STRIP),
+    "hazard": (StripsPanel, STRIP),
+    "cumulative_hazard": (StripsPanel, STRIP),
+    "hazard_map": (_timed("Hazard of every strip", **THRESHOLD), SETTINGS),
+    "sentence": (_sentence, SETTINGS | {"time", "show_baseline", "band", "results"}),
+    "definition": (DefinitionPanel, CASES),
+    "roles": (_timed("Roles. Up and down arrows move the threshold", **THRESHOLD), ROLES),
+    "distributions": (_plain("Marker distributions", **THRESHOLD), CASES | {"time"}),
+    "roc": (ROCPanel, CASES | CURSORS),
+    "measure": (MeasurePanel, CASES | {"measure"}),
+    "cross_validation": (GridPanel, SETTINGS | {"rule"}),
+    "fan": (_timed("HDS for every pair of bandwidths"), GRID),
+    "information_grid": (GridPanel, GRID),
+    "patil": (_plain("Patil's score by time bandwidth"), SETTINGS),
+    "verdict": (verdict_panel, GRID | {"time"}),
+    "markers": (markers_panel, MARKERS),
+    "ratio": (RatioPanel, MARKERS | {"time", "compared"}),
+    "hazard_ratios": (Panel, MODEL),
+    "coefficient": (_coefficient, LOCAL_MODEL),
+    "schoenfeld": (_timed("Schoenfeld residuals"), LOCAL_MODEL),
+    "martingale": (_plain("Martingale residuals against the score"), MODEL),
+    "hds_steps": (StepsPanel, SETTINGS),
+    "information_steps": (StepsPanel, SETTINGS),
+    "export": (ExportPanel, TRAITS),
+}
+
+
+def panels_named(state: State, *names: str) -> list[Panel]:
+    if unknown := set(names) - {*PANELS, *PICTURES}:
+        raise ValueError(f"There is no panel {min(unknown)!r}. Choose from {', '.join(PICTURES)}.")
+    panels = []
+    for name in names:
+        if name == "overview":
+            panels += panels_named(state, "hds", "subjects", "information", "hazard")
+        else:
+            build, watches = PANELS[name]
+            panels.append(build(state, name, watches))
+    return panels
