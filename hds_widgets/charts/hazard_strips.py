@@ -16,7 +16,7 @@ from ..data.errors import counted
 from ..drawing.description import Axis, Chart, Image, Line, Sheet, Strip
 from ..drawing.style import GREY, ORANGE, padded, round_up, typical_top
 from ..hazard.marker_time_table import marker_time_table
-from ..hazard.strips.kernel_hazard import drawn_strip, everyone, hazard_map
+from ..hazard.strips.kernel_hazard import everyone, hazard_map, strip_at
 from ..survival.score import marker_axis, marker_quantile
 from .axes import follow_up_axis, marker_domain, over_time, score_axis, time_domain
 
@@ -33,7 +33,7 @@ def strips(scene: Scene, roomy: bool = False) -> Sheet:
         tops = [max(map(typical_top, lines)) for lines in np.hstack([curves, *others])]
     else:
         tops = np.nan_to_num(curves).max(axis=(1, 2))
-    strip = drawn_strip(view.strips(), scene.marker_value)
+    strip = strip_at(view.strips(), scene.marker_value)
     size, events = round(strip.size), counted(round(strip.events), "event")
     low, high = view.strips().edges(scene.marker_value)
     name = f"Strip from {number(low)} to {number(high)}"
@@ -92,7 +92,7 @@ def _curves(view: View, marker_value: float) -> Floats:
     The fitted steps go through the same kernel as the observed ones, so a gap is a lack of fit.
     """
     strips, times = view.strips(), _times(view.original)
-    shown = [everyone(view.cohort), drawn_strip(strips, marker_value)]
+    shown = [everyone(view.cohort), strip_at(strips, marker_value)]
     if not view.settings.uses_strips:
         shown.append(shown[1].with_steps(_fitted_steps(view, marker_value)))
     hazards = [one.hazard(strips, times) for one in shown]

@@ -60,27 +60,23 @@ class Axis:
         weight = self.cumulative_weight
         return self.values[np.searchsorted(weight[1:], shares * weight[-1])]
 
-    def coarsened(self, most: int, until: float = np.inf, cuts: Ints | None = None) -> "Axis":
+    def coarsened(self, most: int, cuts: Ints | None = None) -> "Axis":
         """At most ``most`` bins, narrow both where values crowd and in the sparse tails.
 
-        Beyond ``until``, a gap between values earns no bins. The values numbered ``cuts`` begin
-        further bins.
+        The values numbered ``cuts`` begin further bins.
         """
         if len(self) <= most:
             return self
         quantile = (self.cumulative_weight[1:] - self.weight / 2) / self.cumulative_weight[-1]
-        rulers = (
-            quantile,
-            np.minimum(self.values, max(until, self.values[1])),
-            np.log(quantile / (1 - quantile)),
-        )
-        position = sum((ruler - ruler[0]) / (ruler[-1] - ruler[0]) for ruler in rulers) / len(
-            rulers
-        )
-        # The offset keeps bin edges off round positions, where rounding would depend on the units.
-        first = run_starts(np.floor(np.asarray(position) * (most - 1) + 0.4142))
+        rulers = quantile, self.values, np.log(quantile / (1 - quantile))
+        position = sum((ruler - ruler[0]) / (ruler[-1] - ruler[0]) for ruler in rulers) / 3
+        first = run_starts(bin_numbers(np.asarray(position) * (most - 1)))
         if cuts is not None:
             first = np.union1d(first, cuts[cuts < len(self)])
+        return self.merged(first)
+
+    def merged(self, first: Ints) -> "Axis":
+        """Wider bins, which begin at the bins so numbered."""
         sizes = np.diff(first, append=len(self))
         weight = np.add.reduceat(self.weight, first)
         lowest, highest = self.lowest[first], self.highest[first + sizes - 1]
@@ -89,7 +85,7 @@ class Axis:
             means, weight, lowest, highest, np.repeat(np.arange(len(first)), sizes)[self.bin_of]
         )
 
-    def passed(self, at: Floats, bins: slice = slice(None)) -> Floats:
+    def passed(self, at: Floats, bins: Ints | slice = slice(None)) -> Floats:
         """The share of each of these bins (lines) that lies at or before each point (columns)."""
         lowest, highest = self.lowest[bins, None], self.highest[bins, None]
         whole = highest <= at
@@ -107,6 +103,11 @@ class Axis:
     @cached_property
     def cumulative_weight(self) -> Floats:
         return running_sum(self.weight)
+
+
+def bin_numbers(positions: Floats) -> Ints:
+    """The offset keeps bin edges off round positions, where rounding would depend on the units."""
+    return (positions + 0.4142).astype(int)
 
 
 @cached

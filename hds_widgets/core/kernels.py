@@ -8,10 +8,10 @@ import numpy as np
 from numpy.polynomial.polynomial import polyval
 
 from ..data.arrays import Floats, Ints, chunks, divide, run_starts, running_sum
+from .thresholds import EXACT_SUBJECTS, KERNEL_RUNS, LARGEST_TERMS
 
 # A value exactly one bandwidth away is inside, whatever rounding the units brought.
 EDGE = 1 + 1e-9
-_SHORT_SERIES, _RUNS, _LARGEST_TERMS = 2000, 256, 32
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def windows(
 class Series:
     """Terms at sorted times, summed under a kernel at a cost that does not grow with their number.
 
-    In a long series, a window with more than 256 terms takes them in 256 runs.
+    In a long series, a window takes its terms in at most ``KERNEL_RUNS`` runs.
     """
 
     def __init__(self, times: Floats, terms: Floats) -> None:
@@ -94,7 +94,7 @@ class Series:
     def sums(self, at: Floats, reach: Floats, kernel: Kernel, power: int = 1) -> Floats:
         """The terms times this power of the kernel; leading axes of the terms are kept."""
         times = self.times
-        if len(times) <= _SHORT_SERIES:
+        if len(times) <= EXACT_SUBJECTS:
             sums = np.empty((*self._terms.shape[:-1], len(at)))
             for part, near in windows(times, at, reach, 50):
                 weights = kernel.weights(at[part], times[near], reach[part])
@@ -109,7 +109,7 @@ class Series:
 
     def _run_edges(self, at: Floats, reach: Floats) -> Ints:
         low, high = within(self.times, at, reach)
-        runs = np.clip((high - low).max(), 1, _RUNS)
+        runs = np.clip((high - low).max(), 1, KERNEL_RUNS)
         edges: Ints = low[:, None] + (high - low)[:, None] * np.arange(runs + 1) // runs
         return edges
 
@@ -128,12 +128,12 @@ class Regression(Series):
     def _run_edges(self, at: Floats, reach: Floats) -> Ints:
         """Runs are short in time too, and the largest terms stand alone: ratios vary hugely."""
         by_count = super()._run_edges(at, reach)
-        cuts = at[:, None] + reach[:, None] * np.linspace(-1, 1, _RUNS // 2 + 1)[1:-1]
+        cuts = at[:, None] + reach[:, None] * np.linspace(-1, 1, KERNEL_RUNS // 2 + 1)[1:-1]
         alone = np.clip(self._around_largest, by_count[:, :1], by_count[:, -1:])
         edges = by_count, np.searchsorted(self.times, cuts), alone
         return np.sort(np.hstack(edges), axis=1)
 
     @cached_property
     def _around_largest(self) -> Ints:
-        largest = np.argpartition(np.abs(self._terms[0]), -_LARGEST_TERMS)[-_LARGEST_TERMS:]
+        largest = np.argpartition(np.abs(self._terms[0]), -LARGEST_TERMS)[-LARGEST_TERMS:]
         return np.append(largest, largest + 1)

@@ -95,6 +95,21 @@ class RiskSets:
             return np.zeros_like(end), end
         return np.searchsorted(self.times, self.rows.start, side="right"), end
 
+    def span_at(self, times: Floats, event_column: Ints) -> tuple[Ints, Ints]:
+        """``span`` among other sorted times, which stand for bins of events.
+
+        Each event is at risk at the time of its own bin, numbered ``event_column``.
+        """
+        rows, events = self.rows, self.event_rows
+        first_row = np.searchsorted(rows.stop, times)
+        end = np.cumsum(np.bincount(first_row, minlength=len(rows))[: len(rows)])
+        end[events] = np.maximum(end[events], event_column + 1)
+        if rows.is_baseline:
+            return np.zeros_like(end), end
+        first = np.searchsorted(times, rows.start, side="right")
+        first[events] = np.minimum(first[events], event_column)
+        return first, end
+
     @cached_property
     def tie_share(self) -> Floats:
         """Efron's 0, 1/d, ..., (d-1)/d across the d events of each time."""
@@ -161,6 +176,11 @@ class RiskSets:
         entries = None if rows.is_baseline else np.searchsorted(times, rows.start, side="right")
         return self._tabulate(group, (groups, len(times)), entries, exits, slice(None))
 
+    def size_at_exit(self, group: Ints, times: Floats) -> Floats:
+        """The weight at risk in each row's group, at the first of the sorted times from its exit on."""
+        sizes = self.size_by_group(group, group.max() + 1, times)
+        return sizes[group, np.searchsorted(times[:-1], self.rows.stop)]
+
     def _tabulate(
         self,
         group: Ints,
@@ -201,6 +221,32 @@ class RiskSets:
         if not self.rows.is_baseline:
             present &= times[:, None] > self.rows.start[rows]
         return present
+
+    @cached_property
+    def period(self) -> tuple[float, float]:
+        """The first and the last time at which anyone is at risk."""
+        rows = self.rows
+        return max(rows.start.min(initial=np.inf), rows.origin), rows.stop.max(initial=-np.inf)
+
+    def first_to_enter(self, count: int) -> Ints:
+        """So many of the rows, the earliest first; none if all are followed from the origin."""
+        start = self.rows.start
+        if self.rows.is_baseline:
+            return np.arange(0)
+        early = np.flatnonzero(start <= np.partition(start, count)[count])
+        return early[np.argsort(start[early], kind="stable")[:count]]
+
+    def first_entries(self, group: Ints, groups: int) -> Floats:
+        """When each group of rows first has someone at risk."""
+        first = np.full(groups, np.inf)
+        np.minimum.at(first, group, self.rows.start)
+        return np.maximum(first, self.rows.origin)
+
+    def last_exits(self, group: Ints, groups: int) -> Floats:
+        """When each group of rows last has someone at risk."""
+        last = np.full(groups, -np.inf)
+        np.maximum.at(last, group, self.rows.stop)
+        return last
 
     def events_by(self, times: Floats, before: bool = False) -> Floats:
         """The weight of the events up to, or strictly before, each time."""

@@ -1,7 +1,8 @@
 """The sizes above which a large cohort is approximated, each with its reason.
 
 The promise that they keep: every estimate is exact up to ``EXACT_SUBJECTS``. Above that it is within
-1% of the exact one, or a quarter of its standard error, whichever is larger.
+1% of the exact one, or a quarter of its standard error, whichever is larger. docs/validation.md has
+the study that checks this, and docs/methods.md the exceptions.
 """
 
 # A table of every marker value by every event time then has four million cells: 32 MB, and a few
@@ -10,5 +11,37 @@ EXACT_SUBJECTS = 2000
 
 # Hazard strips
 
+# A bin moves a value by at most a sixteenth of a bandwidth, and in a full window the moves cancel.
+BINS_A_BANDWIDTH = 16
+# The box kernel counts an event wholly in or out, so its error falls only as the root of a bin's width.
+BOX_BINS_A_BANDWIDTH = 128
+# At any bandwidth, survival must change little within a bin: the most that it holds of all rows
+# (marker), and that its events are of those at risk (time).
+MARKER_BIN_SHARE, TIME_BIN_SHARE = 1 / 256, 1 / 50
+# With fewer events in its time window, or fewer at risk near its marker, one row shows in the curve.
+SPARSE_WINDOW, THIN_STRIP = 250, 20
+# The work grows with the square of these. They bound it at a few seconds, whatever the bandwidths.
+MOST_BINS, MOST_EXACT_ROWS = 4096, 10_000
+
+# The marker-by-time table, of the strips' information, the incident AUC and the heat map
+
+# It is exact up to ``EXACT_SUBJECTS`` squared cells. Beyond that it has this many marker and time bins,
+# which stay in the processor's cache.
+TABLE_BINS = 640, 448
+# The first and last rows at risk keep their own markers, since events among them can weigh much.
+TABLE_EXACT_ROWS = 100
+# The information counts its observed events exactly up to here. With more, the bins' errors average out.
+MOST_COUNTED_EVENTS = 10_000
+# A cross-validation score only has to rank a coarse grid, so it takes these bins at every size.
+SELECTION_BINS = 320, 128
+
+# Kernel sums over more than ``EXACT_SUBJECTS`` event times
+
+# A window is summed in this many runs, over each of which the kernel is nearly flat.
+KERNEL_RUNS = 256
+# Hazard ratios vary hugely, so in a regression the largest are runs of their own.
+LARGEST_TERMS = 32
+# Patil's score spreads the events over a grid: 30 points to its narrowest bandwidth, and some beyond.
+PATIL_POINTS, PATIL_OUTER_POINTS = 1500, 200
 
 # Local Cox

@@ -7,9 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 import hds_widgets as hw
 from hds_widgets.analysis import comparisons, sentences
 from hds_widgets.analysis.scene import scene_of
-from hds_widgets.hazard.strips.kernel_hazard import drawn_strip, strip_at
 
-from .. import laws, samples
+from .. import samples
 from .test_explorer import explore  # noqa: F401
 
 # ruff: noqa: F811
@@ -33,15 +32,6 @@ def test_a_shuffled_score_gets_its_own_bandwidths(explore, pbc):
     explorer = explore(pbc)
     explorer.shuffle = True
     assert_allclose(explorer.curve.estimate, hw.SmoothHDS().fit(hw.shuffled(pbc)).curve().estimate)
-
-
-def test_a_binned_strip_is_drawn_within_a_per_cent():
-    view = scene_of(laws.SIGNALS["Cox"].sample(150_000, 0), marker_bandwidth=0.8).view
-    strips, times = view.strips(), np.linspace(0.1, 2, 20)
-    binned, exact = drawn_strip(strips, 0.3), strip_at(strips, 0.3)
-    assert binned is not exact and binned.size == exact.size
-    assert_allclose(binned.hazard(strips, times), exact.hazard(strips, times), rtol=0.01)
-    assert_allclose(binned.cumulative(times), exact.cumulative(times), rtol=0.01)
 
 
 @pytest.mark.slow

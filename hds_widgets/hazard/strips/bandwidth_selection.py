@@ -8,6 +8,7 @@ from ...core.bandwidths import Bandwidth, Normalised, Width, resolve
 from ...core.binning import Axis, time_axis
 from ...core.cache import cached
 from ...core.kernels import kernel_named
+from ...core.thresholds import SELECTION_BINS
 from ...core.time_grid import time_range, time_scale
 from ...data.arrays import Floats, divide
 from ...data.cohort import Cohort
@@ -23,7 +24,6 @@ RULES = ("auto", "likelihood", "schoenfeld")
 UNDERSMOOTHING = 0.65
 MARGINAL_SHARE = 0.05
 GRID_SIZE = 12
-_MARKER_BINS, _TIME_BINS = 320, 128
 
 
 @dataclass(frozen=True)
@@ -90,15 +90,16 @@ def score_grid(
     score is the mean squared gap between a case's marker and the one predicted (Liang 2015, §4.4).
     """
     cells, times = table.cells, table.columns.values
+    weight = cells.total(table.sets.event_weight)
     marker = table.levels.values - np.average(table.levels.values, weights=table.levels.weight)
     level_at_risk, level_events = np.diff(table.at_risk, axis=0), table.cell_events
     powers = np.stack([np.ones_like(marker), marker])
     everyone = powers @ level_at_risk
-    weights = [
+    kernels = [
         kernel_named(kernel).weights(times, times, np.full(len(times), b)) for b in time_bandwidths
     ]
     # Both sides of each kernel, stacked to meet the earlier and the later steps in one product.
-    sides = [np.vstack([np.tril(weight, -1).T, np.triu(weight, 1).T]) for weight in weights]
+    sides = [np.vstack([np.tril(one, -1).T, np.triu(one, 1).T]) for one in kernels]
     marginal = np.tile(table.events[-1] / (table.at_risk[-1] + table.half_step), 2)
     floors = [MARGINAL_SHARE * marginal @ side + 1e-12 for side in sides]
     scores = np.zeros((2, len(marker_bandwidths), len(time_bandwidths)))
@@ -115,21 +116,21 @@ def score_grid(
                 powers @ (hazard * level_at_risk) + leaving @ side[len(times) :] + everyone * floor
             )
             total, moment = sums[:, cells.column]
-            case = hazard[cells.level, cells.column] + floor[cells.column]
+            case = hazard[cells.line, cells.column] + floor[cells.column]
             ratio = case * everyone[0, cells.column] / np.maximum(total, case)
-            own = marker[cells.level]
+            own = marker[cells.line]
             rivals = (total - case) * (everyone[0, cells.column] > 1.5)
             gap = np.nan_to_num(own - divide(moment - own * case, rivals))
-            scores[:, line, column] = np.stack([-np.log(ratio), gap**2]) @ cells.weight
-    likelihood, schoenfeld = scores / cells.weight.sum()
+            scores[:, line, column] = np.stack([-np.log(ratio), gap**2]) @ weight
+    likelihood, schoenfeld = scores / weight.sum()
     return BandwidthScores(
-        marker_bandwidths, time_bandwidths, likelihood, schoenfeld, float(cells.weight.sum())
+        marker_bandwidths, time_bandwidths, likelihood, schoenfeld, float(weight.sum())
     )
 
 
 @cached
 def selection_table(cohort: Cohort) -> Table:
-    return build_table(cohort, _MARKER_BINS, _TIME_BINS)
+    return build_table(cohort, *SELECTION_BINS)
 
 
 @cached

@@ -4,174 +4,105 @@ from functools import cached_property
 
 import numpy as np
 
-from ...core.cache import cached
-from ...core.kernels import Regression, windows
-from ...data.arrays import Floats, Ints, chunks, divide
-from ...data.cohort import Cohort
-from ..marker_time_table import Block
-from .crowd import Crowd
+from ...core.bandwidths import Width
+from ...core.cache import cached, cached_last
+from ...core.kernels import Kernel, Regression, windows
+from ...data.arrays import Floats, Ints, divide
+from .binned_cohort import BinnedCohort
+from .nelson_aalen import Block, all_strips
 from .strips import Strips
 
-_MOST_PAIRS = 250_000
-
-
-@cached
-def _latest(cohort: Cohort) -> dict[tuple[object, ...], Floats]:
-    return {}
+_CASES_AT_ONCE = 256
 
 
 class CaseRatios:
     """With ``leave_out``, each case is taken out of both hazards, and out of their risk sets.
 
-    The ratio of a case that is then alone in its time window is NaN.
+    The ratio of a case that is then alone in its time window is NaN. Cases that share a cell of a
+    binned cohort share a ratio. ``finest`` is as for ``all_strips``.
     """
 
-    def __init__(self, strips: Strips, leave_out: bool) -> None:
-        self._strips, self._leave_out = strips, leave_out
-        self._singles, self._crowd = strips.levels.singles, strips.levels.crowd
-        singles = self._singles
-        self._reach = strips.time_reach(singles.times.values)
-        self._of_singles = divide(self._in_own_strips(), self._marginal())
-        self._of_cells = np.empty(0) if self._crowd is None else self._by_cell(self._crowd)
+    def __init__(self, strips: Strips, leave_out: bool, finest: Width | None = None) -> None:
+        every = all_strips(strips, finest)
+        self._binned = binned = every.binned
+        smoothing = strips.time_reach(binned.columns.values), strips.kernel, leave_out
+        cells, cases = binned.cases, _cases_by_cell(binned)
+        hazards = np.empty(len(binned.events))
+        for block in every.blocks():
+            inside = cells.in_lines(block.centres.start, block.centres.stop)
+            which = inside.start + np.argsort(cells.column[inside], kind="stable")
+            own_strips = cells.line[which] - block.centres.start
+            hazards[which] = cases.hazards(which, block, own_strips, *smoothing)
+        self._ratios = divide(hazards, _marginal_hazards(binned, *smoothing)[cells.column])
 
     def of(self, events: Ints | slice) -> Floats:
         """The ratios of these events, numbered in order of time."""
-        if self._crowd is None:
-            return self._of_singles[events]
-        singles = self._singles.events
-        ratios = self._of_cells.take(self._crowd.table.cell_of(events))
-        numbers = (
-            np.arange(len(self._singles.sets.event_rows))[events]
-            if isinstance(events, slice)
-            else events
-        )
-        is_single = np.searchsorted(singles, numbers) < np.searchsorted(singles, numbers, "right")
-        ratios[is_single] = self._of_singles[np.searchsorted(singles, numbers[is_single])]
-        return ratios
+        return self._ratios[self._binned.cases.of_item[events]]
 
     @cached_property
     def regression(self) -> Regression:
         """Through the ratios, against time."""
-        singles, crowd = self._singles, self._crowd
-        weight = singles.times.weight * np.isfinite(self._of_singles)
-        series = np.array([singles.times.values, weight * np.nan_to_num(self._of_singles), weight])
-        if crowd is not None:
-            table, known = crowd.table, np.isfinite(self._of_cells)
-            cases = (table.cell_events - table.tally(singles.events, singles.times.weight)) * known
-            totals = np.einsum("uk,uk->k", cases, np.where(known, self._of_cells, 0))
-            series = np.hstack([series, [table.columns.values, totals, cases.sum(axis=0)]])
-            series = series[:, np.argsort(series[0], kind="stable")]
-        return Regression(*series)
-
-    def _sums(self, cases: Ints, times: Floats, events: Floats, at_risk: Floats) -> Floats:
-        """For some singles' events (lines), the kernel sum of the steps at these times."""
-        singles, at = self._singles, self._singles.times.values[cases]
-        weights = self._strips.kernel.weights(at, times, self._reach[cases])
-        weights *= events
-        if self._leave_out:
-            present = times <= at[:, None]
-            if not singles.sets.rows.is_baseline:
-                present &= times > singles.sets.rows.start[singles.event_rows[cases], None]
-            at_risk = at_risk - present * singles.times.weight[cases, None]
-            at_risk += at_risk <= 1e-9
-        weights /= at_risk
-        sums: Floats = weights.sum(axis=1)
-        return sums
-
-    def _others(self, events: Floats, own: Ints) -> Floats:
-        """The lines of ``events``, each without its entry ``own`` if cases are left out."""
-        if self._leave_out:
-            events[np.arange(len(own)), own] = 0
-        return events
-
-    def _in_own_strips(self) -> Floats:
-        singles, crowd, levels = self._singles, self._crowd, self._strips.levels
-        strip = np.searchsorted(levels.edges, singles.event_level, side="right") - 1
-        sums = np.zeros(len(strip))
-        for tile in levels.single_steps.tiles():
-            line = strip[tile.entries] - tile.strips.start
-            inside = np.flatnonzero((line >= 0) & (line < len(tile.block.events)))
-            times = singles.times.values[tile.entries]
-            for part in chunks(len(inside), _MOST_PAIRS // len(times)):
-                own = inside[part]
-                cases, events = tile.entries[own], self._others(tile.block.events[line[own]], own)
-                sums[cases] = self._sums(cases, times, events, tile.block.at_risk[line[own]])
-        if crowd is not None and len(strip):
-            block, times, bins = (
-                crowd.block,
-                crowd.table.columns.values,
-                crowd.bin_of(singles.event_level),
-            )
-            for part, near in windows(times, singles.times.values, self._reach):
-                lines = bins[part], near
-                sums[part] += self._sums(
-                    np.arange(part.start, part.stop),
-                    times[near],
-                    block.events[lines],
-                    block.at_risk[lines],
-                )
-        return sums
-
-    def _marginal(self) -> Floats:
-        """Without a crowd it does not depend on the marker bandwidth, so the latest is kept."""
-        if self._crowd is not None:
-            return self._in_everyone()
-        strips = self._strips
-        key, kept = (strips.time_width, strips.kernel, self._leave_out), _latest(strips.cohort)
-        sums = kept.get(key)
-        if sums is None:
-            kept.clear()
-            sums = kept[key] = self._in_everyone()
-        return sums
-
-    def _in_everyone(self) -> Floats:
-        singles, crowd, sets = self._singles, self._crowd, self._singles.sets
-        times, at_risk = singles.times.values, sets.at_risk[sets.time_of_event[singles.events]]
-        sums = np.zeros(len(times))
-        for part, near in windows(times, times, self._reach):
-            cases = np.arange(part.start, part.stop)
-            events = np.tile(singles.times.weight[near], (len(cases), 1))
-            sums[part] = self._sums(
-                cases, times[near], self._others(events, cases - near.start), at_risk[near]
-            )
-        if crowd is not None:
-            columns, events = crowd.table.columns.values, crowd.column_totals()
-            at_risk = crowd.table.at_risk[-1] + crowd.table.half_step
-            for part, near in windows(columns, times, self._reach):
-                cases = np.arange(part.start, part.stop)
-                sums[part] += self._sums(cases, columns[near], events[near], at_risk[near])
-        return sums
-
-    def _by_cell(self, crowd: Crowd) -> Floats:
-        table = crowd.table
-        everyone = table.block(np.array([0]), np.array([len(table.levels)]))
-        strips, marginal = (
-            self._column_sums(crowd, crowd.with_singles),
-            self._column_sums(crowd, everyone),
+        binned, known = self._binned, np.isfinite(self._ratios)
+        totals, weights = (
+            np.bincount(binned.cases.column, np.where(known, binned.events * values, 0))
+            for values in (self._ratios, 1)
         )
-        if self._leave_out and not table.sets.unweighted:
-            # In a resample the case weighs more than the one that the sums took out.
-            extra = self._strips.kernel.height * (
-                divide(table.cell_squares, table.cell_events, 1) - 1
-            )
-            strips = np.maximum(strips - extra / crowd.with_singles.at_risk, 0)
-            marginal = marginal - extra / everyone.at_risk
-        return strips * divide(1, marginal)
+        return Regression(binned.columns.values, totals.astype(float), weights.astype(float))
 
-    def _column_sums(self, crowd: Crowd, block: Block) -> Floats:
-        table, kernel = crowd.table, self._strips.kernel
-        times = table.columns.values
-        reach, sums = self._strips.time_reach(times), np.empty(block.steps.shape)
-        if self._leave_out:
-            one_fewer = 1 / np.maximum(block.at_risk - 1, 0.5)
-            raised = block.events * one_fewer - block.steps
-        for part, near in windows(times, times, reach, 48):
-            weights = kernel.weights(times[part], times[near], reach[part])
-            sums[:, part] = block.steps[:, near] @ weights.T
-            if self._leave_out:
-                earlier = slice(near.start, part.stop)
-                weights = weights[:, : part.stop - near.start] * table.cases_present[part, earlier]
-                sums[:, part] += raised[:, earlier] @ weights.T
-        if self._leave_out:
-            sums -= kernel.height * one_fewer
-        return np.maximum(sums, 0, out=sums)
+
+class _Cases:
+    """The typical case of each ``group`` of events: its weight, and when it is at risk."""
+
+    def __init__(self, binned: BinnedCohort, group: Ints, column: Ints) -> None:
+        weight = binned.sets.event_weight
+        total = np.bincount(group, weight)
+        own, first, end = (
+            np.bincount(group, weight * values) / total for values in (weight, *binned.case_span)
+        )
+        self._column, self._weight = column, own
+        self._first, self._end = first.round().astype(int), end.round().astype(int)
+
+    def hazards(
+        self, which: Ints, block: Block, strip: Ints, reach: Floats, kernel: Kernel, leave_out: bool
+    ) -> Floats:
+        """For some cases in order of time, the kernel sum of the steps of a strip of the block."""
+        binned, column, hazards = block.binned, self._column[which], np.empty(len(which))
+        times, reach = binned.columns.values[column], reach[column]
+        for part, near in windows(block.times, times, reach, _CASES_AT_ONCE):
+            events, at_risk = block.events[strip[part], near], block.at_risk[strip[part], near]
+            if leave_out:
+                self._take_out(which[part], block.columns[near], events, at_risk)
+                np.maximum(at_risk, binned.lightest_case, out=at_risk)
+            events /= at_risk
+            weights = kernel.weights(times[part], block.times[near], reach[part])
+            hazards[part] = np.vecdot(events, weights)
+        return hazards
+
+    def _take_out(self, which: Ints, columns: Ints, events: Floats, at_risk: Floats) -> None:
+        """From each case's line of the events and of the weight at risk."""
+        weight = self._weight[which]
+        events[np.arange(len(which)), columns.searchsorted(self._column[which])] -= weight
+        present = columns < self._end[which, None]
+        if self._first[which].any():
+            present &= columns >= self._first[which, None]
+        np.subtract(at_risk, weight[:, None], out=at_risk, where=present)
+
+
+@cached
+def _cases_by_cell(binned: BinnedCohort) -> _Cases:
+    return _Cases(binned, binned.cases.of_item, binned.cases.column)
+
+
+@cached
+def _cases_by_column(binned: BinnedCohort) -> _Cases:
+    return _Cases(binned, binned.columns.bin_of, np.arange(len(binned.columns)))
+
+
+@cached_last(1)
+def _marginal_hazards(
+    binned: BinnedCohort, reach: Floats, kernel: Kernel, leave_out: bool
+) -> Floats:
+    """For the cases of each column, the hazard in the one strip that holds everyone."""
+    everyone = Block(binned, slice(0), np.array([0]), np.array([len(binned.levels)]))
+    columns, cases = everyone.columns, _cases_by_column(binned)
+    return cases.hazards(columns, everyone, np.zeros_like(columns), reach, kernel, leave_out)

@@ -1,7 +1,5 @@
 """HDS(t) by smoothing each case's hazard ratio (Liang 2015, §4.3.3)."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -41,18 +39,12 @@ class GraphicalHDS(StripHDS):
 
     def _fit(self, cohort: Cohort) -> None:
         super()._fit(cohort)
-        self._smoother = self.time_bandwidth_
+        self._smoother = finest = self.time_bandwidth_
         if self.smoother_bandwidth != "auto":
             self._smoother = resolve(self.smoother_bandwidth, "smoother_bandwidth", ["auto"], float)
-            times = default_times(cohort)
-            if (
-                np.median(
-                    event_axis(cohort).reach(self._smoother, times) / self._strips.time_reach(times)
-                )
-                < 1
-            ):
-                self._strips = replace(self._strips, narrower=self._smoother)
-        self._ratios = CaseRatios(self._strips, leave_out=self.bias_correction)
+            axis, times = event_axis(cohort), default_times(cohort)
+            finest = min(finest, self._smoother, key=lambda w: np.median(axis.reach(w, times)))
+        self._ratios = CaseRatios(self._strips, self.bias_correction, finest)
 
     def event_values(self, events: Ints | slice = slice(None)) -> Floats:
         """The ratios of these events, numbered in order of time; NaN for one alone in its window."""

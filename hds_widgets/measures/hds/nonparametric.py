@@ -1,13 +1,15 @@
 """HDS(t) from hazard strips, with no model (Liang 2015, §4.3.2)."""
 
-from functools import reduce
-from operator import iadd
-
 import numpy as np
 
-from ...data.arrays import Floats, divide
+from ...core.cache import cached_last
+from ...core.kernels import windows
+from ...data.arrays import Floats, divide, greatest_between
+from ...hazard.strips.nelson_aalen import Block, all_strips
 from ..estimator import Estimate
 from ..strip_estimator import TOO_FEW_EVENTS, StripHDS, sparse_windows
+
+_TIMES_AT_ONCE = 25
 
 
 class NonparametricHDS(StripHDS):
@@ -24,20 +26,45 @@ class NonparametricHDS(StripHDS):
     methods = "from kernel hazards within strips of the score"
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
-        levels, corrected = self._strips.levels, self.bias_correction
-        shares = levels.survivors(times)
-        if corrected and self.cohort_.rows.is_baseline:
-            shares = shares * (times <= levels.last_seen[:, None])
-        kernel, reach = self._strips.kernel, self._strips.time_reach(times)
-        parts = [(part, part.under(kernel, times, reach)) for part in levels.parts]
-        hazard = reduce(iadd, (part.sums(bands) for part, bands in parts))
-        own_squares, own_products = np.zeros((2, len(times))) + sum(
-            part.own_terms(bands, shares) for part, bands in parts if corrected
+        strips, corrected = self._strips, self.bias_correction
+        every, reach = all_strips(strips), strips.time_reach(times)
+        binned, columns = every.binned, every.binned.columns
+        weights = strips.kernel.weights(times, columns.values, reach).T.copy()
+        # Sums over the survivors: of 1, their hazard and its square; and of each column's steps.
+        total, first, second = np.zeros((3, len(times)))
+        steps, variances = np.zeros((2, *weights.shape))
+        for block in every.blocks():
+            survivors = _survivors(block, times, corrected)
+            hazard = np.empty_like(survivors)
+            for part, near in windows(block.times, times, reach, _TIMES_AT_ONCE):
+                used = block.columns[near]
+                hazard[:, part] = block.steps[:, near] @ weights[used, part]
+                if corrected:
+                    steps[used, part] += block.steps[:, near].T @ survivors[:, part]
+                    variances[used, part] += block.step_variances[:, near].T @ survivors[:, part]
+            total += survivors.sum(axis=0)
+            first += np.einsum("ut,ut->t", survivors, hazard)
+            second += np.einsum("ut,ut,ut->t", survivors, hazard, hazard)
+        # Of the products of two events of a column, this share is of an event with itself.
+        own = np.bincount(binned.cases.column, binned.squares) / columns.weight**2
+        pairs = first**2 - own @ (steps * weights) ** 2
+        excess = second - np.einsum("kt,kt,kt->t", variances, weights, weights)
+        reasons = sparse_windows(
+            self.cohort_, strips.kernel, self.time_bandwidth_, times, corrected
         )
-        weighted = shares * hazard
-        first, second = weighted.sum(axis=0), np.einsum("ut,ut->t", weighted, hazard)
-        pairs = first**2 - own_products
-        reasons = sparse_windows(self.cohort_, kernel, self.time_bandwidth_, times, corrected)
         reasons[TOO_FEW_EVENTS] |= pairs <= 1e-9 * first**2
-        excess = np.where(second - own_squares > 1e-12 * second, second - own_squares, 0)
-        return Estimate(divide(excess * shares.sum(axis=0), pairs), None, reasons)
+        return Estimate(
+            divide(np.where(excess > 1e-12 * second, excess, 0) * total, pairs), None, reasons
+        )
+
+
+@cached_last(2)  # a slider asks for the same grid again and again, and for the time cursor
+def _survivors(block: Block, times: Floats, drop_empty: bool) -> Floats:
+    """How many each strip stands for: its centre's weight times exp(-Λ), or that still at risk."""
+    binned = block.binned
+    if not binned.sets.rows.is_baseline:
+        return binned.by_level.size_of(block.centres, times)
+    survivors = block.survival(times) * binned.levels.weight[block.centres, None]
+    if drop_empty:
+        survivors *= times <= greatest_between(binned.last_exits, block.low, block.high)[:, None]
+    return survivors

@@ -7,13 +7,11 @@ import numpy as np
 from ...core.binning import Axis, event_axis
 from ...core.cache import cached
 from ...core.kernels import within
+from ...core.thresholds import MOST_COUNTED_EVENTS
 from ...data.arrays import Floats, Ints, running_sum
 from ...data.cohort import Cohort
 from ...hazard.marker_time_table import marker_time_table
 from ...survival.score import marker_axis
-
-# With more events than this, the table's errors average out.
-MOST_COUNTED = 10_000
 
 
 @dataclass(frozen=True)
@@ -53,8 +51,9 @@ class TableBoxes:
     def __init__(self, cohort: Cohort) -> None:
         table = marker_time_table(cohort)
         self.markers, self.columns, cells = table.levels.values, table.columns, table.cells
-        self.level, self.column, self.of_event = cells.level, cells.column, cells.of_event
-        self.own, self._areas = cells.own_weight, areas(cohort)
+        self.level, self.column, self.of_event = cells.line, cells.column, cells.of_item
+        weight = table.sets.event_weight
+        self.own, self._areas = cells.total(weight**2) / cells.total(weight), areas(cohort)
 
     def count(self, boxes: Ints | slice, marker_reach: Floats, time_reach: Floats) -> Counts:
         times, width = self.columns.values, self._areas.shape[2]
@@ -171,4 +170,8 @@ class _RankCounter:
 def boxes_of(cohort: Cohort) -> TableBoxes | EventBoxes:
     table = marker_time_table(cohort)
     binned = not (table.levels.exact and table.columns.exact)
-    return EventBoxes(cohort) if binned and cohort.n_events <= MOST_COUNTED else TableBoxes(cohort)
+    return (
+        EventBoxes(cohort)
+        if binned and cohort.n_events <= MOST_COUNTED_EVENTS
+        else TableBoxes(cohort)
+    )

@@ -1,0 +1,140 @@
+"""A cohort as the strips count it: row by row if it is small, and otherwise partly in bins.
+
+Markers and event times are put in bins much narrower than the bandwidths. Where many rows share a
+window, the errors of that cancel. Where few do, they would show, so two kinds of row are not binned:
+an event whose time window is sparse, and a row that leaves when few with a like marker are at risk.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from ...core import thresholds
+from ...core.bandwidths import Nearest, Width
+from ...core.binning import Axis, bin_numbers, event_axis
+from ...core.cache import cached, cached_last
+from ...core.cells import Cells
+from ...core.grouped_risk_sets import GroupedRiskSets, PooledRiskSets
+from ...core.kernels import Kernel
+from ...core.risk_sets import RiskSets, risk_sets
+from ...data.arrays import Floats, Ints, run_starts
+from ...data.cohort import Cohort
+from ...survival.score import marker_axis
+from ..marker_time_table import half_steps
+
+
+class BinnedCohort:
+    """The rows in ``levels`` of the marker, and the events in ``columns`` of time.
+
+    An event that is not binned has a column to itself, even if it is tied. A column's risk set is
+    that at its mean time, with all of its own cases.
+
+    Attributes
+    ----------
+    cases
+        The cells, of a level and a column, that hold events.
+    events, squares
+        For each of those, the sum of its events' weights, and of their squares.
+    case_span
+        Each event's row is at risk in the columns ``first <= k < end``.
+    """
+
+    def __init__(self, sets: RiskSets, levels: Axis, columns: Axis) -> None:
+        self.sets, self.levels, self.columns = sets, levels, columns
+        first, end = sets.span_at(columns.values, columns.bin_of)
+        self.at_risk = PooledRiskSets(sets, levels.bin_of, (first, end))
+        self.case_span = first[sets.event_rows], end[sets.event_rows]
+        self.cases = Cells(levels.bin_of[sets.event_rows], columns.bin_of)
+        self.events = self.cases.total(sets.event_weight)
+        self.squares = self.events if sets.unweighted else self.cases.total(sets.event_weight**2)
+        self.half_step = half_steps(sets, columns)
+        self.lightest_case = sets.event_weight.min()
+
+    @cached_property
+    def by_level(self) -> GroupedRiskSets:
+        return GroupedRiskSets(self.sets, self.levels.bin_of, len(self.levels))
+
+    @cached_property
+    def last_exits(self) -> Floats:
+        """When each level last has someone at risk."""
+        return self.sets.last_exits(self.levels.bin_of, len(self.levels))
+
+
+def binned_cohort(
+    cohort: Cohort, marker_width: Width, time_width: Width, kernel: Kernel
+) -> BinnedCohort:
+    """The cohort in bins that are fine enough for these bandwidths."""
+    if cohort.n_subjects <= thresholds.EXACT_SUBJECTS:
+        return _unbinned(cohort)
+    return _binned(
+        cohort,
+        _rounded(marker_width, marker_axis(cohort)),
+        _rounded(time_width, event_axis(cohort)),
+        thresholds.BINS_A_BANDWIDTH if kernel.power else thresholds.BOX_BINS_A_BANDWIDTH,
+    )
+
+
+def _rounded(width: Width, axis: Axis) -> Width:
+    """To a power of two, so that one set of bins serves a stretch of a slider, in any units."""
+    if isinstance(width, Nearest):
+        return Nearest(2 ** round(np.log2(width.count)))
+    unit = float(axis.values[-1] - axis.values[0]) or 1.0
+    return float(unit * 2 ** np.round(np.log2(width / unit)))
+
+
+@cached
+def _unbinned(cohort: Cohort) -> BinnedCohort:
+    sets = risk_sets(cohort)
+    return BinnedCohort(sets, marker_axis(cohort), _each_event(sets))
+
+
+@cached_last(4)
+def _binned(cohort: Cohort, marker_width: Width, time_width: Width, fineness: int) -> BinnedCohort:
+    sets, markers, times = risk_sets(cohort), marker_axis(cohort), event_axis(cohort)
+    marker_shares = markers.weight / markers.weight.sum() / thresholds.MARKER_BIN_SHARE
+    marker_bin = _bins(markers, marker_width, thresholds.BINS_A_BANDWIDTH, marker_shares)
+    time_shares = sets.events / sets.at_risk / thresholds.TIME_BIN_SHARE
+    time_bin = _bins(times, time_width, fineness, time_shares)
+
+    band = (marker_bin // thresholds.BINS_A_BANDWIDTH)[markers.bin_of]
+    ends = times.values[np.append(run_starts(time_bin)[1:], len(times)) - 1]
+    low, high = times.bounds(time_width, times.values)
+    in_window = times.cumulative_weight[high] - times.cumulative_weight[low]
+    exact = _exact_rows(sets, sets.size_at_exit(band, ends), in_window[times.bin_of])
+
+    marker_bin[markers.bin_of[exact]] = marker_bin[-1] + 1 + np.arange(len(exact))
+    event_bin = time_bin[times.bin_of]
+    exact_events = sets.event_rows.searchsorted(exact[sets.is_event[exact]])
+    event_bin[exact_events] = time_bin[-1] + 1 + exact_events
+    columns = _each_event(sets).merged(run_starts(event_bin))
+    return BinnedCohort(sets, _levels(markers, marker_bin), columns)
+
+
+def _bins(axis: Axis, width: Width, fineness: int, shares: Floats) -> Ints:
+    """Each value's bin. A value fills a bin by its gap from the last, and by its ``shares``."""
+    gaps = np.diff(axis.values, prepend=axis.values[0]) / axis.reach(width, axis.values)
+    filled = np.cumsum(np.minimum(fineness * gaps + shares, 1))
+    return bin_numbers(filled * min(thresholds.MOST_BINS / filled[-1], 1))
+
+
+def _exact_rows(sets: RiskSets, in_strip: Floats, in_window: Floats) -> Ints:
+    """From the number at risk beside each row, and of events around each event: the sparsest first."""
+    fullness, events = in_strip / thresholds.THIN_STRIP, sets.event_rows
+    fullness[events] = np.minimum(fullness[events], in_window / thresholds.SPARSE_WINDOW)
+    rows = np.flatnonzero(fullness < 1)
+    return rows[np.argsort(fullness[rows], kind="stable")[: thresholds.MOST_EXACT_ROWS]]
+
+
+def _levels(markers: Axis, label: Ints) -> Axis:
+    """The values that share a label become one level, at their mean."""
+    weight = np.bincount(label, markers.weight).astype(float)
+    used = np.flatnonzero(weight)
+    means = np.bincount(label, markers.weight * markers.values)[used] / weight[used]
+    order, level = np.argsort(means), np.zeros(len(weight), dtype=int)
+    level[used[order]] = np.arange(len(used))
+    return Axis.of_points(means[order], weight[used[order]], level[label][markers.bin_of])
+
+
+def _each_event(sets: RiskSets) -> Axis:
+    times = sets.times[sets.time_of_event]
+    return Axis.of_points(times, sets.event_weight, np.arange(len(times)))
