@@ -94,7 +94,8 @@ def linearity_p_value(fit: CoxFit, values: Floats, periods: int = 1) -> float:
     terms, (beta, emphasis) = _rank_cosines(values, rows.weight), _fits_by_period(fit, periods)
     if not len(terms) or not len(beta):
         return np.nan
-    wider = PartialLikelihood(RiskSets(replace(rows, markers=np.vstack([rows.markers.T, terms]).T)))
+    markers = np.vstack([rows.markers.T, terms]).T
+    wider = PartialLikelihood.of(RiskSets(replace(rows, markers=markers)))
     _, gradient, information = wider.evaluate(np.pad(beta, [(0, 0), (0, COSINES)]), emphasis)
     old, new = slice(-COSINES), slice(-COSINES, None)
     shared = information[:, new, old] @ np.linalg.solve(

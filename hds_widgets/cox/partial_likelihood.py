@@ -1,180 +1,231 @@
-"""One weighted partial-likelihood solver, with Efron's ties, on (start, stop] rows.
+"""The weighted partial likelihood, with Efron's ties, on (start, stop] rows.
 
-It solves a batch of problems that share their rows and differ in the weight given to each event
-time: one problem for the ordinary fit, one for each time point of the local fit. Case weights on
-the rows make a bootstrap replicate.
+It solves a batch of problems that share their rows and differ in the ``emphasis`` that they give to
+each event time: one problem for the ordinary fit, one for each time of the local fit. Weights on the
+rows make a bootstrap replicate.
 """
 
-from collections.abc import Callable
-from functools import cached_property, partial
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..core.cache import cached
 from ..core.risk_sets import RiskSets, risk_sets
-from ..data.arrays import Floats, Ints, chunks, nonzero_ends
+from ..data.arrays import Bools, Floats, Ints, chunks, nonzero_ends
 from ..data.cohort import Cohort
-from .newton import Evaluation, Solution, maximise
+from .newton import STEP_TOLERANCE, Evaluation, Solution, maximise
 
+# Arrays of this many numbers stay in the processor's cache.
 BATCH_CELLS = 80_000
-# Beyond these predictors, one row's relative risk can hide the others' in a difference, or a ratio.
-_SAFE_TO_SUBTRACT, _SAFE_TO_SCALE = 16.0, 150.0
-_SMALL_MATRIX = 400_000
+# exp(4 * 150) is still a float, and no standard error needs a higher power of a relative risk.
+LARGEST_PREDICTOR = 150.0
+# Taking exp(16) off a sum again still leaves nine digits of the rest.
+SAFE_TO_SUBTRACT = 16.0
 
-Sum = Callable[[Floats], Floats]
 
-
+@dataclass(frozen=True, eq=False)
 class PartialLikelihood:
-    """The partial likelihood of some rows. Markers are centred and scaled to ``x`` (p by n)."""
+    """The likelihood of the rows of ``sets``, whose markers less ``centre`` over ``scale`` are ``x``.
 
-    def __init__(self, sets: RiskSets) -> None:
-        self.sets = sets
-        self.x = np.array(sets.rows.markers.T, order="C")
-        self.centre = self.x.mean(axis=1)
-        self.x -= self.centre[:, None]
-        spread = np.sqrt(np.einsum("pn,pn->p", self.x, self.x) / len(sets.rows))
-        self.scale = np.where(spread > 0, spread, 1.0)
-        self.x /= self.scale[:, None]
-        self._extent = np.maximum(self.x.max(axis=1), -self.x.min(axis=1))
-        self._event_weight = sets.event_weight
-        self.mean_weight = (sets.events / sets.tied)[sets.time_of_event]
-        self._first_row = sets.first_row[sets.time_of_event]
-        self._event_x = self.x[:, sets.event_rows]
+    ``x`` has one line a marker. A window of time also has survivors: further rows that are at risk
+    throughout it, and so add the same to each of its risk sets.
+    """
 
-    def relative_risk(
-        self, beta: Floats, rows: slice = slice(None), periods: tuple[Ints, Ints] | None = None
-    ) -> tuple[Floats, Floats]:
-        """Weighted exp(beta'x - shift) for each problem, and the shift that prevents overflow.
+    sets: RiskSets
+    x: Floats
+    centre: Floats
+    scale: Floats
+    survivor_x: Floats = field(default_factory=lambda: np.empty((0, 0)))
+    survivor_weight: Floats = field(default_factory=lambda: np.empty(0))
 
-        ``periods`` numbers the first and last event time that each problem uses, if not all. An
-        outlier who is at risk at none is left out, or the others would underflow beside it.
+    @classmethod
+    def of(cls, sets: RiskSets) -> "PartialLikelihood":
+        x = np.array(sets.rows.markers.T, order="C")
+        centre = x.mean(axis=1)
+        x -= centre[:, None]
+        spread = np.sqrt(np.vecdot(x, x) / x.shape[1])
+        scale = np.where(spread > 0, spread, 1.0)
+        x /= scale[:, None]
+        return cls(sets, x, centre, scale)
+
+    def window(self, first: int, end: int) -> "PartialLikelihood":
+        """The same likelihood from fewer rows, for the event times numbered ``first <= k < end``.
+
+        Its first event times are those. Any later ones lack part of their risk sets.
         """
-        risk = beta @ self.x[:, rows]
-        if self._steepness(beta) > _SAFE_TO_SCALE:
-            first, end = (side[rows] for side in self.sets.span)
-            absent = first == end
-            if periods is not None:
-                absent = absent | (first > periods[1][:, None]) | (end <= periods[0][:, None])
-            np.copyto(risk, -np.inf, where=absent)
+        sets, (enters, leaves) = self.sets, self.sets.span
+        survives = (enters <= first) & (leaves - sets.is_event >= end)
+        moving = np.flatnonzero((enters < end) & (leaves > first) & ~survives)
+        return replace(
+            self,
+            sets=sets.among(moving),
+            x=self.x.take(moving, axis=1),
+            survivor_x=self.x.compress(survives, axis=1),
+            survivor_weight=sets.weight[survives],
+        )
+
+    def solve(
+        self, emphasis: Floats, start: Floats | None = None, tolerance: float = STEP_TOLERANCE
+    ) -> Solution:
+        """Maximise the likelihood under each line of ``emphasis``."""
+        return maximise(
+            lambda beta, active: self.evaluate(beta, emphasis[active]),
+            emphasis @ self.sets.events,
+            np.zeros(len(self.x)) if start is None else start,
+            tolerance,
+        )
+
+    def evaluate(self, beta: Floats, emphasis: Floats) -> Evaluation:
+        size = max(BATCH_CELLS // self.x.size, 1)
+        if len(beta) <= size:
+            return self._evaluate(beta, emphasis)
+        parts = [self._evaluate(beta[part], emphasis[part]) for part in chunks(len(beta), size)]
+        likelihood, gradient, information = map(np.concatenate, zip(*parts, strict=True))
+        return likelihood, gradient, information
+
+    def _evaluate(self, beta: Floats, emphasis: Floats) -> Evaluation:
+        sets, x, stable = self.sets, self.x, self._needs_stable_sums(beta)
+        risk, shift = self._relative_risk(beta, emphasis)
+        weighted_x = risk[:, None, :] * x
+        survivors, survivors_x, survivors_xx = self._survivor_sums(beta, shift)
+        total = np.maximum(self._efron(risk, stable) + survivors, 1e-150)
+        mean = self._efron(weighted_x, stable)
+        mean += survivors_x[:, :, None]
+        mean /= total[:, None, :]
+
+        weight = emphasis.take(sets.time_of_event, axis=1) * self._mean_weight
+        observed = emphasis @ self._observed.T
+        likelihood = np.vecdot(observed, beta) - np.vecdot(weight, np.log(total) + shift)
+        gradient = observed - (mean @ weight[:, :, None])[..., 0]
+        # Summing x x' over rows, each by its hazard while at risk, avoids a p-by-p sum per event.
+        hazard = weight / total
+        weighted_x *= self._exposure(hazard, stable)[:, None, :]
+        information = hazard.sum(axis=1)[:, None, None] * survivors_xx
+        information += (weighted_x.reshape(-1, x.shape[1]) @ x.T).reshape(information.shape)
+        return likelihood, gradient, information - (mean * weight[:, None, :]) @ mean.mT
+
+    def breslow_steps(self, beta: Floats, used: Bools) -> tuple[Floats, Floats]:
+        """Each β's baseline hazard over the event times that it ``used``, for the risks less a shift.
+
+        The hazard of the markers x at such a time is the step times exp(β'x - shift).
+        """
+        risk, shift = self._relative_risk(beta, used)
+        total = self.sets.total(risk, self._needs_stable_sums(beta))
+        for _, risk in self._survivor_risks(beta, shift):
+            total += risk.sum(axis=1, keepdims=True)
+        return used * self.sets.events / np.maximum(total, 1e-150), shift
+
+    def hazard_steps(self, beta: Floats) -> tuple[Floats, Floats, Floats]:
+        """At each event time: Efron's baseline hazard step, its variance and minus its gradient."""
+        total, mean, shift = self._at_events(beta)
+        step = self._mean_weight / total * np.exp(-shift)
+        over_ties = self.sets.over_ties
+        return over_ties(step), over_ties(step * step / self._mean_weight), over_ties(step * mean)
+
+    def residuals(self, beta: Floats) -> Floats:
+        """Each event's term (columns) in the gradient."""
+        sets, mean = self.sets, self._at_events(beta)[1]
+        return self.x[:, sets.event_rows] * sets.event_weight - mean * self._mean_weight
+
+    def _at_events(self, beta: Floats) -> tuple[Floats, Floats, float]:
+        """The total relative risk and the mean markers that each event meets, and the risks' shift."""
+        risk, shift = self._relative_risk(beta[None], np.ones((1, len(self.sets.times))))
+        stable = self._needs_stable_sums(beta)
+        total = np.maximum(self._efron(risk[0], stable), 1e-300)
+        return total, self._efron(risk * self.x, stable) / total, shift.item()
+
+    def _relative_risk(self, beta: Floats, emphasis: Floats | Bools) -> tuple[Floats, Floats]:
+        """Weighted exp(β'x - shift) for each problem, and the shift that prevents overflow."""
+        risk = beta @ self.x
+        if self._steepness(beta) > LARGEST_PREDICTOR:
+            # The others would underflow beside an outlier, even one who is at no time of interest.
+            (enters, leaves), (first, last) = self.sets.span, nonzero_ends(emphasis)
+            risk[
+                (enters == leaves) | (enters > last[:, None]) | (leaves <= first[:, None])
+            ] = -np.inf
         shift = risk.max(axis=1, keepdims=True)
         risk -= shift
         np.exp(risk, out=risk)
-        risk *= self.sets.weight[rows]
+        risk *= self.sets.weight
         return risk, shift
+
+    def _survivor_risks(self, beta: Floats, shift: Floats) -> Iterator[tuple[Floats, Floats]]:
+        """The survivors' markers and weighted relative risks, a few at a time."""
+        for part in chunks(len(self.survivor_weight), BATCH_CELLS // beta.size):
+            x = self.survivor_x[:, part]
+            risk = np.exp(np.minimum(beta @ x - shift, 2 * LARGEST_PREDICTOR))
+            yield x, risk * self.survivor_weight[part]
+
+    def _survivor_sums(self, beta: Floats, shift: Floats) -> tuple[Floats, Floats, Floats]:
+        """The survivors' relative risks for each problem, summed with 1, x and x x'."""
+        total, with_x = np.zeros_like(shift), np.zeros_like(beta)
+        with_xx = np.zeros((*beta.shape, len(self.x)))
+        for x, risk in self._survivor_risks(beta, shift):
+            total += risk.sum(axis=1, keepdims=True)
+            with_x += risk @ x.T
+            with_xx += (risk[:, None, :] * x) @ x.T
+        return total, with_x, with_xx
+
+    def _efron(self, values: Floats, stable: bool) -> Floats:
+        """For each event, the sum of ``values`` over its risk set, less its share of the ties."""
+        sets = self.sets
+        total = sets.total(values, stable).take(sets.time_of_event, axis=-1)
+        if sets.has_ties:
+            events, rows, share = self._tied
+            total[..., events] -= share * self._among_ties(values.take(rows, axis=-1))
+        return total
+
+    def _exposure(self, hazard: Floats, stable: bool) -> Floats:
+        """The transpose of ``_efron``: for each row, the sum of ``hazard`` over the events it faces."""
+        exposure = self.sets.while_at_risk(self.sets.over_ties(hazard), stable)
+        if self.sets.has_ties:
+            events, rows, share = self._tied
+            exposure[:, rows] -= self._among_ties(share * hazard.take(events, axis=-1))
+        return np.ascontiguousarray(exposure)
+
+    def _among_ties(self, values: Floats) -> Floats:
+        """From a value for each tied event, to its sum over the events of the same time."""
+        sizes = self.sets.tied[self.sets.tied > 1]
+        return np.add.reduceat(values, sizes.cumsum() - sizes, axis=-1).repeat(sizes, axis=-1)
 
     def _steepness(self, beta: Floats) -> float:
         """A bound on the size of any row's predictor."""
         return float((np.abs(beta) @ self._extent).max())
 
     def _needs_stable_sums(self, beta: Floats) -> bool:
-        """Whether sums over risk sets must do without subtracting those who enter later."""
-        return not self.sets.rows.is_baseline and self._steepness(beta) > _SAFE_TO_SUBTRACT
+        """Whether to sum over risk sets without subtracting those who enter later.
 
-    def efron(self, values: Floats, stable: bool = False) -> Floats:
-        """For each event, the sum of ``values`` over its risk set, less its share of the ties."""
-        sets = self.sets
-        total = sets.total(values, stable)
-        if not sets.has_ties:
-            return total
-        tied = sets.over_ties(values[..., sets.event_rows])
-        return total[..., sets.time_of_event] - sets.tie_share * tied[..., sets.time_of_event]
-
-    def _exposure(self, hazard: Floats, stable: bool) -> Floats:
-        """The transpose of ``efron``: for each row, the sum of ``hazard`` over the events it faces."""
-        sets = self.sets
-        exposure = sets.while_at_risk(sets.over_ties(hazard), stable)
-        if sets.has_ties:
-            exposure[:, sets.event_rows] -= sets.over_ties(hazard * sets.tie_share)[
-                :, sets.time_of_event
-            ]
-        return exposure
-
-    @cached_property
-    def _membership(self) -> Floats:
-        """``efron`` as a matrix: one line a row, one column an event."""
-        sets = self.sets
-        matrix = sets.members(sets.times[sets.time_of_event]).T.astype(float, order="C")
-        if sets.has_ties:
-            matrix[sets.event_rows] -= (
-                sets.time_of_event[:, None] == sets.time_of_event
-            ) * sets.tie_share
-        return matrix
-
-    def _sums(self, emphasis: Floats, beta: Floats) -> tuple[slice, slice, Sum, Sum]:
-        """The rows and events that matter, and the sums from one to the other.
-
-        In a small cohort a product with part of a matrix is quicker than running sums over all.
+        A steep slope needs that. It takes setting up, but is then the quicker way for a batch.
         """
-        if self.x.shape[1] * len(self._event_weight) > _SMALL_MATRIX:
-            stable = self._needs_stable_sums(beta)
-            return (
-                slice(None), slice(None),
-                partial(self.efron, stable=stable), partial(self._exposure, stable=stable),
-            )  # fmt: skip
-        used = np.flatnonzero(emphasis.any(axis=0))
-        events, rows = slice(used[0], used[-1] + 1), slice(self._first_row[used[0]], None)
-        part = self._membership[rows, events]
-        return (
-            rows, events,
-            lambda values: (values.reshape(-1, len(part)) @ part).reshape(*values.shape[:-1], -1),
-            lambda hazard: hazard @ part.T,
-        )  # fmt: skip
-
-    def evaluate(self, beta: Floats, emphasis: Floats) -> Evaluation:
-        """``emphasis`` weights each event time. Problems go in batches that fit the cache."""
-        parts = [
-            self._evaluate(beta[part], emphasis[part])
-            for part in chunks(len(beta), BATCH_CELLS // self.x.size)
-        ]
-        if len(parts) == 1:
-            return parts[0]
-        likelihood, gradient, information = map(np.concatenate, zip(*parts, strict=True))
-        return likelihood, gradient, information
-
-    def _evaluate(self, beta: Floats, emphasis: Floats) -> Evaluation:
-        periods, emphasis = nonzero_ends(emphasis), emphasis[:, self.sets.time_of_event]
-        rows, events, over_risk_set, over_events = self._sums(emphasis, beta)
-        x, emphasis = self.x[:, rows], emphasis[:, events]
-        risk, shift = self.relative_risk(beta, rows, periods)
-        weighted_x = risk[:, None, :] * x
-        total = np.maximum(over_risk_set(risk), 1e-150)
-        mean = over_risk_set(weighted_x)
-        mean /= total[:, None, :]
-        weight = emphasis * self.mean_weight[events]
-        observed = (emphasis * self._event_weight[events]) @ self._event_x[:, events].T
-        likelihood = (observed * beta).sum(axis=1) - (weight * (np.log(total) + shift)).sum(axis=1)
-        # Summing x x' over rows, each by its hazard while at risk, avoids a p-by-p sum per event.
-        weighted_x *= over_events(weight / total)[:, None, :]
-        information = (weighted_x.reshape(-1, x.shape[1]) @ x.T).reshape(len(beta), len(x), len(x))
-        information -= (mean * weight[:, None, :]) @ mean.transpose(0, 2, 1)
-        return likelihood, observed - (mean @ weight[:, :, None])[..., 0], information
-
-    def hazard_steps(self, beta: Floats) -> tuple[Floats, Floats, Floats]:
-        """At each event time: the baseline hazard step, its variance and minus its gradient."""
-        risk, shift = self.relative_risk(beta[None])
-        stable = self._needs_stable_sums(beta)
-        total = self.efron(risk[0], stable)
-        step = self.mean_weight / total * np.exp(-shift[0, 0])
-        mean = self.efron(risk * self.x, stable) / total
-        over_ties = self.sets.over_ties
-        return over_ties(step), over_ties(step * step / self.mean_weight), over_ties(step * mean)
-
-    def solve(self, emphasis: Floats, start: Floats | None = None) -> Solution:
-        """Maximise each row of ``emphasis`` separately, by damped Newton steps."""
-        starts = np.broadcast_to(0.0 if start is None else start, (len(emphasis), len(self.x)))
-        return maximise(
-            lambda beta, active: self.evaluate(beta, emphasis[active]),
-            emphasis @ self.sets.events,
-            starts,
+        is_batch = beta.size > len(self.x)
+        return not self.sets.rows.is_baseline and (
+            is_batch or self._steepness(beta) > SAFE_TO_SUBTRACT
         )
 
-    def residuals(self, beta: Floats) -> Floats:
-        """Each event's term (columns) in the gradient."""
-        risk, stable = self.relative_risk(beta[None])[0], self._needs_stable_sums(beta)
-        mean = self.efron(risk * self.x, stable) / np.maximum(self.efron(risk[0], stable), 1e-300)
-        return self._event_x * self._event_weight - mean * self.mean_weight
+    @cached_property
+    def _extent(self) -> Floats:
+        return np.maximum(self.x.max(axis=1), -self.x.min(axis=1))
+
+    @cached_property
+    def _tied(self) -> tuple[Ints, Ints, Floats]:
+        """The events that share their time, often only a few: their numbers, rows and shares."""
+        sets = self.sets
+        events = np.flatnonzero(sets.tied[sets.time_of_event] > 1)
+        return events, sets.event_rows[events], sets.tie_share[events]
+
+    @cached_property
+    def _observed(self) -> Floats:
+        """The sum of the cases' markers at each event time."""
+        return self.sets.over_ties(self.x[:, self.sets.event_rows] * self.sets.event_weight)
+
+    @cached_property
+    def _mean_weight(self) -> Floats:
+        """Tied events share their weight evenly."""
+        return (self.sets.events / self.sets.tied)[self.sets.time_of_event]
 
 
 @cached
 def partial_likelihood(cohort: Cohort) -> PartialLikelihood:
-    return PartialLikelihood(risk_sets(cohort))
+    return PartialLikelihood.of(risk_sets(cohort))

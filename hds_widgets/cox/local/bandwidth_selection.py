@@ -6,18 +6,21 @@ from ...core.cache import cached
 from ...core.folds import deal_folds
 from ...core.kernels import KERNELS, Kernel
 from ...core.resampling import resample
-from ...core.risk_sets import RiskSets
+from ...core.risk_sets import risk_sets
 from ...core.time_grid import time_range, time_scale
 from ...data.arrays import Floats
 from ...data.cohort import Cohort
 from ..partial_likelihood import PartialLikelihood
-from .fit import interpolate
-from .likelihood import overall_beta
+from .likelihood import fit_locally, interpolate, overall_beta
 
 # Prediction tolerates more bias than an interval does (Tian, Zucker and Wei 2005).
 UNDERSMOOTHING = 0.7
 RULES = ("auto", "cross_validation")
-CV_ROWS = 1000
+# Cross-validation makes about a thousand local fits, so it runs on a subsample that keeps at least
+# this many rows and events: enough to tell seven bandwidths apart.
+CV_ROWS, CV_EVENTS = 1000, 200
+# A fold with many cases is predicted from fits at this many quantiles of their times and as many
+# even steps, which are closer together than the narrowest bandwidth tried.
 CV_TIMES = 16
 
 
@@ -26,40 +29,35 @@ def prediction_errors(cohort: Cohort, bandwidths: Floats, folds: int, kernel: Ke
 
     Where a local fit fails it predicts nothing, as if beta were zero.
     """
-    rows, errors = cohort.rows, np.zeros(len(bandwidths))
-    fold = deal_folds(cohort, folds)[rows.subject]
+    sets, errors = risk_sets(cohort), np.zeros(len(bandwidths))
+    fold, start = deal_folds(cohort, folds)[cohort.rows.subject], overall_beta(cohort)
     first, last = time_range(cohort)
     for number in range(folds):
-        held, rest = rows.take(fold == number), rows.take(fold != number)
-        cases = np.flatnonzero(held.event & (held.stop >= first) & (held.stop <= last))
-        if not len(cases) or not rest.event.any():
+        held, rest = sets.among(fold == number), sets.among(fold != number)
+        times = held.times[held.time_of_event]
+        judged = (first <= times) & (times <= last)
+        if not judged.any() or not len(rest.times):
             continue
-        times = held.stop[cases]
-        knots = np.unique(times)
-        if len(knots) > 2 * CV_TIMES:
-            knots = np.unique(
-                np.append(
-                    np.quantile(times, np.linspace(0, 1, CV_TIMES)),
-                    np.linspace(first, last, CV_TIMES),
-                )
-            )
-        likelihood = PartialLikelihood(RiskSets(rest))
-        emphasis = kernel.weights(
-            np.tile(knots, len(bandwidths)),
-            likelihood.sets.times,
-            np.repeat(bandwidths, len(knots)),
-        )
-        solution = likelihood.solve(emphasis, overall_beta(cohort))
-        paths = (solution.beta * solution.converged[:, None] / likelihood.scale).reshape(
-            len(bandwidths), len(knots), -1
-        )
-        at_risk = (held.start < times[:, None]) & (times[:, None] <= held.stop)
-        for index, path in enumerate(paths):
-            predictor = interpolate(times, knots, path) @ (held.markers - likelihood.centre).T
+        cases, times = held.event_rows[judged], times[judged]
+        knots, likelihood = _knots(times, first, last), PartialLikelihood.of(rest)
+        at, reach = np.tile(knots, len(bandwidths)), np.repeat(bandwidths, len(knots))
+        beta = np.nan_to_num(fit_locally(likelihood, at, reach, kernel, start).beta)
+        markers, at_risk = held.rows.markers - likelihood.centre, held.members(times)
+        for index, path in enumerate(np.split(beta / likelihood.scale, len(bandwidths))):
+            predictor = interpolate(times, knots, path) @ markers.T
             predictor -= predictor[np.arange(len(cases)), cases][:, None]
             rivals = np.exp(np.minimum(predictor, 600)) * at_risk
             errors[index] += held.weight[cases] @ np.log(rivals @ held.weight)
     return errors
+
+
+def _knots(times: Floats, first: float, last: float) -> Floats:
+    """Where to fit β, in order to predict the cases at these times."""
+    distinct = np.unique(times)
+    if len(distinct) <= 2 * CV_TIMES:
+        return distinct
+    quantiles = np.quantile(times, np.linspace(0, 1, CV_TIMES))
+    return np.union1d(quantiles, np.linspace(first, last, CV_TIMES))
 
 
 @cached
@@ -69,7 +67,7 @@ def cross_validated_bandwidth(cohort: Cohort, folds: int, kernel: str) -> float:
     Cohorts with many events are thinned evenly first, and the choice narrowed in proportion to
     the cube root of the thinning.
     """
-    thinning = min(len(cohort.rows) // CV_ROWS, cohort.n_events // 200)
+    thinning = min(len(cohort.rows) // CV_ROWS, cohort.n_events // CV_EVENTS)
     sample = cohort
     if thinning > 1:
         sample = resample(cohort, (deal_folds(cohort, thinning, seed=0) == 0).astype(float))

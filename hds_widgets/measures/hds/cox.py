@@ -7,14 +7,13 @@ import pandas as pd
 
 from ...cox.checks import Caution, cautions
 from ...cox.fit import cox_fit
-from ...data.arrays import Floats, chunks, divide, running_sum
+from ...cox.partial_likelihood import BATCH_CELLS, LARGEST_PREDICTOR
+from ...data.arrays import Floats, chunks, running_sum
 from ...data.cohort import Cohort, require_cohort
 from ...survival.score import score_kind
 from ..estimator import Estimate, HDSEstimator
 from ..scales import Z95
-
-# exp(4 * 150) is still a float. Nobody this far out survives the first event anyway.
-LARGEST_PREDICTOR = 150.0
+from .risk_moments import RiskMoments, survival
 
 
 def hazard_ratios(cohort: Cohort) -> pd.DataFrame:
@@ -89,37 +88,28 @@ class CoxHDS(CoxBasedHDS):
         baseline, baseline_variance, baseline_slope = (
             values[..., passed] for values in self._baseline
         )
-        width = len(likelihood.x) if with_se else 0
         # With r the relative risk and S the survival: sums of r^k S, of r^k S x, and of r^k S².
-        sums, squares = np.zeros((1 + width, 4, len(times))), np.zeros((5, len(times)))
-        for part in chunks(len(self._risk), 60_000 // len(times)):
+        sums, squares = np.zeros((4, len(times))), np.zeros((5, len(times)))
+        sums_x = np.zeros((len(likelihood.x), *sums.shape))
+        for part in chunks(len(self._risk), BATCH_CELLS // len(times)):
             risk = self._risk[part]
             powers = np.empty((5, len(risk)))
             powers[0] = likelihood.sets.weight[part]
             for power in range(4):
                 np.multiply(powers[power], risk, out=powers[power + 1])
-            survival = np.multiply.outer(risk, -baseline)
-            np.exp(np.maximum(survival, -300, out=survival), out=survival)
-            survival[:, :] *= survival > 1e-130
-            sums[0] += powers[:4] @ survival
+            at_risk = survival(np.outer(risk, baseline))
+            sums += powers[:4] @ at_risk
             if with_se:
                 terms = likelihood.x[:, None, part] * powers[:4]
-                sums[1:] += (terms.reshape(-1, len(risk)) @ survival).reshape(width, 4, -1)
-                squares += powers @ np.square(survival, out=survival)
-        total = sums[0]
-        hds = divide(total[2] * total[0], total[1] ** 2)
+                sums_x += (terms.reshape(-1, len(risk)) @ at_risk).reshape(sums_x.shape)
+                squares += powers @ np.square(at_risk, out=at_risk)
+        moments = RiskMoments(sums[:3])
         if not with_se:
-            return Estimate(hds)
-        jacobian = divide([[1], [-2], [1]], total[:3])  # of log HDS
-        by_baseline = -(jacobian * total[1:]).sum(axis=0)
-        by_beta = (jacobian * (np.arange(3)[:, None] * sums[1:, :3] - baseline * sums[1:, 1:])).sum(
-            axis=1
-        )
+            return Estimate(moments.hds)
+        by_baseline = -moments.gradient(sums[1:])
+        by_beta = moments.gradient(np.arange(3)[:, None] * sums_x[:, :3] - baseline * sums_x[:, 1:])
         # The baseline hazard falls as beta rises: their covariance is negative.
         by_beta -= by_baseline * baseline_slope
         variance = np.einsum("pt,pq,qt->t", by_beta, self._model.covariance, by_beta)
         variance += by_baseline**2 * baseline_variance
-        variance += sum(
-            jacobian[j] * jacobian[k] * squares[j + k] for j in range(3) for k in range(3)
-        )
-        return Estimate(hds, hds * np.sqrt(np.maximum(variance, 0)))
+        return Estimate(moments.hds, moments.standard_error(variance, squares))

@@ -1,5 +1,7 @@
 """HDS(t) with Cox coefficients that change in time (Liang 2015, §2.2.3 and §2.3.1)."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -7,13 +9,14 @@ from numpy.typing import ArrayLike
 from ...core.bandwidths import Bandwidth, resolve
 from ...core.kernels import kernel_named
 from ...cox.local.bandwidth_selection import RULES, local_bandwidth
-from ...cox.local.fit import LocalCox
-from ...data.arrays import Floats
+from ...cox.local.fit import MOST_KNOTS, LocalCox
+from ...cox.partial_likelihood import BATCH_CELLS, LARGEST_PREDICTOR, partial_likelihood
+from ...data.arrays import Floats, chunks
 from ...data.cohort import Cohort
-from ..estimator import Estimate
+from ..estimator import DIVERGES, NO_EVENTS, Estimate
 from ..scales import Z95
 from .cox import CoxBasedHDS
-from .local_cox_curve import Population, hds_under
+from .risk_moments import RiskMoments, survival
 
 
 class LocalCoxHDS(CoxBasedHDS):
@@ -71,4 +74,50 @@ class LocalCoxHDS(CoxBasedHDS):
         )
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
-        return hds_under(self._model, Population.of(self.cohort_), times, with_se)
+        # Survival from baseline needs the path of β anyway, and it is the best start.
+        start = self._model.path(times) if self.cohort_.rows.is_baseline else None
+        local = self._model.coefficients(times, with_se, start)
+        reasons = {
+            NO_EVENTS: self._model.has_no_events(times),
+            DIVERGES: np.isnan(local.beta[:, 0]),
+        }
+        sums, sums_x, squares = self._risk_sums(times, np.nan_to_num(local.beta), with_se)
+        moments = RiskMoments(sums)
+        if not with_se:
+            return Estimate(moments.hds, None, reasons)
+        by_beta = moments.gradient(np.arange(3)[:, None] * sums_x)
+        variance = np.einsum("pt,tpq,qt->t", by_beta, local.covariance, by_beta)
+        return Estimate(moments.hds, moments.standard_error(variance, squares), reasons)
+
+    def _risk_sums(
+        self, times: Floats, beta: Floats, with_se: bool
+    ) -> tuple[Floats, Floats, Floats]:
+        """With r the relative risk and S the chance of being at risk: r^k S, r^k S x and r^k S²."""
+        likelihood, chance_at_risk = partial_likelihood(self.cohort_), self._chance_at_risk(times)
+        sums, squares = np.zeros((3, len(times))), np.zeros((5, len(times)))
+        sums_x = np.zeros((len(likelihood.x), *sums.shape))
+        for part in chunks(likelihood.x.shape[1], BATCH_CELLS // max(len(times), MOST_KNOTS)):
+            x, at_risk = likelihood.x[:, part], chance_at_risk(part)
+            risk = np.exp(np.clip(beta @ x, -LARGEST_PREDICTOR, LARGEST_PREDICTOR))
+            term = at_risk * likelihood.sets.weight[part]
+            for power in range(5 if with_se else 3):
+                if power:
+                    term *= risk
+                if power < 3:
+                    sums[power] += term.sum(axis=1)
+                    sums_x[:, power] += x @ term.T
+                if with_se:
+                    squares[power] += np.vecdot(term, at_risk)
+        return sums, sums_x, squares
+
+    def _chance_at_risk(self, times: Floats) -> Callable[[slice], Floats]:
+        """For some rows (columns) at each time (lines).
+
+        It is the model's survival if all are followed from the origin on their baseline markers.
+        Otherwise there is no such curve, and the risk set stands for itself.
+        """
+        likelihood = partial_likelihood(self.cohort_)
+        if not self.cohort_.rows.is_baseline:
+            return lambda rows: likelihood.sets.members(times, rows) * 1.0
+        cumulative_hazard = self._model.cumulative_hazard(times)
+        return lambda rows: survival(cumulative_hazard(likelihood.x[:, rows]))

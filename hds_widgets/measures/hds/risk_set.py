@@ -4,10 +4,11 @@ import numpy as np
 
 from ...core.risk_sets import risk_sets
 from ...cox.fit import cox_fit
+from ...cox.partial_likelihood import LARGEST_PREDICTOR
 from ...data.arrays import Floats, divide
 from ...data.cohort import Cohort
 from ..estimator import Estimate
-from .cox import LARGEST_PREDICTOR, CoxBasedHDS
+from .cox import CoxBasedHDS
 
 
 def relative_risk(cohort: Cohort) -> Floats:
