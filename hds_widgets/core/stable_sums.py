@@ -20,7 +20,8 @@ class StableSums:
 
     def __init__(self, first: Ints, end: Ints, count: int) -> None:
         rows, blocks = [], []
-        row, low, high = np.arange(len(first)), first + count, end + count
+        row: Ints = np.arange(len(first))
+        low, high = first + count, end + count
         while len(row):
             # A block at either end is taken whole if its twin lies outside the span.
             for block, alone in ((low, low % 2 == 1), (high - 1, high % 2 == 1)):

@@ -104,7 +104,7 @@ def test_the_strata_of_the_risk_sets_give_r_its_stratified_cox_model():
     table = hw.datasets.table("veteran")
     sets = risk_sets(hw.datasets.veteran(["karno", "age"]))
     cell = table["celltype"].to_numpy()[sets.rows.source]
-    strata = [PartialLikelihood(sets.among(cell == name)) for name in np.unique(cell)]
+    strata = [PartialLikelihood.of(sets.among(cell == name)) for name in np.unique(cell)]
 
     def evaluate(beta, _):
         parts = []
