@@ -73,10 +73,6 @@ class Axis:
         first = run_starts(bin_numbers(np.asarray(position) * (most - 1)))
         if cuts is not None:
             first = np.union1d(first, cuts[cuts < len(self)])
-        return self.merged(first)
-
-    def merged(self, first: Ints) -> "Axis":
-        """Wider bins, which begin at the bins so numbered."""
         sizes = np.diff(first, append=len(self))
         weight = np.add.reduceat(self.weight, first)
         lowest, highest = self.lowest[first], self.highest[first + sizes - 1]

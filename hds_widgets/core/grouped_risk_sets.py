@@ -24,14 +24,9 @@ class GroupedRiskSets:
     @cached_last(3)  # a slider asks for the same two or three grids again and again
     def size(self, times: Floats) -> Floats:
         """The weight at risk."""
-        return self.size_of(slice(0, self._groups), times)
-
-    def size_of(self, groups: slice, times: Floats) -> Floats:
-        """The same for some of the groups."""
-        offsets = self._offsets[groups.start : groups.stop + 1]
-        at_risk = self._from(times, offsets, *self._leaving)
+        at_risk = self._from(times, *self._leaving)
         if self._entering is not None:
-            at_risk -= self._from(times, offsets, *self._entering)
+            at_risk -= self._from(times, *self._entering)
         return at_risk * (times >= self._origin)
 
     def events_at(self, times: Floats) -> Floats:
@@ -50,11 +45,9 @@ class GroupedRiskSets:
         rank = np.argsort(group.astype(np.min_scalar_type(self._groups)), kind="stable")
         return times, self._offsets[group[rank]] + rank, running_sum(self._sets.weight[rows[rank]])
 
-    def _from(
-        self, times: Floats, offsets: Ints, moments: Floats, keys: Ints, before: Floats
-    ) -> Floats:
-        wanted = offsets[:-1, None] + np.searchsorted(moments, times)
-        ends = np.searchsorted(keys, offsets[1:, None])
+    def _from(self, times: Floats, moments: Floats, keys: Ints, before: Floats) -> Floats:
+        wanted = self._offsets[:-1, None] + np.searchsorted(moments, times)
+        ends = np.searchsorted(keys, self._offsets[1:, None])
         return before[ends] - before[np.searchsorted(keys, wanted)]
 
 

@@ -95,19 +95,18 @@ class RiskSets:
             return np.zeros_like(end), end
         return np.searchsorted(self.times, self.rows.start, side="right"), end
 
-    def span_at(self, times: Floats, event_column: Ints) -> tuple[Ints, Ints]:
-        """``span`` among other sorted times, which stand for bins of events.
+    def span_at(self, times: Floats, event_column: Ints | None = None) -> tuple[Ints, Ints]:
+        """``span`` among other sorted times.
 
-        Each event is at risk at the time of its own bin, numbered ``event_column``.
+        Where they stand for bins of events, each event is at risk at its own ``event_column`` too.
         """
         rows, events = self.rows, self.event_rows
         first_row = np.searchsorted(rows.stop, times)
         end = np.cumsum(np.bincount(first_row, minlength=len(rows))[: len(rows)])
-        end[events] = np.maximum(end[events], event_column + 1)
-        if rows.is_baseline:
-            return np.zeros_like(end), end
-        first = np.searchsorted(times, rows.start, side="right")
-        first[events] = np.minimum(first[events], event_column)
+        first = np.zeros_like(end) if rows.is_baseline else times.searchsorted(rows.start, "right")
+        if event_column is not None:
+            first[events] = np.minimum(first[events], event_column)
+            end[events] = np.maximum(end[events], event_column + 1)
         return first, end
 
     @cached_property

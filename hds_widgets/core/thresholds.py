@@ -11,15 +11,15 @@ EXACT_SUBJECTS = 2000
 
 # Hazard strips
 
-# A bin moves a value by at most a sixteenth of a bandwidth, and in a full window the moves cancel.
-BINS_A_BANDWIDTH = 16
+# A bin moves a value by at most a twelfth of a bandwidth, and in a full window the moves cancel.
+BINS_A_BANDWIDTH = 12
 # The box kernel counts an event wholly in or out, so its error falls only as the root of a bin's width.
 BOX_BINS_A_BANDWIDTH = 128
 # At any bandwidth, survival must change little within a bin: the most that it holds of all rows
 # (marker), and that its events are of those at risk (time).
 MARKER_BIN_SHARE, TIME_BIN_SHARE = 1 / 256, 1 / 50
 # With fewer events in its time window, or fewer at risk near its marker, one row shows in the curve.
-SPARSE_WINDOW, THIN_STRIP = 250, 20
+SPARSE_WINDOW, THIN_STRIP = 500, 20
 # The work grows with the square of these. They bound it at a few seconds, whatever the bandwidths.
 MOST_BINS, MOST_EXACT_ROWS = 4096, 10_000
 

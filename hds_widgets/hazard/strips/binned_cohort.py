@@ -14,7 +14,7 @@ from ...core.bandwidths import Nearest, Width
 from ...core.binning import Axis, bin_numbers, event_axis
 from ...core.cache import cached, cached_last
 from ...core.cells import Cells
-from ...core.grouped_risk_sets import GroupedRiskSets, PooledRiskSets
+from ...core.grouped_risk_sets import PooledRiskSets
 from ...core.kernels import Kernel
 from ...core.risk_sets import RiskSets, risk_sets
 from ...data.arrays import Floats, Ints, run_starts
@@ -50,9 +50,10 @@ class BinnedCohort:
         self.half_step = half_steps(sets, columns)
         self.lightest_case = sets.event_weight.min()
 
-    @cached_property
-    def by_level(self) -> GroupedRiskSets:
-        return GroupedRiskSets(self.sets, self.levels.bin_of, len(self.levels))
+    @cached_last(2)
+    def at_risk_at(self, times: Floats) -> PooledRiskSets:
+        """``at_risk`` at other sorted times than the columns'."""
+        return PooledRiskSets(self.sets, self.levels.bin_of, self.sets.span_at(times))
 
     @cached_property
     def last_exits(self) -> Floats:
@@ -105,15 +106,14 @@ def _binned(cohort: Cohort, marker_width: Width, time_width: Width, fineness: in
     marker_bin[markers.bin_of[exact]] = marker_bin[-1] + 1 + np.arange(len(exact))
     event_bin = time_bin[times.bin_of]
     exact_events = sets.event_rows.searchsorted(exact[sets.is_event[exact]])
-    event_bin[exact_events] = time_bin[-1] + 1 + exact_events
-    columns = _each_event(sets).merged(run_starts(event_bin))
-    return BinnedCohort(sets, _levels(markers, marker_bin), columns)
+    event_bin[exact_events] = time_bin[-1] + 1 + np.arange(len(exact_events))
+    return BinnedCohort(sets, _merged(markers, marker_bin), _merged(_each_event(sets), event_bin))
 
 
 def _bins(axis: Axis, width: Width, fineness: int, shares: Floats) -> Ints:
-    """Each value's bin. A value fills a bin by its gap from the last, and by its ``shares``."""
+    """Each value's bin. A value fills a bin by its gap from the last or, if more, by its ``shares``."""
     gaps = np.diff(axis.values, prepend=axis.values[0]) / axis.reach(width, axis.values)
-    filled = np.cumsum(np.minimum(fineness * gaps + shares, 1))
+    filled = np.cumsum(np.minimum(np.maximum(fineness * gaps, shares), 1))
     return bin_numbers(filled * min(thresholds.MOST_BINS / filled[-1], 1))
 
 
@@ -125,14 +125,17 @@ def _exact_rows(sets: RiskSets, in_strip: Floats, in_window: Floats) -> Ints:
     return rows[np.argsort(fullness[rows], kind="stable")[: thresholds.MOST_EXACT_ROWS]]
 
 
-def _levels(markers: Axis, label: Ints) -> Axis:
-    """The values that share a label become one level, at their mean."""
-    weight = np.bincount(label, markers.weight).astype(float)
-    used = np.flatnonzero(weight)
-    means = np.bincount(label, markers.weight * markers.values)[used] / weight[used]
-    order, level = np.argsort(means), np.zeros(len(weight), dtype=int)
-    level[used[order]] = np.arange(len(used))
-    return Axis.of_points(means[order], weight[used[order]], level[label][markers.bin_of])
+def _merged(axis: Axis, label: Ints) -> Axis:
+    """The values that share a label become one bin, at their mean."""
+    label = np.cumsum(np.bincount(label) > 0)[label] - 1
+    weight = np.bincount(label, axis.weight).astype(float)
+    lowest, highest = np.full(len(weight), np.inf), np.full(len(weight), -np.inf)
+    np.minimum.at(lowest, label, axis.values)
+    np.maximum.at(highest, label, axis.values)
+    means = np.clip(np.bincount(label, axis.weight * axis.values) / weight, lowest, highest)
+    order = np.argsort(means, kind="stable")
+    bin_of = np.argsort(order)[label][axis.bin_of]
+    return Axis(means[order], weight[order], lowest[order], highest[order], bin_of)
 
 
 def _each_event(sets: RiskSets) -> Axis:

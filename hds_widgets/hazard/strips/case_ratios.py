@@ -12,7 +12,7 @@ from .binned_cohort import BinnedCohort
 from .nelson_aalen import Block, all_strips
 from .strips import Strips
 
-_CASES_AT_ONCE = 256
+_CASES_AT_ONCE = 128
 
 
 class CaseRatios:
@@ -85,7 +85,7 @@ class _Cases:
         present = columns < self._end[which, None]
         if self._first[which].any():
             present &= columns >= self._first[which, None]
-        np.subtract(at_risk, weight[:, None], out=at_risk, where=present)
+        at_risk -= present * weight[:, None]
 
 
 @cached

@@ -18,7 +18,7 @@ from ...survival.score import marker_axis
 from .binned_cohort import BinnedCohort, binned_cohort
 from .strips import Strips
 
-_STRIPS_IN_A_BLOCK = 128
+_STRIPS_IN_A_BLOCK = 160
 
 
 class Block:

@@ -9,7 +9,7 @@ from ...hazard.strips.nelson_aalen import Block, all_strips
 from ..estimator import Estimate
 from ..strip_estimator import TOO_FEW_EVENTS, StripHDS, sparse_windows
 
-_TIMES_AT_ONCE = 25
+_TIMES_AT_ONCE = 50
 
 
 class NonparametricHDS(StripHDS):
@@ -63,7 +63,8 @@ def _survivors(block: Block, times: Floats, drop_empty: bool) -> Floats:
     """How many each strip stands for: its centre's weight times exp(-Λ), or that still at risk."""
     binned = block.binned
     if not binned.sets.rows.is_baseline:
-        return binned.by_level.size_of(block.centres, times)
+        levels = np.arange(block.centres.start, block.centres.stop)
+        return binned.at_risk_at(times).size(levels, levels + 1, np.arange(len(times)))
     survivors = block.survival(times) * binned.levels.weight[block.centres, None]
     if drop_empty:
         survivors *= times <= greatest_between(binned.last_exits, block.low, block.high)[:, None]
