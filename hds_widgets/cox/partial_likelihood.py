@@ -56,7 +56,7 @@ class PartialLikelihood:
         Its first event times are those. Any later ones lack part of their risk sets.
         """
         sets, (enters, leaves) = self.sets, self.sets.span
-        survives = (enters <= first) & (leaves - sets.is_event >= end)
+        survives = (enters <= first) & (self._outlived >= end)
         moving = np.flatnonzero((enters < end) & (leaves > first) & ~survives)
         return replace(
             self,
@@ -155,8 +155,9 @@ class PartialLikelihood:
         """The survivors' markers and weighted relative risks, a few at a time."""
         for part in chunks(len(self.survivor_weight), BATCH_CELLS // beta.size):
             x = self.survivor_x[:, part]
-            risk = np.exp(np.minimum(beta @ x - shift, 2 * LARGEST_PREDICTOR))
-            yield x, risk * self.survivor_weight[part]
+            risk = shifted_risk(beta, x, shift)
+            risk *= self.survivor_weight[part]
+            yield x, risk
 
     def _survivor_sums(self, beta: Floats, shift: Floats) -> tuple[Floats, Floats, Floats]:
         """The survivors' relative risks for each problem, summed with 1, x and x x'."""
@@ -171,8 +172,9 @@ class PartialLikelihood:
     def _efron(self, values: Floats, stable: bool) -> Floats:
         """For each event, the sum of ``values`` over its risk set, less its share of the ties."""
         sets = self.sets
-        total = sets.total(values, stable).take(sets.time_of_event, axis=-1)
+        total = np.ascontiguousarray(sets.total(values, stable))
         if sets.has_ties:
+            total = total.take(sets.time_of_event, axis=-1)
             events, rows, share = self._tied
             total[..., events] -= share * self._among_ties(values.take(rows, axis=-1))
         return total
@@ -209,6 +211,11 @@ class PartialLikelihood:
         return np.maximum(self.x.max(axis=1), -self.x.min(axis=1))
 
     @cached_property
+    def _outlived(self) -> Ints:
+        """How many event times have passed by the last that each row lives through."""
+        return self.sets.span[1] - self.sets.is_event
+
+    @cached_property
     def _tied(self) -> tuple[Ints, Ints, Floats]:
         """The events that share their time, often only a few: their numbers, rows and shares."""
         sets = self.sets
@@ -218,12 +225,21 @@ class PartialLikelihood:
     @cached_property
     def _observed(self) -> Floats:
         """The sum of the cases' markers at each event time."""
-        return self.sets.over_ties(self.x[:, self.sets.event_rows] * self.sets.event_weight)
+        return self.sets.over_ties(
+            self.x.take(self.sets.event_rows, axis=1) * self.sets.event_weight
+        )
 
     @cached_property
     def _mean_weight(self) -> Floats:
         """Tied events share their weight evenly."""
         return (self.sets.events / self.sets.tied)[self.sets.time_of_event]
+
+
+def shifted_risk(beta: Floats, x: Floats, shift: Floats) -> Floats:
+    """exp(β'x - shift) for each β (lines) and row (columns), capped short of overflow."""
+    risk = beta @ x
+    risk -= shift
+    return np.exp(np.minimum(risk, 2 * LARGEST_PREDICTOR, out=risk), out=risk)
 
 
 @cached

@@ -1,7 +1,7 @@
 """The Cox model with coefficients that change smoothly in time (Cai and Sun 2003).
 
 β(t) is exact in any cohort. The cumulative hazard needs it at every event time, which a large cohort
-cannot afford: there, each event time takes the β of the nearest of a few hundred *knots*.
+cannot afford: there, each event time takes the β of the nearest of a hundred or more *knots*.
 """
 
 from collections.abc import Callable
@@ -16,7 +16,7 @@ from ...core.thresholds import EXACT_SUBJECTS
 from ...data.arrays import Bools, Floats, Ints, chunks
 from ...data.cohort import Cohort
 from ..newton import STEP_TOLERANCE
-from ..partial_likelihood import BATCH_CELLS, LARGEST_PREDICTOR, partial_likelihood
+from ..partial_likelihood import BATCH_CELLS, partial_likelihood, shifted_risk
 from .likelihood import (
     BETA_TOLERANCE,
     LocalCoefficients,
@@ -25,9 +25,13 @@ from .likelihood import (
     overall_beta,
 )
 
-# A knot costs about half as much as one time of a curve. They are placed in rounds of this many, each
-# where the rounds before show the need.
-MOST_KNOTS, KNOTS_A_ROUND = 320, 64
+# Knots are placed in rounds of this many, so that each round can see where the need is greatest.
+KNOTS_A_ROUND = 64
+# A gap between knots is left alone once it can move nobody's cumulative hazard by the promised 1%.
+HAZARD_TOLERANCE = 0.01
+# Gross outliers or tiny windows would ask for knots without end. This many take about three times
+# as long as the curve itself.
+MOST_KNOTS = 512
 
 
 class LocalCox:
@@ -66,7 +70,7 @@ class LocalCox:
                 by_period[line, period] = steps[first[period] : passed[line]].sum()
         begun = first < passed.max()
         by_period, beta, shift = by_period[:, begun], beta[begun], shift[begun]
-        return lambda x: by_period @ np.exp(np.minimum(beta @ x - shift, 2 * LARGEST_PREDICTOR))
+        return lambda x: by_period @ shifted_risk(beta, x, shift)
 
     def _fit(
         self, times: Floats, start: Floats, tolerance: float, with_covariance: bool = False
@@ -100,20 +104,29 @@ class LocalCox:
         return np.unique(np.searchsorted(log_odds, steps))
 
     def _gaps_to_halve(self, knots: Ints, beta: Floats) -> Ints:
-        """All that still hold an event time; in a large cohort, those where the choice of β tells most.
-
-        A change of β across a gap multiplies the hazard there, and so moves the cumulative hazard in
-        proportion to the gap's share of it.
-        """
+        """Those that still hold an event time: all in a small cohort, and else those in doubt."""
         gaps = np.flatnonzero(np.diff(knots) > 1)
         if not self._is_large:
             return gaps
         sets = self._likelihood.sets
+        # The change in β bounds that in anyone's log hazard, which moves the cumulative hazard in
+        # proportion to the gap's share of it.
+        change = np.linalg.norm(np.diff(beta, axis=0), axis=1)
+        change[np.isnan(change)] = np.inf
         cumulative = np.cumsum(sets.events / sets.at_risk)[knots]
-        change = np.nan_to_num(np.linalg.norm(np.diff(beta, axis=0), axis=1), nan=np.inf)
-        effect = change * np.diff(cumulative) / cumulative[1:]
+        effect = change * self._furthest * np.diff(cumulative) / cumulative[1:]
+        # Fits more than a bandwidth apart can agree and still miss a swing between them.
+        times = sets.times[knots]
+        is_wide = np.diff(times) > self._events.reach(self._width, times[1:])
+        gaps = gaps[(is_wide | (effect > HAZARD_TOLERANCE))[gaps]]
         worst = np.argsort(-effect[gaps], kind="stable")
         return np.sort(gaps[worst[: min(KNOTS_A_ROUND, MOST_KNOTS - len(knots))]])
+
+    @cached_property
+    def _furthest(self) -> float:
+        """The greatest distance of anyone's markers from the centre."""
+        x = self._likelihood.x
+        return float(np.sqrt(np.einsum("pn,pn->n", x, x).max()))
 
     @cached_property
     def _periods(self) -> tuple[Ints, Ints, Floats]:

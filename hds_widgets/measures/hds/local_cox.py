@@ -9,14 +9,17 @@ from numpy.typing import ArrayLike
 from ...core.bandwidths import Bandwidth, resolve
 from ...core.kernels import kernel_named
 from ...cox.local.bandwidth_selection import RULES, local_bandwidth
-from ...cox.local.fit import MOST_KNOTS, LocalCox
-from ...cox.partial_likelihood import BATCH_CELLS, LARGEST_PREDICTOR, partial_likelihood
+from ...cox.local.fit import LocalCox
+from ...cox.partial_likelihood import LARGEST_PREDICTOR, partial_likelihood
 from ...data.arrays import Floats, chunks
 from ...data.cohort import Cohort
 from ..estimator import DIVERGES, NO_EVENTS, Estimate
 from ..scales import Z95
 from .cox import CoxBasedHDS
 from .risk_moments import RiskMoments, survival
+
+# With a hundred times or knots for each, this many rows stay in the processor's cache.
+ROWS_A_PASS = 400
 
 
 class LocalCoxHDS(CoxBasedHDS):
@@ -96,7 +99,7 @@ class LocalCoxHDS(CoxBasedHDS):
         likelihood, chance_at_risk = partial_likelihood(self.cohort_), self._chance_at_risk(times)
         sums, squares = np.zeros((3, len(times))), np.zeros((5, len(times)))
         sums_x = np.zeros((len(likelihood.x), *sums.shape))
-        for part in chunks(likelihood.x.shape[1], BATCH_CELLS // max(len(times), MOST_KNOTS)):
+        for part in chunks(likelihood.x.shape[1], ROWS_A_PASS):
             x, at_risk = likelihood.x[:, part], chance_at_risk(part)
             risk = np.exp(np.clip(beta @ x, -LARGEST_PREDICTOR, LARGEST_PREDICTOR))
             term = at_risk * likelihood.sets.weight[part]
