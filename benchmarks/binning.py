@@ -1,114 +1,103 @@
-"""Large cohorts' results against exact ones, as studies of benchmarks.validation."""
+"""Large cohorts' hazard strips against their definitions, as a study of benchmarks.validation."""
 
 from functools import partial
-from itertools import product
 
 import numpy as np
+import pandas as pd
 
 import hds_widgets as hw
-from hds_widgets.core.time_grid import GRID_POINTS
+from hds_widgets.core.time_grid import default_times
 from hds_widgets.hazard.strips.bandwidth_selection import bandwidth_scores
-from tests import samples
+from tests import exact, samples
 
 from .tables import markdown
 
-SIZES = [2500, 8000, 25_000]
-# Multiples of the automatic marker and time bandwidths.
+# Multiples of the automatic marker and time bandwidths, and the kernel.
 SETTINGS = {
-    "automatic": (1, 1),
-    "half": (0.5, 0.5),
-    "a fifth": (0.2, 0.2),
-    "double, half": (2, 0.5),
-    "half, double": (0.5, 2),
+    "automatic": (1, 1, "epanechnikov"),
+    "a fifth": (0.2, 0.2, "epanechnikov"),
+    "double, half": (2, 0.5, "epanechnikov"),
+    "automatic, box kernel": (1, 1, "box"),
 }
-CASES = list(product(samples.LARGE_KINDS, SIZES))
-LARGEST, LARGEST_KINDS = 100_000, samples.LARGE_KINDS[:7]
-FIRST_SEED = 9000
+OTHER_KINDS = [
+    "heavy tails", "strong", "two clusters", "falling hazard", "cured", "censored by marker",
+    "whole months", "age scale",
+]  # fmt: skip
+SMALL, LARGE = 3000, (10_000, 10_000, 25_000)
+SAMPLES, FIRST_SEED = 20, 9000
 
 
-def _estimators(cohort, scale):
+def _other(kind, n, seed):
+    """The kinds of cohort that played no part in choosing the thresholds."""
+    if kind == "heavy tails":
+        return samples.cohort(samples.heavy_tails(seed, n))
+    random = np.random.default_rng(seed)
+    m, wait, lost = random.normal(size=n), random.exponential(size=n), random.uniform(0, 4, n)
+    time = wait * np.exp(-0.7 * m)
+    if kind == "strong":
+        time = wait * np.exp(-2 * m)
+    elif kind == "two clusters":
+        m = m / 3 + 3 * (random.random(n) < 0.2)
+        time = wait * np.exp(-0.5 * m)
+    elif kind == "falling hazard":
+        time = time**2
+    elif kind == "cured":
+        time[random.logistic(size=n) > m] = np.inf
+    elif kind == "censored by marker":
+        lost *= np.exp(-0.8 * m)
+    elif kind == "whole months":
+        m, time, lost = m.round(1), np.ceil(60 * time), np.ceil(60 * lost)
+    frame = pd.DataFrame({"time": np.minimum(time, lost), "event": time <= lost, "m": m})
+    if kind != "age scale":
+        return samples.cohort(frame)
+    age = random.normal(60, 8, n)
+    return samples.cohort(frame.assign(age=age, time=age + 5 * frame["time"]), start="age")
+
+
+def _estimates(cohort, times, marker, time, kernel):
+    """Both HDS curves, then the information."""
+    kinds = hw.NonparametricHDS, hw.GraphicalHDS
+    curves = [kind(marker, time, kernel).fit(cohort).values(times) for kind in kinds]
+    information = hw.MutualInformation(marker, time, method="strips").fit(cohort).estimate_
+    return np.array([*curves, np.full(len(times), information)])
+
+
+def _definitions(cohort, times, marker, time, kernel):
+    data, kinds = exact.data_of(cohort), (exact.nonparametric_hds, exact.graphical_hds)
+    curves = [kind(data, times, marker, time, kernel) for kind in kinds]
+    return np.array([*curves, np.full(len(times), exact.information(data, marker, time))])
+
+
+def _errors(draw, kinds, number):
+    """By setting, estimator and time: the error over what is promised. NaN where it is not judged."""
+    kind, seed = kinds[number // 2], FIRST_SEED + 100 * number
+    n = LARGE[number // 2 % len(LARGE)] if number % 2 else SMALL
+    cohort, *others = (draw(kind, n, seed + more) for more in range(SAMPLES + 1))
     # On the marker's own scale: normalised strips would spare the bins every skewed marker.
-    automatic = bandwidth_scores(cohort, "epanechnikov").best("auto")
-    marker, time = automatic[0] * scale[0], automatic[1] * scale[1]
-    local = hw.LocalCoxHDS(hw.LocalCoxHDS().fit(cohort).time_bandwidth_ * scale[1])
-    return (
-        hw.NonparametricHDS(marker, time),
-        hw.GraphicalHDS(marker, time),
-        local,
-        hw.MutualInformation(marker, time, method="strips"),
-    )
-
-
-def _gap(values, exact):
-    """The largest error in per cent; of 0.5 where HDS is below that. A missing value counts as 100."""
-    errors = 100 * np.abs(values - exact) / np.maximum(exact, 0.5)
-    return np.where(np.isnan(values) != np.isnan(exact), 100, np.nan_to_num(errors)).max()
-
-
-def _errors(cases, scale, number):
-    kind, n = cases[number % len(cases)]
-    cohort = samples.large(kind, n, FIRST_SEED + number)
-    *curves, information = _estimators(cohort, scale)
-    errors = np.full(4, np.nan)
-    # The exact information needs a table of every marker by every time, and local Cox a fit at each.
-    for place, estimator in enumerate(curves if n == SIZES[0] else curves[:2]):
-        values = estimator.clone().fit(cohort).curve(with_se=False).estimate
-        with samples.unbinned():
-            errors[place] = _gap(
-                values, estimator.fit(cohort.derive()).curve(with_se=False).estimate
-            )
-    if n == SIZES[0]:
-        running = information.clone().fit(cohort).curve().estimate
-        with samples.unbinned():
-            errors[3] = np.abs(running - information.fit(cohort.derive()).curve().estimate).max()
+    marker, time = bandwidth_scores(cohort, "epanechnikov").best("auto")
+    errors = []
+    for across, along, kernel in SETTINGS.values():
+        setting = default_times(cohort), across * marker, along * time, kernel
+        found, true = _estimates(cohort, *setting), _definitions(cohort, *setting)
+        repeated = np.ma.masked_invalid([_estimates(one.derive(), *setting) for one in others])
+        se = np.where(repeated.count(axis=0) >= SAMPLES / 2, repeated.std(axis=0, ddof=1), np.nan)
+        error = np.abs(found - true) / np.maximum(np.abs(true) / 100, se / 4)
+        errors.append(np.where(np.isnan(found) == np.isnan(true), error, np.inf))
     return errors
 
 
-def _summary(errors, form="{:.2f}%"):
-    return ", ".join(map(form.format, (np.nanmedian(errors), np.nanmax(errors))))
+def _summary(errors):
+    worst = np.nan_to_num(errors, posinf=np.inf).max(axis=1)
+    return f"{np.median(worst):.2f}, {worst.max():.2f}; {(worst > 1).sum()} of {len(worst)}"
 
 
 def binning(run):
     rows = []
-    for label, scale in SETTINGS.items():
-        errors = run.repeat(partial(_errors, CASES, scale), len(CASES))
-        rows.append([label, *map(_summary, errors.T[:3]), _summary(errors.T[3], "{:.4f}")])
-    cases = list(product(LARGEST_KINDS, [LARGEST]))
-    errors = run.repeat(partial(_errors, cases, (1, 1)), len(cases))
-    rows.append([f"automatic, {LARGEST:,} subjects", *map(_summary, errors.T[:2]), "–", "–"])
-    return markdown(
-        ["bandwidths", "nonparametric", "graphical", "local Cox", "information, nats"], rows
-    )
-
-
-def _sketch_errors(scale, number):
-    """For each estimator, the sketch's error at each time in per cent; NaN if it has no sketch."""
-    kind, n = CASES[number % len(CASES)]
-    cohort = samples.large(kind, n, FIRST_SEED + number)
-    errors = np.full((3, GRID_POINTS), np.nan)
-    for line, estimator in zip(errors, _estimators(cohort, scale)[:3], strict=True):
-        if sketch := estimator.sketch(cohort):
-            true = estimator.fit(cohort).curve().estimate
-            line[:] = 100 * np.abs(sketch.curve().estimate - true) / np.maximum(true, 0.5)
-    return errors
-
-
-def sketches(run):
-    rows = []
-    for scale in (1.5, 0.7, 0.3):
-        errors = run.repeat(partial(_sketch_errors, (scale, scale)), len(CASES))
-        for place, name in enumerate(("nonparametric", "graphical", "local Cox")):
-            known = errors[:, place][np.isfinite(errors[:, place])]
-            shares = (f"{(known > limit).mean():.1%}" for limit in (1, 10))
-            rows.append([scale, name, f"{np.median(known):.2f}%", *shares, f"{known.max():.0f}%"])
-    return markdown(
-        [
-            "bandwidths, times automatic",
-            "estimator",
-            "median error",
-            "points off by over 1%",
-            "by over 10%",
-            "largest",
-        ],
-        rows,
-    )
+    for label, draw, kinds in (
+        ("used in tuning", samples.large, samples.LARGE_KINDS),
+        ("others", _other, OTHER_KINDS),
+    ):
+        errors = run.repeat(partial(_errors, draw, kinds), 2 * len(kinds))
+        for setting, of_setting in zip(SETTINGS, errors.transpose(1, 2, 0, 3), strict=True):
+            rows.append([label, setting, *map(_summary, of_setting)])
+    return markdown(["kinds", "bandwidths", "nonparametric", "graphical", "information"], rows)

@@ -12,7 +12,7 @@ from hds_widgets import scenarios
 from hds_widgets.measures.horizon.classification import METHODS
 from tests import samples
 
-from .binning import binning, sketches
+from .binning import binning
 from .runner import QUIET, Runner, run_studies
 from .tables import markdown
 
@@ -357,7 +357,6 @@ STUDIES = [
     screening,
     awkward_screening,
     binning,
-    sketches,
 ]
 
 

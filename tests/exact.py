@@ -7,13 +7,13 @@ of nearest neighbours.
 import numpy as np
 from scipy.special import digamma, kl_div
 
-from .slow import Data, kernel
+from .slow import Data, kernel, strata
 
 SLACK = 1 + 1e-9  # a value exactly one bandwidth away is inside
 
 
 def data_of(cohort):
-    """The rows of a cohort with one marker, in order of time."""
+    """The rows of a cohort with one marker, which are in order of time."""
     rows = cohort.rows
     return Data(rows.start, rows.stop, rows.event, rows.markers, rows.weight)
 
@@ -47,6 +47,11 @@ def _time_reach(d, width, times):
 def _kernel(gaps, reach, name):
     weights = kernel(gaps / reach / (SLACK if name == "box" else 1), name)
     return weights * (weights > 1e-9)
+
+
+def _enough_events(d, weights, corrected):
+    """From the events' kernel weights at each time. A resample is not held to five."""
+    return (weights > 0).sum(axis=1) >= (5 if corrected and (d.w == 1).all() else 1)
 
 
 def _strips(d, width):
@@ -100,7 +105,8 @@ def nonparametric_hds(d, times, bm, bt, name="epanechnikov", corrected=True):
             own_products += np.square(weights * (share[:, rows] @ steps.T)).sum(axis=1)
     top = (share * (hazard**2 - own * corrected)).sum(axis=1) * share.sum(axis=1)
     bottom = (share * hazard).sum(axis=1) ** 2 - own_products
-    return top / np.where(bottom > 0, bottom, np.nan)
+    enough = _enough_events(d, _kernel(times[:, None] - d.stop[d.cases], reach, name), corrected)
+    return top / np.where(enough & (bottom > 1e-9 * own_products), bottom, np.nan)
 
 
 def graphical_hds(d, times, bm, bt, name="epanechnikov", leave_out=True, smoother=None):
@@ -125,10 +131,17 @@ def graphical_hds(d, times, bm, bt, name="epanechnikov", leave_out=True, smoothe
         gap = np.maximum(when[0] - d.stop, d.stop - when[-1])
         own = np.flatnonzero(d.event & (gap <= reach * SLACK))
         marginal[own] += hazards(own, others, np.array(True), at_risk(d, when)[:, None])
-    cases = np.flatnonzero(marginal)
-    ratios, reach = in_strip[cases] / marginal[cases], _time_reach(d, smoother or bt, times)
-    weights = _kernel(times[:, None] - d.stop[cases], reach[:, None], name) * d.w[cases]
-    return weights @ ratios / np.where(weights.any(axis=1), weights.sum(axis=1), np.nan)
+    ratios = in_strip[d.cases] / np.where(marginal, marginal, np.nan)[d.cases]
+    return smooth(d, ratios, times, smoother or bt, name, leave_out)
+
+
+def smooth(d, values, times, width, name="epanechnikov", corrected=True):
+    """The kernel regression through a value for each case, where that is known."""
+    reach = _time_reach(d, width, times)[:, None]
+    weights = _kernel(times[:, None] - d.stop[d.cases], reach, name) * d.w[d.cases]
+    total = weights @ np.isfinite(values)
+    enough = _enough_events(d, weights, corrected) & (total > 0)
+    return weights @ np.nan_to_num(values) / np.where(enough, total, np.nan)
 
 
 def box_log_ratios(d, bm, bt):
@@ -142,7 +155,9 @@ def box_log_ratios(d, bm, bt):
     def window(t, reach, rows=slice(None)):
         """Each row's observed and expected events within reach of t, and everyone's observed."""
         first, end = np.searchsorted(times, [t - reach * SLACK, t + reach * SLACK])
-        expected = np.minimum(left[rows], marginal[end]) - np.maximum(entered[rows], marginal[first])
+        expected = np.minimum(left[rows], marginal[end]) - np.maximum(
+            entered[rows], marginal[first]
+        )
         observed = d.event[rows] & (np.abs(d.stop[rows] - t) <= reach * SLACK)
         return observed, np.maximum(expected, 0), passed[end] - passed[first]
 
@@ -168,7 +183,9 @@ def box_log_ratios(d, bm, bt):
     middle, strips = passed[1:] - tied / 2, _strips(d, bm)
     knots = _knots(middle, np.argmax(_counted(d, size)))
     at = middle[np.searchsorted(times, d.stop[d.cases])]
-    mean, survivors = (np.interp(at, middle[knots], x) for x in np.transpose([*map(centring, knots)]))
+    mean, survivors = (
+        np.interp(at, middle[knots], x) for x in np.transpose([*map(centring, knots)])
+    )
     ratios = np.zeros(len(d.m))
     ratios[rank[d.cases]] = np.array([*map(log_ratio, d.cases)]) - np.log(mean) + survivors
     return ratios[np.sort(rank[d.cases])]
@@ -191,8 +208,73 @@ def _knots(middle, first):
     return np.unique(np.interp(wanted, middle[knots], knots).round().astype(int))
 
 
-def kaplan_meier(d):
-    """The event times, and the chance of outliving each."""
+def event_shares(d):
+    """The Kaplan-Meier share of all event times that each case stands for."""
     times, which = np.unique(d.stop[d.cases], return_inverse=True)
     size = at_risk(d, times)
-    return times, np.cumprod(1 - np.bincount(which, d.w[d.cases]) / size * _counted(d, size))
+    each = _counted(d, size) / size
+    survival = np.cumprod(1 - np.bincount(which, d.w[d.cases]) * each)
+    return d.w[d.cases] * (np.append(1, survival[:-1]) * each)[which]
+
+
+def _conditional_shares(d):
+    """The same from the chance of staying uncensored among those with a similar marker."""
+    group, shares = strata(d), np.zeros(len(d.m))
+    for members in group == np.unique(group)[:, None]:
+        stop, event = d.stop[members], d.event[members]
+        times, lost = np.unique(stop[~event], return_counts=True)
+        uncensored = np.cumprod(1 - lost / (lost + (stop > times[:, None]).sum(axis=1)))
+        before = np.append(1, uncensored)[np.searchsorted(times, stop[event])]
+        shares[members & d.event] = 1 / before / len(d.m)
+    return shares[d.cases]
+
+
+def information(d, bm, bt):
+    """The strips' estimate, for rows of weight one."""
+    return (_conditional_shares if d.baseline else event_shares)(d) @ box_log_ratios(d, bm, bt)
+
+
+def patil_score(d, width, first, last, origin):
+    """The integral of the squared hazard from ``first`` to ``last``, less twice its leave-out fit."""
+    when, grid = d.stop[d.cases], np.linspace(first, last, 400)
+    steps = 1 / at_risk(d, when)
+
+    def mass(t):
+        ends = np.clip((np.array([[origin], [d.stop.max()]]) - t) / width, -1, 1)
+        return width * np.diff(0.75 * ends - 0.25 * ends**3, axis=0)[0]
+
+    def hazard(t):
+        sums = [kernel((piece[:, None] - when) / width) @ steps for piece in _pieces(t)]
+        return np.concatenate(sums) / mass(t)
+
+    left_out = hazard(when) - 0.75 * steps / mass(when)
+    fit = (steps * left_out)[(first <= when) & (when <= last)].sum()
+    return np.trapezoid(hazard(grid) ** 2, grid) - 2 * fit
+
+
+def auc(d, cases, controls):
+    """From each row's weight as a case and as a control."""
+    level = np.unique(d.m, return_inverse=True)[1]
+    cases, controls = np.bincount(level, cases), np.bincount(level, controls)
+    return cases @ (np.cumsum(controls) - controls / 2) / cases.sum() / controls.sum()
+
+
+def nearest_neighbour_auc(d, times, span=0.05):
+    """Each row's survival is Kaplan-Meier's among its neighbours. No two events may be tied."""
+    d, n = _by_marker(d), len(d.m)
+    reach = (d.m[np.minimum(np.arange(n) + round(span * n), n - 1)] - d.m) * SLACK
+    low, high = np.searchsorted(d.m, d.m - reach), np.searchsorted(d.m, d.m + reach, "right")
+    survival = np.ones((len(times), n))
+    for cases, rows, inside, size in _events_in_strips(d, low, high):
+        factors = 1 - inside / np.where(inside, size, 1)
+        survival[:, rows] *= [factors[d.stop[cases] <= t].prod(axis=0) for t in times]
+    return np.array([auc(d, 1 - line, line) for line in survival])
+
+
+def explained_variation(d, risk, times):
+    """V of a Cox model with these relative risks, for rows in order of time and without ties."""
+    steps = 1 / np.cumsum(risk[::-1])[::-1][d.cases]
+    curves = (np.exp(-np.outer(piece, risk)) for piece in _pieces(np.cumsum(steps)))
+    mean, explained = np.hstack([[one.mean(axis=1), one.var(axis=1)] for one in curves])
+    shares = event_shares(d) * (d.stop[d.cases] <= np.asarray(times)[:, None])
+    return shares @ explained / (shares @ (mean * (1 - mean)))

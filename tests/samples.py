@@ -1,17 +1,9 @@
 """Small seeded tables for tests."""
 
-from contextlib import contextmanager
-from unittest.mock import patch
-
 import numpy as np
 import pandas as pd
 
 import hds_widgets as hw
-from hds_widgets.core import kernels
-from hds_widgets.cox.local import fit as local_cox
-from hds_widgets.hazard import marker_time_table as table_module
-from hds_widgets.hazard.strips import strips
-from hds_widgets.measures.horizon import cumulative_auc, explained_variation
 
 
 def table(seed=0, n=70, tied=False):
@@ -92,18 +84,14 @@ def null_panel(kind, n, markers, seed=0):
     return pd.DataFrame(values).assign(time=np.minimum(event_time, lost).clip(max=5), event=event)
 
 
-@contextmanager
-def unbinned():
-    """Within it, fresh cohorts of any size are treated as small ones are."""
-    with (
-        patch.object(strips, "is_small", lambda cohort: True),
-        patch.object(local_cox, "is_fitted_exactly", lambda cohort: True),
-        patch.multiple(table_module, EXACT_SUBJECTS=10**6, EXACT_CELLS=10**12),
-        patch.object(kernels, "_SHORT_SERIES", 10**6),
-        patch.object(cumulative_auc, "EXACT_SUBJECTS", 10**6),
-        patch.object(explained_variation, "EXACT_SUBJECTS", 10**6),
-    ):
-        yield
+def heavy_tails(seed, n):
+    """A marker whose top values dwarf the rest, and times with a long tail."""
+    random = np.random.default_rng(seed)
+    z = random.normal(size=n)
+    time, lost = random.exponential(10 * np.exp(-0.8 * z)), random.exponential(30, n)
+    return pd.DataFrame(
+        {"time": np.minimum(time, lost), "event": time <= lost, "m": np.exp(1.5 * z), "z": z}
+    )
 
 
 LARGE_KINDS = [

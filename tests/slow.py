@@ -183,8 +183,9 @@ def uncensored(d, members, t, before):
 
 
 def strata(d):
-    count = max(round(d.w.sum() ** (1 / 3)), 2)
-    if len(np.unique(d.m)) <= count:
+    most = d.w.sum() // 10
+    count = max(min(round(d.w.sum() ** (1 / 3)), most), 1)
+    if len(np.unique(d.m)) <= max(min(2 * count, most), 2):
         return d.m
     return np.array(
         [(d.w[d.m < v].sum() + d.w[d.m == v].sum() / 2) / d.w.sum() * count // 1 for v in d.m]
