@@ -23,7 +23,7 @@ OTHER_KINDS = [
     "heavy tails", "strong", "two clusters", "falling hazard", "cured", "censored by marker",
     "whole months", "age scale",
 ]  # fmt: skip
-SMALL, LARGE = 3000, (10_000, 10_000, 25_000)
+SIZES = 3000, 8000, 3000, 8000, 20_000
 SAMPLES, FIRST_SEED = 20, 9000
 
 
@@ -70,20 +70,26 @@ def _definitions(cohort, times, marker, time, kernel):
 
 def _errors(draw, kinds, number):
     """By setting, estimator and time: the error over what is promised. NaN where it is not judged."""
-    kind, seed = kinds[number // 2], FIRST_SEED + 100 * number
-    n = LARGE[number // 2 % len(LARGE)] if number % 2 else SMALL
-    cohort, *others = (draw(kind, n, seed + more) for more in range(SAMPLES + 1))
+    kind, n = kinds[number % len(kinds)], SIZES[number % len(SIZES)]
+    seed = FIRST_SEED + 100 * number
+    cohort = draw(kind, n, seed)
     # On the marker's own scale: normalised strips would spare the bins every skewed marker.
     marker, time = bandwidth_scores(cohort, "epanechnikov").best("auto")
-    errors = []
-    for across, along, kernel in SETTINGS.values():
-        setting = default_times(cohort), across * marker, along * time, kernel
-        found, true = _estimates(cohort, *setting), _definitions(cohort, *setting)
-        repeated = np.ma.masked_invalid([_estimates(one.derive(), *setting) for one in others])
-        se = np.where(repeated.count(axis=0) >= SAMPLES / 2, repeated.std(axis=0, ddof=1), np.nan)
-        error = np.abs(found - true) / np.maximum(np.abs(true) / 100, se / 4)
-        errors.append(np.where(np.isnan(found) == np.isnan(true), error, np.inf))
-    return errors
+    settings = [
+        (default_times(cohort), across * marker, along * time, kernel)
+        for across, along, kernel in SETTINGS.values()
+    ]
+
+    def at_each_setting(compute, one):
+        return np.array([compute(one, *setting) for setting in settings])
+
+    found, true = at_each_setting(_estimates, cohort), at_each_setting(_definitions, cohort)
+    repeated = np.ma.masked_invalid(
+        [at_each_setting(_estimates, draw(kind, n, seed + 1 + more)) for more in range(SAMPLES)]
+    )
+    se = np.where(repeated.count(axis=0) >= SAMPLES / 2, repeated.std(axis=0, ddof=1), np.nan)
+    error = np.abs(found - true) / np.maximum(np.abs(true) / 100, se / 4)
+    return np.where(np.isnan(found) == np.isnan(true), error, np.inf)
 
 
 def _summary(errors):
@@ -95,9 +101,9 @@ def binning(run):
     rows = []
     for label, draw, kinds in (
         ("used in tuning", samples.large, samples.LARGE_KINDS),
-        ("others", _other, OTHER_KINDS),
+        ("others", _other, 2 * OTHER_KINDS),
     ):
-        errors = run.repeat(partial(_errors, draw, kinds), 2 * len(kinds))
+        errors = run.repeat(partial(_errors, draw, kinds), len(kinds))
         for setting, of_setting in zip(SETTINGS, errors.transpose(1, 2, 0, 3), strict=True):
             rows.append([label, setting, *map(_summary, of_setting)])
     return markdown(["kinds", "bandwidths", "nonparametric", "graphical", "information"], rows)

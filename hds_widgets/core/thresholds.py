@@ -28,7 +28,8 @@ MOST_BINS, MOST_EXACT_ROWS = 4096, 10_000
 # It is exact up to ``EXACT_SUBJECTS`` squared cells. Beyond that it has this many marker and time bins,
 # which stay in the processor's cache.
 TABLE_BINS = 640, 448
-# The first and last rows at risk keep their own markers, since events among them can weigh much.
+# The first and last rows at risk keep their own markers, and in a large cohort the last events their
+# own times, since an event among so few can weigh much.
 TABLE_EXACT_ROWS = 100
 # The information counts its observed events exactly up to here. With more, the bins' errors average out.
 MOST_COUNTED_EVENTS = 10_000

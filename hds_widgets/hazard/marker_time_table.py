@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.binning import Axis, time_axis
+from ..core.binning import Axis, event_axis, time_axis
 from ..core.cache import cached
 from ..core.cells import Cells
 from ..core.grouped_risk_sets import GroupedRiskSets
@@ -123,4 +123,5 @@ def marker_time_table(cohort: Cohort) -> Table:
     (marker_bins, time_bins), few = TABLE_BINS, TABLE_EXACT_ROWS
     alone = np.append(axis.bin_of[-few:], axis.bin_of[sets.first_to_enter(few)])
     levels = axis.coarsened(marker_bins, cuts=np.append(alone, alone + 1))
-    return Table(sets, levels, time_axis(cohort, time_bins))
+    last = np.arange(len(sets.times))[-few:] if cohort.n_subjects > EXACT_SUBJECTS else None
+    return Table(sets, levels, event_axis(cohort).coarsened(time_bins, cuts=last))

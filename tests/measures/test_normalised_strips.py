@@ -12,7 +12,7 @@ from hds_widgets.core.bandwidths import Normalised
 from hds_widgets.core.resampling import resample
 from hds_widgets.hazard.strips import bandwidth_selection
 from hds_widgets.hazard.strips.kernel_hazard import hazard_map, strip_at
-from hds_widgets.measures.information.hazard_ratios import hazard_ratios_by_box
+from hds_widgets.measures.information.hazard_ratios import terms_by_box
 from hds_widgets.survival.normal_scores import normal_scores, normalised
 from hds_widgets.survival.score import marker_axis, score
 
@@ -64,7 +64,7 @@ def test_an_increasing_transformation_changes_nothing(frame, build):
     cohorts = plain_and_skewed(frame, build)
     for kind in KINDS:
         assert_allclose(*(kind().fit(one).values(TIMES) for one in cohorts), rtol=1e-6)
-    assert_allclose(*(hazard_ratios_by_box(strips_of(one), 0) for one in cohorts), atol=1e-6)
+    assert_allclose(*(terms_by_box(strips_of(one), 0) for one in cohorts), atol=1e-6)
     assert_allclose(
         *(bandwidth_selection.surrounding_scores(one, "epanechnikov").likelihood for one in cohorts)
     )

@@ -13,6 +13,7 @@ from ...data.cohort import Cohort
 from ...hazard.marker_time_table import marker_time_table
 from ...hazard.strips.strips import Strips
 from ...survival.score import marker_axis
+from .divergences import term_from_counts
 from .event_counts import Counts, areas, boxes_of
 
 # A box that expects fewer events than this, and holds few, would overstate the log ratio.
@@ -79,40 +80,11 @@ def _risk_set_means(strips: Strips) -> tuple[Floats, Floats]:
     return mean, survivors
 
 
-def _digamma_less_log(middle: Floats) -> Floats:
-    """ψ(middle + ½) - log(middle). From 64 on, one term of its series is right to nine decimals."""
-    from scipy.special import digamma
-
-    values = np.square(middle)
-    np.divide(1 / 24, values, out=values)
-    few = np.flatnonzero(middle < 64)
-    values[few] = digamma(middle[few] + 0.5) - np.log(middle[few])
-    return values
-
-
-def _debiased(inside: Floats, overall: Floats, share: Floats, power: float) -> Floats:
-    """From the other events in a box and in its whole window, and the box's expected share."""
-    from scipy.special import poch
-
-    if power:
-        return divide(
-            poch(inside + 1 - power, power), poch(overall + 1 - power, power) * share**power, 1
-        )
-    inside, overall = inside + 0.5, overall + 0.5
-    logarithm: Floats = np.log(inside / (overall * share))
-    logarithm += _digamma_less_log(inside)
-    logarithm -= _digamma_less_log(overall)
-    return logarithm
-
-
-def hazard_ratios_by_box(strips: Strips, power: float) -> Floats:
-    """For each box, a power of λ(t|m)/λ(t) without the bias of an event counting for itself.
-
-    The power 0 stands for the logarithm. For others, a ratio of gamma functions does what ψ does.
+def terms_by_box(strips: Strips, power: float) -> Floats:
+    """For each box, a divergence's term of λ(t|m)/λ(t), without an event counting for itself.
 
     If O events fall in a box where the marginal hazard expects E, ψ(O) - log E estimates the log
-    ratio (the digamma step of Kraskov, Stögbauer and Grassberger). Sparse boxes grow first, and
-    the ratios are centred on their risk set.
+    ratio. Sparse boxes grow first, and the ratios are centred on their risk set.
     """
     cohort = strips.cohort
     boxes, levels, events = boxes_of(cohort), marker_axis(cohort), event_axis(cohort)
@@ -135,10 +107,8 @@ def hazard_ratios_by_box(strips: Strips, power: float) -> Floats:
     share = counts.expected / counts.everyone * centring[boxes.column]
     inside, overall = np.maximum(counts.observed - boxes.own, 0), counts.everyone - boxes.own
     unit = _event_unit(cohort)
-    if unit != 1:
-        inside, overall = inside / unit, overall / unit
-    ratios = _debiased(inside, overall, share, power)
-    return ratios if power or not survivors.any() else ratios + survivors[boxes.column]
+    terms = term_from_counts(inside / unit, overall / unit, share, power)
+    return terms if power else terms + survivors[boxes.column]
 
 
 def _too_sparse(counts: Counts, own: Floats) -> Bools:

@@ -18,8 +18,9 @@ from ...hazard.surface.information import period_information
 from ...hazard.surface.intervals import SquaredMeasure
 from ...hazard.surface.life_table import life_table
 from ...survival.censoring_model import censoring_model
+from .divergences import term
 from .event_counts import boxes_of
-from .hazard_ratios import hazard_ratios_by_box
+from .hazard_ratios import terms_by_box
 
 
 @cached
@@ -40,10 +41,6 @@ def _box_shares(cohort: Cohort, conditional: bool) -> tuple[Floats, Floats]:
     return shares, np.bincount(boxes.column, shares).astype(float)
 
 
-def _divergence(ratios: Floats, power: float) -> Floats:
-    return (ratios**power - 1) / power if power else np.log(ratios)
-
-
 class StripTerms:
     """``shares`` of F and ``totals`` of the integral, for each of the ``columns`` of event times."""
 
@@ -51,10 +48,9 @@ class StripTerms:
         self._strips, self._corrected = strips, corrected
         self._boxes = boxes = boxes_of(strips.cohort)
         if corrected:
-            ratios = hazard_ratios_by_box(strips, power)
-            self._terms = (ratios - 1) / power if power else ratios
+            self._terms = terms_by_box(strips, power)
         else:
-            terms = _divergence(CaseRatios(strips, leave_out=False).of(slice(None)), power)
+            terms = term(CaseRatios(strips, leave_out=False).of(slice(None)), power)
             self._terms = np.bincount(boxes.of_event, terms) / np.bincount(boxes.of_event)
         shares, self.shares = _box_shares(strips.cohort, corrected)
         self.columns = boxes.columns
@@ -105,7 +101,7 @@ class SurfaceTerms:
         return replace(periods, errors=np.cumsum(periods.errors, axis=0)).simultaneous_critical()
 
     def of_events(self, events: Ints | slice) -> Floats:
-        return _divergence(self._surface.event_ratios(events), self._power) - self._excess
+        return term(self._surface.event_ratios(events), self._power) - self._excess
 
     def event_shares(self) -> Floats:
         return _event_proportions(self._cohort) * self.shares.sum()
@@ -118,7 +114,7 @@ class SurfaceTerms:
     @cached_property
     def _excess(self) -> float:
         """The surface flatters the events that it was fitted to. Less this, they sum to the integral."""
-        terms = _divergence(np.maximum(self._surface.by_period.ratio, 1e-100), self._power)
+        terms = term(np.maximum(self._surface.by_period.ratio, 1e-100), self._power)
         mean = np.vdot(terms, _cell_proportions(self._cohort))
         return float(mean - divide(self.totals.sum(), self.shares.sum(), 0))
 

@@ -19,19 +19,10 @@ from ..curve import Curve
 from ..estimator import NO_EVENTS, Estimate
 from ..event_points import event_table
 from ..strip_estimator import StripEstimator
+from .divergences import divergence_named
 from .integrand import StripTerms, SurfaceTerms
 
 METHODS = ("surface", "strips")
-# Each is the cases' mean of (r**power - 1) / power, r being the hazard ratio; power 0 is log r.
-DIVERGENCES = {
-    "kl": (0.0, "Information (nats)"),
-    "hellinger": (-0.5, "Hellinger divergence"),
-    "chi_squared": (1.0, "χ² divergence"),
-}
-TOTAL_VARIATION = (
-    "Total variation cannot be estimated soundly: |r - 1| has a corner at 1, so the noise in the "
-    "ratio r counts as signal in full, and no correction from the counts removes it."
-)
 
 
 @cached
@@ -95,14 +86,7 @@ class MutualInformation(StripEstimator):
     def _fit(self, cohort: Cohort) -> None:
         if self.method not in METHODS:
             raise ValueError(f"There is no method {self.method!r}. Choose from {METHODS}.")
-        if self.divergence not in DIVERGENCES:
-            reason = (
-                TOTAL_VARIATION
-                if self.divergence == "total_variation"
-                else f"There is no divergence {self.divergence!r}."
-            )
-            raise ValueError(f"{reason} Choose from {', '.join(DIVERGENCES)}.")
-        power, name = DIVERGENCES[self.divergence]
+        power, name = divergence_named(self.divergence)
         self.measure = f"{name} up to t"
         self._terms: StripTerms | SurfaceTerms
         if self.uses_strips:
@@ -179,7 +163,7 @@ class MutualInformation(StripEstimator):
         return self.frozen() if self.uses_strips else self.clone()
 
     def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
-        return {"beyond the end of follow-up": times > self.cohort_.rows.stop[-1]}
+        return {"beyond the end of follow-up": times > risk_sets(self.cohort_).period[1]}
 
     def _default_times(self) -> Floats:
         events = risk_sets(self.cohort_).times
