@@ -9,12 +9,12 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
-from matplotlib.collections import LineCollection
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
-from matplotlib.ticker import Locator, NullLocator
+from matplotlib.ticker import FixedLocator, Locator, NullLocator
 
 from ..core.formatting import number
 from .description import (
@@ -153,8 +153,8 @@ def _axes(ax: Axes, chart: Chart) -> None:
         ax.set_xticks([time for time, _ in chart.at_risk], labels)
         ax.set_xlabel(f"{ax.get_xlabel()}, and (number at risk)")
     elif chart.x.limits and not chart.x.log:
-        ticks = round_ticks(*chart.x.limits, 7)
-        ax.set_xticks(ticks, [number(tick, 6) for tick in ticks])
+        ax.xaxis.set_major_locator(FixedLocator(round_ticks(*chart.x.limits, 7).tolist()))
+        ax.xaxis.set_major_formatter(lambda value, _: number(value, 6))
 
 
 def _marks(ax: Axes, chart: Chart) -> None:
@@ -188,7 +188,7 @@ def _mark(ax: Axes, mark: Mark, zorder: float = 1) -> None:
                 limits = within_reach(limits, ax.get_ylim(), ax.get_yscale() == "log")
             ax.fill_between(mark.x, limits[0], limits[1], linewidth=0, **style)
         case Area():
-            ax.fill(mark.x, mark.y, linewidth=0, **style)
+            ax.add_collection(PolyCollection([np.c_[mark.x, mark.y]], linewidths=0, **style))
         case Points() if len(mark.y):
             _points(ax, mark, style)
         case Segments():

@@ -1,44 +1,28 @@
 """Any description on the screen: a heading with the key, over plots, a table or a sentence."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from html import escape
-from typing import Self
+from typing import Any, Self
 
 import ipywidgets
 import pandas as pd
 
 from ..charts.tables import html_text
-from ..drawing.description import (
-    Description,
-    Image,
-    Line,
-    Mark,
-    Points,
-    Strip,
-    Table,
-    Text,
-    charts_in,
-)
-from ..drawing.style import BLUE, ORANGE
-from .bqplot_renderer import Axes, Plot, css_colour
+from ..drawing.description import Description, Table, Text, charts_in
+from .bqplot_renderer import Axes, Plot
+from .key import key_of
 from .parts import problem, row, styled, title
-
-POINT_SYMBOLS = {"dot": "●", "ring": "○", "cross": "×"}
 
 
 class Card(ipywidgets.VBox):
-    """It has a plot for each chart. The key is the last chart's, and is in the heading unless it
-    is given a widget of its own. The ``hint`` says what the pointer can do.
+    """It has a plot for each chart. The key is the last chart's, and is in the heading unless
+    ``key`` is set to another widget. The ``hint`` says what the pointer can do.
     """
 
-    def __init__(
-        self,
-        *plots: Plot,
-        controls: Sequence[ipywidgets.Widget] = (),
-        key: ipywidgets.HTML | None = None,
-        hint: str = "",
-    ) -> None:
-        self.plots, self.key, self._hint = plots, key, hint
+    key: ipywidgets.HTML | None = None
+
+    def __init__(self, *plots: Plot, controls: Sequence[Any] = (), hint: str = "") -> None:
+        self.plots, self._hint = plots, hint
         self.description: Description | None = None
         self.heading = ipywidgets.HTML(**styled("grow"))
         self.below = ipywidgets.HTML(**styled("below"))
@@ -67,17 +51,13 @@ class Card(ipywidgets.VBox):
         charts = charts_in(description)
         for plot, chart in zip(self.plots, charts, strict=True):
             plot.draw(chart, axes)
-        last = charts[-1]
-        entries = [entry for mark in last.marks for entry in _entries(mark)]
-        heading += _entry("⚠", ORANGE, last.warning) if last.warning else ""
-        if self.key is None:
-            heading += "".join(entries)
-        else:
-            self.key.value = " ".join(entries)
-        hint = f'<span class="hds-key hds-soft">{escape(self._hint)}</span>'
-        self.heading.value = heading + hint * bool(self._hint)
-        caption = f'<div class="hds-caption">{escape(last.caption)}</div>'
-        self.below.value = caption * bool(last.caption)
+        key, caption = key_of(charts[-1]), escape(charts[-1].caption)
+        hint = f'<span class="hds-key hds-soft">{escape(self._hint)}</span>' * bool(self._hint)
+        self.heading.value = heading + key * (self.key is None) + hint
+        if self.key is not None:
+            self.key.value = key
+        if caption:
+            self.below.value = f'<div class="hds-caption">{caption}</div>'
 
     def fail(self, name: str, message: str) -> None:
         """Leave nothing stale on show, and say why."""
@@ -93,26 +73,3 @@ class Card(ipywidgets.VBox):
             plot.layer.message = message
         if not self.plots:
             (self.below if self.below in self.children else self.heading).value += problem(message)
-
-
-def _entries(mark: Mark) -> Iterator[str]:
-    colour = css_colour(mark.colour)
-    match mark:
-        case Line(dashes="solid"):
-            symbol = "━" if mark.width >= 2 else "─"
-        case Line():
-            symbol = "┅" if mark.dashes == "dotted" else "╍"
-        case Points():
-            symbol = POINT_SYMBOLS[mark.shape] if mark.radius > 2 else "·"
-        case Strip() if mark.low == mark.high and mark.opacity == 1:
-            symbol = "━"
-        case _:
-            symbol, colour = "▇", colour + "55" * (mark.opacity < 1)
-    if isinstance(mark, Image) and mark.low_label:
-        yield _entry(symbol, BLUE if mark.scale[0][0] < 0 else f"{colour}22", mark.low_label)
-    if mark.label:
-        yield _entry(symbol, colour, mark.label)
-
-
-def _entry(symbol: str, colour: str, text: str) -> str:
-    return f'<span class="hds-key"><i style="color:{colour}">{symbol}</i>{escape(text)}</span>'

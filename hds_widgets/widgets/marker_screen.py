@@ -14,7 +14,6 @@ from ..charts.screening import FALSE_DISCOVERY_RATE, discoveries, evidence
 from ..data.cohort import Cohort
 from ..data.errors import DataError, DataWarning, listing
 from ..data.frames import with_columns
-from ..drawing.description import Sheet, charts_in
 from ..inference.screening.ranking import screen
 from .bqplot_renderer import Plot
 from .card import Card
@@ -43,6 +42,7 @@ class MarkerScreen(Root):
         The ranking; the open marker, a trait; and its explorer.
     """
 
+    name = "Evidence for each marker"
     marker: Any = AnyTrait(None)
 
     def __init__(
@@ -81,7 +81,8 @@ class MarkerScreen(Root):
             * bool(len(self._untested)),
             **styled("wide"),
         )
-        self.scatter = Card(Plot("Evidence for each marker", 226), hint="click one")
+        self.scatter = Card(Plot(self.name, 226), hint="click one")
+        self.cards = [self.scatter]
         layer = self.scatter.plots[0].layer
         layer.name_with(lambda place: str(self._tested.index[place]))
         layer.gesture = "point"
@@ -163,9 +164,6 @@ class MarkerScreen(Root):
             + ". A marker picked for its rank looks better here than it is."
         )
         self.children = [*self.children, self.explorer]
-
-    def picture(self) -> Sheet:
-        return Sheet("Evidence for each marker", charts_in(self.scatter.description))
 
     def close(self) -> None:
         if getattr(self, "explorer", None) is not None:

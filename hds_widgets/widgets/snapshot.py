@@ -1,17 +1,22 @@
 """A picture saved with the notebook, which shows wherever the live widget does not."""
 
 import base64
+from collections.abc import Sequence
 from html import escape
 from typing import Any
 
 import ipywidgets
 
-from ..drawing.description import Sheet
+from ..drawing.description import Sheet, charts_in
+from .card import Card
 from .parts import close_all, style_element
 
 
 class Root(ipywidgets.VBox):
     """The outermost box of a widget: it carries the style sheet and leaves a picture behind."""
+
+    name = ""
+    cards: Sequence[Card] = ()
 
     def __init__(self) -> None:
         super().__init__(_dom_classes=["hds", "tex2jax_ignore", "mathjax_ignore"])
@@ -20,8 +25,9 @@ class Root(ipywidgets.VBox):
         self.sheet = style_element(f".{self._snapshot_class}{{display:none!important}}")
 
     def picture(self) -> Sheet | None:
-        """The widget's present state."""
-        return None
+        """The widget's present state: by default, the charts of its ``cards`` under its ``name``."""
+        charts = tuple(chart for card in self.cards for chart in charts_in(card.description))
+        return Sheet(self.name, charts) if charts else None
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         return {**super()._repr_mimebundle_(**options), **self._still()}

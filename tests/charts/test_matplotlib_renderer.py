@@ -23,7 +23,7 @@ def legend(ax):
 def test_a_chart():
     (ax,) = render(CHART).axes
     line, cursor, reference = ax.lines
-    band, inside, beyond, segments, band_runs_on = ax.collections
+    band, area, inside, beyond, segments, band_runs_on = ax.collections
     assert (ax.get_xlim(), ax.get_ylim(), ax.get_yscale()) == ((0, 10), (1, 100), "log")
     assert_array_equal(line.get_xydata(), np.c_[LINE.x, LINE.y])
     assert line.is_dashed() and line.get_color() == "black"
@@ -34,7 +34,7 @@ def test_a_chart():
     assert beyond.get_offsets().tolist() == [[3, 100]]
     assert band_runs_on.get_offsets().tolist() == [[2, 100]]
     assert segments.get_segments()[0].tolist() == [[1, 1], [4, 10]]
-    assert ax.patches[0].get_xy()[:3].tolist() == [[5, 2], [6, 2], [6, 3]]
+    assert area.get_paths()[0].vertices[:3].tolist() == [[5, 2], [6, 2], [6, 3]]
     assert list(ax.images[0].get_extent()) == [6, 10, 10, 100]
     assert [tick.get_text() for tick in ax.get_xticklabels()] == ["0\n(1,200)", "5\n(3)"]
     assert legend(ax) == [LITERAL, "95%", "Event", "Strip", "The band runs higher"]

@@ -1,7 +1,5 @@
 """The panels that compare markers."""
 
-import ipywidgets
-
 from ...analysis.scene import Scene
 from ...charts.comparisons import compared
 from ..panel import Panel, time_plot
@@ -13,9 +11,8 @@ HEIGHT = 350
 
 
 def markers_panel(state: State, name: str, watches: Changed) -> Panel:
-    plot, key = time_plot(state, "HDS of each marker", height=HEIGHT), ipywidgets.HTML()
-    panel = Panel(state, name, watches, plot, key=key)
-    panel.children += (key,)
+    panel = Panel(state, name, watches, time_plot(state, "HDS of each marker", height=HEIGHT))
+    panel.key = panel.below
     return panel
 
 

@@ -22,13 +22,14 @@ class StripsPanel(Panel):
 
     def __init__(self, state: State, name: str, watches: Changed) -> None:
         names = [name] if name in CURVES else CURVES
-        self._places, key = [CURVES.index(one) for one in names], ipywidgets.HTML(**styled("inset"))
+        self._places = [CURVES.index(one) for one in names]
+        self.key = ipywidgets.HTML(**styled("inset"))
         plots = [time_plot(state, PICTURES[one].label, narrow=len(names) > 1) for one in names]
-        plots[-1].children += (key,)
+        plots[-1].children += (self.key,)
         tooltip = "Show the hazard of every strip"
         self.all_strips = ipywidgets.ToggleButton(description="Heat map", tooltip=tooltip)
         controls = state.sliders.marker_value, self.all_strips
-        super().__init__(state, name, watches, *plots, controls=controls, key=key)
+        super().__init__(state, name, watches, *plots, controls=controls)
         self.redraws_on(self.all_strips)
 
     def describe(self, scene: Scene, changed: Changed) -> Description:

@@ -6,8 +6,6 @@ from typing import Any
 import ipywidgets
 from traitlets import link
 
-from ...drawing.description import Sheet, charts_in
-from ..card import Card
 from ..parts import styled
 from ..snapshot import Root
 
@@ -15,11 +13,8 @@ from ..snapshot import Root
 class LessonWidget(Root):
     """A widget whose traits are all redrawn by one method, ``redraw``."""
 
-    name = ""
-
     def __init__(self) -> None:
         super().__init__()
-        self.cards: list[Card] = []
         self.lock = threading.RLock()
         self._links: list[link] = []
 
@@ -53,10 +48,6 @@ class LessonWidget(Root):
     def _changed(self, change: Any) -> None:
         with self.lock:
             self.redraw(frozenset({change["name"]}))
-
-    def picture(self) -> Sheet:
-        charts = (chart for card in self.cards for chart in charts_in(card.description))
-        return Sheet(self.name, tuple(charts))
 
     def close(self) -> None:
         for tie in getattr(self, "_links", []):
