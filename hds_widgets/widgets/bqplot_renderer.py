@@ -56,7 +56,7 @@ class Plot(ipywidgets.Box):
             x, y = _rescaled(before.x, chart.x, axes), _rescaled(before.y, chart.y, axes)
             chart = replace(chart, x=x, y=y)
         chart = self.chart = replace(chart, at_risk=()) if self._narrow else chart
-        with self.figure.hold_sync(), self.layer.hold_sync():
+        with self.layer.hold_sync():
             if before is None or (before.x, before.y) != (chart.x, chart.y):
                 self._draw_axes(chart)
             self._draw_lines(chart)
@@ -91,28 +91,27 @@ class Plot(ipywidgets.Box):
 
     def _draw_lines(self, chart: Chart) -> None:
         shapes = [mark for mark in chart.marks if isinstance(mark, Line | Band | Area)]
+        scales = {"x": self.figure.axes[0].scale, "y": self.figure.axes[1].scale}
         wanted = [_traits(mark, chart.y) for mark in (*_guides(chart), *reversed(shapes))]
-        scales = {name: axis.scale for name, axis in zip("xy", self.figure.axes, strict=True)}
-        marks = list(self.figure.marks)
         for mark, traits in zip_longest(self.figure.marks, wanted):
             if mark is None:
-                marks.append(bqplot.Lines(scales=scales, **traits))
+                self.figure.marks = [*self.figure.marks, bqplot.Lines(scales=scales, **traits)]
             else:
                 _update(mark, **traits or {"x": NOTHING, "y": NOTHING})
-        _update(self.figure, marks=marks)
 
 
 def _update(widget: ipywidgets.Widget, **traits: Any) -> None:
     """Send, in one message, those of the traits that differ."""
-    with widget.hold_sync():
-        for name, value in traits.items():
-            present = getattr(widget, name)
-            if isinstance(value, np.ndarray) and present is not None:
-                differs = not np.array_equal(present, value, equal_nan=True)
-            else:
-                differs = present is None or present != value
-            if differs:
-                setattr(widget, name, value)
+    if changed := [name for name, value in traits.items() if _differ(getattr(widget, name), value)]:
+        with widget.hold_sync():
+            for name in changed:
+                setattr(widget, name, traits[name])
+
+
+def _differ(present: Any, value: Any) -> bool:
+    if isinstance(present, np.ndarray):
+        return bool(present.tobytes() != value.tobytes())  # NaN does not equal itself
+    return present is None or present != value
 
 
 def _limits(axis: Axis) -> Range:
@@ -167,7 +166,7 @@ def _traits(mark: Line | Band | Area, axis: Axis) -> dict[str, Any]:
         # bqplot logs an error if a line ends in a gap, so it gets a lone point out of sight.
         unseen = within_reach(np.array([np.nan, -np.inf]), limits, axis.log)
         x, y = np.append(x, x[[-1, -1]]), np.append(y, unseen)
-    traits = {"x": x, "y": y, "colors": colours, "fill_colors": colours}
+    traits = {"x": x, "y": y, "colors": colours, "fill_colors": colours, "opacities": [1]}
     if not isinstance(mark, Line):
         return traits | {"fill": "inside", "fill_opacities": [mark.opacity], "stroke_width": 0}
     traits |= {"fill": "none", "opacities": [mark.opacity], "stroke_width": mark.width}

@@ -73,29 +73,26 @@ class Layer(Answering):
         marks = _own_marks(chart)
         if before and (before.x, before.y, _own_marks(before)) == (chart.x, chart.y, marks):
             return
-        self.domain = _box(chart, chart.x.limits, chart.y.limits)
+        left, right, bottom, top = self.domain = _box(chart, chart.x.limits, chart.y.limits)
+
+        def shares(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+            across, up = _positions(chart.x, x), _positions(chart.y, y)
+            return (across - left) / (right - left), (up - bottom) / (top - bottom)
+
         points = [mark for mark in marks if isinstance(mark, Points)]
         self.styles = [_style(one) for one in points]
         self.points = b"".join(
-            _pack(*self._shares(chart, one.x, one.y), style, one.subject)
-            for style, one in enumerate(points)
+            _pack(*shares(one.x, one.y), style, one.subject) for style, one in enumerate(points)
         )
         self.segments = b"".join(
-            self._ends(chart, one) for one in marks if isinstance(one, Segments)
+            _pack(*shares(one.x0, one.y0), *shares(one.x1, one.y1), one.subject)
+            for one in marks
+            if isinstance(one, Segments)
         )
         images = [mark for mark in marks if isinstance(mark, Image)]
         self.image = _pixels(images) if images else b""
         for image in images:
             self.image_box = [image.shade.shape[1], *_box(chart, image.x, image.y)]
-
-    def _ends(self, chart: Chart, one: Segments) -> bytes:
-        first, last = self._shares(chart, one.x0, one.y0), self._shares(chart, one.x1, one.y1)
-        return _pack(*first, *last, one.subject)
-
-    def _shares(self, chart: Chart, x: Floats, y: Floats) -> tuple[Floats, Floats]:
-        left, right, bottom, top = self.domain
-        across, up = _positions(chart.x, x), _positions(chart.y, y)
-        return (across - left) / (right - left), (up - bottom) / (top - bottom)
 
 
 def _own_marks(chart: Chart) -> list[Mark]:

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.slow
 
 
 def sentence(screen):
-    return screen.page.locator(".hds-sentence:visible").first
+    return screen.page.locator(".hds-sentence:visible, .hds-caption:visible").first
 
 
 def number(screen, expression):
@@ -142,7 +142,8 @@ def test_a_drag_during_a_bootstrap(screen):
     screen.drag(screen.handle("Time bandwidth"), (30, 0))
     expect(screen.page.get_by_text("resampling…")).to_be_visible()
     screen.page.wait_for_timeout(500)
-    assert screen.shapes(HDS)[-1] and not screen.shapes(HDS)[-2]
+    assert screen.shapes(HDS)[-1]
+    assert screen.evaluate(f"len({PANELS}[0].plots[0].figure.marks[-2].x)") == "0"
     with screen.changes(lambda: screen.shapes(HDS)[-1]):
         screen.drag(screen.handle("Marker bandwidth"), (-30, 0))
     expect(sentence(screen)).to_contain_text("95% CI")
