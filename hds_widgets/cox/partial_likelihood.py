@@ -142,9 +142,8 @@ class PartialLikelihood:
         if self._steepness(beta) > LARGEST_PREDICTOR:
             # The others would underflow beside an outlier, even one who is at no time of interest.
             (enters, leaves), (first, last) = self.sets.span, nonzero_ends(emphasis)
-            risk[
-                (enters == leaves) | (enters > last[:, None]) | (leaves <= first[:, None])
-            ] = -np.inf
+            absent = (enters == leaves) | (enters > last[:, None]) | (leaves <= first[:, None])
+            risk[absent] = -np.inf
         shift = risk.max(axis=1, keepdims=True)
         risk -= shift
         np.exp(risk, out=risk)
@@ -201,10 +200,9 @@ class PartialLikelihood:
 
         A steep slope needs that. It takes setting up, but is then the quicker way for a batch.
         """
-        is_batch = beta.size > len(self.x)
-        return not self.sets.rows.is_baseline and (
-            is_batch or self._steepness(beta) > SAFE_TO_SUBTRACT
-        )
+        if self.sets.rows.is_baseline:
+            return False
+        return beta.size > len(self.x) or self._steepness(beta) > SAFE_TO_SUBTRACT
 
     @cached_property
     def _extent(self) -> Floats:
@@ -225,9 +223,8 @@ class PartialLikelihood:
     @cached_property
     def _observed(self) -> Floats:
         """The sum of the cases' markers at each event time."""
-        return self.sets.over_ties(
-            self.x.take(self.sets.event_rows, axis=1) * self.sets.event_weight
-        )
+        sets = self.sets
+        return sets.over_ties(self.x.take(sets.event_rows, axis=1) * sets.event_weight)
 
     @cached_property
     def _mean_weight(self) -> Floats:

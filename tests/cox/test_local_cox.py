@@ -56,7 +56,9 @@ def baseline_table(kind):
     return frame, "mz", 0.5
 
 
-@pytest.mark.parametrize("kind", ["two markers", "ties", "skewed", "outliers"])
+@pytest.mark.parametrize(
+    "kind", ["two markers", "ties", "skewed", pytest.param("outliers", marks=pytest.mark.slow)]
+)
 def test_a_large_cohort_keeps_the_promise(kind):
     curve, (exact, se) = curve_and_definition(*baseline_table(kind), every=3)
     assert (np.isnan(curve.estimate) == np.isnan(exact)).all()
@@ -121,6 +123,14 @@ def test_a_code_for_missing_among_the_markers_leaves_later_coefficients_alone(ti
         for one in (frame.drop(0), coded)
     )
     assert_allclose(with_code, without, rtol=1e-6)
+
+
+def test_a_code_for_missing_makes_no_fit_diverge_while_it_is_at_risk():
+    frame, times = samples.table(2, 400), np.linspace(0.01, 1, 100)
+    frame.loc[0, ["time", "event", "m"]] = 0.3, False, 9999.0
+    exact = by_definition.LocalCox(frame, "m", 0.15).hds(times)[0]
+    assert np.isfinite(exact).all()
+    assert_allclose(hw.LocalCoxHDS(0.15).fit(cohort_of(frame)).values(times), exact, rtol=1e-5)
 
 
 def test_a_value_does_not_depend_on_other_times_row_order_or_units():

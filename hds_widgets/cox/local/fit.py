@@ -18,7 +18,7 @@ from ...data.cohort import Cohort
 from ..newton import STEP_TOLERANCE
 from ..partial_likelihood import BATCH_CELLS, partial_likelihood, shifted_risk
 from .likelihood import (
-    BETA_TOLERANCE,
+    PREDICTOR_TOLERANCE,
     LocalCoefficients,
     fit_locally,
     interpolate,
@@ -76,19 +76,26 @@ class LocalCox:
         self, times: Floats, start: Floats, tolerance: float, with_covariance: bool = False
     ) -> LocalCoefficients:
         reach = self._events.reach(self._width, times)
-        return fit_locally(
+        local = fit_locally(
             self._likelihood, times, reach, self._kernel, start, tolerance, with_covariance
         )
+        # A neighbour's β may let one outlier swamp the risk sets, which looks like divergence.
+        failed = np.isnan(local.beta[:, 0])
+        if failed.any() and start is not self._overall:
+            again = self._fit(times[failed], self._overall, tolerance, with_covariance)
+            local.beta[failed], local.covariance[failed] = again.beta, again.covariance
+        return local
 
     @cached_property
     def _knots(self) -> tuple[Ints, Floats]:
         """The numbers of the event times at which β is fitted, and those fits."""
         times, knots = self._events.values, self._first_knots()
-        beta = self._fit(times[knots], self._overall, BETA_TOLERANCE).beta
+        tolerance = PREDICTOR_TOLERANCE / max(self._furthest, 1)
+        beta = self._fit(times[knots], self._overall, tolerance).beta
         while len(gaps := self._gaps_to_halve(knots, beta)):
             middles = (knots[gaps] + knots[gaps + 1]) // 2
             start = interpolate(times[middles], times[knots], beta)
-            added = self._fit(times[middles], start, BETA_TOLERANCE).beta
+            added = self._fit(times[middles], start, tolerance).beta
             knots, beta = (
                 np.insert(knots, gaps + 1, middles),
                 np.insert(beta, gaps + 1, added, axis=0),

@@ -12,9 +12,9 @@ from ..partial_likelihood import BATCH_CELLS, PartialLikelihood, partial_likelih
 
 # Fits that are made together share the overheads, but each also sums the rows of the others' windows.
 BATCH_FITS = 64
-# A last step this short leaves about 1e-6 in β. A covariance is taken before that step, and so
-# needs the solver's usual tolerance.
-BETA_TOLERANCE = 1e-3
+# A last Newton step that moves a predictor this little leaves an error of about 1e-6 in it. A
+# covariance is taken before that step, and so needs the solver's usual tolerance.
+PREDICTOR_TOLERANCE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def fit_locally(
     reach: Floats,
     kernel: Kernel,
     start: Floats,
-    tolerance: float = BETA_TOLERANCE,
+    tolerance: float = PREDICTOR_TOLERANCE,
     with_covariance: bool = False,
 ) -> LocalCoefficients:
     """A fit around each of the times, under a kernel of half-width ``reach``."""
