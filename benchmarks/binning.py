@@ -88,7 +88,7 @@ def _errors(draw, kinds, number):
         [at_each_setting(_estimates, draw(kind, n, seed + 1 + more)) for more in range(SAMPLES)]
     )
     se = np.where(repeated.count(axis=0) >= SAMPLES / 2, repeated.std(axis=0, ddof=1), np.nan)
-    error = np.abs(found - true) / np.maximum(np.abs(true) / 100, se / 4)
+    error = np.abs(found - true) / np.maximum(np.abs(true) / 100, se / 4).clip(1e-12)
     return np.where(np.isnan(found) == np.isnan(true), error, np.inf)
 
 

@@ -147,19 +147,18 @@ class RiskSets:
         groups: int,
         clock: Floats | Ints,
         event_clock: Floats | Ints,
-        rows: Ints | slice = slice(None),
     ) -> Floats:
         """A life table's person-time: one line a group, one column for each unit of a clock.
 
         The ``clock`` starts at zero. It is read before each event time, and after the last. An event
-        leaves at its own ``event_clock``. ``group`` has an entry for each of the ``rows``, or several
+        leaves at its own ``event_clock``. ``group`` has an entry for each row, or several
         lines of them, which are all counted.
         """
         (first, end), width = self.span, int(np.ceil(clock[-1]))
         exits = clock[end]
         exits[self.event_rows] = event_clock
-        entries = None if self.rows.is_baseline else clock[first[rows]]
-        return self._tabulate(group, (groups, width), entries, exits[rows], rows)
+        entries = None if self.rows.is_baseline else clock[first]
+        return self._tabulate(group, (groups, width), entries, exits)
 
     def size_by_group(
         self, group: Ints, groups: int, times: Floats, event_exits: Ints | None = None
@@ -173,7 +172,7 @@ class RiskSets:
         if event_exits is not None:
             exits[self.event_rows] = event_exits
         entries = None if rows.is_baseline else np.searchsorted(times, rows.start, side="right")
-        return self._tabulate(group, (groups, len(times)), entries, exits, slice(None))
+        return self._tabulate(group, (groups, len(times)), entries, exits)
 
     def size_at_exit(self, group: Ints, times: Floats) -> Floats:
         """The weight at risk in each row's group, at the first of the sorted times from its exit on."""
@@ -186,9 +185,8 @@ class RiskSets:
         shape: tuple[int, int],
         entries: Floats | Ints | None,
         exits: Floats | Ints,
-        rows: Ints | slice,
     ) -> Floats:
-        weight, width = None if self.unweighted else self.weight[rows], shape[1] + 1
+        weight, width = None if self.unweighted else self.weight, shape[1] + 1
 
         def tally(cell: Ints, values: Floats | None) -> Floats | Ints:
             flat = None if values is None else np.broadcast_to(values, group.shape).ravel()

@@ -11,7 +11,7 @@ EXACT_SUBJECTS = 2000
 
 # Hazard strips
 
-# A bin moves a value by at most a twelfth of a bandwidth, and in a full window the moves cancel.
+# A bin moves a value by about a twentieth of a bandwidth at most; in a full window the moves cancel.
 BINS_A_BANDWIDTH = 12
 # The box kernel counts an event wholly in or out, so its error falls only as the root of a bin's width.
 BOX_BINS_A_BANDWIDTH = 128
@@ -26,7 +26,7 @@ MOST_BINS, MOST_EXACT_ROWS = 4096, 10_000
 # The marker-by-time table, of the strips' information, the incident AUC and the heat map
 
 # It is exact up to ``EXACT_SUBJECTS`` squared cells. Beyond that it has this many marker and time bins,
-# which stay in the processor's cache.
+# so that a bandwidth costs milliseconds at any size.
 TABLE_BINS = 640, 448
 # The first and last rows at risk keep their own markers, and in a large cohort the last events their
 # own times, since an event among so few can weigh much.

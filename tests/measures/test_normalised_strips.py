@@ -56,7 +56,7 @@ def test_bilirubin_reads_as_its_logarithm(kind):
     [
         (samples.table(n=200, tied=True), samples.cohort),
         (samples.visit_rows(n=100), samples.row_cohort),
-        (samples.table(n=4000), samples.cohort),
+        pytest.param(samples.table(n=4000), samples.cohort, marks=pytest.mark.slow),
     ],
     ids=["tied", "visits", "large"],
 )

@@ -3,6 +3,7 @@
 Markers and event times are put in bins much narrower than the bandwidths. Where many rows share a
 window, the errors of that cancel. Where few do, they would show, so two kinds of row are not binned:
 an event whose time window is sparse, and a row that leaves when few with a like marker are at risk.
+The numbers are in core/thresholds.py.
 """
 
 from functools import cached_property
@@ -97,12 +98,14 @@ def _binned(cohort: Cohort, marker_width: Width, time_width: Width, fineness: in
     time_shares = sets.events / sets.at_risk / thresholds.TIME_BIN_SHARE
     time_bin = _bins(times, time_width, fineness, time_shares)
 
+    # A band of bins, up to a bandwidth wide, stands for the strips of the rows in it.
     band = (marker_bin // thresholds.BINS_A_BANDWIDTH)[markers.bin_of]
     ends = times.values[np.append(run_starts(time_bin)[1:], len(times)) - 1]
     low, high = times.bounds(time_width, times.values)
     in_window = times.cumulative_weight[high] - times.cumulative_weight[low]
     exact = _exact_rows(sets, sets.size_at_exit(band, ends), in_window[times.bin_of])
 
+    # Those rows leave their bins for new ones of their own.
     marker_bin[markers.bin_of[exact]] = marker_bin[-1] + 1 + np.arange(len(exact))
     event_bin = time_bin[times.bin_of]
     exact_events = sets.event_rows.searchsorted(exact[sets.is_event[exact]])
