@@ -9,8 +9,6 @@ from ...hazard.strips.nelson_aalen import Block, all_strips
 from ..estimator import Estimate
 from ..strip_estimator import TOO_FEW_EVENTS, StripHDS, sparse_windows
 
-_TIMES_AT_ONCE = 50
-
 
 class NonparametricHDS(StripHDS):
     """The survivors' mean squared strip hazard over their squared mean hazard.
@@ -36,7 +34,9 @@ class NonparametricHDS(StripHDS):
         for block in every.blocks():
             survivors = _survivors(block, times, corrected)
             hazard = np.empty_like(survivors)
-            for part, near in windows(block.times, times, reach, _TIMES_AT_ONCE):
+            # A run of times meets only the columns in its windows, which pays if there are many.
+            run = 20 if len(block.columns) > 250 else 50
+            for part, near in windows(block.times, times, reach, run):
                 used = block.columns[near]
                 hazard[:, part] = block.steps[:, near] @ weights[used, part]
                 if corrected:
