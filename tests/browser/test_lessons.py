@@ -100,7 +100,8 @@ def test_wild_use_of_five_explorers_and_a_restart(screen):
     page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
     screen.wait_until_idle()
     screen.command("notebook:run-all-cells")
-    screen.eventually("'others' in dir() and known(ex.view.hds.band)")
+    # The curves of the other estimators come only once a browser shows the new explorer.
+    screen.eventually(f"'others' in dir() and len({PANELS}[0].description.marks[-1].y)")
     with screen.changes(screen.shapes, "HDS against"):
         screen.drag(screen.handle("Time bandwidth"), (30, 0))
 
