@@ -133,6 +133,16 @@ def test_a_code_for_missing_makes_no_fit_diverge_while_it_is_at_risk():
     assert_allclose(hw.LocalCoxHDS(0.15).fit(cohort_of(frame)).values(times), exact, rtol=1e-5)
 
 
+def test_a_very_steep_fit_still_tells_its_risk_set_apart():
+    frame = samples.table(2, 300)
+    late = frame["time"] > 0.5
+    frame["m"] = np.where(late, 1 + frame["m"] / 2000, frame["m"] / 5)
+    curve = hw.LocalCoxHDS(0.3).fit(cohort_of(entering_late(frame, 0.01))).curve([0.9, 1.2])
+    exact = by_definition.LocalCox(entering_late(frame, 0.01), "m", 0.3).hds(curve.times)
+    assert (exact[0] > 1.1).all()
+    assert_allclose([curve.estimate, curve.se], exact, rtol=1e-3)
+
+
 def test_a_value_does_not_depend_on_other_times_row_order_or_units():
     frame = samples.table(n=6000)
     rescaled = frame.assign(time=frame["time"] * 365, m=frame["m"] * 10 + 3)

@@ -99,10 +99,16 @@ class LocalCoxHDS(CoxBasedHDS):
         likelihood, chance_at_risk = partial_likelihood(self.cohort_), self._chance_at_risk(times)
         sums, squares = np.zeros((3, len(times))), np.zeros((5, len(times)))
         sums_x = np.zeros((len(likelihood.x), *sums.shape))
+        # Risks are relative to the nearest case's, so that however steep β is, the cap is far off.
+        sets = likelihood.sets
+        nearest = np.interp(times, sets.times[sets.time_of_event], np.arange(len(sets.event_rows)))
+        shift = np.vecdot(beta, likelihood.x.T[sets.event_rows[nearest.round().astype(int)]])[
+            :, None
+        ]
         for part in chunks(likelihood.x.shape[1], ROWS_A_PASS):
             x, at_risk = likelihood.x[:, part], chance_at_risk(part)
-            risk = np.exp(np.clip(beta @ x, -LARGEST_PREDICTOR, LARGEST_PREDICTOR))
-            term = at_risk * likelihood.sets.weight[part]
+            risk = np.exp(np.clip(beta @ x - shift, -LARGEST_PREDICTOR, LARGEST_PREDICTOR))
+            term = at_risk * sets.weight[part]
             for power in range(5 if with_se else 3):
                 if power:
                     term *= risk
