@@ -89,7 +89,9 @@ def errors(kind, n, factor, seed):
         frame, time="time", event="event", markers=markers, start=start, subject=subject
     )
     bandwidth = factor * hw.LocalCoxHDS().fit(cohort).time_bandwidth_
-    curve = hw.LocalCoxHDS(bandwidth).fit(cohort).curve()
+    fitted = hw.LocalCoxHDS(bandwidth).fit(cohort)
+    # With entry times the definition is slow, and the package has nothing to approximate.
+    curve = fitted.curve(fitted.times(None)[:: 10 if start else 1])
     exact, se = by_definition.LocalCox(frame, markers, bandwidth).hds(curve.times)
     return (
         np.nanmax(by_definition.share_of_promise(curve.estimate, exact, se)),

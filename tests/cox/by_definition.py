@@ -57,7 +57,7 @@ class LocalCox:
 
     @np.errstate(all="ignore")
     def beta(self, t, near=None):
-        """By Newton's method with halved steps; NaN if the likelihood has no maximum."""
+        """By Newton's method with shortened steps; NaN if the likelihood has no maximum."""
         cases, weight = self.window(t)
         beta = np.zeros(len(self.scale)) if near is None else near
         if len(cases):
@@ -68,6 +68,7 @@ class LocalCox:
                 step = np.linalg.solve(information, score)
                 if np.abs(step).max() < 1e-6:
                     return beta + step
+                step /= max(1, np.abs(step).max() / np.abs(beta).max(initial=0.5))
                 while (
                     not (tried := self.log_likelihood(beta + step, cases, weight))[0]
                     >= value - 1e-9
