@@ -42,7 +42,7 @@ def information_grid(scene: Scene) -> Chart:
     view, run = scene.view, known_grid(scene.view)
     if run is None:
         return replace(_over_grid(view, "Mutual information"), message=WORKING)
-    values, form = run.result.information, f"z.{information_decimals(view.cohort)}f"
+    values, form = run.result.information, f"z.{information_decimals(view.cohort) + 1}f"
     low, span = values.min(), np.ptp(values)
     scale = tuple((shade, format(low + shade * span, form)) for shade in (0, 0.5, 1))
     heat = Image((values - low) / (span or 1), *_extent(view), scale=scale, colour=GREEN)

@@ -251,8 +251,8 @@ def _words(ax: Axes, chart: Chart, titled: bool = False) -> None:
         ax.legend(fontsize="small", frameon=False, borderaxespad=0, columnspacing=1, **place)
     elif has_legend:
         ax.legend(fontsize="small", framealpha=0.9, edgecolor="0.85")
-    heading = ": ".join(filter(None, [chart.title * titled, chart.note]))
-    if lines := "\n".join(filter(None, [heading, chart.warning, chart.caption])):
+    parts = chart.title * titled, chart.note, chart.warning, chart.caption
+    if lines := "\n".join(filter(None, parts)):
         words = _literal(lines, 55 if chart.diagonal else 80)
         ax.set_title(words, fontsize="small", pad=20 if has_legend and above else None)
     if chart.message:
