@@ -133,9 +133,8 @@ class RiskSets:
         if stable:
             return self._stable.while_at_risk(values)
         (first, end), running = self.span, running_sum(values)
-        return (
-            running[..., end] if self.rows.is_baseline else running[..., end] - running[..., first]
-        )
+        sums: Floats = running.take(end, axis=-1)
+        return sums if self.rows.is_baseline else sums - running.take(first, axis=-1)
 
     @cached_property
     def _stable(self) -> StableSums:

@@ -45,4 +45,23 @@ LARGEST_TERMS = 32
 # Patil's score spreads the events over a grid: 30 points to its narrowest bandwidth, and some beyond.
 PATIL_POINTS, PATIL_OUTER_POINTS = 1500, 200
 
+# Explained variation
+
+# Its integrands change slowly with the share who have had the event, so they are taken at this many times.
+VARIATION_TIMES = 256
+
 # Local Cox
+
+# Knots are placed in rounds of this many, so that each round can see where the need is greatest.
+KNOTS_A_ROUND = 64
+# A gap between knots is left alone once it can move nobody's cumulative hazard by the promised 1%.
+HAZARD_TOLERANCE = 0.01
+# Gross outliers or tiny windows would ask for knots without end. This many take about three times
+# as long as the curve itself.
+MOST_KNOTS = 512
+# Cross-validation makes about a thousand local fits, so it runs on a subsample that keeps at least
+# this many rows and events: enough to tell seven bandwidths apart.
+CV_ROWS, CV_EVENTS = 1000, 200
+# A fold with many cases is predicted from fits at this many quantiles of their times and as many
+# even steps, which are closer together than the narrowest bandwidth tried.
+CV_TIMES = 16

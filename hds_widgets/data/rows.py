@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Bools, Floats, Ints, remaining_sum
+from .arrays import Bools, Floats, Ints, running_sum
 
 CENSORED, EVENT = 0, 1
 
@@ -148,8 +148,9 @@ class RiskSum:
     def __init__(self, rows: Rows, values: Floats) -> None:
         late, self._entries = rows.late_entries
         self._exits, self._origin = rows.stop, rows.origin
-        self._staying = remaining_sum(values)
-        self._waiting = remaining_sum(values[..., late]) if len(late) else None
+        # Summed from the last row back, so that the small sums of late times keep their digits.
+        self._staying = running_sum(values[..., ::-1])
+        self._waiting = running_sum(values.take(late[::-1], axis=-1)) if len(late) else None
 
     def __call__(self, times: Floats) -> Floats:
         total = self.after(
@@ -159,9 +160,9 @@ class RiskSum:
 
     def after(self, exits: Ints, entries: Ints) -> Floats:
         """The sums once this many rows have left, and this many of the late ones have entered."""
-        total = self._staying[..., exits]
+        total: Floats = self._staying.take(len(self._exits) - exits, axis=-1)
         if self._waiting is not None:
-            total -= self._waiting[..., entries]
+            total -= self._waiting.take(len(self._entries) - entries, axis=-1)
         return total
 
 

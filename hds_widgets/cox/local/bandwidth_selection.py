@@ -7,6 +7,7 @@ from ...core.folds import deal_folds
 from ...core.kernels import KERNELS, Kernel
 from ...core.resampling import resample
 from ...core.risk_sets import risk_sets
+from ...core.thresholds import CV_EVENTS, CV_ROWS, CV_TIMES
 from ...core.time_grid import time_range, time_scale
 from ...data.arrays import Floats
 from ...data.cohort import Cohort
@@ -16,12 +17,6 @@ from .likelihood import fit_locally, interpolate, overall_beta
 # Prediction tolerates more bias than an interval does (Tian, Zucker and Wei 2005).
 UNDERSMOOTHING = 0.7
 RULES = ("auto", "cross_validation")
-# Cross-validation makes about a thousand local fits, so it runs on a subsample that keeps at least
-# this many rows and events: enough to tell seven bandwidths apart.
-CV_ROWS, CV_EVENTS = 1000, 200
-# A fold with many cases is predicted from fits at this many quantiles of their times and as many
-# even steps, which are closer together than the narrowest bandwidth tried.
-CV_TIMES = 16
 
 
 def prediction_errors(cohort: Cohort, bandwidths: Floats, folds: int, kernel: Kernel) -> Floats:

@@ -12,7 +12,7 @@ import numpy as np
 from ...core.bandwidths import Width
 from ...core.binning import event_axis
 from ...core.kernels import Kernel
-from ...core.thresholds import EXACT_SUBJECTS
+from ...core.thresholds import EXACT_SUBJECTS, HAZARD_TOLERANCE, KNOTS_A_ROUND, MOST_KNOTS
 from ...data.arrays import Bools, Floats, Ints, chunks
 from ...data.cohort import Cohort
 from ..newton import STEP_TOLERANCE
@@ -24,14 +24,6 @@ from .likelihood import (
     interpolate,
     overall_beta,
 )
-
-# Knots are placed in rounds of this many, so that each round can see where the need is greatest.
-KNOTS_A_ROUND = 64
-# A gap between knots is left alone once it can move nobody's cumulative hazard by the promised 1%.
-HAZARD_TOLERANCE = 0.01
-# Gross outliers or tiny windows would ask for knots without end. This many take about three times
-# as long as the curve itself.
-MOST_KNOTS = 512
 
 
 class LocalCox:

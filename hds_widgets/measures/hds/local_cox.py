@@ -102,9 +102,8 @@ class LocalCoxHDS(CoxBasedHDS):
         # Risks are relative to the nearest case's, so that however steep β is, the cap is far off.
         sets = likelihood.sets
         nearest = np.interp(times, sets.times[sets.time_of_event], np.arange(len(sets.event_rows)))
-        shift = np.vecdot(beta, likelihood.x.T[sets.event_rows[nearest.round().astype(int)]])[
-            :, None
-        ]
+        cases = likelihood.x.T[sets.event_rows[nearest.round().astype(int)]]
+        shift = np.vecdot(beta, cases)[:, None]
         for part in chunks(likelihood.x.shape[1], ROWS_A_PASS):
             x, at_risk = likelihood.x[:, part], chance_at_risk(part)
             risk = np.exp(np.clip(beta @ x - shift, -LARGEST_PREDICTOR, LARGEST_PREDICTOR))

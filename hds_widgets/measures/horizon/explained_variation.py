@@ -6,14 +6,12 @@ import numpy as np
 
 from ...core.binning import time_axis
 from ...core.risk_sets import risk_sets
-from ...core.thresholds import EXACT_SUBJECTS
+from ...core.thresholds import EXACT_SUBJECTS, VARIATION_TIMES
 from ...data.arrays import Bools, Floats, divide, running_sum
 from ...data.cohort import Cohort
 from ...data.errors import DataError
 from ..estimator import Estimate
 from .estimator import RiskEstimator
-
-KNOTS = 256
 
 
 class ExplainedVariation(RiskEstimator):
@@ -68,7 +66,7 @@ class ExplainedVariation(RiskEstimator):
         weight = judged.rows.weight / judged.rows.weight.sum()
         knots = np.arange(len(incidence))
         if predictions.times is None and len(judged.rows) > EXACT_SUBJECTS:
-            cuts = np.searchsorted(self._times, time_axis(judged, KNOTS).highest)
+            cuts = np.searchsorted(self._times, time_axis(judged, VARIATION_TIMES).highest)
             knots = np.union1d(np.minimum(cuts, knots[-1]), [0])
         mean, square = predictions.moments(self._times[knots], weight)
         known = np.array([mean, square - mean**2])
