@@ -23,6 +23,8 @@ class Solution:
     beta: Floats
     information: Floats
     converged: Bools
+    separated: Bools
+    """Where the likelihood has levelled off, so that no start would find a maximum."""
 
 
 def maximise(
@@ -34,7 +36,7 @@ def maximise(
     """``evaluate`` gets coefficients and the numbers of their problems; ``mass`` is each one's events."""
     beta = np.array(np.broadcast_to(start, (len(mass), start.shape[-1])))
     information, converged = np.zeros((*beta.shape, beta.shape[1])), np.zeros(len(beta), dtype=bool)
-    active = np.flatnonzero(mass > 0)
+    active, separated = np.flatnonzero(mass > 0), mass <= 0
     best, step = np.full(len(beta), -np.inf), np.zeros_like(beta)
     for _ in range(MAX_ITERATIONS):
         if not len(active):
@@ -47,7 +49,11 @@ def maximise(
         best[ahead], information[ahead] = likelihood[~overshot], curvature[~overshot]
         # A likelihood that rises for ever flattens out: that is how separation shows.
         curved = _exceeds(information[ahead], FLAT * mass[ahead])
-        ahead, gradient = ahead[curved], gradient[~overshot][curved]
+        gradient = gradient[~overshot]
+        if not curved.all():
+            is_level = np.abs(gradient).max(axis=1) < STEP_TOLERANCE * mass[ahead]
+            separated[ahead] = is_level & ~curved
+            ahead, gradient = ahead[curved], gradient[curved]
         newton = np.linalg.solve(information[ahead], gradient[..., None])[..., 0]
         length = np.abs(newton).max(axis=1)
         # An outlier inflates a marker's scale, so a large coefficient may double in a step.
@@ -56,7 +62,7 @@ def maximise(
         beta[ahead] += step[ahead]
         converged[ahead] = length < tolerance
         active = np.sort(np.concatenate([back, ahead[~converged[ahead]]]))
-    return Solution(beta, information, converged)
+    return Solution(beta, information, converged, separated)
 
 
 def _exceeds(matrices: Floats, floor: Floats) -> Bools:

@@ -72,7 +72,7 @@ class LocalCox:
             self._likelihood, times, reach, self._kernel, start, tolerance, with_covariance
         )
         # A neighbour's β may let one outlier swamp the risk sets, which looks like divergence.
-        failed = np.isnan(local.beta[:, 0])
+        failed = local.lost
         if failed.any() and start is not self._overall:
             again = self._fit(times[failed], self._overall, tolerance, with_covariance)
             local.beta[failed], local.covariance[failed] = again.beta, again.covariance
@@ -84,14 +84,10 @@ class LocalCox:
         times, knots = self._events.values, self._first_knots()
         tolerance = PREDICTOR_TOLERANCE / max(self._furthest, 1)
         beta = self._fit(times[knots], self._overall, tolerance).beta
-        while len(gaps := self._gaps_to_halve(knots, beta)):
-            middles = (knots[gaps] + knots[gaps + 1]) // 2
-            start = interpolate(times[middles], times[knots], beta)
-            added = self._fit(times[middles], start, tolerance).beta
-            knots, beta = (
-                np.insert(knots, gaps + 1, middles),
-                np.insert(beta, gaps + 1, added, axis=0),
-            )
+        while len(more := self._more_knots(knots, beta)):
+            added = self._fit(times[more], interpolate(times[more], times[knots], beta), tolerance)
+            place = np.searchsorted(knots, more)
+            knots, beta = np.insert(knots, place, more), np.insert(beta, place, added.beta, axis=0)
         return knots, beta
 
     def _first_knots(self) -> Ints:
@@ -102,11 +98,10 @@ class LocalCox:
         steps = np.linspace(log_odds[0], log_odds[-1], KNOTS_A_ROUND)
         return np.unique(np.searchsorted(log_odds, steps))
 
-    def _gaps_to_halve(self, knots: Ints, beta: Floats) -> Ints:
-        """Those that still hold an event time: all in a small cohort, and else those in doubt."""
-        gaps = np.flatnonzero(np.diff(knots) > 1)
+    def _more_knots(self, knots: Ints, beta: Floats) -> Ints:
+        """In a small cohort, all the other event times. In a large one, the middles of doubtful gaps."""
         if not self._is_large:
-            return gaps
+            return np.setdiff1d(np.arange(len(self._events)), knots)
         sets = self._likelihood.sets
         # The change in β bounds that in anyone's log hazard, which moves the cumulative hazard in
         # proportion to the gap's share of it.
@@ -117,9 +112,10 @@ class LocalCox:
         # Fits more than a bandwidth apart can agree and still miss a swing between them.
         times = sets.times[knots]
         is_wide = np.diff(times) > self._events.reach(self._width, times[1:])
-        gaps = gaps[(is_wide | (effect > HAZARD_TOLERANCE))[gaps]]
+        gaps = np.flatnonzero((is_wide | (effect > HAZARD_TOLERANCE)) & (np.diff(knots) > 1))
         worst = np.argsort(-effect[gaps], kind="stable")
-        return np.sort(gaps[worst[: min(KNOTS_A_ROUND, MOST_KNOTS - len(knots))]])
+        gaps = np.sort(gaps[worst[: min(KNOTS_A_ROUND, MOST_KNOTS - len(knots))]])
+        return (knots[gaps] + knots[gaps + 1]) // 2
 
     @cached_property
     def _furthest(self) -> float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.kernels import Kernel, within
-from ...data.arrays import Floats, chunks
+from ...data.arrays import Bools, Floats, chunks
 from ...data.cohort import Cohort
 from ..fit import coefficients_or_zeros
 from ..partial_likelihood import BATCH_CELLS, PartialLikelihood, partial_likelihood
@@ -23,6 +23,8 @@ class LocalCoefficients:
 
     beta: Floats
     covariance: Floats
+    lost: Bools
+    """Where a fit failed that might succeed from another start."""
 
 
 def fit_locally(
@@ -37,7 +39,7 @@ def fit_locally(
     """A fit around each of the times, under a kernel of half-width ``reach``."""
     beta = np.full((len(times), len(likelihood.x)), np.nan)
     covariance = np.full((*beta.shape, len(likelihood.x)), np.nan)
-    start = np.broadcast_to(start, beta.shape)
+    start, lost = np.broadcast_to(start, beta.shape), np.zeros(len(times), dtype=bool)
     first, end = within(likelihood.sets.times, times, reach)
     order = np.lexsort((end, first))
     with_events = order[first[order] < end[order]]
@@ -47,12 +49,12 @@ def fit_locally(
         emphasis = kernel.weights(times[batch], window.sets.times, reach[batch])
         solution = window.solve(emphasis, start[batch], tolerance)
         good = solution.converged
-        beta[batch[good]] = solution.beta[good]
+        beta[batch[good]], lost[batch] = solution.beta[good], ~good & ~solution.separated
         if with_covariance and good.any():
             bread = np.linalg.inv(solution.information[good])
             filling = window.evaluate(solution.beta[good], emphasis[good] ** 2)[2]
             covariance[batch[good]] = bread @ filling @ bread
-    return LocalCoefficients(beta, covariance)
+    return LocalCoefficients(beta, covariance, lost)
 
 
 def overall_beta(cohort: Cohort) -> Floats:
