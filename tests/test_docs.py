@@ -52,9 +52,10 @@ def test_a_wheel_carries_what_needs_no_node(tmp_path):
     )
     names = zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist()
     for ending in (
-        "shipped/js/canvas/layer.js",
+        "shipped/js/bundles/layer.js",
         "shipped/notebooks/tour.ipynb",
         "bundled/pbc.csv",
+        "charts/report.html",
         "labextensions/hds-widgets/package.json",
     ):
         assert any(name.endswith(ending) for name in names), ending

@@ -41,8 +41,7 @@ def _interval(here: Curve | None) -> str:
     return f"95% CI {_ratio(here.lower[-1])} to {_ratio(here.upper[-1])}"
 
 
-def p_text(view: View) -> str:
-    p_value = dependence_p_value(view.cohort)
+def p_text(p_value: float) -> str:
     return "p < 0.001" if p_value < 0.001 else f"p = {number(p_value, 2)}"
 
 
@@ -50,7 +49,7 @@ def sentence(view: View, time: float) -> str:
     """What HDS says at one time, with its interval if one is known; and the test of dependence."""
     here = view.hds.at(time)
     estimate, at_risk = float(here.estimate[0]), round(here.at_risk[0])
-    test = f"Test of any dependence: {p_text(view)}."
+    test = f"Test of any dependence: {p_text(dependence_p_value(view.cohort))}."
     if np.isnan(estimate):
         return f"At {moment(view, time)} there is no estimate: {here.note[0]}. {test}"
     interval = _interval(here if here.interval else known(view.hds.band_at, time))

@@ -8,6 +8,7 @@ from ..drawing.description import Description
 from . import bandwidths, comparisons, cox_model, hazard_strips, hds, steps
 from . import cases_and_controls as cases
 from .information import compute_information, information
+from .kaplan_meier import kaplan_meier
 from .overview import overview
 from .subjects import subjects
 
@@ -36,6 +37,7 @@ PICTURES = {
     "hazard": Picture("Hazard in the strip", hazard_strips.hazard),
     "cumulative_hazard": Picture("Cumulative hazard in the strip", hazard_strips.cumulative_hazard),
     "hazard_map": Picture("Hazard of every strip", hazard_strips.heat_map),
+    "kaplan_meier": Picture("Kaplan-Meier curves", kaplan_meier),
     "overview": Picture("The four main panels", overview, hds.compute_hds),
     "sentence": Picture("HDS in words", hds.sentence, hds.compute_sentence),
     "definition": Picture("Cases and controls in words", cases.definition),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..analysis import verification
+from ..analysis.teaching import censoring_methods as verification
 from ..data.arrays import Floats
 from ..data.cohort import Cohort
 from ..drawing.description import Axis, Chart, Line, Mark, Points, Segments, Sheet, Table, bundle

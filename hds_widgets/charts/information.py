@@ -11,6 +11,7 @@ from ..analysis.view import View
 from ..data.arrays import Floats, divide, running_sum
 from ..drawing.description import Area, Axis, Chart, Line, Points, RunningTotal
 from ..drawing.style import BLUE, GREY, INK, ORANGE, padded, round_up
+from ..hazard.surface.dependence import dependence_p_value
 from ..measures.information.mutual_information import information_decimals
 from .subjects import evenly, shown_events
 
@@ -25,7 +26,7 @@ def information(scene: Scene) -> Chart:
     positions = np.interp(view.times, times, np.cumsum(shares) - shares / 2)
     heights = view.information().decomposition(view.times).estimate
     smooth = Line(positions, heights, long_label="Smoothed", colour=INK, width=1.6)
-    test = f"{sentences.p_text(view)}; " * (scene.band == "noise")
+    test = f"{sentences.p_text(dependence_p_value(view.cohort))}; " * (scene.band == "noise")
     note = test + sentences.information_summary(view, brief=scene.interactive)
     return replace(chart, marks=(smooth, *chart.marks), note=note)
 

@@ -27,7 +27,7 @@ from .export import figure
 from .saving import format_of, write_whole
 from .tables import html_text
 
-PACKAGES = ("hds_widgets", "numpy", "scipy", "pandas", "matplotlib")
+PACKAGES = ("hds_widgets", "numpy", "scipy", "pandas", "matplotlib", "lifelines")
 
 
 @dataclass(frozen=True)
@@ -125,6 +125,7 @@ def report_html(scene: Scene, row_level: bool = False) -> str:
     )
     sections: dict[str, Callable[[Scene], Section]] = {
         "Data": partial(_data, row_level=row_level),
+        "Survival by score": lambda _: Section(figures=_figures(scene, "kaplan_meier")),
         "Hazard discrimination summary": partial(_hds, row_level=row_level),
         "Mutual information": _information,
         "Bandwidth sensitivity": _sensitivity,

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..analysis.repeated_samples import Draw, Experiment, Pile
+from ..analysis.teaching.repeated_samples import Draw, Experiment, Pile
 from ..core.cache import cached
 from ..data.arrays import Floats
 from ..drawing.description import NOTHING, Axis, Band, Chart, Line, bundle

@@ -13,10 +13,10 @@ from ..data.arrays import Bools, Floats, Ints, divide
 from ..data.cohort import Cohort, require_cohort
 from ..data.errors import DataError
 from ..data.pairing import pair_subjects
+from ..measures.cases_and_controls import TOO_FEW
 from ..measures.configurable import SUPPLIED
 from ..measures.curve import Curve, with_note
 from ..measures.estimator import Estimator, require_estimator
-from ..measures.horizon.cases_and_controls import TOO_FEW
 from ..measures.horizon.estimator import already_matched, supplied_to
 from ..measures.scales import IDENTITY, LOG, Scale
 from .parallel import Progress

@@ -13,9 +13,9 @@ from ..data.arrays import Bools, Floats, chunks
 from ..data.cohort import Cohort, require_cohort
 from ..data.errors import DataError
 from ..survival.score import score_kind
+from .cases_and_controls import TOO_FEW
 from .configurable import Configurable
 from .curve import Curve, with_note
-from .horizon.cases_and_controls import TOO_FEW
 from .scales import IDENTITY, LOG, Scale
 
 BANDWIDTHS = ("marker_bandwidth", "time_bandwidth")

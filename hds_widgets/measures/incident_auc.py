@@ -17,14 +17,8 @@ from ..data.cohort import Cohort
 from ..hazard.marker_time_table import Table, marker_time_table
 from ..hazard.strips.bandwidth_selection import automatic
 from ..survival.score import score_alone
+from .cases_and_controls import FEWEST_FOR_INTERVAL, Groups, Horizon, controls_after, rank_among
 from .estimator import DIVERGES, NO_EVENTS, Estimate, Estimator
-from .horizon.cases_and_controls import (
-    FEWEST_FOR_INTERVAL,
-    Groups,
-    Horizon,
-    controls_after,
-    rank_among,
-)
 from .scales import LOGIT
 
 # Times are coarse if, on average, a case shares its time with this part of its risk set.

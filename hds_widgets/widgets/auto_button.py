@@ -7,12 +7,12 @@ from typing import Any
 import anywidget
 from traitlets import Dict
 
-from .assets import module
+from .assets import bundled
 from .state import BANDWIDTHS, State
 
 
 class AutoButton(anywidget.AnyWidget):
-    _esm = module("auto.js")
+    _esm = bundled("auto.js")
     sliders: Dict[str, str] = Dict().tag(sync=True)
 
     def __init__(self, state: State) -> None:

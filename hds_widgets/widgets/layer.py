@@ -12,14 +12,14 @@ from traitlets import Bool, Bytes, Float, Int, List, Unicode
 from ..data.arrays import Floats, divide
 from ..drawing.description import Axis, Chart, Image, Mark, Points, Segments
 from ..drawing.style import BLUE, INK
-from .assets import module
+from .assets import bundled
 from .private import Answering
 
 
 class Layer(Answering):
     """``js/canvas/frame.js`` documents the traits. Names stay here: a hover asks for one."""
 
-    _esm = module("layer.js")
+    _esm = bundled("layer.js")
 
     margin: List[Any] = List([0, 0, 0, 0]).tag(sync=True)
     domain: List[Any] = List([0, 1, 0, 1]).tag(sync=True)

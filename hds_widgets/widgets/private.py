@@ -15,7 +15,7 @@ import ipywidgets
 from traitlets import Any as AnyTrait
 from traitlets import Instance, Unicode
 
-from .assets import module
+from .assets import bundled
 
 BUTTON = "jupyter-widgets jupyter-button widget-button"
 # A little under the 10 MiB that the server's socket takes in one message.
@@ -59,7 +59,7 @@ class Answering(anywidget.AnyWidget):
 class PrivateHTML(Answering):
     """Like ``ipywidgets.HTML``. A press of a ``button`` in it calls ``pressed`` with its label."""
 
-    _esm = module("private.js")
+    _esm = bundled("private.js")
     value: Any = Unicode()
 
     def __init__(self, pressed: Callable[[str], None] | None = None, **traits: Any) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.stats import CensoredData, logrank
 
 import hds_widgets as hw
 from hds_widgets.analysis.scene import scene_of
@@ -335,3 +336,25 @@ def test_the_evidence_for_screened_markers():
         10 ** -np.append(opened.x, opened.y),
         results.loc["z", ["cox_p_value", "p_value"]].astype(float),
     )
+
+
+def test_kaplan_meier_curves_of_a_case_worked_by_hand():
+    # Markers 1 and 2: times 2+ and 4. Markers 3 and 4: 5+ and 6. Markers 5 and 6: 1 and 3.
+    chart = described("kaplan_meier", samples.cohort(samples.data_a()))
+    assert [line.label for line in chart.marks] == ["1 to 2", "3 to 4", "5 to 6"]
+    at = [[np.interp(time, line.x, line.y) for time in (0.5, 2, 3.5)] for line in chart.marks]
+    assert_array_equal(at, [[1, 1, 1], [1, 1, 1], [1, 0.5, np.nan]])
+    assert np.nanmin(chart.marks[2].y) == 0
+
+
+def test_the_log_rank_test_is_scipys_and_spares_a_fitted_score():
+    table = hw.datasets.table("veteran")
+    arms = [
+        CensoredData.right_censored(arm["time"], arm["status"] == 0)
+        for _, arm in table.groupby("trt")
+    ]
+    note = described("kaplan_meier", hw.datasets.veteran(["trt"])).note
+    assert note == f"trt; log-rank p = {logrank(*arms).pvalue:.2f}"
+    assert described("kaplan_meier").note == "Cox score"
+    with pytest.raises(hw.DataError, match="common start"):
+        described("kaplan_meier", samples.row_cohort(samples.visit_rows()))

@@ -14,8 +14,8 @@ from ...data.errors import DataError
 from ...data.pairing import pair_subjects
 from ...survival.censoring_model import censoring_model
 from ...survival.score import marker_axis, score, score_kind
+from ..cases_and_controls import MOST_UNRESOLVED, TOO_FEW, Horizon, too_few_by
 from ..scales import IDENTITY, LOGIT
-from .cases_and_controls import MOST_UNRESOLVED, TOO_FEW, Horizon, too_few_by
 from .estimator import cumulative_definition
 
 METHODS = (

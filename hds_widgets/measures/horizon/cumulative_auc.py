@@ -9,9 +9,9 @@ from ...data.cohort import Cohort
 from ...hazard.marker_time_table import Table, build_table
 from ...survival.predictions import SuppliedPredictions
 from ...survival.score import marker_axis, score_alone, with_score
+from ..cases_and_controls import Groups, rank_among
 from ..estimator import Estimate
 from ..scales import LOGIT
-from .cases_and_controls import Groups, rank_among
 from .estimator import HorizonEstimator
 
 

@@ -11,8 +11,8 @@ from ...data.arrays import Bools, Floats
 from ...data.cohort import Cohort
 from ...survival.predictions import SuppliedPredictions, predictions
 from ...survival.score import with_score
+from ..cases_and_controls import MOST_UNRESOLVED, Horizon, too_few_by
 from ..estimator import Estimate, Estimator
-from .cases_and_controls import MOST_UNRESOLVED, Horizon, too_few_by
 
 NEEDS_LANDMARK = (
     "Cases by a horizon need one marker value a subject and a common start. For updated markers or "

@@ -11,8 +11,8 @@ from ...data.cohort import Cohort
 from ...data.errors import DataError
 from ...drawing.description import Axis, Chart, Line
 from ...drawing.picture import Pictured
+from ..cases_and_controls import Groups
 from ..incident_auc import IncidentAUC
-from .cases_and_controls import Groups
 from .cumulative_auc import CumulativeAUC
 
 DEFINITIONS = ("cumulative/dynamic", "incident/dynamic", "interval/dynamic", "incident/static")

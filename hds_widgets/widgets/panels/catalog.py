@@ -56,6 +56,7 @@ PANELS: dict[str, tuple[Build, Changed]] = {
     "hazard": (StripsPanel, STRIP),
     "cumulative_hazard": (StripsPanel, STRIP),
     "hazard_map": (_timed("Hazard of every strip", **THRESHOLD), SETTINGS),
+    "kaplan_meier": (_timed("Kaplan-Meier curves"), MODEL | {"score"}),
     "sentence": (_sentence, SETTINGS | {"time", "show_baseline", "band", "results"}),
     "definition": (DefinitionPanel, CASES),
     "roles": (_timed("Roles. Up and down arrows move the threshold", **THRESHOLD), ROLES),

@@ -11,7 +11,7 @@ from ...analysis import sentences
 from ...analysis.scene import Scene
 from ...charts.catalog import FIGURE_FORMATS, PICTURES, TABLE_FORMATS
 from ...charts.tables import TABLES, table_bytes
-from ..assets import module
+from ..assets import bundled
 from ..panel import Panel, in_words, logged
 from ..parts import problem, row, switch
 from ..private import Answering
@@ -24,7 +24,7 @@ BUTTONS = {"tex": "LaTeX", "html": "HTML report"}
 class Courier(Answering):
     """Shows ``text`` with a button that copies it, and hands files to the browser."""
 
-    _esm = module("courier.js")
+    _esm = bundled("courier.js")
     text = Unicode()  # it quotes the file's path, and cells such as the event value
 
     def answer(self, question: int) -> str:

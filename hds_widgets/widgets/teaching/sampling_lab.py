@@ -7,8 +7,8 @@ from typing import Any
 import ipywidgets
 from traitlets import Enum, Float, Int, TraitError, Unicode, link, validate
 
-from ...analysis.repeated_samples import SCENARIOS, Draw, Experiment, Pile
 from ...analysis.scene import Check
+from ...analysis.teaching.repeated_samples import SCENARIOS, Draw, Experiment, Pile
 from ...charts.sampling_lab import pile_charts
 from ...drawing.description import Text
 from ...measures.catalog import DEFAULT_ESTIMATOR, hds_estimators

@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ...core.censoring import Censoring
-from ...core.risk_sets import RiskSets, risk_sets
-from ...data.arrays import Bools, Floats, divide, remaining_sum
-from ...data.cohort import Cohort
-from ...survival.censoring_model import censoring_model
-from ...survival.score import marker_axis
+from ..core.censoring import Censoring
+from ..core.risk_sets import RiskSets, risk_sets
+from ..data.arrays import Bools, Floats, divide, remaining_sum
+from ..data.cohort import Cohort
+from ..survival.censoring_model import censoring_model
+from ..survival.score import marker_axis
 
 MOST_UNRESOLVED = 0.2
 # A group's spread cannot be judged from fewer: one case has none, and so looks certain.

@@ -5,20 +5,20 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.formatting import number
-from ..core.risk_sets import risk_sets
-from ..data import simulation
-from ..data.arrays import Bools, Floats, divide
-from ..data.cohort import Cohort
-from ..data.errors import DataError
-from ..hazard.strips.bandwidth_selection import blind_bandwidths
-from ..inference.bootstrap import bootstrap
-from ..inference.parallel import Progress
-from ..measures.catalog import hds_estimators
-from ..measures.estimator import Estimator
-from ..measures.incident_auc import IncidentAUC
-from ..survival.score import score
-from .settings import configured
+from ...core.formatting import number
+from ...core.risk_sets import risk_sets
+from ...data import simulation
+from ...data.arrays import Bools, Floats, divide
+from ...data.cohort import Cohort
+from ...data.errors import DataError
+from ...hazard.strips.bandwidth_selection import blind_bandwidths
+from ...inference.bootstrap import bootstrap
+from ...inference.parallel import Progress
+from ...measures.catalog import hds_estimators
+from ...measures.estimator import Estimator
+from ...measures.incident_auc import IncidentAUC
+from ...survival.score import score
+from ..settings import configured
 
 SCENARIOS = {
     "normal": "Bivariate normal",

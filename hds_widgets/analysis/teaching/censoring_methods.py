@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..core.risk_sets import risk_sets
-from ..data.arrays import Floats, Ints
-from ..data.cohort import Cohort
-from ..data.simulation import BinaryMarker
-from ..measures.horizon.classification import METHODS, classification
+from ...core.risk_sets import risk_sets
+from ...data.arrays import Floats, Ints
+from ...data.cohort import Cohort
+from ...data.simulation import BinaryMarker
+from ...measures.horizon.classification import METHODS, classification
 
 DEPENDENCES = np.linspace(0, 1, 11)
 DISTINCT_METHODS = (*METHODS[:4], "conditional_weights")

@@ -1,0 +1,59 @@
+"""The Kaplan-Meier curves of the score's thirds, with a log-rank test; lifelines computes both."""
+
+import numpy as np
+
+from ..analysis.comparisons import baseline_of
+from ..analysis.scene import Scene
+from ..analysis.sentences import p_text
+from ..core.formatting import number
+from ..core.risk_sets import risk_sets
+from ..data.arrays import Ints
+from ..data.cohort import Cohort
+from ..data.errors import DataError
+from ..drawing.description import Axis, Chart, Line
+from ..drawing.style import BLUE, GREY, ORANGE
+from ..survival.score import marker_axis, score_alone, score_kind, score_name
+from .axes import over_time, time_domain
+
+STYLES = ((BLUE, "solid"), (GREY, "dotted"), (ORANGE, "dashed"))
+STEPS = 500
+
+
+def kaplan_meier(scene: Scene) -> Chart:
+    from lifelines import KaplanMeierFitter  # it takes a second to load
+    from lifelines.statistics import multivariate_logrank_test
+
+    given = score_alone(scene.view.cohort)
+    cohort = baseline_of(given) if given.has_updates else given
+    if not cohort.rows.is_baseline:
+        raise DataError("These curves need a common start of follow-up. Use cohort.landmark(t).")
+    (group, labels), stop, event = _thirds(cohort), cohort.rows.stop, risk_sets(cohort).is_event
+    times, lines = np.linspace(*time_domain(scene.view.original), STEPS), []
+    for index, label in enumerate(labels):
+        members = group == index
+        fitted = KaplanMeierFitter().fit(stop[members], event[members])
+        survival = fitted.survival_function_at_times(times).fillna(1).to_numpy()
+        # A curve ends at the first step of the grid that its follow-up does not reach.
+        survival = np.where(np.append(times[0], times[:-1]) > stop[members][-1], np.nan, survival)
+        colour, dashes = STYLES[-1 if index == len(labels) - 1 else index]
+        x, y = np.repeat(times, 2)[1:], np.repeat(survival, 2)[:-1]
+        lines.append(Line(x, y, label=label, colour=colour, dashes=dashes, width=2))
+    notes = [score_name(cohort) + ", first values" * given.has_updates]
+    # A score that may have been fitted to these outcomes would pass the test too easily.
+    if len(labels) > 1 and score_kind(given) in ("marker", "external", "shuffled"):
+        notes.append(f"log-rank {p_text(multivariate_logrank_test(stop, group, event).p_value)}")
+    y_axis = Axis("Share event-free", (0, 1.02))
+    return over_time(scene.view.original, "Kaplan-Meier", y_axis, *lines, note="; ".join(notes))
+
+
+def _thirds(cohort: Cohort) -> tuple[Ints, list[str]]:
+    """Each row's group, and the groups' ranges. Tied scores stay together, so there may be two."""
+    axis = marker_axis(cohort)
+    middle = (axis.cumulative_weight[1:] - axis.weight / 2) / axis.cumulative_weight[-1]
+    third = np.arange(len(axis)) if len(axis) <= 3 else np.floor(3 * middle)
+    _, first, group = np.unique(third, return_index=True, return_inverse=True)
+    ends = zip(axis.values[first], axis.values[np.append(first[1:], 0) - 1], strict=True)
+    labels = [
+        number(low) if low == high else f"{number(low)} to {number(high)}" for low, high in ends
+    ]
+    return group[axis.bin_of], labels
