@@ -150,8 +150,27 @@ def report(
 ) -> Path:
     """Write an HTML page that opens offline: audit, figures, tables, sensitivity and methods.
 
-    ``source`` and ``settings`` are as for ``figure``. The page holds no subject's values or labels
-    unless ``row_level`` is true.
+    Parameters
+    ----------
+    source : Explorer or Cohort
+        An explorer, for its present settings, or a cohort.
+    path : str or path
+        The file, ending in .html.
+    row_level : bool, default False
+        Whether the page may hold subjects' own values and labels.
+    **settings
+        With a cohort: any of the explorer's traits, such as ``estimator="cox"`` or ``time=365``.
+
+    Returns
+    -------
+    Path
+        The file written.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> hw.report(hw.datasets.veteran(), "report.html", time=60).name
+    'report.html'
     """
     format_of(path, ("html", "htm"))
     return write_whole(path, report_html(scene_of(source, **settings), row_level).encode())

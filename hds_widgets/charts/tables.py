@@ -129,5 +129,27 @@ def table_bytes(result: Any, format: str) -> bytes:
 
 
 def save_table(result: Any, path: str | PathLike[str]) -> Path:
-    """Write a DataFrame, or any result with ``to_frame()``, as .csv or as LaTeX (.tex)."""
+    """Write a result as CSV or LaTeX.
+
+    Users' text stays text: no cell can run as a spreadsheet formula or a LaTeX command.
+
+    Parameters
+    ----------
+    result : DataFrame, or any result with ``to_frame()``
+        What to write.
+    path : str or path
+        Its ending gives the format: .csv, at full precision, or .tex.
+
+    Returns
+    -------
+    Path
+        The file written.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> curve = hw.SmoothHDS().fit(hw.datasets.pbc()).curve([365, 1100])
+    >>> hw.save_table(curve, "hds.csv").name
+    'hds.csv'
+    """
     return write_whole(path, table_bytes(result, format_of(path, TABLE_FORMATS)))

@@ -11,7 +11,22 @@ from ..data.arrays import Floats
 
 @dataclass(frozen=True)
 class Nearest:
-    """A bandwidth that widens until it holds ``count`` subjects (marker) or events (time)."""
+    """A bandwidth that widens until its window holds a given number of neighbours.
+
+    Windows are then narrow where data crowd, and wide where they are sparse.
+
+    Parameters
+    ----------
+    count : int
+        How many subjects a strip holds, or how many events a time window holds; 2 or more.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> running_mean = hw.PartialLikelihoodHDS(hw.Nearest(25), kernel="box")
+    >>> running_mean.fit(hw.datasets.pbc()).values([1100]).round(2)
+    array([5.59])
+    """
 
     count: int
 
@@ -24,10 +39,27 @@ class Nearest:
 
 
 class Normalised(float):
-    """A marker bandwidth for strips laid on the marker's normal scores, times its spread.
+    """A marker bandwidth for strips laid on the marker's normal scores.
 
     For a normal marker it is a half-width in the data's units. For a skewed one, strips are
     narrower where values crowd and wider in the tail. Multiplied or divided, it stays normalised.
+
+    Notes
+    -----
+    ``Normalised(b)`` takes one positive number. With F a value's mid-rank as a share, Φ the normal
+    distribution and s the marker's spread between its quartiles, a strip reaches b to either side
+    on the scale
+
+        s · Φ⁻¹(F(m))
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> width = hw.Normalised(0.5)
+    >>> 2 * width
+    Normalised(1.0)
+    >>> hw.NonparametricHDS(width, 400).fit(hw.datasets.pbc()).values([1100]).round(2)
+    array([4.24])
     """
 
     def __repr__(self) -> str:

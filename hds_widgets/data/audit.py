@@ -25,7 +25,20 @@ class Exclusion:
 
 @dataclass(frozen=True, repr=False)
 class Audit:
-    """What a cohort read, and which rows it left out and why."""
+    """What a cohort read, and which rows it left out and why. It is ``cohort.audit``.
+
+    Attributes
+    ----------
+    rows_read, rows_left_out : int
+        Rows of the table.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> audit = hw.datasets.pbc().audit
+    >>> audit.rows_read, audit.rows_left_out
+    (312, 0)
+    """
 
     rows_read: int
     exclusions: tuple[Exclusion, ...] = ()
@@ -37,12 +50,29 @@ class Audit:
         return sum(len(exclusion.rows) for exclusion in self.exclusions)
 
     def to_frame(self) -> pd.DataFrame:
-        """One line for each row left out: ``row``, its label in the table, and ``reason``."""
+        """The rows that were left out.
+
+        Returns
+        -------
+        DataFrame
+            One line each: ``row``, its label in the table, and ``reason``.
+        """
         records = [(row, group.reason) for group in self.exclusions for row in group.rows]
         return pd.DataFrame(records, columns=["row", "reason"])
 
     def lines(self, name_rows: bool = True) -> list[str]:
-        """The audit in sentences; without ``name_rows`` it names no row and quotes no text."""
+        """The audit in sentences.
+
+        Parameters
+        ----------
+        name_rows : bool, default True
+            With False it names no row and quotes no text.
+
+        Returns
+        -------
+        list of str
+            The sentences.
+        """
         used = self.rows_read - self.rows_left_out
         return [
             f"{counted(self.rows_read, 'row')} read, {used:,} used",

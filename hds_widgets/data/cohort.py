@@ -23,44 +23,67 @@ from .visits import interpolated, read_visits
 class Cohort:
     """Subjects with a follow-up time, a status and one or more markers.
 
+    It is the checked, unchangeable input of everything else. Rows that cannot be used are left out
+    and listed in ``audit``. A table that is probably not what it seems is refused, with the remedy.
+
     Parameters
     ----------
-    frame
-        A pandas or polars frame, a file, an array, or a pair (X, y) as in scikit-survival. It is
-        not modified, and later changes to it do not reach the cohort. Without it, ``time``,
-        ``event`` and ``markers`` are arrays.
-    time, event
-        The columns of follow-up time and status. Of a list of time columns, each row takes the
-        first that is not missing.
-    markers
-        A list of column names, taken literally, or a formula such as ``"log(bili) + age"``.
-        Text columns are categories.
-    event_value
-        The value or values that count as the event; required unless the status is 0/1 or boolean.
-    start
-        For (start, time] rows: updated markers and delayed entry.
-    subject
-        The column that identifies subjects. Without ``start``, a subject's rows are joined into
-        one. ``False`` says that rows are independent although an identifier repeats.
-    origin
-        A column of dates, when ``time`` is a date too.
-    closing
-        A date, or a column of dates, at which those whose ``time`` is blank are censored. Without
-        ``event``, the others have had the event.
-    log
+    frame : DataFrame, file, array or pair, optional
+        A pandas or polars frame, a file, or a pair (X, y) as in scikit-survival. It is not
+        modified, and later changes to it do not reach the cohort. Without it, ``time``, ``event``
+        and ``markers`` are arrays.
+    time : column or list of columns, optional
+        The follow-up time. Of a list, each row takes the first that is not missing.
+    event : column, optional
+        The status at the end of follow-up.
+    markers : list of columns, or str, optional
+        Column names, taken literally, or a formula such as ``"log(bili) + age"``. Text columns are
+        categories.
+    event_value : scalar or list, optional
+        The status value or values that count as the event. It is required unless the status is 0/1
+        or boolean.
+    start : column, optional
+        The start of (start, time] rows, for updated markers and late entry.
+    subject : column or False, optional
+        What identifies subjects. Without ``start``, a subject's rows are joined into one. False
+        says that rows are independent although an identifier repeats.
+    origin : column, optional
+        The dates at which follow-up begins, when ``time`` holds dates too.
+    closing : date or column, optional
+        When those whose ``time`` is blank are censored. Without ``event``, the others have had the
+        event.
+    log : list of columns, optional
         Those of the listed markers to take the logarithm of.
-    missing
+    missing : dict, optional
         The codes that mean missing, by column, as in ``{"status": [9]}``.
-    allow
+    allow : str or list of str, optional
         The doubts to overrule, as their errors name them: "times", "status", "lost_rows",
         "summary_rows" or "late_events".
-    name, time_unit
-        Labels for plots. Dates and durations are converted to ``time_unit``, by default days.
+    name : str, optional
+        A name for plots and reports.
+    time_unit : str, optional
+        The unit on the axes. Dates and durations are converted to it, by default to days.
 
     Attributes
     ----------
-    n_subjects, n_events, audit
-        What was read, and which rows were left out and why.
+    n_subjects, n_events : int
+        How many are in use.
+    marker_names : tuple of str
+        One for each coefficient of a Cox model.
+    audit : Audit
+        Which rows were left out, and why.
+
+    Notes
+    -----
+    A row is at risk at t if start < t ≤ time. At a tied time, events come before censorings. Each
+    subject has at most one event, and any other status counts as censoring.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> table = hw.datasets.table("pbc")[:312]
+    >>> hw.Cohort(table, time="time", event="status", event_value=2, markers="log(bili) + age")
+    <Cohort: 312 subjects · 125 events · markers: log(bili), age>
     """
 
     rows: Rows
@@ -130,12 +153,62 @@ class Cohort:
         name: str = "",
         time_unit: str = "",
     ) -> "Cohort":
-        """A cohort from one row a visit, with the final ``time`` and ``event`` on any or all.
+        """A cohort from one row a visit.
 
-        A visit's values hold until the next visit, and a missing value is carried forward. With
-        ``interpolate`` they move linearly towards the next visit's instead. That looks ahead: it
-        uses measurements not yet made, and the fact that the subject lived to have them, so it
-        describes a marker but overstates what it could predict.
+        A visit's values hold until the next visit, and a missing value is carried forward.
+
+        Parameters
+        ----------
+        frame : DataFrame or file
+            The visits. The final ``time`` and ``event`` may be on any or all of a subject's rows.
+        subject : column
+            What identifies subjects.
+        visit : column
+            The time of the visit.
+        time : column or list of columns
+            The follow-up time. Of a list, each row takes the first that is not missing.
+        event : column, optional
+            The status at the end of follow-up.
+        markers : list of columns, or str
+            Column names, taken literally, or a formula such as ``"log(bili) + age"``. Text columns
+            are categories.
+        event_value : scalar or list, optional
+            The status value or values that count as the event. It is required unless the status is
+            0/1 or boolean.
+        origin : column, optional
+            The dates at which follow-up begins, when ``time`` holds dates too.
+        closing : date or column, optional
+            When those whose ``time`` is blank are censored. Without ``event``, the others have had
+            the event.
+        log : list of columns, optional
+            Those of the listed markers to take the logarithm of.
+        missing : dict, optional
+            The codes that mean missing, by column, as in ``{"status": [9]}``.
+        allow : str or list of str, optional
+            The doubts to overrule, as their errors name them: "times", "status", "lost_rows",
+            "summary_rows" or "late_events".
+        interpolate : bool, default False
+            Move values linearly towards those of the next visit. That looks ahead: it uses
+            measurements not yet made, and the fact that the subject lived to have them. So it
+            describes a marker, but overstates what it could predict.
+        name : str, optional
+            A name for plots and reports.
+        time_unit : str, optional
+            The unit on the axes. Dates and durations are converted to it, by default to days.
+
+        Returns
+        -------
+        Cohort
+            With one (start, stop] row for each stretch between visits.
+
+        Examples
+        --------
+        >>> import hds_widgets as hw
+        >>> hw.Cohort.from_visits(
+        ...     hw.datasets.table("pbcseq"), subject="id", visit="day", time="futime",
+        ...     event="status", event_value=2, markers="log(bili)",
+        ... )
+        <Cohort: 312 subjects · 140 events · markers: log(bili)>
         """
         roles = Roles(
             time, event, markers, event_value, visit=visit, subject=subject, origin=origin,
@@ -179,7 +252,13 @@ class Cohort:
         return self.rows.has_updates
 
     def to_frame(self) -> pd.DataFrame:
-        """The rows in use, indexed by subject: ``start``, ``stop``, ``event`` and the markers."""
+        """The rows in use, as a table.
+
+        Returns
+        -------
+        DataFrame
+            Indexed by subject: ``start``, ``stop``, ``event`` and the markers.
+        """
         rows = self.rows
         outcome = {
             "start": np.maximum(rows.start, rows.origin),
@@ -192,7 +271,20 @@ class Cohort:
         return table.set_axis(self.subject_labels[rows.subject]).iloc[order]
 
     def select(self, markers: list[str], log: Sequence[str] = ()) -> "Cohort":
-        """The same subjects with only these of ``marker_names``, those in ``log`` as logarithms."""
+        """The same subjects with only some of the markers.
+
+        Parameters
+        ----------
+        markers : list of str
+            Some of ``marker_names``.
+        log : list of str, optional
+            Those of them to take the logarithm of.
+
+        Returns
+        -------
+        Cohort
+            A new cohort.
+        """
         unknown = [name for name in markers if name not in self.marker_names]
         if unknown or not markers:
             raise DataError(f"Choose markers from {list(self.marker_names)}, not {unknown}.")
@@ -204,16 +296,30 @@ class Cohort:
         return renamed._reshaped(replace(self.rows, markers=matrix), call)
 
     def baseline(self) -> "Cohort":
-        """The same follow-up with each subject's first markers kept throughout."""
+        """The same follow-up with each subject's first markers kept throughout.
+
+        Returns
+        -------
+        Cohort
+            A new cohort.
+        """
         rows = self.rows
         first = rows.first_of_subject()[rows.subject]
         frozen = replace(rows, markers=rows.markers[first], source=rows.source[first])
         return self._reshaped(frozen, "baseline()")
 
     def landmark(self, time: float) -> "Cohort":
-        """Those still followed after ``time``, from then on, with the markers they had then.
+        """Those still followed after a time, from then on, with the markers that they had then.
 
-        Times stay on the original scale. A gap in a subject's follow-up ends it.
+        Parameters
+        ----------
+        time : float
+            The landmark.
+
+        Returns
+        -------
+        Cohort
+            Its times stay on the original scale. A gap in a subject's follow-up ends it.
         """
         rows = self.rows
         current = np.flatnonzero((np.maximum(rows.start, rows.origin) <= time) & (time < rows.stop))

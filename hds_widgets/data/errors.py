@@ -8,11 +8,37 @@ Answers = dict[str, dict[str, Any]]
 
 
 class DataError(ValueError):
-    """The data cannot be used as given. The message names the cause and the remedy."""
+    """The data cannot be used as given. The message names the cause and the remedy.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> try:
+    ...     hw.datasets.pbc().landmark(10_000)
+    ... except hw.DataError as error:
+    ...     print(error)
+    Nobody who is followed at 10000 has the event later. Choose another landmark.
+    """
 
 
 class FitError(DataError):
-    """A model has no finite estimate on these data; ``marker`` numbers the one to blame."""
+    """A model has no finite estimate on these data. It is a kind of ``DataError``.
+
+    Attributes
+    ----------
+    marker : int
+        The position in ``marker_names`` of the marker to blame.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> cohort = hw.Cohort(time=[1, 2, 3, 4], event=[1, 1, 1, 1], markers=[4, 3, 2, 1])
+    >>> try:
+    ...     hw.CoxHDS().fit(cohort)
+    ... except hw.FitError as error:
+    ...     print(str(error).split(":")[0])
+    The Cox model has no finite estimate
+    """
 
     marker = 0
 
@@ -29,7 +55,18 @@ class Doubt(DataError):
 
 
 class DataWarning(UserWarning):
-    """Part of the data was left out, or deserves a second look."""
+    """Part of the data was left out, or deserves a second look. The cohort's ``audit`` says more.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> import warnings
+    >>> table = hw.datasets.table("pbc")[:312]
+    >>> with warnings.catch_warnings(action="ignore", category=hw.DataWarning):
+    ...     cohort = hw.Cohort(table, time="time", event="status", event_value=2, markers="chol")
+    >>> cohort.audit.rows_left_out
+    28
+    """
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:

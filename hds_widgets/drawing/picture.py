@@ -14,7 +14,20 @@ class Pictured:
         raise NotImplementedError
 
     def plot(self, ax: "Axes | None" = None, **line_style: Any) -> "Axes":
-        """Draw with matplotlib, on ``ax`` or in a new figure."""
+        """Draw with matplotlib.
+
+        Parameters
+        ----------
+        ax : Axes, optional
+            Where to draw; by default in a new figure. Several results can share one.
+        **line_style
+            matplotlib's options for the line, such as ``color`` or ``label``.
+
+        Returns
+        -------
+        Axes
+            The axes drawn on.
+        """
         from .matplotlib_renderer import overlay, size_of
 
         chart = self.chart()

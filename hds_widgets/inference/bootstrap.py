@@ -190,20 +190,53 @@ def bootstrap(
     workers: int | None = None,
     progress: Progress = True,
 ) -> Curve:
-    """A curve with pointwise 95% intervals and a simultaneous band.
-
-    Subjects are resampled, a fitted score is fitted again in each replicate, and bandwidths stay
-    fixed. Replicates that cannot be fitted are counted in ``failed``.
+    """Any estimator's curve with pointwise 95% intervals and a simultaneous band, by resampling.
 
     Parameters
     ----------
-    method
-        "normal": symmetric on a scale that suits the measure, and widened for the bias
-        of strip estimators. "percentile": the replicates' quantiles, as in the dissertation.
-    workers
+    estimator : Estimator
+        Any estimator, fitted or not, such as ``SmoothHDS()``. It is copied, and not changed.
+    cohort : Cohort
+        The subjects, their follow-up and their markers.
+    times : array-like of float, optional
+        Times in the cohort's unit. By default 100 of them, as far as enough subjects are at risk.
+    replicates : int, default 500
+        How many resamples to draw.
+    seed : int, default 0
+        Fixes the random numbers, so that the result can be repeated.
+    method : {"normal", "percentile"}, default "normal"
+        "normal" is symmetric on a scale that suits the measure, and is widened for the smoothing
+        bias of strip estimators. "percentile" takes the quantiles of the replicates, as the
+        dissertation does.
+    workers : int, optional
         The number of processes; by default all cores if that pays. It never changes the result.
-    progress
-        Whether to show a bar once the work has taken a second.
+    progress : bool or callable, default True
+        Whether to show a bar once the work has taken a second. A function is called with (done,
+        total) instead.
+
+    Returns
+    -------
+    Curve
+        With ``lower`` and ``upper``, and ``band_lower`` and ``band_upper``. Replicates that could
+        not be fitted are counted in ``failed``.
+
+    Notes
+    -----
+    Subjects are drawn with replacement, so they must be independent of each other. A fitted score
+    is fitted again in each replicate, and bandwidths stay fixed. With g the scale of the measure,
+    such as the logarithm for HDS, the normal interval is
+
+        g⁻¹(g(estimate) ± 1.96 · SD of g(replicates))
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> pbc = hw.datasets.pbc()
+    >>> curve = hw.bootstrap(hw.RiskSetHDS(), pbc, [1100], replicates=100, progress=False)
+    >>> curve.to_frame()[["estimate", "lower", "upper"]].round(1)
+          estimate  lower  upper
+    time
+    1100       5.8    3.5    9.3
     """
     (fitted,) = _fitted(estimator, cohort)
     curve = fitted.curve(times, with_se=False)
@@ -225,10 +258,54 @@ def compare(
     workers: int | None = None,
     progress: Progress = True,
 ) -> Curve:
-    """The paired contrast of two cohorts of the same subjects: a ratio for HDS, else a difference.
+    """Compare two sets of markers, or two models, on the same subjects.
 
-    Automatic bandwidths are chosen for each cohort separately. The options are ``bootstrap``'s.
-    To compare two fitted models, make each a cohort with ``external_score``.
+    The contrast is a ratio for HDS, and a difference for other measures. To compare two fitted
+    models, make each a cohort with ``external_score``.
+
+    Parameters
+    ----------
+    estimator : Estimator
+        Any estimator, fitted or not, such as ``SmoothHDS()``. It is copied, and not changed.
+    new : Cohort
+        The subjects with the new markers.
+    old : Cohort
+        The same subjects with the markers to compare against.
+    times : array-like of float, optional
+        Times in the cohort's unit. By default 100 of them, as far as enough subjects are at risk.
+    replicates : int, default 500
+        How many resamples to draw.
+    seed : int, default 0
+        Fixes the random numbers, so that the result can be repeated.
+    method : {"normal", "percentile"}, default "normal"
+        "normal" is symmetric on a scale that suits the measure, and is widened for the smoothing
+        bias of strip estimators. "percentile" takes the quantiles of the replicates, as the
+        dissertation does.
+    workers : int, optional
+        The number of processes; by default all cores if that pays. It never changes the result.
+    progress : bool or callable, default True
+        Whether to show a bar once the work has taken a second. A function is called with (done,
+        total) instead.
+
+    Returns
+    -------
+    Curve
+        The contrast, new against old, with bootstrap 95% intervals.
+
+    Notes
+    -----
+    Each replicate draws the same subjects for both cohorts, so the interval is paired. Subjects
+    must be independent of each other. Automatic bandwidths are chosen for each cohort separately,
+    and then stay fixed.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> pbc = hw.datasets.pbc()
+    >>> without = pbc.select(["log(protime)", "edema", "albumin", "age"])
+    >>> ratio = hw.compare(hw.CoxHDS(), pbc, without, [1100], replicates=100, progress=False)
+    >>> ratio.estimate.round(2)
+    array([1.55])
     """
     fitted = _fitted(estimator, new, old)
     first = fitted[0].curve(times, with_se=False)
@@ -265,10 +342,48 @@ def summarize(
     workers: int | None = None,
     progress: Progress = True,
 ) -> pd.DataFrame:
-    """Single numbers with bootstrap 95% intervals, one a line.
+    """Single numbers that sum a curve up, with bootstrap 95% intervals.
 
-    They are the curve's average over ``times``; for ``MutualInformation`` the total and its
-    extrapolation; for ``IncidentAUC`` the concordance. With ``old``, they are paired contrasts.
+    They are the curve's average over the times. For ``MutualInformation`` they are the total and
+    its extrapolation, and for ``IncidentAUC`` the concordance.
+
+    Parameters
+    ----------
+    estimator : Estimator
+        Any estimator, fitted or not, such as ``SmoothHDS()``. It is copied, and not changed.
+    cohort : Cohort
+        The subjects, their follow-up and their markers.
+    times : array-like of float, optional
+        Times in the cohort's unit. By default 100 of them, as far as enough subjects are at risk.
+    old : Cohort, optional
+        The same subjects with other markers. The results are then paired contrasts against those.
+    replicates : int, default 500
+        How many resamples to draw.
+    seed : int, default 0
+        Fixes the random numbers, so that the result can be repeated.
+    workers : int, optional
+        The number of processes; by default all cores if that pays. It never changes the result.
+    progress : bool or callable, default True
+        Whether to show a bar once the work has taken a second. A function is called with (done,
+        total) instead.
+
+    Returns
+    -------
+    DataFrame
+        One line a summary: ``estimate``, ``se``, ``lower`` and ``upper``.
+
+    Notes
+    -----
+    The average is the area under the curve by the trapezoid rule, over the length of time that it
+    spans. Subjects are resampled, so they must be independent of each other.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> pbc = hw.datasets.pbc()
+    >>> hw.summarize(hw.IncidentAUC(), pbc, replicates=100, progress=False).round(2)
+                 estimate    se  lower  upper
+    concordance      0.79  0.02   0.75   0.82
     """
     fitted = _fitted(estimator, cohort) if old is None else _fitted(estimator, cohort, old)
     at = fitted[0].times(times).astype(float)

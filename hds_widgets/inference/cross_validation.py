@@ -24,10 +24,37 @@ def is_overfitted(cohort: Cohort) -> bool:
 
 
 def cross_validated(cohort: Cohort, folds: int = 10, seed: int = 0) -> Cohort:
-    """The cohort with one marker: each subject's Cox score from a model fitted to the other folds.
+    """The cohort with each subject's Cox score taken from a model fitted to other subjects.
 
-    Scores are centred on their training set's mean. The bootstrap repeats the whole procedure.
-    A single marker is not fitted, so it is returned as it is.
+    A score that is judged on the subjects it was fitted to looks better than it is. This one does
+    not. A single marker is not fitted, so its cohort is returned as it is.
+
+    Parameters
+    ----------
+    cohort : Cohort
+        The subjects, their follow-up and their markers.
+    folds : int, default 10
+        The number of folds. Events are spread evenly among them.
+    seed : int, default 0
+        Fixes the folds.
+
+    Returns
+    -------
+    Cohort
+        With the score as its only marker. ``bootstrap`` repeats the whole procedure.
+
+    Notes
+    -----
+    With β and the mean marker m̄ taken from the other folds, a subject's score is
+
+        β′(m − m̄)
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> pbc = hw.datasets.pbc()
+    >>> hw.CumulativeAUC().fit(hw.cross_validated(pbc)).values([1100]).round(2)
+    array([0.89])
     """
     require_cohort(cohort)
     if len(cohort.marker_names) == 1:

@@ -25,23 +25,29 @@ from ..survival.score import score
 
 @dataclass(frozen=True, repr=False)
 class CoxDiagnostics:
-    """The outcome of ``diagnostics``.
+    """The checks of a Cox model, as ``diagnostics`` returns them.
 
     Attributes
     ----------
-    table
-        ``hazard_ratios`` with ``ph_statistic`` and ``ph_p_value``: Grambsch and Therneau's test of
-        a trend in each coefficient, against Kaplan-Meier time. ``linearity_p_value`` is a score
-        test of a bend in each marker's effect; NaN for a marker with two values. An effect that
-        changes much with time can make it small too.
-    schoenfeld
-        Scaled Schoenfeld residuals plus the coefficient, indexed by event time: they scatter
-        around β(t).
-    martingale
+    table : DataFrame
+        The hazard ratios, with ``ph_statistic`` and ``ph_p_value`` for a trend in each coefficient,
+        and ``linearity_p_value`` for a bend in each marker's effect. That is NaN for a marker with
+        two values, and an effect that changes much with time can make it small too.
+    schoenfeld : DataFrame
+        Scaled Schoenfeld residuals plus the coefficient, by event time. They scatter around β(t).
+    martingale : DataFrame
         One line a subject: ``residual``, and the ``score`` of their last row.
-    influential, cautions
-        The labels of a few outlying subjects without whom a coefficient moves by over two standard
-        errors, and a sentence that names them. Both are usually empty.
+    influential : Index
+        The few outlying subjects without whom a coefficient moves by over two standard errors;
+        usually none.
+    cautions : tuple of str
+        A sentence that names them.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> hw.diagnostics(hw.datasets.pbc()).schoenfeld.shape
+    (125, 5)
     """
 
     table: pd.DataFrame
@@ -56,7 +62,31 @@ class CoxDiagnostics:
 
 
 def diagnostics(cohort: Cohort) -> CoxDiagnostics:
-    """Check the Cox model of a cohort's markers."""
+    """Check the assumptions of the Cox model of a cohort's markers.
+
+    Parameters
+    ----------
+    cohort : Cohort
+        The subjects, their follow-up and their markers.
+
+    Returns
+    -------
+    CoxDiagnostics
+        A test of each assumption for each marker, the residuals, and any outlying subjects.
+
+    Notes
+    -----
+    Proportional hazards are checked by Grambsch and Therneau's test of a trend in the scaled
+    Schoenfeld residuals. Log-linearity is checked by a score test of adding three cosines of the
+    marker's rank. A small p-value speaks against the assumption.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> checks = hw.diagnostics(hw.datasets.veteran())
+    >>> bool(checks.table.loc["karno", "ph_p_value"] < 0.01)  # its effect fades
+    True
+    """
     from scipy.special import chdtrc
 
     require_cohort(cohort)

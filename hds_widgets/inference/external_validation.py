@@ -21,20 +21,47 @@ def external_score(
     horizon: float | None = None,
     recalibrate: bool = False,
 ) -> Cohort:
-    """The cohort with one marker: the predictions of a model that was fitted elsewhere.
+    """The cohort with the predictions of a model that was fitted elsewhere as its marker.
 
     The model is never fitted again. Measures of risk, and the AUC by a horizon, use its own risks.
 
     Parameters
     ----------
-    model, data, risks, survival
-        As for ``BrierScore``. The model may also be anything whose ``predict`` gives one number a
-        row, higher for higher risk, or a classifier of 0 and 1.
-    horizon
-        The marker is then the model's ranking by this time. By default it is the model's own
-        score, or if it has none, its ranking by the median event time.
-    recalibrate
+    cohort : Cohort
+        The subjects, their follow-up and their markers.
+    model : fitted model, optional
+        One of lifelines or scikit-survival, anything whose ``predict`` gives one number a row,
+        higher for higher risk, or a classifier of 0 and 1.
+    data : DataFrame, optional
+        The cohort's table, if the model needs more columns than the cohort keeps.
+    risks : array-like, DataFrame, dict or str, optional
+        Your own probabilities of the event, in place of a model. For one time: a Series, an array
+        or a column's name. For several: a table either way round, a dict by time, or a pair (times,
+        array).
+    survival : array-like, DataFrame, dict or str, optional
+        Your own probabilities of being event-free, in any form that ``risks`` takes, or as
+        scikit-survival's step functions.
+    horizon : float, optional
+        Take as the marker the model's ranking by this time. By default it is the model's own score,
+        or if it has none, its ranking by the median event time.
+    recalibrate : bool, default False
         Let measures of risk fit a Cox model to the marker, in place of the model's own risks.
+
+    Returns
+    -------
+    Cohort
+        Its curves are labelled "external" only if the model is known to be fitted on other
+        subjects.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> from lifelines import CoxPHFitter
+    >>> table = hw.datasets.table("veteran")[["time", "status", "karno", "age"]]
+    >>> model = CoxPHFitter().fit(table[::2], "time", "status")
+    >>> held_out = hw.Cohort(table[1::2], time="time", event="status", markers=["karno", "age"])
+    >>> hw.CumulativeAUC().fit(hw.external_score(held_out, model)).values([90]).round(2)
+    array([0.88])
     """
     require_cohort(cohort)
     if horizon is not None and not (isinstance(horizon, Real) and np.isfinite(horizon)):

@@ -30,16 +30,26 @@ Kind = TypeVar("Kind", bound=Estimator)
 
 @dataclass(frozen=True, repr=False)
 class NullTest:
-    """The outcome of ``permutation_test``.
+    """What a useless marker would give, as ``permutation_test`` returns it.
 
     Attributes
     ----------
-    envelope
+    envelope : Curve
         The observed curve, with ``lower`` and ``upper`` holding 95% of the null curves.
-    information, null_information
-        The observed mutual information, and its null draws.
-    p_value
+    information : float
+        The observed mutual information.
+    null_information : array of float
+        Its value in each permutation.
+    p_value : float
         The chance of so much dependence under the null.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> veteran = hw.datasets.veteran()
+    >>> test = hw.permutation_test(hw.RiskSetHDS(), veteran, [30], replicates=19, progress=False)
+    >>> bool(test.envelope.estimate[0] > test.envelope.upper[0])
+    True
     """
 
     envelope: Curve
@@ -188,13 +198,50 @@ def permutation_test(
     workers: int | None = None,
     progress: Progress = True,
 ) -> NullTest:
-    """The null envelope of a curve, the mutual information under the null, and a p-value.
+    """What a useless marker would give: a null envelope for the curve, and a p-value.
 
-    Event times are permuted while each subject keeps a censoring time that suits their marker. A
-    fitted score is fitted again each time, so overfitting is part of the null. The information is
-    that of the smooth surface, under the estimator's bandwidths if they are given as numbers.
-    The p-value ranks the statistic of ``SmoothHDS``'s test of dependence among the permutations.
-    That is standardised and has no bandwidth, so it keeps its level where the information does not.
+    Parameters
+    ----------
+    estimator : Estimator
+        Any estimator, fitted or not, such as ``SmoothHDS()``. It is copied, and not changed.
+    cohort : Cohort
+        The subjects, their follow-up and their markers.
+    times : array-like of float, optional
+        Times in the cohort's unit. By default 100 of them, as far as enough subjects are at risk.
+    replicates : int, default 500
+        How many permutations to draw.
+    seed : int, default 0
+        Fixes the random numbers, so that the result can be repeated.
+    workers : int, optional
+        The number of processes; by default all cores if that pays. It never changes the result.
+    progress : bool or callable, default True
+        Whether to show a bar once the work has taken a second. A function is called with (done,
+        total) instead.
+
+    Returns
+    -------
+    NullTest
+        The observed curve inside 95% of the null curves, the mutual information, and the p-value.
+
+    Notes
+    -----
+    Event times are permuted while each subject keeps a censoring time that suits their marker, so
+    censoring may depend on the marker. A fitted score is fitted again each time, so overfitting is
+    part of the null. Of B permutations,
+
+        p = (1 + the number that show at least as much dependence) / (1 + B)
+
+    Dependence is measured by the statistic of ``SmoothHDS``'s test. That is standardised and has no
+    bandwidth, so it keeps its level where the information does not. The information is that of the
+    smooth surface, under the estimator's bandwidths if they are given as numbers.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> veteran = hw.datasets.veteran()
+    >>> test = hw.permutation_test(hw.RiskSetHDS(), veteran, replicates=49, progress=False)
+    >>> test.p_value
+    0.02
     """
     require_estimator(estimator)
     fitted = estimator.clone().fit(cohort)

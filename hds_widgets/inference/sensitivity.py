@@ -33,16 +33,30 @@ _SURFACE_FACTORS = np.geomspace(1 / 6, 6, bandwidth_selection.GRID_SIZE)
 
 @dataclass(frozen=True, repr=False)
 class Sensitivity:
-    """Results over a grid: arrays have one line a marker bandwidth, one column a time bandwidth.
+    """Results over a grid of bandwidths, as ``sensitivity`` returns them.
+
+    Arrays have one line a marker bandwidth, and one column a time bandwidth.
 
     Attributes
     ----------
-    scores
-        The grid and its two scores: see ``bandwidth_scores``.
-    times, hds, information
-        HDS at each of ``times`` along a third axis, and the mutual information.
-    plausible
-        The bandwidths within a factor of two of the automatic ones.
+    scores : BandwidthScores
+        The ``marker_bandwidths`` and ``time_bandwidths``, and how well each pair predicts, by
+        ``likelihood`` and by ``schoenfeld`` residuals; lower is better. For the smooth surface the
+        first is its marginal likelihood.
+    times, hds : array of float
+        HDS at each of ``times``, along a third axis.
+    information : array of float
+        The mutual information.
+    plausible : array of bool
+        The pairs within a factor of two of the automatic bandwidths.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> veteran = hw.datasets.veteran()
+    >>> grid = hw.sensitivity(veteran, [30], marker_bandwidths=[15, 30], time_bandwidths=[60])
+    >>> grid.estimator_at(1, 0)
+    SmoothHDS(marker_bandwidth=30.0, time_bandwidth=60.0)
     """
 
     estimator: Estimator
@@ -55,7 +69,20 @@ class Sensitivity:
     normalised: bool = False
 
     def estimator_at(self, line: int, column: int) -> Estimator:
-        """The estimator under one pair of the grid's bandwidths."""
+        """The estimator under one pair of the grid's bandwidths.
+
+        Parameters
+        ----------
+        line : int
+            The position of the marker bandwidth.
+        column : int
+            The position of the time bandwidth.
+
+        Returns
+        -------
+        Estimator
+            Unfitted.
+        """
         marker = float(self.scores.marker_bandwidths[line])
         return self.estimator.clone(
             marker_bandwidth=Normalised(marker) if self.normalised else marker,
@@ -63,7 +90,14 @@ class Sensitivity:
         )
 
     def to_frame(self) -> pd.DataFrame:
-        """One line a pair of bandwidths: scores, ``information``, then HDS under each time."""
+        """The whole grid as a table.
+
+        Returns
+        -------
+        DataFrame
+            One line a pair of bandwidths: the scores, ``information``, and then HDS under each
+            time.
+        """
         grids = [self.scores.marker_bandwidths, self.scores.time_bandwidths]
         index = pd.MultiIndex.from_product(grids, names=["marker_bandwidth", "time_bandwidth"])
         columns = {
@@ -77,12 +111,34 @@ class Sensitivity:
         return pd.concat([table, curves], axis=1)
 
     def at(self, time: float) -> pd.DataFrame:
-        """``to_frame`` with one column ``hds``, at any time."""
+        """The grid at one time.
+
+        Parameters
+        ----------
+        time : float
+            Any time, in the cohort's unit.
+
+        Returns
+        -------
+        DataFrame
+            One line a pair of bandwidths: the scores, ``information`` and ``hds``.
+        """
         table = self.to_frame().iloc[:, :4]
         return table.assign(hds=self._hds_at(time, np.ones_like(self.plausible)))
 
     def plausible_values(self, time: float) -> Floats:
-        """HDS at one time for each plausible pair of bandwidths that has an estimate."""
+        """HDS at one time, for each plausible pair of bandwidths that has an estimate.
+
+        Parameters
+        ----------
+        time : float
+            Any time, in the cohort's unit.
+
+        Returns
+        -------
+        array of float
+            The estimates.
+        """
         values = self._hds_at(time, self.plausible)
         return values[np.isfinite(values)]
 
@@ -93,7 +149,20 @@ class Sensitivity:
         return np.array([one.fit(self.cohort).values(np.array([at]))[0] for one in estimators])
 
     def sentence(self, time: float, *, progress: Progress = False) -> str:
-        """How far the bandwidths move the estimate at one time, beside its sampling error."""
+        """How far the bandwidths move the estimate at one time, beside its sampling error.
+
+        Parameters
+        ----------
+        time : float
+            Any time, in the cohort's unit.
+        progress : bool or callable, default False
+            Whether to show a bar during any resampling.
+
+        Returns
+        -------
+        str
+            The verdict.
+        """
         values = self._hds_at(time, self.plausible)
         at, known = f"{number(time, 4)} {self.cohort.time_unit}".strip(), np.isfinite(values)
         if not known.any():
@@ -293,10 +362,43 @@ def sensitivity(
     time_bandwidths: ArrayLike | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Sensitivity:
-    """HDS(t), the mutual information and two scores of fit over a grid of bandwidths.
+    """Whether a conclusion survives other bandwidths: HDS(t) and the information over a grid.
 
-    The estimator is ``SmoothHDS`` unless another is given, and the grid is 12 by 12,
-    around the automatic bandwidths.
+    Parameters
+    ----------
+    cohort : Cohort
+        The subjects, their follow-up and their markers.
+    times : array-like of float, optional
+        Times in the cohort's unit. By default 100 of them, as far as enough subjects are at risk.
+    estimator : Estimator, optional
+        One with both bandwidths: ``SmoothHDS``, the default, ``NonparametricHDS`` or
+        ``GraphicalHDS``.
+    marker_bandwidths : array-like of float, optional
+        The half-widths to try. By default 12 of them, around the automatic one.
+    time_bandwidths : array-like of float, optional
+        The same for time.
+    progress : callable, optional
+        Called with (done, total) after each pair.
+
+    Returns
+    -------
+    Sensitivity
+        The results for every pair, and a sentence that weighs their range against sampling error.
+
+    Notes
+    -----
+    A pair is called plausible if both of its bandwidths are within a factor of two of the automatic
+    ones. The range over those pairs shows what the choice of smoothing does. It is no confidence
+    interval.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> pbc = hw.datasets.pbc()
+    >>> grid = hw.sensitivity(pbc, [1100], marker_bandwidths=[0.5, 1], time_bandwidths=[400, 800])
+    >>> grid.hds[:, :, 0].round(1)
+    array([[3.4, 3.6],
+           [3.2, 3.4]])
     """
     require_cohort(cohort)
     estimator = SmoothHDS() if estimator is None else estimator
@@ -312,7 +414,38 @@ def sensitivity(
 def patil_scores(
     cohort: Cohort, bandwidths: ArrayLike | None = None, kernel: str = "epanechnikov"
 ) -> pd.Series:
-    """Patil's cross-validation score of the marginal hazard, by time bandwidth; lower is better."""
+    """How well each time bandwidth estimates everyone's hazard; lower is better.
+
+    Parameters
+    ----------
+    cohort : Cohort
+        The subjects, their follow-up and their markers.
+    bandwidths : array-like of float, optional
+        The half-widths to try. By default 40 of them, up to the length of follow-up.
+    kernel : {"epanechnikov", "box", "biweight"}, default "epanechnikov"
+        The shape of the weights in the time window.
+
+    Returns
+    -------
+    Series
+        The score, indexed by time bandwidth.
+
+    Notes
+    -----
+    Patil's score estimates the integrated squared error of the kernel hazard, less a constant. With
+    λ₋ᵢ the hazard without event i, and nᵢ the number then at risk,
+
+        score = ∫ λ(t)² dt − 2 Σ λ₋ᵢ(tᵢ) / nᵢ
+
+    It ignores the markers, and assumes independent censoring.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> scores = hw.patil_scores(hw.datasets.pbc(), [50, 200, 800, 3200])
+    >>> float(scores.idxmin())
+    3200.0
+    """
     require_cohort(cohort)
     grid = patil.patil_candidates(cohort) if bandwidths is None else _grid(bandwidths)
     return pd.Series(

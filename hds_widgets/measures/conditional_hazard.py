@@ -17,11 +17,56 @@ MAX_SURFACE_SIDE = 2000
 
 
 class ConditionalHazard(Estimator):
-    """The boundary-corrected kernel hazard of those within a bandwidth of ``marker_value``.
+    """The hazard over time of the subjects whose marker is near a given value.
 
-    With ``marker_value=None`` it is the hazard of everyone, and with ``cumulative=True`` the
-    Nelson-Aalen cumulative hazard; ``at_risk`` counts the strip alone.
-    Bandwidths and kernel are as in ``StripEstimator``.
+    A strip holds the subjects whose score is within a marker bandwidth of some value, and its
+    hazard is their Nelson-Aalen steps smoothed with a kernel in time. The score is a single marker
+    as it is, or the Cox linear predictor of several. The curve's ``at_risk`` counts the strip
+    alone.
+
+    Parameters
+    ----------
+    marker_value : float, optional
+        The centre of the strip. Without it, the hazard is that of everyone.
+    marker_bandwidth : float, Nearest, Normalised or str, default "auto"
+        The half-width of a strip, in the marker's units, or a rule. "likelihood" and "schoenfeld"
+        take the best cross-validation score. "auto" takes a narrower version of the first, on the
+        marker's ranks.
+    time_bandwidth : float, Nearest or str, default "auto"
+        The half-width of the time window, in the cohort's unit, or a rule: "auto", "likelihood" or
+        "schoenfeld" for cross-validation together with a marker bandwidth, or "patil" for that of
+        everyone's hazard.
+    kernel : {"epanechnikov", "box", "biweight"}, default "epanechnikov"
+        The shape of the weights in the time window.
+    cumulative : bool, default False
+        Give the Nelson-Aalen cumulative hazard instead.
+
+    Attributes
+    ----------
+    marker_bandwidth_, time_bandwidth_ : float or Nearest
+        The bandwidths in use, after any rule has chosen.
+
+    Notes
+    -----
+    With dᵢ events among nᵢ at risk in the strip at tᵢ, a kernel K and a time bandwidth b,
+
+        λ(t|m) = Σ K((t − tᵢ)/b) dᵢ/nᵢ / b
+
+    That is divided by the share of the kernel that lies within the strip's follow-up, so that a
+    constant hazard reads the same at either end. Censoring must be independent of the event time
+    within the strip.
+
+    References
+    ----------
+    Liang CJ (2015). Methods for describing the time-varying predictive performance of survival
+    models. Doctoral dissertation, University of Washington, §4.3.1.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> strip = hw.ConditionalHazard(7.0, 0.5, 400).fit(hw.datasets.pbc())
+    >>> (strip.values([365, 1100]) * 365).round(2)  # events a person-year
+    array([0.06, 0.24])
     """
 
     definition = ""
@@ -50,7 +95,21 @@ class ConditionalHazard(Estimator):
         )
 
     def surface(self, marker_values: ArrayLike, times: ArrayLike | None = None) -> pd.DataFrame:
-        """The hazards of many strips: one line a marker value, one column a time."""
+        """The hazards of many strips.
+
+        Parameters
+        ----------
+        marker_values : array-like of float
+            The centres of the strips.
+        times : array-like of float, optional
+            Times in the cohort's unit. By default 100 of them, as far as enough subjects are at
+            risk.
+
+        Returns
+        -------
+        DataFrame
+            One line a marker value, and one column a time.
+        """
         centres, at = np.atleast_1d(np.asarray(marker_values, dtype=float)), self.times(times)
         if max(len(centres), len(at)) > MAX_SURFACE_SIDE:
             raise ValueError(

@@ -16,10 +16,33 @@ class Configurable:
     """The constructor's arguments are stored under their own names; ``cohort_`` marks a fit."""
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The constructor's arguments, as in scikit-learn.
+
+        Parameters
+        ----------
+        deep : bool, default True
+            It has no effect.
+
+        Returns
+        -------
+        dict
+            The settings by name.
+        """
         return {name: getattr(self, name) for name in self._defaults()}
 
     def set_params(self, **settings: Any) -> Self:
-        """Change some settings. Any fit is forgotten, so call ``fit`` again."""
+        """Change some settings. Any fit is forgotten, so call ``fit`` again.
+
+        Parameters
+        ----------
+        **settings
+            Any of the constructor's arguments.
+
+        Returns
+        -------
+        Estimator
+            This estimator.
+        """
         unknown = set(settings) - set(self._defaults())
         if unknown:
             raise ValueError(f"{type(self).__name__} has no setting {sorted(unknown)}.")
@@ -28,7 +51,18 @@ class Configurable:
         return self
 
     def clone(self, **changes: Any) -> Self:
-        """An unfitted copy."""
+        """An unfitted copy.
+
+        Parameters
+        ----------
+        **changes
+            Any of the constructor's arguments, to replace.
+
+        Returns
+        -------
+        Estimator
+            The copy.
+        """
         return type(self)(**{**self.get_params(), **changes})
 
     def __repr__(self) -> str:

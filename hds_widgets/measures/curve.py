@@ -27,31 +27,42 @@ def with_note(notes: Notes, where: Bools, text: str) -> Notes:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Curve(Pictured):
-    """Estimates at some times. Immutable; a notebook shows it as a picture.
+    """A measure at some times, with its uncertainty. A notebook shows it as a picture.
+
+    An estimator's ``curve``, ``bootstrap`` and ``compare`` return one. It cannot be changed.
 
     Attributes
     ----------
-    times, estimate, se, lower, upper, at_risk, note
-        One entry a time, in the order asked for. ``lower`` and ``upper`` are a pointwise 95%
-        interval, NaN until one has been computed. ``note`` says why an estimate or its interval is
-        NaN, or why to doubt it. It never names a subject.
-    measure, label, definition
+    times, estimate, se, at_risk : array of float
+        One entry a time, in the order asked for.
+    lower, upper : array of float
+        A pointwise 95% interval; NaN until one has been computed.
+    note : array of str
+        Why an estimate or its interval is NaN, or why to doubt it. It never names a subject.
+    measure, label, definition : str
         What is measured, by which estimator, and who the cases and controls are.
-    score
+    score : str
         "marker" (used as given), "apparent" (fitted on these rows), "cross-validated", "external"
         (fitted on other subjects), "supplied" (not known to be either) or "shuffled". It ends in
         "recalibrated" if risks were fitted here to such a score.
-    reference
-        The value of a useless marker, if there is one.
-    interval
+    reference : float or None
+        The value of a useless marker.
+    interval : str
         How the interval was made.
-    band_lower, band_upper
+    band_lower, band_upper : array of float or None
         The simultaneous band, from the smooth surface or from a bootstrap.
-    replicates, failed
-        After a bootstrap: how many replicates were used and failed.
-    cautions
-        Reasons to distrust the whole curve, as sentences. They may name subjects, but not in
-        the ``repr``, which a notebook saves.
+    replicates, failed : int
+        After a bootstrap: how many replicates were used, and how many failed.
+    cautions : tuple of str
+        Reasons to distrust the whole curve. They may name subjects, but not in the ``repr``, which
+        a notebook saves.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> curve = hw.SmoothHDS().fit(hw.datasets.pbc()).curve([1100, 9000])
+    >>> curve.estimate.round(1), curve.note[1], curve.score
+    (array([3.6, nan]), 'nobody is at risk', 'apparent')
     """
 
     times: NDArray[Any]
@@ -86,9 +97,17 @@ class Curve(Pictured):
         return len(self.times)
 
     def to_frame(self, simultaneous: bool = False) -> pd.DataFrame:
-        """The curve as a table indexed by time; its ``attrs`` say what it is.
+        """The curve as a table.
 
-        With ``simultaneous``, ``lower`` and ``upper`` are the simultaneous band.
+        Parameters
+        ----------
+        simultaneous : bool, default False
+            Give the simultaneous band as ``lower`` and ``upper``.
+
+        Returns
+        -------
+        DataFrame
+            Indexed by time. Its ``attrs`` say what it is.
         """
         curve = self.simultaneous() if simultaneous else self
         names = ("estimate", "se", "lower", "upper", "at_risk", "note")
@@ -102,7 +121,13 @@ class Curve(Pictured):
         return frame
 
     def simultaneous(self) -> "Curve":
-        """This curve with the simultaneous band in place of the pointwise interval."""
+        """This curve with the simultaneous band in place of the pointwise interval.
+
+        Returns
+        -------
+        Curve
+            A copy.
+        """
         if self.band_lower is None or self.band_upper is None:
             raise ValueError("This curve has no simultaneous band. bootstrap() computes one.")
         interval = self.interval.replace("pointwise", "simultaneous")

@@ -28,7 +28,29 @@ INCIDENT_DYNAMIC = "cases have the event at t; controls are still at risk at t"
 
 @dataclass
 class Estimate:
-    """Values at some times. ``reasons`` marks the times that cannot be estimated; the first wins."""
+    """What an estimator's ``_estimate`` returns: its values at the times asked for.
+
+    Parameters
+    ----------
+    values : array of float
+        One for each time; NaN where there is none.
+    se : array of float, optional
+        Standard errors, if there is a formula for them.
+    reasons : dict, optional, default <factory>
+        From a reason in words to a boolean array of the times that it rules out. The first that
+        holds becomes the note of the curve.
+    limits : array of float, optional
+        Four lines, if ``se`` does not give them: the pointwise lower and upper limits, and then
+        those of a simultaneous band.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> import numpy as np
+    >>> values = np.array([1.5, np.nan])
+    >>> hw.Estimate(values, reasons={"no events nearby": np.isnan(values)}).values
+    array([1.5, nan])
+    """
 
     values: Floats
     se: Floats | None = None
@@ -38,7 +60,75 @@ class Estimate:
 
 
 class Estimator(Configurable):
-    """Base of all measures. A subclass stores its settings and writes ``_fit`` and ``_estimate``."""
+    """The base class of every measure, and of your own.
+
+    A subclass stores its constructor's arguments under their own names, each with a default, and
+    writes two methods. ``_fit(cohort)`` prepares what it needs. ``_estimate(times, with_se)``
+    returns an ``Estimate`` for some sorted times. Sums must honour the weights of the risk sets,
+    since a bootstrap replicate is the same rows with other weights. ``bootstrap``, ``compare`` and
+    ``permutation_test`` then work.
+
+    The attributes below are set on the class. Only ``label`` and ``measure`` are required.
+
+    Attributes
+    ----------
+    label : str
+        What menus and legends call it.
+    measure : str
+        What is measured, for the vertical axis.
+    name : str
+        Its value of the explorer's trait ``measure``, or of ``estimator`` for an ``HDSEstimator``.
+        Setting it is all that it takes to join the explorer, the figures and the report.
+    menu_order : int
+        Its place in that menu, the lowest first.
+    methods : str
+        How a methods section describes it, after the word "estimated".
+    references : tuple of str
+        What that section cites.
+    cases : {"", "incident", "cumulative"}
+        The only cases for which it has a meaning, if there are such.
+    definition : str
+        Who its cases and controls are.
+    reference : float or None
+        The value of a useless marker.
+    usual_range : pair of float or None
+        What its axis shows at the least.
+    suspect_below : float
+        Estimates under this get a note that the marker may run the other way.
+    scale : Scale
+        Where its intervals are symmetric: ``IDENTITY``, ``LOG`` or ``LOGIT`` from
+        ``hds_widgets.measures.scales``.
+    contrast, contrast_measure : str
+        Whether ``compare`` takes a "difference" or a "ratio", and any special name for that.
+    is_costly : bool
+        Whether a fit is too slow to be made unasked, or between two moves of a slider.
+    follows_the_marker : bool
+        Whether automatic bandwidths are chosen again for every marker and shuffle.
+    window_factor : float
+        How much wider than a hazard's its time window has to be.
+
+    Notes
+    -----
+    The explorer passes its sliders to an ``HDSEstimator`` whose constructor takes
+    ``marker_bandwidth``, ``time_bandwidth``, ``kernel`` or ``bias_correction``, and the Cases and
+    controls tab passes ``landmark`` or ``static_horizon`` to any other. To turn away the cohorts
+    that a measure does not suit, write ``refusal``.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> from hds_widgets.core.risk_sets import risk_sets
+    >>> class ShareAtRisk(hw.Estimator):
+    ...     label = measure = "Share at risk"
+    ...
+    ...     def _fit(self, cohort):
+    ...         self._sets = risk_sets(cohort)
+    ...
+    ...     def _estimate(self, times, with_se):
+    ...         return hw.Estimate(self._sets.size(times) / self._sets.weight.sum())
+    >>> ShareAtRisk().fit(hw.datasets.pbc()).values([365, 1100]).round(2)
+    array([0.93, 0.77])
+    """
 
     name: ClassVar[str] = ""
     label: ClassVar[str]
@@ -60,7 +150,18 @@ class Estimator(Configurable):
     cohort_: Cohort
 
     def fit(self, cohort: Cohort) -> Self:
-        """Fit to a cohort, and return the estimator."""
+        """Fit to a cohort.
+
+        Parameters
+        ----------
+        cohort : Cohort
+            The subjects, their follow-up and their markers.
+
+        Returns
+        -------
+        Estimator
+            This estimator, so that calls can be chained.
+        """
         require_cohort(cohort)
         vars(self).pop("cohort_", None)
         forget(self)
@@ -72,7 +173,21 @@ class Estimator(Configurable):
         return self
 
     def curve(self, times: ArrayLike | None = None, *, with_se: bool = True) -> Curve:
-        """The measure at these times, or on a grid that stops where few are at risk."""
+        """The measure over time, with any analytic intervals and notes.
+
+        Parameters
+        ----------
+        times : array-like of float, optional
+            Times in the cohort's unit. By default 100 of them, as far as enough subjects are at
+            risk.
+        with_se : bool, default True
+            False saves the cost of standard errors.
+
+        Returns
+        -------
+        Curve
+            A value does not depend on the other times asked for.
+        """
         given = self.times(times)
         at = given.astype(float)
         estimate = self._evaluate(at, with_se)
@@ -102,7 +217,18 @@ class Estimator(Configurable):
         )  # fmt: skip
 
     def values(self, times: ArrayLike) -> Floats:
-        """The estimates alone, without the cost of standard errors."""
+        """The estimates alone, without the cost of standard errors.
+
+        Parameters
+        ----------
+        times : array-like of float
+            Times in the cohort's unit.
+
+        Returns
+        -------
+        array of float
+            NaN where there is no estimate.
+        """
         return self._evaluate(self.times(times).astype(float), with_se=False).values
 
     def times(self, times: ArrayLike | None) -> NDArray[Any]:
@@ -127,7 +253,18 @@ class Estimator(Configurable):
         return score_kind(self.cohort_)
 
     def cautions(self, name_subjects: bool = True) -> tuple[str, ...]:
-        """Reasons to distrust this fit, as sentences. Name no subjects in what will be saved."""
+        """Reasons to distrust this fit.
+
+        Parameters
+        ----------
+        name_subjects : bool, default True
+            Give False for what will be saved or shared.
+
+        Returns
+        -------
+        tuple of str
+            Sentences; usually none.
+        """
         return ()
 
     def caution_note(self) -> str:
@@ -139,11 +276,28 @@ class Estimator(Configurable):
         return np.zeros(len(times), dtype=bool)
 
     def refusal(self, cohort: Cohort) -> str:
-        """Why this estimator has no meaning for the cohort, and what to use instead; or ""."""
+        """Why this estimator has no meaning for a cohort. ``fit`` raises it as a ``DataError``.
+
+        Parameters
+        ----------
+        cohort : Cohort
+            The subjects, their follow-up and their markers.
+
+        Returns
+        -------
+        str
+            The reason and what to use instead, or "" if the cohort suits it.
+        """
         return ""
 
     def frozen(self) -> Self:
-        """An unfitted copy with every automatic choice fixed at what this fit chose."""
+        """An unfitted copy with every automatic choice fixed at what this fit chose.
+
+        Returns
+        -------
+        Estimator
+            The copy.
+        """
         chosen = {
             name: vars(self)[f"{name}_"] for name in self.get_params() if f"{name}_" in vars(self)
         }
@@ -184,11 +338,33 @@ class Estimator(Configurable):
         return []
 
     def least_spread(self, times: Floats) -> Floats:
-        """A floor under the replicates' standard deviation, on the scale of the intervals."""
+        """A floor under the bootstrap's standard deviation, on the scale of the intervals.
+
+        Parameters
+        ----------
+        times : array-like of float
+            Times in the cohort's unit.
+
+        Returns
+        -------
+        array of float
+            Zeros, unless resamples of this estimator can agree by chance.
+        """
         return np.zeros(len(times))
 
     def summaries(self, times: Floats) -> dict[str, float]:
-        """Single numbers that sum the fit up: by default the curve's mean over these times."""
+        """Single numbers that sum the fit up: by default the curve's mean over some times.
+
+        Parameters
+        ----------
+        times : array-like of float
+            Times in the cohort's unit.
+
+        Returns
+        -------
+        dict
+            The numbers by name.
+        """
         times = np.unique(times)
         values = self.values(times)
         known = np.isfinite(values)
@@ -255,7 +431,38 @@ class Estimator(Configurable):
 
 
 class HDSEstimator(Estimator):
-    """The mean hazard of the cases at t over the mean hazard of the controls."""
+    """The base class of the estimators of HDS(t), and of your own.
+
+    HDS(t), the hazard discrimination summary, is the mean hazard of those who have the event at t
+    over that of those still at risk. A useless marker gives 1.
+
+    It is an ``Estimator`` whose measure is HDS(t), with intervals on the log scale, and ratios for
+    contrasts. One with a ``name`` joins the explorer's menu of estimators.
+
+    Notes
+    -----
+    With λ(t|M) the hazard of a subject whose marker is M,
+
+        HDS(t) = E[λ(t|M)² | T > t] / E[λ(t|M) | T > t]²
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> import numpy as np
+    >>> from hds_widgets.core.risk_sets import risk_sets
+    >>> from hds_widgets.survival.score import score
+    >>> class KnownSlope(hw.HDSEstimator):
+    ...     label = "Hazard ratio 2 a unit"
+    ...
+    ...     def _fit(self, cohort):
+    ...         self._sums = risk_sets(cohort).sum_of(2 ** np.outer([0, 1, 2], score(cohort)))
+    ...
+    ...     def _estimate(self, times, with_se):
+    ...         size, first, second = self._sums(times)
+    ...         return hw.Estimate(size * second / first**2)
+    >>> KnownSlope().fit(hw.datasets.pbc("log(bili)")).values([365, 1100]).round(2)
+    array([1.76, 1.62])
+    """
 
     measure = "HDS(t)"
     reference = 1.0

@@ -192,22 +192,45 @@ def _mean_rank(cases: Floats, ranks: Floats) -> Floats:
 class IncidentAUC(Estimator):
     """The chance that a case at t has a higher score than someone who survives t.
 
-    It suits baseline and updated markers, and assumes censoring unrelated to them.
+    This is the incident/dynamic AUC. A useless marker gives 0.5. The score is a single marker as it
+    is, or the Cox linear predictor of several. It suits baseline and updated markers.
 
     Parameters
     ----------
-    method
-        "cox" and "local_cox" weight the risk set by a Cox model of the score to stand for the
-        cases; "mean_rank" smooths the ranks of the cases themselves.
-    time_bandwidth, kernel
-        For the last two.
-    static_horizon
-        If given, the controls are those still event-free at that later time (incident/static).
+    method : {"cox", "local_cox", "mean_rank"}, default "cox"
+        The first two weight the risk set by a Cox model of the score, with a constant or a changing
+        coefficient, to stand for the cases. "mean_rank" smooths the ranks of the cases themselves.
+    time_bandwidth : float, Nearest or "auto", default "auto"
+        The half-width of the time window, for the last two methods.
+    kernel : {"epanechnikov", "box", "biweight"}, default "epanechnikov"
+        The shape of the weights in the time window.
+    static_horizon : float, optional
+        Take as controls those still event-free at this later time: the incident/static AUC.
 
     Attributes
     ----------
-    concordance_
+    concordance_ : float
         The AUC averaged over follow-up with weights 2 f(t) S(t), scaled to sum to one.
+
+    Notes
+    -----
+    Tied scores earn half credit in
+
+        AUC(t) = P(Mᵢ > Mⱼ | Tᵢ = t, Tⱼ > t)
+
+    Censoring must be unrelated to the markers, and "cox" assumes proportional hazards.
+    ``bootstrap`` gives the intervals.
+
+    References
+    ----------
+    Heagerty and Zheng (2005).
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> pbc = hw.datasets.pbc()
+    >>> hw.IncidentAUC().fit(pbc).values([365, 1100]).round(2)
+    array([0.85, 0.83])
     """
 
     name = "auc"
@@ -276,7 +299,19 @@ class IncidentAUC(Estimator):
         return f"cases have the event at t; controls are still event-free at {number(self.static_horizon, 4)}"
 
     def groups(self, time: float) -> Groups:
-        """The score's distribution among the model's cases and the controls at one time."""
+        """The score's distribution among the model's cases and the controls.
+
+        Parameters
+        ----------
+        time : float
+            The time at which they are told apart.
+
+        Returns
+        -------
+        Groups
+            The sorted ``values`` of the score, and the weight of the ``cases`` and of the
+            ``controls`` at each.
+        """
         cases, controls, _ = self._method.cases_and_controls(np.array([float(time)]))
         if self.static_horizon is None:
             return Groups(self._method.table.levels.values, cases[:, 0], controls[:, 0])

@@ -66,7 +66,27 @@ def score_alone(cohort: Cohort) -> Cohort:
 
 
 def shuffled(cohort: Cohort, seed: int = 0) -> Cohort:
-    """The cohort with its score dealt out at random: pure noise with the same distribution."""
+    """The cohort with its score dealt out at random: pure noise with the same distribution.
+
+    Parameters
+    ----------
+    cohort : Cohort
+        The subjects, their follow-up and their markers.
+    seed : int, default 0
+        Fixes the random numbers, so that the result can be repeated.
+
+    Returns
+    -------
+    Cohort
+        With the shuffled score as its only marker. Its true HDS is 1 and its information 0.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> noise = hw.shuffled(hw.datasets.pbc())
+    >>> hw.SmoothHDS().fit(noise).values([1100]).round(1)
+    array([1.])
+    """
     require_cohort(cohort)
     values = np.random.default_rng(seed).permutation(score(cohort))
     source = cohort.source and f"hw.shuffled({cohort.source}, seed={seed})"

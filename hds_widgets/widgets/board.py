@@ -72,18 +72,35 @@ class Board(State, PanelGroup):
 def panels(
     cohort: Cohort, *names: str, controls: Sequence[str] = USUAL_CONTROLS, **traits: Any
 ) -> Board:
-    """Some of the explorer's panels alone, two to a row, with its traits as keywords.
+    """Some of the explorer's panels alone, two to a row, under some of its controls.
 
     Parameters
     ----------
-    names
-        "hds", "subjects", "information", "strips", "sentence", and "overview" for the main four;
-        "hazard", "cumulative_hazard", "hazard_map"; "definition", "roles", "distributions", "roc",
-        "measure"; "cross_validation", "fan", "information_grid", "patil", "verdict"; "markers",
-        "ratio"; "hazard_ratios", "coefficient", "martingale", "schoenfeld"; and "hds_steps" and
-        "information_steps", which build those measures up from single events.
-    controls
+    cohort : Cohort
+        The subjects, their follow-up and their markers.
+    *names : str
+        Any of "hds", "subjects", "information", "strips" and "sentence", or "overview" for the
+        first four; "hazard", "cumulative_hazard" and "hazard_map"; "kaplan_meier"; "definition",
+        "roles", "distributions", "roc" and "measure"; "cross_validation", "fan",
+        "information_grid", "patil" and "verdict"; "markers" and "ratio"; "hazard_ratios",
+        "coefficient", "schoenfeld" and "martingale"; and "hds_steps" and "information_steps", which
+        build those measures up from single events.
+    controls : list of str
         Any of "estimator", "marker_bandwidth", "time_bandwidth", "time", "bias_correction",
-        "shuffle", "show_events", "show_baseline", "score" and "band".
+        "shuffle", "show_events", "show_baseline", "score" and "band". By default the first four.
+    **traits
+        Any of the explorer's traits, such as ``estimator="cox"`` or ``time=365``.
+
+    Returns
+    -------
+    Board
+        A widget with the explorer's traits. A notebook shows it.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> board = hw.panels(hw.datasets.pbc(), "hds", "strips", controls=["time_bandwidth"])
+    >>> board.time_bandwidth = 400
+    >>> board.close()
     """
     return Board(cohort, names or ("hds",), controls, **traits)

@@ -33,35 +33,73 @@ from .tabs import Tabs
 class Explorer(State, Root):
     """Linked plots of HDS(t), subjects, information and hazard strips, live under their sliders.
 
-    Each trait can be set, linked and observed, and given as a keyword.
+    HDS(t), the hazard discrimination summary, is the mean hazard of those who have the event at t
+    over that of those still at risk. A useless marker gives 1.
+
+    The attributes below are traits, but for the last two. Each can be set, linked and observed, and
+    given as a keyword.
+
+    Parameters
+    ----------
+    data : Cohort, DataFrame or file, optional
+        What to explore. Whatever is missing, even the data, is chosen in a set-up step.
+    **arguments
+        Any of the explorer's traits. With a table or a file, also the arguments of ``Cohort`` (of
+        ``Cohort.from_visits`` if there is a ``visit``) and of ``read_table``; ``time`` then names a
+        column.
 
     Attributes
     ----------
-    estimator
-        "smooth", the default; or the dissertation's "nonparametric", "graphical", "cox",
-        "local_cox", "risk_set" or "partial_likelihood".
-    marker_bandwidth, time_bandwidth
+    estimator : str
+        "smooth", the default; the dissertation's "nonparametric", "graphical", "cox", "local_cox",
+        "risk_set" or "partial_likelihood"; or the name of your own ``HDSEstimator``.
+    marker_bandwidth, time_bandwidth : float
         Half-widths. Setting "auto" follows the automatic choice until a number is set.
-    time, marker_value
+    time, marker_value : float
         The cursor, and the centre of the strip.
-    kernel, bias_correction
-        As for the estimators. The default has no printed form, so turning the correction off moves
-        from it to "nonparametric".
-    nearest
+    kernel : {"epanechnikov", "box", "biweight"}
+        The shape of the weights in the time window.
+    bias_correction : bool
+        False gives the estimators as the dissertation prints them. The default has no printed form,
+        so that moves from it to "nonparametric".
+    nearest : bool
         Use as many nearest neighbours as the bandwidths hold on average.
-    score
-        "apparent" or "cross-validated"; the second by default with under 20 events a marker.
-    shuffle, seed
-        Deal the score out at random; the seed also serves the bands.
-    band
-        "pointwise", "simultaneous", "noise" (the permutation envelope) or "none".
-    show_events, show_baseline
+    score : {"apparent", "cross-validated"}
+        How several markers are combined; by default the second with under 20 events a marker.
+    shuffle : bool
+        Deal the score out at random.
+    seed : int
+        Fixes the shuffle and the bands.
+    band : {"pointwise", "simultaneous", "noise", "none"}
+        "noise" is the permutation envelope.
+    show_events, show_baseline : bool
         Overlay the events behind a smoothed curve, and the curve of baseline values alone.
-    definition, second_time, measure
-        For the "Cases and controls" tab: as in ``roc``; its landmark or static horizon; and "auc",
-        "slope" or "brier". The threshold there is ``marker_value``.
-    rule, compared, coefficient
-        The score on the heat map; two tuples of marker names; the number of the marker in β(t).
+    definition : str
+        For the Cases and controls tab: "cumulative/dynamic", "incident/dynamic", "interval/dynamic"
+        or "incident/static". The threshold there is ``marker_value``.
+    second_time : float
+        The landmark of the third definition, or the horizon of the fourth.
+    measure : str
+        "auc", "slope", "brier", or the name of your own ``Estimator``.
+    rule : {"likelihood", "schoenfeld"}
+        The score on the heat map of bandwidths.
+    compared : pair of lists
+        The new markers and the old, in the Compare tab.
+    coefficient : int
+        The position of the marker whose β(t) is drawn.
+    curve : Curve
+        HDS(t) for the present traits.
+    information : MutualInformation
+        Fitted for the present traits.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> explorer = hw.Explorer(hw.datasets.pbc())
+    >>> explorer.estimator = "cox"
+    >>> explorer.curve.title
+    'Cox (apparent)'
+    >>> explorer.close()
     """
 
     def __init__(self, data: Any = None, **arguments: Any) -> None:
@@ -139,11 +177,28 @@ class Explorer(State, Root):
         return self.view.information()
 
     def code(self) -> str:
-        """Python that reproduces ``curve`` and ``information``, and the band once it is drawn."""
+        """Python that reproduces ``curve`` and ``information``, and the band once it is drawn.
+
+        Returns
+        -------
+        str
+            The code.
+        """
         return sentences.code(self.view)
 
     def panel(self, *names: str) -> PanelGroup:
-        """More panels that follow this explorer, for another cell; ``panels`` lists the names."""
+        """More panels that follow this explorer, for another cell.
+
+        Parameters
+        ----------
+        *names : str
+            Any of the names that ``panels`` takes, such as "roc".
+
+        Returns
+        -------
+        PanelGroup
+            A widget.
+        """
         group = PanelGroup()
         self.spares = [*getattr(self, "spares", []), group]
         group.show_panels(self, names)
@@ -164,10 +219,29 @@ class Explorer(State, Root):
 
 
 def explore(data: Any = None, **arguments: Any) -> Explorer:
-    """Open the explorer on a cohort, with any of ``Explorer``'s traits as keywords.
+    """Open the explorer: linked plots of HDS(t), hazards and information, live under sliders.
 
-    Or give a DataFrame or a file with the arguments of ``Cohort`` (of ``Cohort.from_visits`` if
-    there is a ``visit``) and of ``read_table``. Whatever is missing, even the data, is chosen in a
-    set-up step.
+    Parameters
+    ----------
+    data : Cohort, DataFrame or file, optional
+        What to explore. Whatever is missing, even the data, is chosen in a set-up step.
+    **arguments
+        Any of the explorer's traits. With a table or a file, also the arguments of ``Cohort`` (of
+        ``Cohort.from_visits`` if there is a ``visit``) and of ``read_table``; ``time`` then names a
+        column.
+
+    Returns
+    -------
+    Explorer
+        The widget. A notebook shows it.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> table = hw.datasets.table("veteran")
+    >>> explorer = hw.explore(table, time="time", event="status", markers=["karno"])
+    >>> explorer
+    <Explorer: 137 subjects · 128 events>
+    >>> explorer.close()
     """
     return Explorer(data, **arguments)

@@ -34,12 +34,40 @@ ORDERS = [
 
 
 class MarkerScreen(Root):
-    """The results of ``screen``, whose arguments it takes. A click opens a marker in the explorer.
+    """Many markers ranked by their information, as a widget. A click opens one in the explorer.
+
+    The ranking is that of ``screen``.
+
+    Parameters
+    ----------
+    frame : DataFrame, file or array
+        One row a subject.
+    time : column, optional
+        The follow-up time.
+    event : column, optional
+        The status.
+    markers : list of columns, optional
+        The markers to rank; by default all other columns.
+    **options
+        The other arguments of ``screen``, such as ``event_value``.
 
     Attributes
     ----------
-    results, marker, explorer
-        The ranking; the open marker, a trait; and its explorer.
+    results : DataFrame
+        The ranking.
+    marker : str
+        The open marker; a trait.
+    explorer : Explorer
+        Its explorer.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> table = hw.datasets.table("veteran")
+    >>> ranking = hw.MarkerScreen(table, time="time", event="status", markers=["karno", "age"])
+    >>> list(ranking.results.index)
+    ['karno', 'age']
+    >>> ranking.close()
     """
 
     name = "Evidence for each marker"

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import hds_widgets as hw
-from hds_widgets.measures.horizon.cases_and_controls import TOO_FEW
+from hds_widgets.measures.cases_and_controls import TOO_FEW
 
 from .. import samples
 

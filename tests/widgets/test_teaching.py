@@ -4,7 +4,7 @@ import traitlets
 from numpy.testing import assert_allclose
 
 import hds_widgets as hw
-from hds_widgets.analysis.repeated_samples import SCENARIOS
+from hds_widgets.analysis.teaching.repeated_samples import SCENARIOS
 
 from .. import samples
 

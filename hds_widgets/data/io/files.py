@@ -45,24 +45,41 @@ def read_table(
     decimal: str | None = None,
     encoding: str | None = None,
 ) -> pd.DataFrame:
-    """A CSV, TSV, Excel, Parquet, R, Stata, SPSS or SAS file, perhaps compressed, as a DataFrame.
+    """Read a CSV, TSV, Excel, Parquet, R, Stata, SPSS or SAS file, perhaps compressed.
 
     Separators, decimal commas, title rows and comments are recognised. Where a file can be read in
     two ways, a ``DataError`` says which option settles it.
 
     Parameters
     ----------
-    sheet
+    path : str or path
+        The file.
+    sheet : str, optional
         The name of the sheet or R object, if the file has several tables.
-    separator
+    separator : str, optional
         What separates the cells of a text file. More than one character is a regular expression.
-    header
-        The line of column names, counted from 0 as in pandas. With None there is no such line,
-        and the columns are called 0, 1, 2, …
-    decimal
-        "." or ",", if numbers such as 1,234 leave it open.
-    encoding
+    header : int, None or "infer", default "infer"
+        The line of column names, counted from 0 as in pandas. With None there is no such line, and
+        the columns are called 0, 1, 2, …
+    decimal : {".", ","}, optional
+        The decimal mark, if numbers such as 1,234 leave it open.
+    encoding : str, optional
         For text that is neither Unicode nor Western European.
+
+    Returns
+    -------
+    DataFrame
+        The table.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> table = hw.datasets.table("pbc")[["time", "status", "bili"]]
+    >>> table.to_csv("study.csv", sep=";", decimal=",", index=False)
+    >>> hw.read_table("study.csv").head(2)
+       time  status  bili
+    0   400       2  14.5
+    1  4500       0   1.1
     """
     request = Request(sheet, separator, header, decimal, encoding)
     path = Path(path).expanduser()

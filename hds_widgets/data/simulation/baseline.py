@@ -11,9 +11,31 @@ from .scenario import Scenario, normal_nodes, product_nodes, uniform_nodes
 
 @dataclass(frozen=True)
 class BivariateNormal(Scenario):
-    """A standard normal marker and time with this ``correlation``; times can be negative.
+    """A scenario in which marker and time are standard normal and correlated.
 
-    With ``log_time`` the normal variable is the logarithm of the time, as in Liang's Figure 2.1.
+    Parameters
+    ----------
+    correlation : float, default -0.7
+        A negative one makes a high marker a high risk.
+    log_time : bool, default False
+        Make the normal variable the logarithm of the time, as in Figure 2.1 of Liang (2015).
+    censoring : float, default 0.25
+        The share of the subjects who are censored.
+    censoring_by_marker : float, default 0.0
+        The log hazard ratio of censoring for one standard deviation of the first marker. Unless it
+        is 0, the share censored is approximate.
+
+    Notes
+    -----
+    Times can be negative. With the correlation ρ, the true information is
+
+        −½ log(1 − ρ²)
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> round(hw.scenarios.BivariateNormal(-0.7).information(), 2)
+    0.34
     """
 
     correlation: float = -0.7
@@ -75,7 +97,30 @@ class _ConstantHazards(Scenario):
 
 @dataclass(frozen=True)
 class ProportionalHazards(_ConstantHazards):
-    """The hazard 0.5 exp(β₁m₁ + β₂m₂), both markers uniform on (0, 2) (Liang 2015, §2.4.1)."""
+    """A scenario in which Cox's model of two markers is true.
+
+    Parameters
+    ----------
+    beta : pair of float, default (1.0, 1.0)
+        The two log hazard ratios.
+    censoring : float, default 0.25
+        The share of the subjects who are censored.
+    censoring_by_marker : float, default 0.0
+        The log hazard ratio of censoring for one standard deviation of the first marker. Unless it
+        is 0, the share censored is approximate.
+
+    Notes
+    -----
+    As in §2.4.1 of Liang (2015), both markers are uniform on (0, 2), and
+
+        λ(t|m) = 0.5 exp(β₁m₁ + β₂m₂)
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> hw.scenarios.ProportionalHazards().hds([0.1, 1]).round(2)
+    array([1.66, 1.31])
+    """
 
     beta: tuple[float, float] = (1.0, 1.0)
 
@@ -96,7 +141,30 @@ class ProportionalHazards(_ConstantHazards):
 
 @dataclass(frozen=True)
 class UShaped(_ConstantHazards):
-    """The hazard exp(``strength`` m² - 1), m uniform on (-1, 1): a Cox model sees nothing."""
+    """A scenario in which both ends of the marker carry a high risk, so a Cox model sees nothing.
+
+    Parameters
+    ----------
+    strength : float, default 2.5
+        The log hazard ratio of either end against the middle.
+    censoring : float, default 0.25
+        The share of the subjects who are censored.
+    censoring_by_marker : float, default 0.0
+        The log hazard ratio of censoring for one standard deviation of the first marker. Unless it
+        is 0, the share censored is approximate.
+
+    Notes
+    -----
+    The marker is uniform on (−1, 1), and
+
+        λ(t|m) = exp(strength · m² − 1)
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> hw.scenarios.UShaped().hds([0.1, 1]).round(2)
+    array([1.77, 1.47])
+    """
 
     strength: float = 2.5
 
@@ -118,7 +186,26 @@ class UShaped(_ConstantHazards):
 
 @dataclass(frozen=True)
 class Noise(_ConstantHazards):
-    """A marker unrelated to a time of hazard 1: standard normal, or log-normal if ``skewed``."""
+    """A scenario in which the marker has nothing to do with the event.
+
+    The hazard is 1 for everyone.
+
+    Parameters
+    ----------
+    skewed : bool, default False
+        Make the marker log-normal, in place of standard normal.
+    censoring : float, default 0.25
+        The share of the subjects who are censored.
+    censoring_by_marker : float, default 0.0
+        The log hazard ratio of censoring for one standard deviation of the first marker. Unless it
+        is 0, the share censored is approximate.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> hw.scenarios.Noise().hds([0.1, 1]).round(2)
+    array([1., 1.])
+    """
 
     skewed: bool = False
 
@@ -140,7 +227,28 @@ class Noise(_ConstantHazards):
 
 @dataclass(frozen=True)
 class TimeVaryingEffect(Scenario):
-    """The hazard exp(t m₁ + 0.5 m₂), m₁ uniform on (1, 3), m₂ normal (Liang 2015, §2.4.2)."""
+    """A scenario in which the effect of the first of two markers grows with time.
+
+    Parameters
+    ----------
+    censoring : float, default 0.25
+        The share of the subjects who are censored.
+    censoring_by_marker : float, default 0.0
+        The log hazard ratio of censoring for one standard deviation of the first marker. Unless it
+        is 0, the share censored is approximate.
+
+    Notes
+    -----
+    As in §2.4.2 of Liang (2015), m₁ is uniform on (1, 3), m₂ is standard normal, and
+
+        λ(t|m) = exp(t m₁ + 0.5 m₂)
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> hw.scenarios.TimeVaryingEffect().hds([0.1, 0.8]).round(2)
+    array([1.28, 1.36])
+    """
 
     @property
     def name(self) -> str:
@@ -163,7 +271,26 @@ class TimeVaryingEffect(Scenario):
 
 @dataclass(frozen=True)
 class BinaryMarker(_ConstantHazards):
-    """Antolini's example: 40% are positive, with mean survival 5 against 15."""
+    """The scenario of Antolini's example, with a binary marker.
+
+    Of the subjects, 40% are positive. Survival is exponential, with a mean of 5 for them and 15 for
+    the others.
+
+    Parameters
+    ----------
+    censoring : float, default 0.25
+        The share of the subjects who are censored.
+    censoring_by_marker : float, default 0.0
+        The log hazard ratio of censoring for one standard deviation of the first marker. Unless it
+        is 0, the share censored is approximate.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> tpf, fpf = hw.scenarios.BinaryMarker().classification(8, 0.5)
+    >>> round(tpf, 2), round(fpf, 2)
+    (0.56, 0.19)
+    """
 
     @property
     def name(self) -> str:

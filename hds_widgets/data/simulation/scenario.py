@@ -33,10 +33,26 @@ def product_nodes(
 
 @dataclass(frozen=True, kw_only=True)
 class Scenario:
-    """A joint law of markers and time. ``censoring`` is the share censored, independently.
+    """The base of the scenarios: a joint law of markers and time, whose true measures are known.
 
-    ``censoring_by_marker`` is the log hazard ratio of censoring for one standard deviation of the
-    first marker; the share censored is then approximate.
+    The true values come from quadrature, not from simulation.
+
+    Parameters
+    ----------
+    censoring : float, default 0.25
+        The share of the subjects who are censored.
+    censoring_by_marker : float, default 0.0
+        The log hazard ratio of censoring for one standard deviation of the first marker. Unless it
+        is 0, the share censored is approximate.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> law = hw.scenarios.ProportionalHazards()
+    >>> law.hds([0.1, 0.5, 1]).round(3)
+    array([1.66 , 1.416, 1.308])
+    >>> hw.CoxHDS().fit(law.sample(2000)).values([0.1, 0.5, 1]).round(1)
+    array([1.6, 1.4, 1.3])
     """
 
     censoring: float = 0.25
@@ -47,7 +63,20 @@ class Scenario:
             raise ValueError(f"censoring is {self.censoring!r}. Give a share from 0 to 0.95.")
 
     def sample(self, n: int = 500, seed: int = 0) -> Cohort:
-        """A cohort of ``n`` subjects."""
+        """Draw a cohort.
+
+        Parameters
+        ----------
+        n : int, default 500
+            The number of subjects.
+        seed : int, default 0
+            Fixes the random numbers, so that the result can be repeated.
+
+        Returns
+        -------
+        Cohort
+            Censored as the scenario says.
+        """
         frame = self.frame(n, seed)
         markers = [name for name in frame if name.startswith("marker")]
         cohort = Cohort(
@@ -56,7 +85,20 @@ class Scenario:
         return cohort.derive(source=f"hw.scenarios.{self!r}.sample({n}, seed={seed})")
 
     def frame(self, n: int = 500, seed: int = 0) -> pd.DataFrame:
-        """The same subjects as a table, with the uncensored ``true_time``."""
+        """Draw the same subjects as a table.
+
+        Parameters
+        ----------
+        n : int, default 500
+            The number of subjects.
+        seed : int, default 0
+            Fixes the random numbers, so that the result can be repeated.
+
+        Returns
+        -------
+        DataFrame
+            With the uncensored ``true_time``.
+        """
         if not 2 <= n <= MAX_SUBJECTS:
             raise ValueError(f"n is {n!r}. Give between 2 and {MAX_SUBJECTS:,} subjects.")
         random = np.random.default_rng(seed)
@@ -72,18 +114,51 @@ class Scenario:
         return pd.DataFrame({**outcome, **dict(zip(names, markers, strict=True))})
 
     def survival(self, times: ArrayLike) -> Floats:
-        """The true S(t) of the whole population."""
+        """The true S(t) of the whole population.
+
+        Parameters
+        ----------
+        times : array-like of float
+            The times.
+
+        Returns
+        -------
+        array of float
+            One value a time.
+        """
         return self._survivors(times)[1].sum(axis=1)
 
     def hds(self, times: ArrayLike) -> Floats:
-        """The true HDS(t)."""
+        """The true HDS(t).
+
+        Parameters
+        ----------
+        times : array-like of float
+            The times.
+
+        Returns
+        -------
+        array of float
+            One value a time.
+        """
         hazard, share = self._survivors(times)
         return (
             (share * hazard**2).sum(axis=1) * share.sum(axis=1) / (share * hazard).sum(axis=1) ** 2
         )
 
     def incident_auc(self, times: ArrayLike) -> Floats:
-        """The true incident/dynamic AUC of the hazard itself as the score."""
+        """The true incident/dynamic AUC of the hazard itself as the score.
+
+        Parameters
+        ----------
+        times : array-like of float
+            The times.
+
+        Returns
+        -------
+        array of float
+            One value a time.
+        """
         hazard, share = self._survivors(times)
         order = np.argsort(hazard, axis=1)
         hazard, share = np.take_along_axis(hazard, order, 1), np.take_along_axis(share, order, 1)
@@ -93,7 +168,20 @@ class Scenario:
         )
 
     def classification(self, horizon: float, threshold: float) -> tuple[float, float]:
-        """The true TPF and FPF of the first marker being above ``threshold``."""
+        """The true accuracy of the first marker as a test.
+
+        Parameters
+        ----------
+        horizon : float
+            Cases have the event by this time.
+        threshold : float
+            Positive means above this.
+
+        Returns
+        -------
+        pair of float
+            The true and the false positive fraction.
+        """
         nodes, weights = self._law
         controls = self._survivors([horizon])[1][0]
         positive = np.where(np.isclose(nodes[0], threshold), 0.5, nodes[0] > threshold)
@@ -102,13 +190,35 @@ class Scenario:
         )
 
     def cumulative_auc(self, times: ArrayLike) -> Floats:
-        """The true cumulative/dynamic AUC of a single marker."""
+        """The true cumulative/dynamic AUC of a single marker.
+
+        Parameters
+        ----------
+        times : array-like of float
+            The times.
+
+        Returns
+        -------
+        array of float
+            One value a time.
+        """
         controls = self._survivors(times)[1]
         cases, below = self._law[1] - controls, np.cumsum(controls, axis=1) - controls / 2
         return (cases * below).sum(axis=1) / cases.sum(axis=1) / controls.sum(axis=1)
 
     def information(self, until: float = np.inf) -> float:
-        """The true mutual information of the markers and min(T, ``until``), in nats."""
+        """The true mutual information of the markers and the event time.
+
+        Parameters
+        ----------
+        until : float, default inf
+            Follow-up ends here for everyone.
+
+        Returns
+        -------
+        float
+            In nats.
+        """
         reached = 1.0 if until == np.inf else 1 - self.survival([until])[0]
         shares, weights = uniform_nodes(0, reached, 96)
         hazard, share = self._survivors(self.quantile(shares))
@@ -120,7 +230,18 @@ class Scenario:
         )
 
     def quantile(self, shares: ArrayLike) -> Floats:
-        """The times by which these shares of the population have had the event."""
+        """The times by which some shares of the population have had the event.
+
+        Parameters
+        ----------
+        shares : array-like of float
+            Between 0 and 1.
+
+        Returns
+        -------
+        array of float
+            One time a share.
+        """
         target = 1 - np.atleast_1d(np.asarray(shares, dtype=float))
         nodes = self._law[0]
         ends = [self._time(nodes, np.full(nodes.shape[1], -np.log(value))) for value in target]

@@ -14,9 +14,30 @@ from .scenario import MAX_SUBJECTS, Scenario, product_nodes, uniform_nodes
 
 @dataclass(frozen=True)
 class UpdatedMarker(Scenario):
-    """The hazard 0.5 exp(``effect`` M(t)), M a random line seen every 0.05 (Liang 2015, §3.5).
+    """A scenario in which the marker changes, and is measured at regular visits.
 
-    M(t) = 2 + a₁ + a₂t, with a₁ uniform on (-1, 1) and a₂ on (-0.25, 0.25). Follow-up ends at 4.
+    Parameters
+    ----------
+    effect : float, default 0.8
+        The log hazard ratio of one unit of the marker.
+    censoring : float, default 0.0
+        The share of the subjects who are censored.
+    censoring_by_marker : float, default 0.0
+        The log hazard ratio of censoring for one standard deviation of the first marker. Unless it
+        is 0, the share censored is approximate.
+
+    Notes
+    -----
+    As in §3.5 of Liang (2015), M(t) = 2 + a₁ + a₂t, with a₁ uniform on (−1, 1) and a₂ on (−0.25,
+    0.25). It is seen every 0.05, follow-up ends at 4, and
+
+        λ(t|M) = 0.5 exp(effect · M(t))
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> hw.scenarios.UpdatedMarker().sample(50).has_updates
+    True
     """
 
     effect: float = 0.8
@@ -35,7 +56,20 @@ class UpdatedMarker(Scenario):
         return cohort.derive(source=f"hw.scenarios.{self!r}.sample({n}, seed={seed})")
 
     def frame(self, n: int = 500, seed: int = 0) -> pd.DataFrame:
-        """One row a visit."""
+        """Draw the same subjects as a table.
+
+        Parameters
+        ----------
+        n : int, default 500
+            The number of subjects.
+        seed : int, default 0
+            Fixes the random numbers, so that the result can be repeated.
+
+        Returns
+        -------
+        DataFrame
+            One row a visit.
+        """
         if n > MAX_SUBJECTS // 40:
             raise ValueError(f"n is {n!r}. Give at most {MAX_SUBJECTS // 40:,} subjects.")
         people = super().frame(n, seed)

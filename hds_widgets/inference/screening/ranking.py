@@ -130,21 +130,60 @@ def screen(
     progress: Progress = True,
     **reading: Any,
 ) -> pd.DataFrame:
-    """Rank markers, by default all other columns, each on the rows where it is not missing.
+    """Rank many markers, one at a time, by what each tells about the time of the event.
 
-    Each marker is cut into a few quantile groups and follow-up into a few periods, so the figures
-    of a real marker run somewhat below those of ``MutualInformation`` and ``SmoothHDS``. In
-    both rankings a marker counts for the share of the events at which it is known, or the noisier
-    figures of incomplete ones would come first. ``seed`` fixes the noise markers on which the
-    p-values are calibrated; ``workers`` and ``progress`` are ``bootstrap``'s. ``Cohort``'s
-    ``subject``, ``origin``, ``closing``, ``missing`` and ``allow`` can be given too.
+    It finds U-shaped and fading effects as well as log-linear ones. Each marker is judged on the
+    rows where it is not missing.
+
+    Parameters
+    ----------
+    frame : DataFrame, file or array
+        One row a subject.
+    time : column, optional
+        The follow-up time.
+    event : column, optional
+        The status.
+    event_value : scalar or list, optional
+        The status value or values that count as the event. It is required unless the status is 0/1
+        or boolean.
+    markers : list of columns, optional
+        The markers to rank; by default all other columns.
+    seed : int, default 0
+        Fixes the noise markers on which the p-values are calibrated.
+    workers : int, optional
+        The number of processes; by default all cores if that pays. It never changes the result.
+    progress : bool or callable, default True
+        Whether to show a bar once the work has taken a second. A function is called with (done,
+        total) instead.
+    **reading
+        ``Cohort``'s ``subject``, ``origin``, ``closing``, ``missing`` and ``allow``.
 
     Returns
     -------
-    One line a marker, most informative first: ``information`` (nats); ``hds``, averaged over the
-    event times, and ``hds_rank``; ``p_value`` and ``q_value`` for any dependence; ``cox_z``,
-    ``cox_p_value`` and ``cox_q_value`` for a log-linear one; ``subjects``, ``events``; and a
-    ``note`` where a marker cannot be screened.
+    DataFrame
+        One line a marker, most informative first: ``information`` (nats); ``hds``, averaged over
+        the event times, and ``hds_rank``; ``p_value`` and ``q_value`` for any dependence;
+        ``cox_z``, ``cox_p_value`` and ``cox_q_value`` for a log-linear one; ``subjects`` and
+        ``events``; and a ``note`` where a marker cannot be screened.
+
+    Notes
+    -----
+    Each marker is cut into a few quantile groups, and follow-up into a few periods. The information
+    is the log likelihood ratio of the groups' hazards, less half its degrees of freedom, per event.
+    So the figures of a real marker run somewhat below those of ``MutualInformation`` and
+    ``SmoothHDS``. Censoring may depend on the marker. The q-values are Benjamini and Hochberg's.
+
+    In both rankings a marker counts for the share of the events at which it is known, or the
+    noisier figures of incomplete ones would come first.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> table = hw.datasets.table("veteran")
+    >>> markers = ["karno", "age", "diagtime"]
+    >>> ranking = hw.screen(table, time="time", event="status", markers=markers, progress=False)
+    >>> ranking.index[0]
+    'karno'
     """
     from scipy.special import chdtrc, ndtr
 

@@ -17,7 +17,38 @@ from .risk_moments import RiskMoments, survival
 
 
 def hazard_ratios(cohort: Cohort) -> pd.DataFrame:
-    """The Cox model of the markers: ``hazard_ratio`` with ``lower``, ``upper`` and ``p_value``."""
+    """The hazard ratios of a Cox model of the cohort's markers.
+
+    Parameters
+    ----------
+    cohort : Cohort
+        The subjects, their follow-up and their markers.
+
+    Returns
+    -------
+    DataFrame
+        One line a marker: ``hazard_ratio`` with its 95% limits ``lower`` and ``upper``, its
+        logarithm ``coefficient`` with ``se``, and Wald's ``p_value``.
+
+    Notes
+    -----
+    The model, fitted with Efron's method for ties, assumes proportional hazards and log-linear
+    effects:
+
+        λ(t|m) = λ₀(t) exp(β′m)
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> hw.hazard_ratios(hw.datasets.pbc())["hazard_ratio"].round(2)
+    marker
+    log(bili)        2.40
+    log(protime)    20.35
+    edema            2.19
+    albumin          0.39
+    age              1.03
+    Name: hazard_ratio, dtype: float64
+    """
     from scipy.special import ndtr
 
     require_cohort(cohort)
@@ -55,9 +86,32 @@ class CoxBasedHDS(HDSEstimator):
 
 
 class CoxHDS(CoxBasedHDS):
-    """HDS(t) from a Cox model, with analytic standard errors.
+    """HDS(t) from a Cox proportional hazards model, with analytic standard errors.
 
-    It assumes proportional hazards and a log-linear effect; censoring may depend on the markers.
+    HDS(t), the hazard discrimination summary, is the mean hazard of those who have the event at t
+    over that of those still at risk. A useless marker gives 1.
+
+    Notes
+    -----
+    With r = exp(β′m) for each subject and S = exp(−rΛ₀(t)) their chance of surviving to t,
+
+        HDS(t) = Σ r²S · Σ S / (Σ rS)²
+
+    It assumes proportional hazards and a log-linear effect, and says in the curve's ``cautions``
+    when a test of either fails. Censoring may depend on the markers. It has no meaning for updated
+    markers or late entry: use ``RiskSetHDS`` for those.
+
+    References
+    ----------
+    Liang CJ (2015). Methods for describing the time-varying predictive performance of survival
+    models. Doctoral dissertation, University of Washington, §2.2.2 and §2.3.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> pbc = hw.datasets.pbc()
+    >>> hw.CoxHDS().fit(pbc).values([365, 1100]).round(2)
+    array([7.05, 4.09])
     """
 
     name = "cox"

@@ -15,10 +15,57 @@ from ..strip_estimator import StripHDS, sparse_windows
 
 
 class GraphicalHDS(StripHDS):
-    """A kernel regression through each case's strip hazard over the hazard of everyone.
+    """HDS(t) as a running mean of each case's strip hazard over the hazard of everyone.
 
-    The correction leaves each case out of its own ratio. ``smoother_bandwidth`` is that of the
-    regression, by default the time bandwidth; the other settings are those of ``StripEstimator``.
+    HDS(t), the hazard discrimination summary, is the mean hazard of those who have the event at t
+    over that of those still at risk. A useless marker gives 1.
+
+    A strip holds the subjects whose score is within a marker bandwidth of some value, and its
+    hazard is their Nelson-Aalen steps smoothed with a kernel in time. The score is a single marker
+    as it is, or the Cox linear predictor of several.
+
+    Parameters
+    ----------
+    marker_bandwidth : float, Nearest, Normalised or str, default "auto"
+        The half-width of a strip, in the marker's units, or a rule. "likelihood" and "schoenfeld"
+        take the best cross-validation score. "auto" takes a narrower version of the first, on the
+        marker's ranks.
+    time_bandwidth : float, Nearest or str, default "auto"
+        The half-width of the time window, in the cohort's unit, or a rule: "auto", "likelihood" or
+        "schoenfeld" for cross-validation together with a marker bandwidth, or "patil" for that of
+        everyone's hazard.
+    kernel : {"epanechnikov", "box", "biweight"}, default "epanechnikov"
+        The shape of the weights in the time window.
+    bias_correction : bool, default True
+        False gives the estimator as the dissertation prints it, which reads signal in pure noise.
+    smoother_bandwidth : float, Nearest or "auto", default "auto"
+        The half-width of the running mean. "auto" is the time bandwidth.
+
+    Attributes
+    ----------
+    marker_bandwidth_, time_bandwidth_ : float or Nearest
+        The bandwidths in use, after any rule has chosen.
+
+    Notes
+    -----
+    With K the kernel and the sums taken over the cases i,
+
+        HDS(t) = Σ K(t − tᵢ) λ(tᵢ|mᵢ) / λ(tᵢ) / Σ K(t − tᵢ)
+
+    The correction leaves each case out of its own ratio. It assumes no model, but censoring must be
+    unrelated to the marker. ``bootstrap`` gives the intervals.
+
+    References
+    ----------
+    Liang CJ (2015). Methods for describing the time-varying predictive performance of survival
+    models. Doctoral dissertation, University of Washington, §4.3.3.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> pbc = hw.datasets.pbc()
+    >>> hw.GraphicalHDS(0.5, 400).fit(pbc).values([365, 1100]).round(2)
+    array([7.26, 4.15])
     """
 
     name = "graphical"
@@ -51,7 +98,13 @@ class GraphicalHDS(StripHDS):
         return self._ratios.of(events)
 
     def points(self) -> pd.DataFrame:
-        """The events that the curve runs through: ``time``, ``marker`` and ``ratio``."""
+        """The events whose running mean is the curve.
+
+        Returns
+        -------
+        DataFrame
+            One line an event: ``time``, ``marker``, and as ``ratio`` its strip's hazard ratio.
+        """
         return event_table(self.cohort_, ratio=self.event_values())
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:

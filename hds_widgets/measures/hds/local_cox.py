@@ -23,15 +23,48 @@ ROWS_A_PASS = 400
 
 
 class LocalCoxHDS(CoxBasedHDS):
-    """HDS(t) from a Cox model fitted near each time, with analytic standard errors.
+    """HDS(t) from a Cox model whose coefficients change in time, with analytic standard errors.
+
+    HDS(t), the hazard discrimination summary, is the mean hazard of those who have the event at t
+    over that of those still at risk. A useless marker gives 1.
 
     Parameters
     ----------
-    time_bandwidth
-        The half-width of the time kernel, "cross_validation" for the best one over ``folds``
-        folds, or "auto" for 0.7 times that.
-    kernel
-        "epanechnikov", "box" or "biweight".
+    time_bandwidth : float, Nearest or str, default "auto"
+        The half-width of the time window, in the cohort's unit. "cross_validation" takes the one
+        with the least prediction error, and "auto" 0.7 times that.
+    kernel : {"epanechnikov", "box", "biweight"}, default "epanechnikov"
+        The shape of the weights in the time window.
+    folds : int, default 5
+        The number of folds in the cross-validation.
+
+    Attributes
+    ----------
+    time_bandwidth_ : float or Nearest
+        The bandwidth in use.
+
+    Notes
+    -----
+    β(t) maximises the partial likelihood with each event weighted by a kernel around t. With r =
+    exp(β(t)′m) for each subject and S = exp(−∫ exp(β(u)′m) dΛ₀(u)) their chance of surviving to t,
+
+        HDS(t) = Σ r²S · Σ S / (Σ rS)²
+
+    It assumes a log-linear effect at each time, but not proportional hazards. Censoring must be
+    independent of the event time given the markers. With updated markers or late entry the
+    survivors are those at risk, so censoring must then be unrelated to the markers.
+
+    References
+    ----------
+    Liang CJ (2015). Methods for describing the time-varying predictive performance of survival
+    models. Doctoral dissertation, University of Washington, §2.2.3.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> pbc = hw.datasets.pbc()
+    >>> hw.LocalCoxHDS(time_bandwidth=730).fit(pbc).values([365, 1100]).round(2)
+    array([8.29, 4.28])
     """
 
     name = "local_cox"
@@ -62,7 +95,20 @@ class LocalCoxHDS(CoxBasedHDS):
         return {"time_bandwidth": local_bandwidth(cohort, self.kernel, "auto", self.folds)}
 
     def coefficients(self, times: ArrayLike | None = None) -> pd.DataFrame:
-        """β(t) in the markers' own units with pointwise 95% limits, indexed by marker and time."""
+        """β(t), in the markers' own units.
+
+        Parameters
+        ----------
+        times : array-like of float, optional
+            Times in the cohort's unit. By default 100 of them, as far as enough subjects are at
+            risk.
+
+        Returns
+        -------
+        DataFrame
+            Indexed by marker and time: ``estimate``, ``se``, and the pointwise 95% ``lower`` and
+            ``upper``.
+        """
         at = self.times(times)
         local = self._model.coefficients(at.astype(float), with_covariance=True)
         scale = self._model.scale

@@ -11,11 +11,58 @@ from ..strip_estimator import TOO_FEW_EVENTS, StripHDS, sparse_windows
 
 
 class NonparametricHDS(StripHDS):
-    """The survivors' mean squared strip hazard over their squared mean hazard.
+    """HDS(t) from kernel hazards within strips of the marker, with no model.
 
-    The correction drops each event's product with itself from both squares, and drops the strips
-    in which nobody is at risk any more, whose hazard is unknown rather than zero. Corrected values
-    can fall below 1. The settings are those of ``StripEstimator``.
+    HDS(t), the hazard discrimination summary, is the mean hazard of those who have the event at t
+    over that of those still at risk. A useless marker gives 1.
+
+    A strip holds the subjects whose score is within a marker bandwidth of some value, and its
+    hazard is their Nelson-Aalen steps smoothed with a kernel in time. The score is a single marker
+    as it is, or the Cox linear predictor of several.
+
+    Parameters
+    ----------
+    marker_bandwidth : float, Nearest, Normalised or str, default "auto"
+        The half-width of a strip, in the marker's units, or a rule. "likelihood" and "schoenfeld"
+        take the best cross-validation score. "auto" takes a narrower version of the first, on the
+        marker's ranks.
+    time_bandwidth : float, Nearest or str, default "auto"
+        The half-width of the time window, in the cohort's unit, or a rule: "auto", "likelihood" or
+        "schoenfeld" for cross-validation together with a marker bandwidth, or "patil" for that of
+        everyone's hazard.
+    kernel : {"epanechnikov", "box", "biweight"}, default "epanechnikov"
+        The shape of the weights in the time window.
+    bias_correction : bool, default True
+        False gives the estimator as the dissertation prints it, which reads signal in pure noise.
+
+    Attributes
+    ----------
+    marker_bandwidth_, time_bandwidth_ : float or Nearest
+        The bandwidths in use, after any rule has chosen.
+
+    Notes
+    -----
+    With λᵢ the hazard at t in the strip around subject i, and Sᵢ that strip's survival,
+
+        HDS(t) = Σ Sᵢλᵢ² · Σ Sᵢ / (Σ Sᵢλᵢ)²
+
+    The correction drops each event's product with itself from both squares, and drops the strips in
+    which nobody is at risk any more. Corrected values can fall below 1, and smoothing lowers those
+    of a strong marker. Censoring must be independent of the event time given the markers. With
+    updated markers or late entry the survivors are those at risk, so censoring must then be
+    unrelated to the markers. ``bootstrap`` gives the intervals.
+
+    References
+    ----------
+    Liang CJ (2015). Methods for describing the time-varying predictive performance of survival
+    models. Doctoral dissertation, University of Washington, §4.3.2.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> pbc = hw.datasets.pbc()
+    >>> hw.NonparametricHDS(0.5, 400).fit(pbc).values([365, 1100]).round(2)
+    array([6.38, 4.27])
     """
 
     name = "nonparametric"

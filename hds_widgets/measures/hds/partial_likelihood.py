@@ -27,10 +27,45 @@ def _contributions(cohort: Cohort) -> tuple[Floats, Regression]:
 
 
 class PartialLikelihoodHDS(CoxBasedHDS):
-    """A kernel regression through each case's relative risk over the mean of its risk set.
+    """HDS(t) as a running mean of each case's Cox relative risk over that of their risk set.
 
-    ``time_bandwidth=Nearest(25), kernel="box"`` is a running mean of 25 events. "auto" is the time
-    bandwidth of the hazard strips.
+    HDS(t), the hazard discrimination summary, is the mean hazard of those who have the event at t
+    over that of those still at risk. A useless marker gives 1.
+
+    Parameters
+    ----------
+    time_bandwidth : float, Nearest or str, default "auto"
+        The half-width of the running mean, in the cohort's unit. "auto", "likelihood", "schoenfeld"
+        and "patil" choose it as they do for hazard strips. ``Nearest(25)`` with the box kernel is a
+        mean of 25 events.
+    kernel : {"epanechnikov", "box", "biweight"}, default "epanechnikov"
+        The shape of the weights in the time window.
+
+    Attributes
+    ----------
+    time_bandwidth_ : float or Nearest
+        The bandwidth in use.
+
+    Notes
+    -----
+    With r = exp(β′m), K the kernel and the sums taken over the cases i,
+
+        HDS(t) = Σ K(t − tᵢ) rᵢ / mean(r at risk at tᵢ) / Σ K(t − tᵢ)
+
+    The relative risks assume proportional hazards and a log-linear effect, and censoring must be
+    unrelated to the markers. ``bootstrap`` gives the intervals.
+
+    References
+    ----------
+    Liang CJ (2015). Methods for describing the time-varying predictive performance of survival
+    models. Doctoral dissertation, University of Washington, §2.2.4 and equation 3.5.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> pbc = hw.datasets.pbc()
+    >>> hw.PartialLikelihoodHDS(time_bandwidth=400).fit(pbc).values([365, 1100]).round(2)
+    array([7.8 , 4.72])
     """
 
     name = "partial_likelihood"
@@ -54,7 +89,14 @@ class PartialLikelihoodHDS(CoxBasedHDS):
         return self._ratios[events]
 
     def points(self) -> pd.DataFrame:
-        """The events that the curve runs through: ``time``, ``marker`` and ``ratio``."""
+        """The events whose running mean is the curve.
+
+        Returns
+        -------
+        DataFrame
+            One line an event: ``time``, ``marker``, and as ``ratio`` its relative risk over that of
+            its risk set.
+        """
         return event_table(self.cohort_, ratio=self.event_values())
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:

@@ -16,9 +16,32 @@ def relative_risk(cohort: Cohort) -> Floats:
 
 
 class RiskSetHDS(CoxBasedHDS):
-    """The mean squared Cox relative risk in the risk set, over its squared mean.
+    """HDS(t) from the spread of Cox relative risks among those at risk.
 
-    It suits updated markers and delayed entry, and assumes censoring unrelated to the markers.
+    HDS(t), the hazard discrimination summary, is the mean hazard of those who have the event at t
+    over that of those still at risk. A useless marker gives 1. This estimator suits updated markers
+    and late entry.
+
+    Notes
+    -----
+    With r = exp(β′m) for each of the n subjects at risk at t,
+
+        HDS(t) = n Σ r² / (Σ r)²
+
+    It assumes proportional hazards, a log-linear effect, and censoring unrelated to the markers.
+    ``bootstrap`` gives its intervals.
+
+    References
+    ----------
+    Liang CJ (2015). Methods for describing the time-varying predictive performance of survival
+    models. Doctoral dissertation, University of Washington, equation 3.4.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> visits = hw.datasets.pbc_longitudinal()
+    >>> hw.RiskSetHDS().fit(visits).values([365, 1100]).round(1)
+    array([7.6, 8. ])
     """
 
     name = "risk_set"

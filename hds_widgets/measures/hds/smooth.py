@@ -20,25 +20,53 @@ from ..strip_estimator import FEWEST_EVENTS
 
 
 class SmoothHDS(HDSEstimator):
-    """HDS(t) from a penalised surface of the log hazard over the marker's ranks and time.
+    """HDS(t) from a smooth surface of the hazard over marker and time: the default estimator.
+
+    HDS(t), the hazard discrimination summary, is the mean hazard of those who have the event at t
+    over that of those still at risk. A useless marker gives 1.
 
     The data choose between no effect, Cox's model, a bend, a threshold and a drift over time.
-    ``curve()`` has a pointwise interval and a simultaneous band, which need no resampling. With
-    several markers, the optimism of their fitted Cox score is taken off.
+    ``curve()`` has a pointwise interval and a simultaneous band, which need no resampling.
 
     Parameters
     ----------
-    marker_bandwidth, time_bandwidth
-        Half-widths in the data's units, ``Nearest(k)``, or "auto" for the data's own choice. Narrow
-        ones follow the data. One that spans the markers gives a monotone effect, and one that
-        spans the follow-up a constant effect.
+    marker_bandwidth : float, Nearest or "auto", default "auto"
+        A half-width in the marker's units. A narrow one follows the data, and one that spans the
+        markers gives a monotone effect. "auto" is chosen by marginal likelihood.
+    time_bandwidth : float, Nearest or "auto", default "auto"
+        A half-width in the cohort's time unit. One that spans the follow-up gives a constant
+        effect.
 
     Attributes
     ----------
-    marker_bandwidth_, time_bandwidth_
-        The bandwidths in use.
-    p_value_
+    marker_bandwidth_, time_bandwidth_ : float or Nearest
+        The bandwidths in use, after any rule has chosen.
+    p_value_ : float
         The test of any dependence between marker and hazard. It ignores the bandwidths.
+
+    Notes
+    -----
+    With λ(t|M) the hazard of a subject whose marker is M,
+
+        HDS(t) = E[λ(t|M)² | T > t] / E[λ(t|M) | T > t]²
+
+    Here log λ is a penalised sum of each period's level, a slope and a shape in the marker's normal
+    score, and their drifts over time. So only the marker's ranks matter. Several markers are first
+    combined into their Cox score, and the optimism of that fit is taken off.
+
+    Censoring must be independent of the event time given the markers. With updated markers or late
+    entry the survivors are those at risk, so censoring must then be unrelated to the markers.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> pbc = hw.datasets.pbc()
+    >>> curve = hw.SmoothHDS().fit(pbc).curve([365, 1100])
+    >>> curve.to_frame()[["estimate", "lower", "upper"]].round(1)
+          estimate  lower  upper
+    time
+    365        5.6    3.3    9.5
+    1100       3.6    2.3    5.6
     """
 
     name = "smooth"
@@ -74,7 +102,13 @@ class SmoothHDS(HDSEstimator):
         return self._surface.event_ratios(events)
 
     def points(self) -> pd.DataFrame:
-        """The events whose mean is HDS(t): ``time``, ``marker`` and the fitted ``ratio``."""
+        """The events whose running mean is the curve.
+
+        Returns
+        -------
+        DataFrame
+            One line an event: ``time``, ``marker``, and as ``ratio`` its fitted hazard ratio.
+        """
         return event_table(self.cohort_, ratio=self.event_values())
 
     def caution_note(self) -> str:

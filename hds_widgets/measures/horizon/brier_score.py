@@ -25,7 +25,48 @@ def _brier(
 class BrierScore(RiskEstimator):
     """The mean squared gap between the predicted risk by t and what happened; lower is better.
 
-    Standard errors take the predictions as given. The settings are those of ``RiskEstimator``.
+    Parameters
+    ----------
+    censoring : {"conditional", "marginal"}, default "conditional"
+        How G is estimated. "conditional" uses subjects with a similar score, which stays right when
+        censoring depends on it. "marginal" uses one Kaplan-Meier curve for everyone, as R's timeROC
+        and riskRegression do.
+    landmark : float, optional
+        Judge only those still followed at this time, by the markers that they had then. It is
+        required with updated markers or late entry.
+    model : fitted lifelines or scikit-survival model, optional
+        The model whose risks to judge, as they are. By default a Cox model of the cohort's markers
+        is fitted. After a landmark, risks are conditioned on survival to it.
+    data : DataFrame, optional
+        The cohort's table, if the model needs more columns than the cohort keeps.
+    risks : array-like, DataFrame, dict or str, optional
+        Your own probabilities of the event, in place of a model. For one time: a Series, an array
+        or a column's name. For several: a table either way round, a dict by time, or a pair (times,
+        array).
+    survival : array-like, DataFrame, dict or str, optional
+        Your own probabilities of being event-free, in any form that ``risks`` takes, or as
+        scikit-survival's step functions.
+
+    Notes
+    -----
+    With p(t) the predicted risk of the event by t,
+
+        BS(t) = E[(1{T ≤ t} − p(t))²]
+
+    A case by t counts 1/G(T−) and a control 1/G(t), where G is the chance of remaining uncensored.
+    Censoring must be independent of the event time, given the score if ``censoring`` is
+    "conditional". Standard errors take the predictions as given.
+
+    References
+    ----------
+    Graf and others (1999).
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> fitted = hw.BrierScore().fit(hw.datasets.pbc())
+    >>> fitted.values([1100]).round(3), fitted.null_curve([1100]).estimate.round(3)
+    (array([0.095]), array([0.155]))
     """
 
     label = "Brier score"
@@ -39,7 +80,19 @@ class BrierScore(RiskEstimator):
     scale = LOGIT
 
     def null_curve(self, times: ArrayLike | None = None) -> Curve:
-        """The score of predicting the same, overall risk for everyone."""
+        """The score of predicting the same, overall risk for everyone.
+
+        Parameters
+        ----------
+        times : array-like of float, optional
+            Times in the cohort's unit. By default 100 of them, as far as enough subjects are at
+            risk.
+
+        Returns
+        -------
+        Curve
+            What a model has to beat.
+        """
         return self._null().curve(self.times(times))
 
     def _null(self) -> "_NullBrierScore":

@@ -20,19 +20,26 @@ from .estimator import cumulative_definition
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Calibration(Pictured):
-    """The outcome of ``calibration``.
+    """Predicted against observed risk, as ``calibration`` returns it.
 
     Attributes
     ----------
-    table
+    table : DataFrame
         One line a group: ``subjects``, mean ``predicted`` risk, and the Kaplan-Meier ``observed``
         risk with ``lower`` and ``upper``; NaN where nobody is followed as far as the horizon.
-    statistic, degrees_of_freedom, p_value
+    statistic, degrees_of_freedom, p_value : float
         The D'Agostino-Nam test, with each group's size reduced to what censoring leaves of it.
-    uncorrected_statistic
-        With the full sizes, as published; under censoring it rejects too often.
-    score, note
-        Where the risks came from, as ``Curve.score``, and any reason to doubt them.
+    uncorrected_statistic : float
+        With the full sizes, as published. Under censoring it rejects too often.
+    score, note : str
+        Where the risks came from, such as "apparent" or "external", and any reason to doubt them.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> result = hw.calibration(hw.datasets.pbc(), 1100)
+    >>> result.degrees_of_freedom, result.score
+    (9, 'apparent')
     """
 
     table: pd.DataFrame
@@ -83,10 +90,46 @@ def _observed(sets: RiskSets, horizon: float) -> tuple[float, float]:
 def calibration(
     cohort: Cohort, horizon: float, *, groups: int = 10, **predictions: Any
 ) -> Calibration:
-    """Compare predicted with observed risk by ``horizon``, in quantile groups of predicted risk.
+    """Compare predicted with observed risk at a horizon, in groups of predicted risk.
 
-    ``predictions`` are ``landmark``, ``model``, ``data``, ``risks`` or ``survival``, as for
-    ``BrierScore``. A model known to be fitted on just these rows costs the test one degree of freedom.
+    Parameters
+    ----------
+    cohort : Cohort
+        The subjects, their follow-up and their markers.
+    horizon : float
+        The time by which the event is predicted.
+    groups : int, default 10
+        The number of quantile groups.
+    **predictions
+        What to judge, if not a Cox model of the cohort's markers: a fitted ``model``, with ``data``
+        if it needs more columns, or your own ``risks`` or ``survival``. A ``landmark`` keeps to
+        those still followed at that time.
+
+    Returns
+    -------
+    Calibration
+        Predicted and observed risk by group, and a test of their agreement.
+
+    Notes
+    -----
+    With a group's Kaplan-Meier risk o, its mean predicted risk p, and the size n of an uncensored
+    group that would be as precise, the D'Agostino-Nam statistic is
+
+        χ² = Σ n (o − p)² / (p (1 − p))
+
+    A model known to be fitted on just these rows costs it one degree of freedom. Censoring must be
+    independent of the event time within each group.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> result = hw.calibration(hw.datasets.pbc(), 1100, groups=3)
+    >>> result.table[["predicted", "observed"]].round(2)
+           predicted  observed
+    group
+    0           0.03      0.02
+    1           0.08      0.05
+    2           0.46      0.50
     """
     from scipy.special import chdtrc
 

@@ -26,20 +26,28 @@ METHODS = (
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Classification:
-    """The outcome of ``classification``.
+    """A binary test's accuracy at a horizon, as ``classification`` returns it.
 
     Attributes
     ----------
-    tpf, fpf, tpf_se, fpf_se
-        The two fractions, with delta-method standard errors.
-    tpf_naive_se, fpf_naive_se
+    tpf, fpf, tpf_se, fpf_se : float
+        The true and false positive fractions, with delta-method standard errors.
+    tpf_naive_se, fpf_naive_se : float
         Binomial standard errors, as if the table had been observed.
-    table
+    table : DataFrame
         The reconstructed two-by-two table.
-    weights
+    weights : Series or None
         What each subject counts for in it; None for the Bayes methods and imputation.
-    note
+    note : str
         Why the standard errors are NaN, if they are.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> hw.classification(hw.datasets.antolini(), 8).table.round(1)
+             negative  positive
+    case          3.8       7.3
+    control       6.2       2.7
     """
 
     method: str
@@ -60,7 +68,13 @@ class Classification:
     note: str = ""
 
     def to_frame(self) -> pd.DataFrame:
-        """TPF and FPF with both standard errors and the delta method's 95% interval."""
+        """Both fractions as a table.
+
+        Returns
+        -------
+        DataFrame
+            With both standard errors, and the delta method's 95% interval.
+        """
         estimate, se = np.array([self.tpf, self.fpf]), np.array([self.tpf_se, self.fpf_se])
         lower, upper = LOGIT.interval(estimate, se)
         columns = {"estimate": estimate, "se": se, "lower": lower, "upper": upper}
@@ -76,7 +90,18 @@ class Classification:
         return frame
 
     def compare(self, old: "Classification") -> pd.DataFrame:
-        """The paired differences from another marker on the same subjects, with Wald tests."""
+        """The paired differences from another marker on the same subjects.
+
+        Parameters
+        ----------
+        old : Classification
+            Made with the same horizon and method.
+
+        Returns
+        -------
+        DataFrame
+            For each fraction: ``difference``, ``se``, ``lower``, ``upper`` and Wald's ``p_value``.
+        """
         from scipy.special import ndtr
 
         if (self.horizon, self.method) != (old.horizon, old.method):
@@ -194,16 +219,41 @@ def classification(
     method: str = "conditional_weights",
     threshold: float | None = None,
 ) -> Classification:
-    """The shares of cases by ``horizon`` (TPF) and of controls (FPF) whose marker is positive.
+    """A binary test's sensitivity and false positive fraction at a horizon, under censoring.
 
     Parameters
     ----------
-    method
-        "conditional_weights", "full_bayes" and "imputation" agree, and stay right when censoring
-        depends on the marker. "overall_weights" and "partial_bayes" need it not to.
-        "complete_case" and "censored_as_controls" are biased by any censoring.
-    threshold
+    cohort : Cohort
+        The subjects, their follow-up and their markers.
+    horizon : float
+        Cases have the event by this time, and controls are still event-free at it.
+    method : str, default "conditional_weights"
+        How to count those censored earlier. "conditional_weights", "full_bayes" and "imputation"
+        agree, and stay right when censoring depends on the marker. "overall_weights" and
+        "partial_bayes" need it not to. "complete_case" and "censored_as_controls" are biased by any
+        censoring.
+    threshold : float, optional
         Positive means above this. A marker with two values needs none: the higher is positive.
+
+    Returns
+    -------
+    Classification
+        The two fractions with standard errors, and the two-by-two table behind them.
+
+    Notes
+    -----
+    The methods are those that Antolini compares. At the horizon τ, each estimates
+
+        TPF = P(positive | T ≤ τ),  FPF = P(positive | T > τ)
+
+    They need one marker value a subject, and a common start of follow-up.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> result = hw.classification(hw.datasets.antolini(), 8)
+    >>> round(result.tpf, 3), round(result.fpf, 3)
+    (0.657, 0.302)
     """
     require_cohort(cohort)
     if method not in METHODS:

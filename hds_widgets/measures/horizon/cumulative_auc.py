@@ -23,15 +23,44 @@ def _finest_table(cohort: Cohort) -> Table:
 class CumulativeAUC(HorizonEstimator):
     """The chance that a case by t has a higher score than someone still event-free at t.
 
-    Standard errors come from the influence function and take the score as given. With a
-    ``landmark`` it is the interval/dynamic AUC. A model from ``external_score`` whose ranking
-    changes with time, as a stratified one's does, is judged by its risks at each t.
+    This is the cumulative/dynamic AUC, or with a ``landmark`` the interval/dynamic one. A useless
+    marker gives 0.5. The score is a single marker as it is, or the Cox linear predictor of several.
+    A model from ``external_score`` whose ranking changes with time is judged by its risks at each
+    t.
 
     Parameters
     ----------
-    censoring
-        As in ``HorizonEstimator``, or "nearest_neighbour": Kaplan-Meier curves in a window around
-        each score that reaches a share ``span`` of the subjects above it. That has no analytic standard error.
+    censoring : {"conditional", "marginal", "nearest_neighbour"}, default "conditional"
+        How G is estimated. "conditional" uses subjects with a similar score, which stays right when
+        censoring depends on it. "marginal" uses one Kaplan-Meier curve for everyone, as R's timeROC
+        and riskRegression do. "nearest_neighbour" uses a Kaplan-Meier curve around each score
+        instead, and has no analytic standard error.
+    landmark : float, optional
+        Judge only those still followed at this time, by the markers that they had then. It is
+        required with updated markers or late entry.
+    span : float, default 0.05
+        For "nearest_neighbour": the share of the subjects that a window reaches above its score.
+
+    Notes
+    -----
+    Tied scores earn half credit in
+
+        AUC(t) = P(Mᵢ > Mⱼ | Tᵢ ≤ t, Tⱼ > t)
+
+    A case by t counts 1/G(T−) and a control 1/G(t), where G is the chance of remaining uncensored.
+    Censoring must be independent of the event time, given the score if ``censoring`` is
+    "conditional". Standard errors come from the influence function, and take the score as given.
+
+    References
+    ----------
+    Heagerty, Lumley and Pepe (2000).
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> pbc = hw.datasets.pbc()
+    >>> hw.CumulativeAUC().fit(pbc).values([365, 1100]).round(2)
+    array([0.92, 0.9 ])
     """
 
     label = "AUC"
@@ -90,7 +119,19 @@ class CumulativeAUC(HorizonEstimator):
         return super()._estimate(times, with_se)
 
     def groups(self, time: float) -> Groups:
-        """The score's distribution among the cases and the controls at one time."""
+        """The score's distribution among the cases and the controls.
+
+        Parameters
+        ----------
+        time : float
+            The time at which they are told apart.
+
+        Returns
+        -------
+        Groups
+            The sorted ``values`` of the score, and the weight of the ``cases`` and of the
+            ``controls`` at each.
+        """
         return (self._reranked(time) or self)._groups(time)
 
     def _groups(self, time: float) -> Groups:

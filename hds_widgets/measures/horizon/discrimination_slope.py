@@ -11,10 +11,56 @@ from .estimator import RiskEstimator
 
 
 class DiscriminationSlope(RiskEstimator):
-    """The cases' mean predicted risk by t, less the controls'. ``compare`` makes it IDI(t).
+    """The mean predicted risk of the cases by t, less that of the controls.
 
-    With ``ratio`` the one is divided by the other; with a ``landmark`` too, that is the interval
-    version of §3.7. Use ``bootstrap`` for intervals. The other settings are ``RiskEstimator``'s.
+    A useless model gives 0. ``compare`` gives the difference between two models, which is the
+    integrated discrimination improvement IDI(t).
+
+    Parameters
+    ----------
+    censoring : {"conditional", "marginal"}, default "conditional"
+        How G is estimated. "conditional" uses subjects with a similar score, which stays right when
+        censoring depends on it. "marginal" uses one Kaplan-Meier curve for everyone, as R's timeROC
+        and riskRegression do.
+    landmark : float, optional
+        Judge only those still followed at this time, by the markers that they had then. It is
+        required with updated markers or late entry.
+    ratio : bool, default False
+        Divide the one mean by the other instead.
+    model : fitted lifelines or scikit-survival model, optional
+        The model whose risks to judge, as they are. By default a Cox model of the cohort's markers
+        is fitted. After a landmark, risks are conditioned on survival to it.
+    data : DataFrame, optional
+        The cohort's table, if the model needs more columns than the cohort keeps.
+    risks : array-like, DataFrame, dict or str, optional
+        Your own probabilities of the event, in place of a model. For one time: a Series, an array
+        or a column's name. For several: a table either way round, a dict by time, or a pair (times,
+        array).
+    survival : array-like, DataFrame, dict or str, optional
+        Your own probabilities of being event-free, in any form that ``risks`` takes, or as
+        scikit-survival's step functions.
+
+    Notes
+    -----
+    With p(t) the predicted risk of the event by t,
+
+        DS(t) = E[p(t) | T ≤ t] − E[p(t) | T > t]
+
+    A case by t counts 1/G(T−) and a control 1/G(t), where G is the chance of remaining uncensored.
+    Censoring must be independent of the event time, given the score if ``censoring`` is
+    "conditional". ``bootstrap`` gives the intervals.
+
+    References
+    ----------
+    Liang CJ (2015). Methods for describing the time-varying predictive performance of survival
+    models. Doctoral dissertation, University of Washington, §1.5.2 and §3.7.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> pbc = hw.datasets.pbc()
+    >>> hw.DiscriminationSlope().fit(pbc).values([365, 1100]).round(2)
+    array([0.36, 0.4 ])
     """
 
     label = "Discrimination slope"

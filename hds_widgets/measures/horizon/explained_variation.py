@@ -17,9 +17,47 @@ from .estimator import RiskEstimator
 class ExplainedVariation(RiskEstimator):
     """The share of the variance of being event-free that the predictions explain, up to t.
 
-    V is a ratio of two integrals over the Kaplan-Meier event distribution; with ``weighted`` it is
-    V_W, the integral of their ratio. It trusts the predictions to be calibrated. Your own must be
-    for several times. The other settings are those of ``RiskEstimator``.
+    A useless model gives 0 and a perfect one 1. Your own predictions must be for several times.
+
+    Parameters
+    ----------
+    weighted : bool, default False
+        Give V_W, the mean of the ratio, in place of V, the ratio of the means.
+    landmark : float, optional
+        Judge only those still followed at this time, by the markers that they had then. It is
+        required with updated markers or late entry.
+    model : fitted lifelines or scikit-survival model, optional
+        The model whose risks to judge, as they are. By default a Cox model of the cohort's markers
+        is fitted. After a landmark, risks are conditioned on survival to it.
+    data : DataFrame, optional
+        The cohort's table, if the model needs more columns than the cohort keeps.
+    risks : array-like, DataFrame, dict or str, optional
+        Your own probabilities of the event, in place of a model. For one time: a Series, an array
+        or a column's name. For several: a table either way round, a dict by time, or a pair (times,
+        array).
+    survival : array-like, DataFrame, dict or str, optional
+        Your own probabilities of being event-free, in any form that ``risks`` takes, or as
+        scikit-survival's step functions.
+
+    Notes
+    -----
+    With S(u|M) the predicted survival, S(u) its mean and F the Kaplan-Meier distribution of the
+    event time, both integrals running up to t:
+
+        V(t) = ∫ Var S(u|M) dF(u) / ∫ S(u)(1 − S(u)) dF(u)
+
+    It trusts the predictions to be calibrated. ``bootstrap`` gives the intervals.
+
+    References
+    ----------
+    Schemper and Henderson (2000).
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> pbc = hw.datasets.pbc()
+    >>> hw.ExplainedVariation().fit(pbc).values([365, 1100]).round(2)
+    array([0.26, 0.37])
     """
 
     label = "Explained variation"

@@ -42,15 +42,29 @@ def auc_estimator(
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ROC(Pictured):
-    """A subject is positive if their score is above the threshold.
+    """An ROC curve, as ``roc`` returns it.
+
+    A subject is positive if their score is above the threshold.
 
     Attributes
     ----------
-    threshold, tpf, fpf, ppv, npv, quantile
-        One entry a threshold, from everyone positive to nobody. ``quantile`` is the share who are
-        negative. Predictive values are NaN for incident cases, which have no prevalence.
-    auc, definition, score, note
-        The area; who the cases and controls are; whether the score is apparent; any warning.
+    threshold, tpf, fpf : array of float
+        One entry a threshold, from everyone positive to nobody: the sensitivity, and 1 −
+        specificity.
+    ppv, npv : array of float
+        The predictive values; NaN for incident cases, which have no prevalence.
+    quantile : array of float
+        The share who are negative.
+    auc : float
+        The area under the curve.
+    definition, score, note : str
+        Who the cases and controls are, whether the score is apparent, and any warning.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> hw.roc(hw.datasets.pbc("bili"), 1100).at(2.0)[["tpf", "fpf"]].round(2).to_dict()
+    {'tpf': 0.85, 'fpf': 0.29}
     """
 
     threshold: Floats
@@ -72,13 +86,35 @@ class ROC(Pictured):
         return frame
 
     def at(self, threshold: float) -> pd.Series:
-        """The line of ``to_frame`` that holds for any threshold."""
+        """The fractions and predictive values at any threshold.
+
+        Parameters
+        ----------
+        threshold : float
+            Positive means above this.
+
+        Returns
+        -------
+        Series
+            One line of the curve.
+        """
         index = np.searchsorted(self.threshold, threshold, side="right") - 1
         names = ("threshold", "tpf", "fpf", "ppv", "npv", "quantile")
         return pd.Series({name: getattr(self, name)[index] for name in names})
 
     def at_quantile(self, share: float) -> pd.Series:
-        """The line at which this share of subjects is negative, or the first beyond it."""
+        """The same where a given share of the subjects is negative, or just beyond that.
+
+        Parameters
+        ----------
+        share : float
+            From 0 to 1.
+
+        Returns
+        -------
+        Series
+            One line of the curve.
+        """
         if not 0 <= share <= 1:
             raise ValueError(f"The quantile is {share!r}. Give a share from 0 to 1.")
         return self.at(self.threshold[np.searchsorted(self.quantile, share - 1e-12)])
@@ -124,16 +160,51 @@ def roc(
     static_horizon: float | None = None,
     censoring: str = "conditional",
 ) -> ROC:
-    """The ROC curve of the cohort's score at one time.
+    """The ROC curve of the score at one time: sensitivity against 1 − specificity.
+
+    The score is a single marker as it is, or the Cox linear predictor of several. A subject is
+    positive if their score is above the threshold.
 
     Parameters
     ----------
-    definition
-        "cumulative/dynamic": cases by ``time`` against those event-free then.
-        "interval/dynamic": the same among those still followed at ``landmark``.
-        "incident/dynamic": cases at ``time``, from a Cox model, against those event-free then.
-        "incident/static": the same cases against those event-free at ``static_horizon``.
-    censoring
-        As in ``CumulativeAUC``, for the first two.
+    cohort : Cohort
+        The subjects, their follow-up and their markers.
+    time : float
+        The time at which cases and controls are told apart.
+    definition : str, default "cumulative/dynamic"
+        Who the cases and the controls are. "cumulative/dynamic" takes cases by ``time`` against
+        those event-free then, and "interval/dynamic" the same among those still followed at
+        ``landmark``. "incident/dynamic" takes cases at ``time``, from a Cox model, against those
+        event-free then, and "incident/static" against those event-free at ``static_horizon``.
+    landmark : float, optional
+        For interval/dynamic: the start of the interval.
+    static_horizon : float, optional
+        For incident/static: the later time at which the controls are still event-free.
+    censoring : {"conditional", "marginal", "nearest_neighbour"}, default "conditional"
+        For cases by a time: whether censoring weights come from subjects with a similar score or
+        from everyone, or Kaplan-Meier curves around each score are used instead.
+
+    Returns
+    -------
+    ROC
+        The fractions and predictive values at every threshold, and the area.
+
+    Notes
+    -----
+    At a threshold c,
+
+        TPF = P(M > c | case),  FPF = P(M > c | control)
+
+    Censoring must be independent of the event time given the score. Incident cases need
+    proportional hazards, and censoring unrelated to the score.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> curve = hw.roc(hw.datasets.pbc(), 1100)
+    >>> round(curve.auc, 2)
+    0.9
+    >>> curve.at_quantile(0.8)[["tpf", "fpf"]].round(2).to_dict()
+    {'tpf': 0.64, 'fpf': 0.09}
     """
     return roc_of(auc_estimator(definition, landmark, static_horizon, censoring).fit(cohort), time)

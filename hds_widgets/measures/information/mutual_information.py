@@ -34,34 +34,61 @@ def information_decimals(cohort: Cohort) -> int:
 
 
 class MutualInformation(StripEstimator):
-    """The mean log ratio of the cases' hazard to everyone's, in nats.
+    """How much the marker tells about the time of the event, in nats.
 
-    ``curve()`` is the running integral, the information about min(T, t). By default it comes from
-    the surface of ``SmoothHDS`` under the same bandwidths, with an interval.
+    It is 0 for a useless marker, and no one-to-one change of the marker or of time alters it.
+    ``curve()`` is the running integral: the information about min(T, t). By default it comes from
+    the smooth hazard surface, with an interval.
 
     Parameters
     ----------
-    marker_bandwidth, time_bandwidth, kernel
-        As for ``NonparametricHDS``. "auto" is the method's own choice; only strips use the kernel.
-    bias_correction
+    marker_bandwidth : float, Nearest, Normalised or str, default "auto"
+        A half-width in the marker's units. "auto" is the method's own choice; "likelihood" and
+        "schoenfeld" take the best cross-validation score of the strips.
+    time_bandwidth : float, Nearest or str, default "auto"
+        A half-width in the cohort's time unit, one of the same rules, or "patil".
+    kernel : {"epanechnikov", "box", "biweight"}, default "epanechnikov"
+        The shape of the weights in the time window. Only strips use it.
+    bias_correction : bool, default True
         False gives the strips' estimator as the dissertation prints it, whatever the ``method``.
-    divergence
-        "hellinger" or "chi_squared" replaces the logarithm in comparing the cases' markers with
-        the controls' at each time.
-    method
-        "surface", or "strips": events are counted in a box around each case, and weighted for
-        censoring that depends on the marker. Its interval needs ``bootstrap`` or ``summarize``.
+        That reads signal in pure noise.
+    divergence : {"kl", "hellinger", "chi_squared"}, default "kl"
+        What replaces the logarithm in comparing the markers of the cases with those of the
+        controls.
+    method : {"surface", "strips"}, default "surface"
+        With "strips", events are counted in a window of marker and time around each case. Its
+        interval needs ``bootstrap`` or ``summarize``.
 
     Attributes
     ----------
-    estimate_
+    estimate_ : float
         The integral up to the last event. It needs no extrapolation.
-    lower_, upper_
+    lower_, upper_ : float
         Its 95% interval; NaN for strips.
-    support_
+    support_ : float
         The share of all event times that the integral covers.
-    extrapolated_
+    extrapolated_ : float
         ``estimate_ / support_``: a guess at the information about the uncensored time.
+
+    Notes
+    -----
+    With F the distribution of the event time, and the mean taken over the cases at u,
+
+        I(t) = ∫₀ᵗ E[log λ(u|M) / λ(u) | T = u] dF(u)
+
+    Censoring must be independent of the event time given the markers.
+
+    References
+    ----------
+    Liang CJ (2015). Methods for describing the time-varying predictive performance of survival
+    models. Doctoral dissertation, University of Washington, §4.3.4.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> fitted = hw.MutualInformation().fit(hw.datasets.pbc())
+    >>> print(f"{fitted.estimate_:.2f} ({fitted.lower_:.2f} to {fitted.upper_:.2f})")
+    0.41 (0.27 to 0.54)
     """
 
     label = "Mutual information"
@@ -121,7 +148,13 @@ class MutualInformation(StripEstimator):
         return float(self.total().upper[0])
 
     def total(self) -> Curve:
-        """The curve at the last event: ``estimate_`` with its standard error and interval."""
+        """The curve at the last event.
+
+        Returns
+        -------
+        Curve
+            ``estimate_`` with its standard error and interval.
+        """
         return self.curve(risk_sets(self.cohort_).times[-1:])
 
     def event_values(self, events: Ints | slice = slice(None)) -> Floats:
@@ -129,17 +162,41 @@ class MutualInformation(StripEstimator):
         return self._terms.of_events(events)
 
     def points(self) -> pd.DataFrame:
-        """The terms of the integral, one an event: ``time``, ``marker``, ``log_ratio``, ``weight``."""
+        """The terms of the integral.
+
+        Returns
+        -------
+        DataFrame
+            One line an event: ``time``, ``marker``, ``log_ratio`` and ``weight``.
+        """
         weight = self._terms.event_shares()
         return event_table(self.cohort_, log_ratio=self.event_values(), weight=weight)
 
     def steps(self) -> tuple[Floats, Floats, Floats]:
-        """The integral by event time: the times, the share of F at each, and the mean log ratio."""
+        """The integral by event time.
+
+        Returns
+        -------
+        tuple of arrays
+            The times, the share of all event times at each, and the mean log ratio there.
+        """
         terms = self._terms
         return terms.columns.highest, terms.shares, divide(terms.totals, terms.shares, 0)
 
     def decomposition(self, times: ArrayLike | None = None) -> Curve:
-        """The information at each time: the cases' mean log ratio."""
+        """The information at each time: the cases' mean log hazard ratio.
+
+        Parameters
+        ----------
+        times : array-like of float, optional
+            Times in the cohort's unit. By default 100 of them, as far as enough subjects are at
+            risk.
+
+        Returns
+        -------
+        Curve
+            Without an interval.
+        """
         running = self.curve(times, with_se=False)
         values = self._terms.rate(running.times.astype(float))
         note = np.where(

@@ -18,10 +18,32 @@ WEIGHTINGS = [("same marker", "conditional_weights"), ("everyone", "overall_weig
 
 
 class CensoringLab(LessonWidget):
-    """Twenty subjects, a horizon, and seven ways to count the censored.
+    """A lesson on censoring: twenty subjects, a horizon, and seven ways to count the censored.
 
-    Traits: ``horizon``; ``weighting``, the method whose weights are drawn; ``dependence``, the log
-    hazard ratio of censoring for one standard deviation of the marker in the large simulation.
+    It shows what each of Antolini's methods makes of sensitivity and specificity, and their errors
+    in a large simulation.
+
+    Parameters
+    ----------
+    **traits
+        Starting values for any of the traits.
+
+    Attributes
+    ----------
+    horizon : float
+        The time by which a subject is a case; a trait, as are the others.
+    weighting : str
+        The method whose weights are drawn.
+    dependence : float
+        In the simulation, the log hazard ratio of censoring for one standard deviation of the
+        marker.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> lab = hw.CensoringLab(horizon=8)
+    >>> lab.horizon = 10
+    >>> lab.close()
     """
 
     name = "Censoring lab"

@@ -24,11 +24,41 @@ MOST_DRAWS = 1000
 
 
 class SamplingLab(LessonWidget):
-    """Estimates of HDS(t) and the incident AUC beside their true values.
+    """A lesson on sampling error: repeated estimates of HDS(t) and the AUC beside their truths.
 
-    Traits: ``scenario`` ("normal", "proportional", "time_varying", "u_shaped" or "noise"),
-    ``correlation``, ``n``, ``censoring``, ``estimator``, ``smoothing`` (a factor on the
-    bandwidths) and ``time``. ``pile`` holds the draws so far.
+    Parameters
+    ----------
+    **traits
+        Starting values for any of the traits.
+
+    Attributes
+    ----------
+    scenario : {"normal", "proportional", "time_varying", "u_shaped", "noise"}
+        The law that samples are drawn from; a trait, as are all but ``pile``.
+    correlation : float
+        That of marker and time, in the normal scenario.
+    n : int
+        The subjects in a sample.
+    censoring : float
+        The share censored.
+    estimator : str
+        The name of an estimator of HDS, such as "smooth" or "cox".
+    smoothing : float
+        A factor on the bandwidths.
+    time : float
+        The cursor.
+    pile : Pile
+        The draws so far.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> lab = hw.SamplingLab(scenario="proportional", estimator="cox")
+    >>> lab.draw(3)
+    >>> lab.wait()
+    >>> len(lab.pile.draws) >= 3
+    True
+    >>> lab.close()
     """
 
     name = "Sampling lab"
@@ -85,7 +115,13 @@ class SamplingLab(LessonWidget):
         return name
 
     def draw(self, count: int = 1) -> None:
-        """Add this many samples to the pile, in the background."""
+        """Add samples to the pile, in the background.
+
+        Parameters
+        ----------
+        count : int, default 1
+            How many.
+        """
         with self.lock:
             self._wanted = min(self._wanted + count, MOST_DRAWS)
             self._worker.submit(partial(self._plan, self.pile, False))

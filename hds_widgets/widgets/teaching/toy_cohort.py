@@ -23,9 +23,30 @@ START = pd.DataFrame(
 
 
 class ToyCohort(LessonWidget):
-    """Drag a subject, or double-click to censor them. ``frame`` is the table as it stands.
+    """A lesson on the measures: twenty subjects to drag about, with the curves following.
 
-    The trait ``subject``, from 1 to 20, is the one that the sliders move.
+    A double-click censors a subject.
+
+    Parameters
+    ----------
+    **traits
+        Starting values for any of the traits.
+
+    Attributes
+    ----------
+    subject : int
+        From 1 to 20: the one that the sliders move; a trait.
+    frame : DataFrame
+        The table as it stands.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> toy = hw.ToyCohort()
+    >>> toy.change(3, event=False)
+    >>> len(toy.frame)
+    20
+    >>> toy.close()
     """
 
     name = "Toy cohort"
@@ -61,7 +82,15 @@ class ToyCohort(LessonWidget):
         self.begin(["subject"], traits, controls, cards)
 
     def change(self, subject: int, **values: float | bool) -> None:
-        """Give a subject another ``time``, ``marker`` or ``event``."""
+        """Move or censor one subject.
+
+        Parameters
+        ----------
+        subject : int
+            From 1 to 20.
+        **values
+            Any of ``time``, ``marker`` and ``event``.
+        """
         with self.lock:
             for name, value in values.items():
                 self.frame.loc[subject - 1, name] = value
