@@ -2,10 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test lint lint-python lint-js
+.PHONY: demo quick test lint lint-python lint-js
 
 demo: .venv/lab-installed
 	$(BIN)/jupyter lab --ip=127.0.0.1 $(if $(filter 0,$(shell id -u)),--allow-root) notebooks/tour.ipynb
+
+quick: .venv/dev-installed
+	$(BIN)/pytest -q -n 2 -m "not slow"
 
 # The tests start dozens of kernels, which would each compile the package if bytecode is not kept.
 test: lint
