@@ -30,6 +30,7 @@ def elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.slow
 def test_report(capsys):
     assert commands.main(REPORT) == 1
     assert "'dead' (66 rows)" in capsys.readouterr().err
@@ -78,6 +79,7 @@ def test_check_finds_a_disabled_extension(tmp_path, monkeypatch, capsys):
     assert "jupyter labextension enable bqplot" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_the_magic(tmp_path):
     cells = [
         "%load_ext hds_widgets",
@@ -93,6 +95,7 @@ def test_the_magic(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_the_report_command_speaks_of_its_own_options(tmp_path, capsys):
     data, page = tmp_path / "study.csv", tmp_path / "page.html"
     table = samples.table(n=80)
@@ -113,6 +116,7 @@ def awkward_report(name, options):
     return commands.main(["report", file, "--estimator", "cox", "--overwrite", *options.split()])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "options", "remedy", "added", "summary"),
     [
@@ -167,6 +171,7 @@ def test_columns_go_by_number_without_a_header():
     assert "5 subjects · 3 events" in Path("report.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("always::hds_widgets.DataWarning")
 def test_codes_for_missing_and_reading_options(capsys):
     frame = samples.table()[["time", "event", "m"]].astype({"event": int})

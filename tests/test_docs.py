@@ -17,6 +17,7 @@ EXAMPLES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", EXAMPLES)
 def test_examples_run(page, tmp_path):
     result = subprocess.run(

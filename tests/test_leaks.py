@@ -15,6 +15,8 @@ from hds_widgets.charts.tables import TABLES, table_bytes
 
 from . import samples
 
+pytestmark = pytest.mark.slow
+
 # The index, the subject column, an unused column, free text, and free text among the statuses.
 # None can occur by chance in base64.
 SECRETS = re.compile("(IDX|MRN|NHS)-|Mrs? (Surname|Jones)", re.IGNORECASE)

@@ -6,6 +6,7 @@ import pytest
 from . import recorded
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("label", recorded.COHORTS)
 def test_no_number_has_moved(label):
     expected = json.loads(recorded.FILE.read_text())

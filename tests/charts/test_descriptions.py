@@ -54,6 +54,7 @@ def test_hds_of_each_estimator(kind):
     assert_array_equal(line.y, estimator.fit(COHORT).curve().estimate)
 
 
+@pytest.mark.slow
 def test_hds_with_each_band():
     curve, options = (
         hw.SmoothHDS(0.6, 0.5).fit(COHORT).curve(),

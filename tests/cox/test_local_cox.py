@@ -56,6 +56,7 @@ def baseline_table(kind):
     return frame, "mz", 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "kind", ["two markers", "ties", "skewed", pytest.param("outliers", marks=pytest.mark.slow)]
 )

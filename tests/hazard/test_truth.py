@@ -9,6 +9,8 @@ from hds_widgets.hazard.surface.dependence import dependence_p_value
 
 from .. import laws, samples
 
+pytestmark = pytest.mark.slow
+
 
 def errors(law, n, count):
     curves = [hw.SmoothHDS().fit(law.sample(n, seed)).curve(law.times) for seed in range(count)]

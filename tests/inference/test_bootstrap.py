@@ -40,6 +40,7 @@ def test_a_weighted_replicate_is_a_table_of_copies(pbc):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [hw.NonparametricHDS, hw.GraphicalHDS])
 def test_a_subject_drawn_twice_is_not_its_own_neighbour(kind):
     """If it were, replicates of noise would sit well above 1."""
@@ -53,6 +54,7 @@ def test_a_subject_drawn_twice_is_not_its_own_neighbour(kind):
     assert abs(np.mean(middles)) < 0.06
 
 
+@pytest.mark.slow
 def test_seed_alone_decides_the_result(pbc):
     def run(**options):
         return hw.bootstrap(
@@ -82,6 +84,7 @@ def test_the_band_contains_the_interval(pbc):
     assert ((curve.estimate < curve.upper) & (curve.upper < band["upper"])).all()
 
 
+@pytest.mark.slow
 def test_intervals_and_bands_cover():
     scenario, times = scenarios.ProportionalHazards(), [0.05, 0.2, 0.5]
     truth, pointwise, throughout = scenario.hds(times), [], []
@@ -106,6 +109,7 @@ def test_failed_replicates_are_counted():
     assert f"{curve.failed} failed" in curve.interval
 
 
+@pytest.mark.slow
 def test_an_interruption_leaves_everything_usable(pbc):
     def interrupt(done, total):
         assert total == 500
@@ -120,6 +124,7 @@ def test_an_interruption_leaves_everything_usable(pbc):
     assert np.isfinite(hw.bootstrap(estimator, pbc, TIMES, replicates=16, workers=2).se).all()
 
 
+@pytest.mark.slow
 def test_the_progress_bar_leaves_no_thread():
     # In a fresh process, since an earlier bar could have started the thread already.
     script = (

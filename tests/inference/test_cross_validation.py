@@ -9,6 +9,7 @@ from hds_widgets.core.resampling import resample
 from .. import samples
 
 
+@pytest.mark.slow
 def test_cross_validation_removes_the_optimism_of_noise():
     def mean_hds(cohort):
         return hw.NonparametricHDS().fit(cohort).curve(np.linspace(300, 3000, 10)).estimate.mean()

@@ -38,6 +38,7 @@ def test_the_configured_number_of_jobs_is_kept_unless_workers_is_given():
         assert run() == {where(0)[1:]}
 
 
+@pytest.mark.slow
 def test_the_multiprocessing_backend_gives_the_same_numbers():
     # In a fresh process, since forking one that has threads is unsafe.
     script = """

@@ -39,6 +39,7 @@ def test_with_updated_markers_events_and_follow_up_are_conserved():
     np.testing.assert_array_equal(rows.at_risk(times), cohort.rows.at_risk(times))
 
 
+@pytest.mark.slow
 def test_p_values_of_noise_are_uniform():
     scenario = scenarios.Noise(censoring=0.4, censoring_by_marker=1)
     p_values = [
@@ -50,6 +51,7 @@ def test_p_values_of_noise_are_uniform():
     assert np.mean(p_values) == pytest.approx(0.55, abs=0.07)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("estimator", [hw.SmoothHDS(), hw.NonparametricHDS(0.5, 600)])
 def test_the_noise_band_of_several_markers_is_what_shuffles_give(pbc, estimator):
     times = np.array([600.0, 1200, 2000])

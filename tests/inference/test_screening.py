@@ -18,6 +18,7 @@ from .. import samples, slow
 OUTCOME = {"time": "time", "event": "event", "progress": False}
 
 
+@pytest.mark.slow
 def test_planted_u_shapes_are_found_and_the_cox_test_misses_them():
     false_shares = []
     for seed in range(5):
@@ -29,6 +30,7 @@ def test_planted_u_shapes_are_found_and_the_cox_test_misses_them():
     assert np.mean(false_shares) <= 0.08
 
 
+@pytest.mark.slow
 def test_p_values_are_calibrated_when_markers_drive_the_censoring():
     random = np.random.default_rng(0)
     event_time, lost = random.exponential(size=(2, 300))
@@ -42,6 +44,7 @@ def test_p_values_are_calibrated_when_markers_drive_the_censoring():
     assert results["hds"].mean() == pytest.approx(1, abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "n"),
     [("complete", 5001), ("most", 800), ("cases", 400), ("controls", 400), ("rare alleles", 800)],
@@ -102,6 +105,7 @@ def test_against_independent_fits(monkeypatch, tied):
     )
 
 
+@pytest.mark.slow
 def test_information_is_near_the_truth():
     scenario = hw.scenarios.BivariateNormal(censoring=0)
     line = hw.screen(scenario.frame(5000), markers=["marker"], **OUTCOME).loc["marker"]
@@ -152,6 +156,7 @@ def test_limits_and_unknown_markers(monkeypatch):
         hw.screen(samples.table(), **OUTCOME)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings(
     "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
 )

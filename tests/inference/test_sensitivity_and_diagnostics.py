@@ -10,6 +10,7 @@ from hds_widgets.inference.sensitivity import SensitivityRun
 from .. import samples, slow
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strips", [False, True])
 def test_each_line_of_the_grid_is_the_estimator_at_those_bandwidths(pbc, strips):
     result = hw.sensitivity(pbc, [365, 1100], estimator=hw.NonparametricHDS() if strips else None)
@@ -27,6 +28,7 @@ def test_each_line_of_the_grid_is_the_estimator_at_those_bandwidths(pbc, strips)
     assert "Sampling error matters more" in sentence and "stays above 1" in sentence
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("estimator", "time"), [(hw.SmoothHDS(), 3500), (hw.NonparametricHDS(), 600)]
 )
@@ -111,6 +113,7 @@ def test_the_karnofsky_effect_fades():
     assert beta.loc[10, "upper"] < -0.03 < beta.loc[150, "estimate"]
 
 
+@pytest.mark.slow
 def test_an_interrupted_grid_carries_on(pbc):
     def give_up(done, total):
         if done == 50:

@@ -38,6 +38,7 @@ def test_cox(pair):
     assert_allclose(estimates(hw.CoxHDS(), cohort), slow.cox_hds(data, TIMES), rtol=1e-6)
 
 
+@pytest.mark.slow
 def test_local_cox(pair):
     cohort, data = pair("mz")
     assert_allclose(

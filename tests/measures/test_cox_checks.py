@@ -48,6 +48,7 @@ def slow_linearity_p_value(data, values):
     return chi2.sf(gradient @ np.linalg.solve(information, gradient), len(terms))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["plain", "tied", "three values", "visits"])
 def test_linearity_by_definition(kind):
     if kind == "visits":
@@ -160,6 +161,7 @@ def test_sound_and_tiny_cohorts_are_left_in_peace(pbc):
     assert hw.NonparametricHDS().fit(skewed()).cautions() == ()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tied", [False, True])
 def test_false_alarms_are_rare(tied):
     cohorts = (samples.cohort(samples.table(seed, 200, tied), "mz") for seed in range(150))

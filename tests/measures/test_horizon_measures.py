@@ -270,6 +270,7 @@ def test_calibration_by_hand():
     assert result._repr_png_().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 def test_the_calibration_test_holds_its_level_under_censoring():
     def p_value(seed, factor=1.0):
         frame = scenarios.UShaped(censoring=0.5).frame(800, seed)
@@ -280,6 +281,7 @@ def test_the_calibration_test_holds_its_level_under_censoring():
     assert p_value(0, factor=1.6) < 0.001
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("divergence", "power"), [("hellinger", -0.5), ("chi_squared", 1)])
 def test_other_divergences(divergence, power):
     def mean(scenario):

@@ -72,6 +72,7 @@ SMOOTH = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SMOOTH)
 def test_parametric_regressions(name):
     model, frame = SMOOTH[name](), SITES[:16].sample(frac=1, random_state=0)
@@ -235,6 +236,7 @@ def test_there_is_no_number_beyond_a_models_follow_up():
     assert "in a stratum" in hw.BrierScore(model=one_short).fit(cohort).curve([15]).note[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("library", ["Cox", "Weibull", "scikit-survival"])
 def test_a_model_is_external_only_if_it_shows_that_it_is(library):
     everyone = samples.table(n=120)

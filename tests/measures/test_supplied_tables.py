@@ -186,6 +186,7 @@ INDEXES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("index", INDEXES)
 @pytest.mark.parametrize("subject", [None, "id"])
 def test_no_permutation_changes_a_result_in_silence(index, subject):

@@ -10,6 +10,8 @@ from hds_widgets import scenarios
 
 from .. import samples
 
+pytestmark = pytest.mark.slow
+
 
 def means(scenario, times, count=40):
     results = []

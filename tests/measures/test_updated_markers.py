@@ -178,6 +178,7 @@ EXTENSIONS = [
 ]
 
 
+@pytest.mark.slow
 def test_every_extension_approaches_the_truth():
     scenario, times = scenarios.UpdatedMarker(), [0.125, 0.325, 0.525]
     truths = (
@@ -209,6 +210,7 @@ def test_every_extension_approaches_the_truth():
     assert_allclose(hazard, 0.5 * np.exp(0.8 * 2.5), rtol=0.15)
 
 
+@pytest.mark.slow
 def test_every_extension_reads_noise_as_noise():
     cohorts = [scenarios.UpdatedMarker(effect=0).sample(150, seed) for seed in range(12)]
     for estimator in [

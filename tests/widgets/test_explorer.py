@@ -215,6 +215,7 @@ def test_updated_markers_get_only_the_estimators_that_apply(explore):
     assert "what baseline values give" in panels(explorer)[-1].heading.value
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "frame",
     [

@@ -32,6 +32,7 @@ FRAME = samples.table(n=80).rename(columns={"z": HOSTILE})
 COHORT = samples.cohort(FRAME, [HOSTILE, "m"], name=HOSTILE, time_unit=HOSTILE)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PICTURES)
 def test_every_name_is_a_panel_and_a_figure(name):
     board = hw.panels(COHORT, name, estimator="cox", band="none", score="apparent")

@@ -32,6 +32,7 @@ def test_the_sampling_lab_counts_coverage():
     lab.close()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_the_sampling_lab_at_its_extremes(scenario):
     lab = hw.SamplingLab(scenario=scenario, n=50, censoring=0.8, smoothing=0.25, correlation=-0.9)
