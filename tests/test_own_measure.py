@@ -9,6 +9,8 @@ import hds_widgets as hw
 from hds_widgets.analysis import cases_and_controls, methods_text
 from hds_widgets.analysis.scene import scene_of
 from hds_widgets.core.risk_sets import risk_sets
+from hds_widgets.measures.catalog import other_measures
+from hds_widgets.measures.registry import NAMED
 from hds_widgets.survival.score import score
 
 from . import samples
@@ -34,7 +36,7 @@ def mean_score():
             return hw.Estimate(np.divide(*self._sums(times)))
 
     yield MeanScore
-    MeanScore.name = ""
+    NAMED.remove(MeanScore)
 
 
 @pytest.fixture
@@ -55,7 +57,7 @@ def window_hds():
             return hw.Estimate(np.full(len(times), 1 + self.time_bandwidth_))
 
     yield WindowHDS
-    WindowHDS.name = ""
+    NAMED.remove(WindowHDS)
 
 
 def test_a_measure_is_offered_under_every_definition(mean_score):
@@ -94,3 +96,45 @@ def test_both_reach_the_report(mean_score, window_hds, tmp_path):
     text = page.read_text("utf-8")
     assert "carry 1.25 times" in text and "Mean &lt;score&gt;" in text
     assert "Not available" not in text
+
+
+def define(**members):
+    return type("Mine", (hw.Estimator,), {"_fit": lambda self, cohort: None, **members})
+
+
+@pytest.mark.parametrize(
+    ("members", "message"),
+    [
+        ({"name": "mine"}, "Add label"),
+        ({"name": "smooth", "label": "Mine"}, "is SmoothHDS's. Give Mine another"),
+        ({"name": "auc", "label": "Mine"}, "Give Mine another"),
+        ({"name": "mine", "label": "Mine", "__init__": lambda self, w: None}, "Give w a default"),
+    ],
+)
+def test_a_faulty_declaration_is_refused_at_once(members, message):
+    before = list(NAMED)
+    with pytest.raises(TypeError, match=message):
+        define(**members)
+    assert before == NAMED
+
+
+@pytest.mark.parametrize(
+    ("members", "message"),
+    [
+        ({}, r"Write Mine._estimate"),
+        ({"_estimate": lambda self, times, with_se: times}, r"must return Estimate\(values\)"),
+        ({"_estimate": lambda self, times, with_se: hw.Estimate(times[1:])}, "one value for each"),
+        ({"__init__": lambda self, w=1: None}, "Add self.w = w"),
+    ],
+)
+def test_a_slip_in_its_methods_names_the_remedy(members, message):
+    with pytest.raises((TypeError, NotImplementedError), match=message):
+        define(**members)().clone().fit(COHORT).curve()
+
+
+def test_a_class_defined_again_replaces_itself():
+    define(name="mine", label="First")
+    second = define(name="mine", label="Second", menu_order=5)
+    assert other_measures()["mine"] is second
+    NAMED.remove(second)
+    assert "mine" not in other_measures()

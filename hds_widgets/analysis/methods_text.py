@@ -4,6 +4,7 @@ from importlib.metadata import version
 
 from ..core.bandwidths import Nearest, Normalised, Width
 from ..core.formatting import number
+from ..measures.estimator import Estimator
 from .cases_and_controls import measure_of
 from .scene import Scene
 from .settings import automatic_bandwidths
@@ -27,7 +28,11 @@ def references(scene: Scene) -> tuple[str, ...]:
 
 def _other_measure(scene: Scene) -> str:
     kind = measure_of(scene)
-    return f"A second measure, {kind.label}, was estimated {kind.methods}. " * bool(kind.methods)
+    return f"A second measure, {kind.label}, was estimated {_how(kind)}. "
+
+
+def _how(kind: type[Estimator]) -> str:
+    return kind.methods or f"by the class {kind.__name__}"
 
 
 def _width(width: Width, unit: str, noun: str) -> str:
@@ -110,14 +115,13 @@ def paragraph(scene: Scene) -> str:
     excluded = f", after leaving out {left_out:,} of {cohort.audit.rows_read:,} rows" * (
         left_out > 0
     )
-    how = settings.kind.methods or f"by the method {settings.kind.label!r}"
     source = "hazard strips" if settings.uses_strips else "the smooth hazard surface"
     return (
         f"We studied {cohort.n_subjects:,} subjects with {cohort.n_events:,} events{excluded}. "
         f"{_score(view)} "
         "Discrimination over time was measured by the hazard discrimination summary HDS(t), the mean "
         "hazard of those who have the event at t over that of those still at risk (Liang 2015), "
-        f"estimated {how}. {_bandwidths(view)} The mutual information between "
+        f"estimated {_how(settings.kind)}. {_bandwidths(view)} The mutual information between "
         f"score and time was integrated from {source} up to the last event, and extrapolated by dividing "
         f"by the cumulative incidence then. {_corrections(view)}{_intervals(scene)} Dependence of any form "
         "was tested by three nested tests of the score's slope, shape and drift over time, combined by "

@@ -17,8 +17,7 @@ from ..measures.catalog import (
     DEFAULT_ESTIMATOR,
     DEFAULT_MEASURE,
     PRINTED_ESTIMATOR,
-    hds_estimators,
-    other_measures,
+    not_offered,
 )
 from ..measures.curve import Curve
 from ..survival.score import marker_axis, marker_quantile
@@ -118,14 +117,11 @@ def _check(traits: dict[str, Any]) -> None:
     names = {field.name for field in (*fields(Settings), *fields(Scene))} - {"view", "interactive"}
     if unknown := set(traits) - names:
         raise TypeError(f"There is no setting {sorted(unknown)}. Choose from {sorted(names)}.")
-    menus = {
-        "estimator": hds_estimators(),
-        "measure": other_measures(),
-        "score": SCORES,
-        "band": BANDS,
-    }
-    for name, choices in menus.items():
-        if traits.get(name, next(iter(choices))) not in choices:
+    for name in {"estimator", "measure"} & set(traits):
+        if reason := not_offered(name, traits[name]):
+            raise ValueError(reason)
+    for name, choices in (("score", SCORES), ("band", BANDS)):
+        if traits.get(name, choices[0]) not in choices:
             raise ValueError(f"{name} is {traits[name]!r}. Choose from {', '.join(choices)}.")
     for name in ("time", "marker_value", "second_time"):
         if not isinstance(value := traits.get(name, 0), Real) or not np.isfinite(float(value)):

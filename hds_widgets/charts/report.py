@@ -83,7 +83,7 @@ def _sensitivity(scene: Scene) -> Section:
 
 def _other_measure(scene: Scene) -> Section:
     curve = cases_and_controls.measure_curves(scene)[0]
-    notes = sorted(set(curve.note[np.isfinite(curve.estimate)]) - {""})
+    notes = sorted(set("; ".join(curve.note[np.isfinite(curve.estimate)]).split("; ")) - {""})
     return Section(
         [f"{curve.measure} ({curve.title}): {curve.definition}."],
         [f"At some times: {note}" for note in notes],

@@ -1,5 +1,7 @@
 """The subject-level bootstrap, for any estimator, alone or as a paired contrast."""
 
+from __future__ import annotations
+
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
@@ -19,8 +21,9 @@ from ..measures.curve import Curve, with_note
 from ..measures.estimator import Estimator, require_estimator
 from ..measures.horizon.estimator import already_matched, supplied_to
 from ..measures.scales import IDENTITY, LOG, Scale
+from .confidence_intervals import Intervals, intervals
 from .parallel import Progress
-from .replicates import Intervals, draw_replicates, intervals
+from .replicates import draw_replicates
 
 METHODS = ("normal", "percentile")
 
@@ -227,6 +230,9 @@ def bootstrap(
     such as the logarithm for HDS, the normal interval is
 
         g⁻¹(g(estimate) ± 1.96 · SD of g(replicates))
+
+    Under either method, the simultaneous band replaces 1.96 by the 95th percentile of each replicate's
+    largest standardised error over the times. It always contains the pointwise interval.
 
     Examples
     --------

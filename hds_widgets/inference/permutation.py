@@ -1,5 +1,7 @@
 """What a useless marker would give, when censoring may depend on it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from numbers import Real
@@ -94,7 +96,7 @@ class OutcomeShuffle:
     censoring: Censoring | None
 
     @classmethod
-    def of(cls, cohort: Cohort) -> "OutcomeShuffle":
+    def of(cls, cohort: Cohort) -> OutcomeShuffle:
         return cls(cohort, _censoring(cohort) if cohort.rows.is_baseline else None)
 
     def __call__(self, random: np.random.Generator) -> Rows:

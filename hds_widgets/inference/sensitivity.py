@@ -1,5 +1,7 @@
 """How far results move across a grid of bandwidths."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from time import perf_counter

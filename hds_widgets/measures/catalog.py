@@ -4,13 +4,13 @@ There is no list to keep: any subclass of ``Estimator`` that sets a ``name`` is 
 is in a file of this folder or in a user's notebook.
 """
 
-from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 from pkgutil import walk_packages
 
 from ..data.cohort import Cohort
 from .estimator import Estimator, HDSEstimator
+from .registry import NAMED
 
 DEFAULT_ESTIMATOR, DEFAULT_MEASURE = "smooth", "auc"
 PRINTED_ESTIMATOR = "nonparametric"
@@ -20,16 +20,9 @@ for _module in walk_packages([str(Path(__file__).parent)], f"{__package__}."):
     import_module(_module.name)
 
 
-def _descendants(kind: type[Estimator]) -> Iterator[type[Estimator]]:
-    for child in kind.__subclasses__():
-        yield child
-        yield from _descendants(child)
-
-
 def offered() -> list[type[Estimator]]:
-    """In the order of the menus. Of two with one name the later wins, as a cell run again should."""
-    named = [kind for kind in _descendants(Estimator) if vars(kind).get("name")]
-    return sorted(named, key=lambda kind: kind.menu_order)
+    """In the order of the menus."""
+    return sorted(NAMED, key=lambda kind: kind.menu_order)
 
 
 def hds_estimators() -> dict[str, type[Estimator]]:
@@ -43,6 +36,17 @@ def other_measures(cases: str = "") -> dict[str, type[Estimator]]:
         for kind in offered()
         if not issubclass(kind, HDSEstimator) and (not cases or kind.cases in ("", cases))
     }
+
+
+def not_offered(trait: str, value: object) -> str:
+    """Why the ``trait`` "estimator" or "measure" cannot take this value; or "" if it can."""
+    choices = hds_estimators() if trait == "estimator" else other_measures()
+    if isinstance(value, str) and value in choices:
+        return ""
+    return (
+        f"{trait} is {value!r}. Choose from {', '.join(choices)}. For your own, or one with other "
+        'settings, write a subclass that sets name = "...", and give that name.'
+    )
 
 
 def applicable(cohort: Cohort) -> list[str]:

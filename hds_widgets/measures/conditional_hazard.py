@@ -1,5 +1,7 @@
 """The hazard within one strip of marker values (Liang 2015, §4.3.1)."""
 
+from __future__ import annotations
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike

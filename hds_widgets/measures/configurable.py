@@ -28,6 +28,11 @@ class Configurable:
         dict
             The settings by name.
         """
+        if missing := [name for name in self._defaults() if not hasattr(self, name)]:
+            raise TypeError(
+                f"{type(self).__name__} must store each argument under its own name. Add "
+                f"self.{missing[0]} = {missing[0]} to its constructor."
+            )
         return {name: getattr(self, name) for name in self._defaults()}
 
     def set_params(self, **settings: Any) -> Self:

@@ -130,7 +130,9 @@ class Curve(Pictured):
         """
         if self.band_lower is None or self.band_upper is None:
             raise ValueError("This curve has no simultaneous band. bootstrap() computes one.")
-        interval = self.interval.replace("pointwise", "simultaneous")
+        interval = self.interval.replace("pointwise", "simultaneous").replace(
+            "percentile", "normal"
+        )
         return replace(self, lower=self.band_lower, upper=self.band_upper, interval=interval)
 
     @property

@@ -1,5 +1,7 @@
 """What every estimator shares: settings, ``fit`` and ``curve``."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
@@ -16,6 +18,7 @@ from ..survival.score import score_kind
 from .cases_and_controls import TOO_FEW
 from .configurable import Configurable
 from .curve import Curve, with_note
+from .registry import register
 from .scales import IDENTITY, LOG, Scale
 
 BANDWIDTHS = ("marker_bandwidth", "time_bandwidth")
@@ -68,7 +71,7 @@ class Estimator(Configurable):
     since a bootstrap replicate is the same rows with other weights. ``bootstrap``, ``compare`` and
     ``permutation_test`` then work.
 
-    The attributes below are set on the class. Only ``label`` and ``measure`` are required.
+    The attributes below are set on the class. Only ``label`` is required, beside a ``name``.
 
     Attributes
     ----------
@@ -78,7 +81,8 @@ class Estimator(Configurable):
         What is measured, for the vertical axis.
     name : str
         Its value of the explorer's trait ``measure``, or of ``estimator`` for an ``HDSEstimator``.
-        Setting it is all that it takes to join the explorer, the figures and the report.
+        With
+        one, it joins the explorer, the figures and the report, under its default settings.
     menu_order : int
         Its place in that menu, the lowest first.
     methods : str
@@ -135,7 +139,7 @@ class Estimator(Configurable):
     menu_order: ClassVar[int] = 100
     methods: ClassVar[str] = ""
     references: ClassVar[tuple[str, ...]] = ()
-    measure: str
+    measure: str = ""
     cases: ClassVar[str] = ""
     definition: ClassVar[str] = INCIDENT_DYNAMIC
     reference: float | None = None
@@ -148,6 +152,10 @@ class Estimator(Configurable):
     follows_the_marker: ClassVar[bool] = False
     window_factor: ClassVar[float] = 1
     cohort_: Cohort
+
+    def __init_subclass__(cls) -> None:
+        if vars(cls).get("name"):
+            register(cls)
 
     def fit(self, cohort: Cohort) -> Self:
         """Fit to a cohort.
@@ -209,7 +217,7 @@ class Estimator(Configurable):
         )
         return Curve(
             given, estimate.values, se, lower, upper,
-            self._at_risk(at), note, measure=self.measure, label=self._label(),
+            self._at_risk(at), note, measure=self.measure or self._label(), label=self._label(),
             definition=self._definition(), score=self.score_kind, reference=self.reference,
             time_unit=self.cohort_.time_unit,
             interval="" if estimate.se is None else "pointwise 95%, analytic",
@@ -375,10 +383,10 @@ class Estimator(Configurable):
         }
 
     def _fit(self, cohort: Cohort) -> None:
-        raise NotImplementedError
+        raise NotImplementedError(f"Write {type(self).__name__}._fit(self, cohort).")
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
-        raise NotImplementedError
+        raise NotImplementedError(f"Write {type(self).__name__}._estimate(self, times, with_se).")
 
     def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
         """The times at which the measure has no meaning for this cohort, by reason."""
@@ -397,7 +405,7 @@ class Estimator(Configurable):
         return default_times(self.cohort_)
 
     def _label(self) -> str:
-        return self.label
+        return getattr(self, "label", type(self).__name__)
 
     def _definition(self) -> str:
         return self.definition
@@ -412,6 +420,11 @@ class Estimator(Configurable):
         for part in chunks(len(wanted), 512):
             where = wanted[part]
             piece = self._estimate(times[where], with_se)
+            if not isinstance(piece, Estimate) or np.shape(piece.values) != where.shape:
+                raise TypeError(
+                    f"{type(self).__name__}._estimate must return Estimate(values), with one value "
+                    "for each of the times that it is given."
+                )
             result.values[where] = piece.values
             if piece.se is not None:
                 result.se = np.full(len(times), np.nan) if result.se is None else result.se

@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets
 import numpy as np
 from traitlets import Any as AnyTrait
-from traitlets import Bool, Enum, HasTraits, Int, TraitError, TraitType, Unicode, link, validate
+from traitlets import Bool, Enum, HasTraits, Int, TraitError, TraitType, link, validate
 
 from ..analysis.scene import (
     BANDS,
@@ -31,7 +31,7 @@ from ..measures.catalog import (
     PRINTED_ESTIMATOR,
     applicable,
     hds_estimators,
-    other_measures,
+    not_offered,
 )
 from ..measures.estimator import BANDWIDTHS
 from ..measures.horizon.roc import DEFINITIONS
@@ -47,7 +47,7 @@ TRAITS = SETTINGS | OVERLAYS | CURSORS | CHOICES
 class State(HasTraits):
     """The settings of one cohort's panels. ``Explorer`` documents the traits."""
 
-    estimator = Unicode(DEFAULT_ESTIMATOR)
+    estimator: Any = TraitType(DEFAULT_ESTIMATOR)
     # Not ``Any``, which lets None past the validators.
     marker_bandwidth: Any = TraitType(1.0)
     time_bandwidth: Any = TraitType(1.0)
@@ -64,7 +64,7 @@ class State(HasTraits):
     show_baseline = Bool(False)
     definition = Enum(DEFINITIONS, DEFINITIONS[0])
     second_time: Any = TraitType(0.0)
-    measure = Unicode(DEFAULT_MEASURE)
+    measure: Any = TraitType(DEFAULT_MEASURE)
     rule = Enum(["likelihood", "schoenfeld"], "likelihood")
     compared: Any = AnyTrait(None)
     coefficient = Int(0, min=0)
@@ -221,14 +221,13 @@ class State(HasTraits):
     @validate("estimator", "measure")
     def _valid_name(self, proposal: Any) -> str:
         """Not an ``Enum``, since users may define more."""
-        name, value = proposal["trait"].name, str(proposal["value"])
-        choices = hds_estimators() if name == "estimator" else other_measures()
-        if value not in choices:
-            raise TraitError(f"{name} is {value!r}. Choose from {', '.join(choices)}.")
+        name, value = proposal["trait"].name, proposal["value"]
+        if reason := not_offered(name, value):
+            raise TraitError(reason)
         has_cohort = name == "estimator" and hasattr(self, "cohort")
-        if refusal := has_cohort and choices[value]().refusal(self.cohort):
+        if refusal := has_cohort and hds_estimators()[value]().refusal(self.cohort):
             raise DataError(refusal)
-        return value
+        return str(value)
 
     def _automatic_values(self) -> dict[str, float]:
         return dict(zip(BANDWIDTHS, automatic_bandwidths(self.cohort, self._settings), strict=True))

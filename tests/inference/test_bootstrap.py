@@ -188,3 +188,10 @@ def test_different_subjects_are_refused():
         hw.compare(hw.CoxHDS(), samples.cohort(frame), samples.cohort(frame[1:]))
     with pytest.raises(hw.DataError, match=r"same subjects.*subject="):
         hw.compare(hw.CoxHDS(), samples.cohort(frame), samples.cohort(samples.table(seed=1)))
+
+
+def test_the_band_holds_skewed_percentiles_too_and_says_that_it_is_normal():
+    cohort, options = hw.datasets.pbc("log(bili)"), {"replicates": 200, "progress": False}
+    curve = hw.bootstrap(hw.CoxHDS(), cohort, [365, 1100, 2000], method="percentile", **options)
+    assert (curve.band_lower <= curve.lower).all() and (curve.upper <= curve.band_upper).all()
+    assert curve.simultaneous().interval.startswith("simultaneous 95%, normal bootstrap")

@@ -1,5 +1,7 @@
 """HDS(t) with Cox coefficients that change in time (Liang 2015, §2.2.3 and §2.3.1)."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 
 import numpy as np

@@ -1,5 +1,7 @@
 """The Brier score (Graf and others 1999; Liang 2015, §3.1)."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -28,9 +30,9 @@ class BrierScore(RiskEstimator):
     Parameters
     ----------
     censoring : {"conditional", "marginal"}, default "conditional"
-        How G is estimated. "conditional" uses subjects with a similar score, which stays right when
-        censoring depends on it. "marginal" uses one Kaplan-Meier curve for everyone, as R's timeROC
-        and riskRegression do.
+        How to estimate the chance G of remaining uncensored. "conditional" uses subjects with a
+        similar score, which stays right when censoring depends on it. "marginal" uses one Kaplan-
+        Meier curve for everyone, as R's timeROC and riskRegression do.
     landmark : float, optional
         Judge only those still followed at this time, by the markers that they had then. It is
         required with updated markers or late entry.
@@ -95,7 +97,7 @@ class BrierScore(RiskEstimator):
         """
         return self._null().curve(self.times(times))
 
-    def _null(self) -> "_NullBrierScore":
+    def _null(self) -> _NullBrierScore:
         null = _NullBrierScore(self.censoring, self.landmark).fit(self.cohort_)
         null._horizon = self._horizon
         return null

@@ -31,10 +31,10 @@ class CumulativeAUC(HorizonEstimator):
     Parameters
     ----------
     censoring : {"conditional", "marginal", "nearest_neighbour"}, default "conditional"
-        How G is estimated. "conditional" uses subjects with a similar score, which stays right when
-        censoring depends on it. "marginal" uses one Kaplan-Meier curve for everyone, as R's timeROC
-        and riskRegression do. "nearest_neighbour" uses a Kaplan-Meier curve around each score
-        instead, and has no analytic standard error.
+        How to estimate the chance G of remaining uncensored. "conditional" uses subjects with a
+        similar score, which stays right when censoring depends on it. "marginal" uses one Kaplan-
+        Meier curve for everyone, as R's timeROC and riskRegression do. "nearest_neighbour" uses a
+        Kaplan-Meier curve around each score instead, and has no analytic standard error.
     landmark : float, optional
         Judge only those still followed at this time, by the markers that they had then. It is
         required with updated markers or late entry.

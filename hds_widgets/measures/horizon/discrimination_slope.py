@@ -19,9 +19,9 @@ class DiscriminationSlope(RiskEstimator):
     Parameters
     ----------
     censoring : {"conditional", "marginal"}, default "conditional"
-        How G is estimated. "conditional" uses subjects with a similar score, which stays right when
-        censoring depends on it. "marginal" uses one Kaplan-Meier curve for everyone, as R's timeROC
-        and riskRegression do.
+        How to estimate the chance G of remaining uncensored. "conditional" uses subjects with a
+        similar score, which stays right when censoring depends on it. "marginal" uses one Kaplan-
+        Meier curve for everyone, as R's timeROC and riskRegression do.
     landmark : float, optional
         Judge only those still followed at this time, by the markers that they had then. It is
         required with updated markers or late entry.

@@ -1,5 +1,7 @@
 """Mutual information between a marker and a censored time (Liang 2015, §4.3.4)."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from typing import Self
 
