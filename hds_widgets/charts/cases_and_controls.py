@@ -158,9 +158,16 @@ def measure(scene: Scene) -> Chart:
     # The screen has room only for a short label.
     label = kind.label if scene.interactive and len(curve.measure) > 20 else curve.measure
     y = Axis(label, _holding(kind.usual_range, heights, limits))
-    note = "no interval: use hw.bootstrap" * (scene.interactive and not curve.interval)
+    note = "no CI" * (scene.interactive and not curve.interval)
     cohort = scene.view.original
-    return over_time(cohort, kind.label, y, *marks, note=note, message=why_no_line(curve))
+    return over_time(
+        cohort,
+        label if scene.interactive else kind.label,
+        y,
+        *marks,
+        note=note,
+        message=why_no_line(curve),
+    )
 
 
 def _no_marker(line: Line, name: str = "") -> Line:

@@ -11,11 +11,11 @@ from ..data.arrays import Ints
 from ..data.cohort import Cohort
 from ..data.errors import DataError
 from ..drawing.description import Axis, Chart, Line
-from ..drawing.style import BLUE, GREY, ORANGE
+from ..drawing.style import BLUE, GREEN, ORANGE
 from ..survival.score import marker_axis, score_alone, score_kind, score_name
 from .axes import over_time, time_domain
 
-STYLES = ((BLUE, "solid"), (GREY, "dotted"), (ORANGE, "dashed"))
+STYLES = ((BLUE, "solid"), (GREEN, "dotted"), (ORANGE, "dashed"))
 STEPS = 500
 
 
@@ -36,6 +36,7 @@ def kaplan_meier(scene: Scene) -> Chart:
         # A curve ends at the first step of the grid that its follow-up does not reach.
         survival = np.where(np.append(times[0], times[:-1]) > stop[members][-1], np.nan, survival)
         colour, dashes = STYLES[-1 if index == len(labels) - 1 else index]
+        dashes = "solid" if scene.interactive else dashes  # paper may be grey
         x, y = np.repeat(times, 2)[1:], np.repeat(survival, 2)[:-1]
         lines.append(Line(x, y, label=label, colour=colour, dashes=dashes, width=2))
     notes = [score_name(cohort) + ", first values" * given.has_updates]
@@ -52,8 +53,10 @@ def _thirds(cohort: Cohort) -> tuple[Ints, list[str]]:
     middle = (axis.cumulative_weight[1:] - axis.weight / 2) / axis.cumulative_weight[-1]
     third = np.arange(len(axis)) if len(axis) <= 3 else np.floor(3 * middle)
     _, first, group = np.unique(third, return_index=True, return_inverse=True)
-    ends = zip(axis.values[first], axis.values[np.append(first[1:], 0) - 1], strict=True)
-    labels = [
-        number(low) if low == high else f"{number(low)} to {number(high)}" for low, high in ends
-    ]
+    lows, highs = axis.values[first], axis.values[np.append(first[1:], 0) - 1]
+    labels = [f"{number(low)} to {number(high)}" for low, high in zip(lows, highs, strict=True)]
+    # The lowest and the highest value may be one subject's, so they are not shown.
+    labels[0], labels[-1] = f"Up to {number(highs[0])}", f"{number(lows[-1])} or more"
+    for alone in np.flatnonzero(lows == highs):
+        labels[alone] = number(lows[alone])
     return group[axis.bin_of], labels

@@ -342,7 +342,7 @@ def test_the_evidence_for_screened_markers():
 def test_kaplan_meier_curves_of_a_case_worked_by_hand():
     # Markers 1 and 2: times 2+ and 4. Markers 3 and 4: 5+ and 6. Markers 5 and 6: 1 and 3.
     chart = described("kaplan_meier", samples.cohort(samples.data_a()))
-    assert [line.label for line in chart.marks] == ["1 to 2", "3 to 4", "5 to 6"]
+    assert [line.label for line in chart.marks] == ["Up to 2", "3 to 4", "5 or more"]
     at = [[np.interp(time, line.x, line.y) for time in (0.5, 2, 3.5)] for line in chart.marks]
     assert_array_equal(at, [[1, 1, 1], [1, 1, 1], [1, 0.5, np.nan]])
     assert np.nanmin(chart.marks[2].y) == 0
