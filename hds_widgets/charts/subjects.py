@@ -86,11 +86,11 @@ def _marks(cohort: Cohort, joined: bool) -> tuple[Mark, ...]:
     rows, heights = cohort.rows, _heights(cohort)
     exits = _exits(cohort)
     ends = rows.stop[exits], heights[exits], rows.subject[exits], risk_sets(cohort).is_event[exits]
-    marks = outcomes(*ends) if len(exits) <= MOST_POINTS else _crowd(cohort, *ends)
+    marks = outcomes(*ends) if len(exits) <= MOST_POINTS else _density(cohort, *ends)
     return marks if rows.is_baseline else (*marks, _paths(cohort, heights, joined))
 
 
-def _crowd(
+def _density(
     cohort: Cohort, times: Floats, heights: Floats, subject: Ints, had_event: Bools
 ) -> tuple[Mark, ...]:
     """The densities of events and of the censored, and the furthest of those beyond the axis."""

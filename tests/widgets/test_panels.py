@@ -81,6 +81,14 @@ def test_the_menu_names_the_measure_that_is_drawn():
     board.close()
 
 
+def test_the_model_of_a_shuffled_score_follows_how_it_is_fitted():
+    board = hw.panels(COHORT, "hazard_ratios", shuffle=True)
+    board.score = "cross-validated"
+    fresh = hw.panels(COHORT, "hazard_ratios", shuffle=True, score="cross-validated")
+    assert board.panels[0].description == fresh.panels[0].description
+    board.close(), fresh.close()
+
+
 def test_the_comparison_and_its_menus_follow_each_other():
     board = hw.panels(COHORT, "ratio", estimator="cox")
     (panel,) = board.panels

@@ -24,7 +24,7 @@ CASES = frozenset({"score", "shuffle", "seed", "definition", "second_time"})
 ROLES = CASES | {"time", "time_bandwidth"}
 GRID = SETTINGS | {"results"}
 MARKERS = SETTINGS - {"marker_bandwidth"}  # each marker's is automatic, for its own scale
-MODEL = frozenset({"shuffle", "seed"})
+MODEL = frozenset({"score", "shuffle", "seed"})
 LOCAL_MODEL = MODEL | {"time_bandwidth", "estimator", "kernel", "results", "coefficient"}
 THRESHOLD = {"value": "marker_value"}
 
@@ -56,7 +56,7 @@ PANELS: dict[str, tuple[Build, Changed]] = {
     "hazard": (StripsPanel, STRIP),
     "cumulative_hazard": (StripsPanel, STRIP),
     "hazard_map": (_timed("Hazard of every strip", **THRESHOLD), SETTINGS),
-    "kaplan_meier": (_timed("Kaplan-Meier curves"), MODEL | {"score"}),
+    "kaplan_meier": (_timed("Kaplan-Meier curves"), MODEL),
     "sentence": (_sentence, SETTINGS | {"time", "show_baseline", "band", "results"}),
     "definition": (DefinitionPanel, CASES),
     "roles": (_timed("Roles. Up and down arrows move the threshold", **THRESHOLD), ROLES),
