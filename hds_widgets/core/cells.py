@@ -1,11 +1,10 @@
 """A table too large and too empty to hold whole: only its occupied cells are listed."""
 
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
-from ..data.arrays import Floats, Ints
+from ..data.arrays import Floats, Ints, accumulate_lines
 
 
 class Cells:
@@ -51,6 +50,4 @@ class Cells:
         changes = np.zeros((len(low) + 1, width))
         np.add.at(changes.ravel(), first[line] + column, values[near])
         np.subtract.at(changes.ravel(), after[line] + column, values[near])
-        for previous, current in pairwise(changes[:-1]):  # several times as fast as cumsum
-            current += previous
-        return changes[:-1]
+        return accumulate_lines(changes[:-1])

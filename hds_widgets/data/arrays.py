@@ -1,10 +1,11 @@
 """Array types and helpers that every layer uses."""
 
 from collections.abc import Iterator
+from math import isqrt
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -20,26 +21,28 @@ def divide(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Floa
     return np.divide(top, bottom, out=out, where=bottom > 0)
 
 
-def running_sum(values: NDArray[Any], axis: int = -1, dtype: DTypeLike = float) -> NDArray[Any]:
+def running_sum(values: NDArray[Any], axis: int = -1) -> NDArray[Any]:
     """Cumulative sums with a leading zero: entry i sums the first i values."""
     if axis == 0 and values.ndim == 2 and values.size > 10_000 and values.shape[1] > _LINES:
-        return _running_lines(values, dtype)
+        out = np.empty((len(values) + 1, values.shape[1]))
+        out[0], out[1:] = 0, values
+        return accumulate_lines(out)
     shape = list(values.shape)
     shape[axis] += 1
-    out = np.zeros(shape, dtype)
+    out = np.zeros(shape)
     np.cumsum(values, axis=axis, out=out[1:] if axis == 0 else out[..., 1:])
     return out
 
 
-def _running_lines(values: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
-    """Whole lines are added in groups, since ``cumsum`` adds one number at a time."""
-    groups = np.empty((len(values) // _LINES + 1, _LINES, values.shape[1]), dtype)
-    out = groups.reshape(-1, values.shape[1])
-    out[0], out[1 : len(values) + 1], out[len(values) + 1 :] = 0, values, 0
-    for line in range(1, _LINES):
-        groups[:, line] += groups[:, line - 1]
-    groups[1:] += np.cumsum(groups[:-1, -1:], axis=0, dtype=dtype)
-    return out[: len(values) + 1]
+def accumulate_lines(table: NDArray[Any]) -> NDArray[Any]:
+    """``cumsum(axis=0)`` in place. That adds one number at a time, and this many lines at once."""
+    size = max(isqrt(len(table)), 1)
+    for line in range(1, size):
+        later = table[line::size]
+        later += table[line - 1 :: size][: len(later)]
+    for first in range(size, len(table), size):
+        table[first : first + size] += table[first - 1]
+    return table
 
 
 def remaining_sum(values: NDArray[Any]) -> Floats:

@@ -23,15 +23,15 @@ class CaseRatios:
     """
 
     def __init__(self, strips: Strips, leave_out: bool, finest: Width | None = None) -> None:
-        every = all_strips(strips, finest)
+        every = all_strips(strips, finest, of_cases=True)
         self._binned = binned = every.binned
         smoothing = strips.time_reach(binned.columns.values), strips.kernel, leave_out
         cells, cases = binned.cases, _cases_by_cell(binned)
         hazards = np.empty(len(binned.events))
         for block in every.blocks():
-            inside = cells.in_lines(block.centres.start, block.centres.stop)
+            inside = cells.in_lines(block.centres[0], block.centres[-1] + 1)
             which = inside.start + np.argsort(cells.column[inside], kind="stable")
-            own_strips = cells.line[which] - block.centres.start
+            own_strips = block.centres.searchsorted(cells.line[which])
             hazards[which] = cases.hazards(which, block, own_strips, *smoothing)
         self._ratios = divide(hazards, _marginal_hazards(binned, *smoothing)[cells.column])
 
@@ -103,6 +103,6 @@ def _marginal_hazards(
     binned: BinnedCohort, reach: Floats, kernel: Kernel, leave_out: bool
 ) -> Floats:
     """For the cases of each column, the hazard in the one strip that holds everyone."""
-    everyone = Block(binned, slice(0), np.array([0]), np.array([len(binned.levels)]))
+    everyone = Block(binned, np.array([0]), np.array([0]), np.array([len(binned.levels)]))
     columns, cases = everyone.columns, _cases_by_column(binned)
     return cases.hazards(columns, everyone, np.zeros_like(columns), reach, kernel, leave_out)

@@ -12,13 +12,14 @@ from ...core.bandwidths import Width
 from ...core.cache import cached_last
 from ...core.kernels import within
 from ...core.thresholds import EXACT_SUBJECTS
-from ...data.arrays import Floats, Ints, chunks
+from ...data.arrays import Floats, Ints, chunks, run_starts
 from ...data.cohort import Cohort
 from ...survival.score import marker_axis
 from .binned_cohort import BinnedCohort, binned_cohort
 from .strips import Strips
 
-_STRIPS_IN_A_BLOCK = 160
+# More strips to a block would share fewer events, and fewer cells would leave only overheads.
+_STRIPS_IN_A_BLOCK, _CELLS_IN_A_BLOCK = 160, 60_000
 
 
 class Block:
@@ -27,7 +28,7 @@ class Block:
     ``centres`` are the levels that they lie around. ``at_risk`` is never zero, so that it can divide.
     """
 
-    def __init__(self, binned: BinnedCohort, centres: slice, low: Ints, high: Ints) -> None:
+    def __init__(self, binned: BinnedCohort, centres: Ints, low: Ints, high: Ints) -> None:
         self.binned, self.centres, self.low, self.high = binned, centres, low, high
         self.columns = binned.cases.columns_in(low[0], high[-1])
         self.times = binned.columns.values[self.columns]
@@ -59,11 +60,11 @@ class Block:
 
 
 class AllStrips:
-    """The blocks of a strip around each level. They are kept if that takes little memory."""
+    """The blocks of a strip around each of these levels. They are kept if that takes little memory."""
 
-    def __init__(self, binned: BinnedCohort, reach: Floats) -> None:
-        self.binned, centres = binned, binned.levels.values
-        self._low, self._high = within(centres, centres, reach)
+    def __init__(self, binned: BinnedCohort, centres: Ints, reach: Floats) -> None:
+        self.binned, self._centres, values = binned, centres, binned.levels.values
+        self._low, self._high = within(values, values[centres], reach)
         is_small = len(centres) * len(binned.columns) <= EXACT_SUBJECTS**2
         self._kept = list(self._counted()) if is_small else None
 
@@ -71,17 +72,25 @@ class AllStrips:
         return self._kept or self._counted()
 
     def _counted(self) -> Iterator[Block]:
-        for centres in chunks(len(self._low), _STRIPS_IN_A_BLOCK):
-            yield Block(self.binned, centres, self._low[centres], self._high[centres])
+        size = max(_STRIPS_IN_A_BLOCK, _CELLS_IN_A_BLOCK // len(self.binned.columns))
+        for part in chunks(len(self._centres), size):
+            yield Block(self.binned, self._centres[part], self._low[part], self._high[part])
 
 
-def all_strips(strips: Strips, finest: Width | None = None) -> AllStrips:
-    """``finest`` is a narrower time bandwidth of later use, which the bins must suit too."""
+def all_strips(strips: Strips, finest: Width | None = None, of_cases: bool = False) -> AllStrips:
+    """The strips around every level, or only around those ``of_cases``.
+
+    ``finest`` is a narrower time bandwidth of later use, which the bins must suit too.
+    """
     cohort, width = strips.cohort, strips.marker_width
     binned = binned_cohort(cohort, width, finest or strips.time_width, strips.kernel)
-    return _all_strips(cohort, binned, width)
+    return _all_strips(cohort, binned, width, of_cases)
 
 
 @cached_last(1)
-def _all_strips(cohort: Cohort, binned: BinnedCohort, width: Width) -> AllStrips:
-    return AllStrips(binned, marker_axis(cohort).reach(width, binned.levels.values))
+def _all_strips(cohort: Cohort, binned: BinnedCohort, width: Width, of_cases: bool) -> AllStrips:
+    line = binned.cases.line
+    centres = line[run_starts(line)] if of_cases else np.arange(len(binned.levels))
+    return AllStrips(
+        binned, centres, marker_axis(cohort).reach(width, binned.levels.values[centres])
+    )

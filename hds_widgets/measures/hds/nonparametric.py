@@ -110,7 +110,7 @@ def _survivors(block: Block, times: Floats, drop_empty: bool) -> Floats:
     """How many each strip stands for: its centre's weight times exp(-Λ), or that still at risk."""
     binned = block.binned
     if not binned.sets.rows.is_baseline:
-        levels = np.arange(block.centres.start, block.centres.stop)
+        levels = block.centres
         return binned.at_risk_at(times).size(levels, levels + 1, np.arange(len(times)))
     survivors = block.survival(times) * binned.levels.weight[block.centres, None]
     if drop_empty:
