@@ -62,7 +62,10 @@ class Rows:
         return bool(len(self) > np.count_nonzero(np.bincount(self.subject)))
 
     def take(self, which: NDArray[Any]) -> "Rows":
-        taken: dict[str, Any] = {name: values[which] for name, values in self._arrays().items()}
+        which = np.flatnonzero(which) if which.dtype == bool else which
+        taken: dict[str, Any] = {
+            name: values.take(which, axis=0) for name, values in self._arrays().items()
+        }
         return replace(self, **taken)
 
     def at_risk(self, times: Floats) -> Floats:

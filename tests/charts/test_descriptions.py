@@ -14,6 +14,7 @@ from hds_widgets.charts.catalog import PICTURES, finished
 from hds_widgets.charts.subjects import last_seen
 from hds_widgets.drawing.description import Points, charts_in
 from hds_widgets.measures.catalog import hds_estimators
+from hds_widgets.measures.registry import NAMED
 
 from .. import laws, samples
 
@@ -242,7 +243,7 @@ def test_the_axis_holds_whatever_a_measure_declares(usual, level):
             return hw.Estimate(100 * times - 50)
 
     chart = described("measure", measure="clock")
-    Clock.name = ""
+    NAMED.remove(Clock)
     assert_holds(chart.y, *chart.marks[0].y, *(usual or ()), level or 0)
     assert ("No marker" in [mark.label for mark in chart.marks]) == (level is not None)
 

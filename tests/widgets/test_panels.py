@@ -12,6 +12,7 @@ from hds_widgets.analysis.results import results
 from hds_widgets.charts.catalog import PICTURES
 from hds_widgets.drawing.description import charts_in
 from hds_widgets.drawing.matplotlib_renderer import figure_bytes
+from hds_widgets.measures.registry import NAMED
 from hds_widgets.widgets.panels.catalog import PANELS
 
 from .. import samples
@@ -124,7 +125,7 @@ def faulty():
             return hw.Estimate(np.full(len(times), 2.0))
 
     yield Faulty
-    Faulty.name = ""
+    NAMED.remove(Faulty)
 
 
 def test_a_users_estimator_works_in_every_tab(faulty):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import hds_widgets as hw
+from hds_widgets.measures.registry import NAMED
 
 from .. import samples
 
@@ -31,7 +32,7 @@ def gate():
 
     opened.set()
     yield opened
-    Gated.name = ""
+    NAMED.remove(Gated)
 
 
 @pytest.fixture

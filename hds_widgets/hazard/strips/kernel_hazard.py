@@ -1,6 +1,7 @@
 """The hazard of one strip, from its own rows; and of many at a glance, from the table."""
 
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -73,7 +74,9 @@ def strip_at(strips: Strips, centre: float | None) -> Strip:
 @cached_last(1)
 def _strip_of(cohort: Cohort, low: int, high: int) -> Strip:
     level = marker_axis(cohort).bin_of
-    return Strip(risk_sets(cohort).among(np.flatnonzero((low <= level) & (level < high))))
+    # Copying the markers too would take longer than all the rest.
+    outcomes = replace(cohort.rows, markers=cohort.rows.markers[:, :0])
+    return Strip(RiskSets(outcomes.take((low <= level) & (level < high))))
 
 
 def hazard_map(strips: Strips, centres: Floats, times: Floats) -> Floats:
