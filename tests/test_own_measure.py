@@ -138,3 +138,18 @@ def test_a_class_defined_again_replaces_itself():
     assert other_measures()["mine"] is second
     NAMED.remove(second)
     assert "mine" not in other_measures()
+
+
+def test_a_measure_may_take_its_sums_from_the_rows(mean_score):
+    # The first release's guide showed this way, and a class without a name.
+    class FromRows(hw.Estimator):
+        def _fit(self, cohort):
+            self._total = cohort.rows.risk_sum(cohort.rows.weight * score(cohort))
+
+        def _estimate(self, times, with_se):
+            return hw.Estimate(self._total(times) / self.cohort_.rows.at_risk(times))
+
+    one, other = (
+        hw.bootstrap(kind(), COHORT, [0.5], replicates=9) for kind in (FromRows, mean_score)
+    )
+    assert_array_equal([one.estimate, one.se], [other.estimate, other.se])
