@@ -90,23 +90,24 @@ class RiskSets:
     @cached_property
     def span(self) -> tuple[Ints, Ints]:
         """Each row is at risk at the event times numbered ``first <= k < end``."""
-        end = np.cumsum(np.bincount(self.first_row, minlength=len(self.rows)))
-        if self.rows.is_baseline:
-            return np.zeros_like(end), end
-        return np.searchsorted(self.times, self.rows.start, side="right"), end
+        return self._span(self.times, self.first_row)
 
     def span_at(self, times: Floats, event_column: Ints | None = None) -> tuple[Ints, Ints]:
         """``span`` among other sorted times.
 
         Where they stand for bins of events, each event is at risk at its own ``event_column`` too.
         """
-        rows, events = self.rows, self.event_rows
-        first_row = np.searchsorted(rows.stop, times)
-        end = np.cumsum(np.bincount(first_row, minlength=len(rows))[: len(rows)])
-        first = np.zeros_like(end) if rows.is_baseline else times.searchsorted(rows.start, "right")
+        first, end = self._span(times, np.searchsorted(self.rows.stop, times))
+        events = self.event_rows
         if event_column is not None:
             first[events] = np.minimum(first[events], event_column)
             end[events] = np.maximum(end[events], event_column + 1)
+        return first, end
+
+    def _span(self, times: Floats, first_row: Ints) -> tuple[Ints, Ints]:
+        rows = self.rows
+        end = np.cumsum(np.bincount(first_row, minlength=len(rows))[: len(rows)])
+        first = np.zeros_like(end) if rows.is_baseline else times.searchsorted(rows.start, "right")
         return first, end
 
     @cached_property
@@ -160,18 +161,15 @@ class RiskSets:
         return self._tabulate(group, (groups, width), entries, exits)
 
     def size_by_group(
-        self, group: Ints, groups: int, times: Floats, event_exits: Ints | None = None
+        self, group: Ints, groups: int, times: Floats, event_column: Ints | None = None
     ) -> Floats:
         """The weight at risk in each group (lines) at each of the sorted times, in one pass.
 
-        ``group`` is as for ``exposure``. Where the times stand for bins of events, ``event_exits``
-        says how many of them each event is at risk for.
+        ``group`` is as for ``exposure``, and ``event_column`` as for ``span_at``.
         """
-        rows, exits = self.rows, np.searchsorted(times, self.rows.stop, side="right")
-        if event_exits is not None:
-            exits[self.event_rows] = event_exits
-        entries = None if rows.is_baseline else np.searchsorted(times, rows.start, side="right")
-        return self._tabulate(group, (groups, len(times)), entries, exits)
+        first, end = self.span_at(times, event_column)
+        entries = None if self.rows.is_baseline else first
+        return self._tabulate(group, (groups, len(times)), entries, end)
 
     def size_at_exit(self, group: Ints, times: Floats) -> Floats:
         """The weight at risk in each row's group, at the first of the sorted times from its exit on."""

@@ -85,7 +85,7 @@ class GroupedModel:
         """Those at risk and the events, by marker, group and column."""
         shape = len(group), groups + 1, len(self._column_shares)
         line, lines = np.arange(len(group))[:, None] * shape[1] + group, shape[0] * shape[1]
-        at_risk = self._sets.size_by_group(line, lines, self._times, self._event_column + 1)
+        at_risk = self._sets.size_by_group(line, lines, self._times, self._event_column)
         cells = line[:, self._event_rows] * shape[2] + self._event_column
         events = np.bincount(cells.ravel(), minlength=lines * shape[2]) * 1.0
         return at_risk.reshape(shape)[:, :-1], events.reshape(shape)[:, :-1]
