@@ -37,7 +37,7 @@ from .measures.horizon.explained_variation import ExplainedVariation
 from .measures.horizon.roc import roc
 from .measures.incident_auc import IncidentAUC
 from .measures.information.mutual_information import MutualInformation
-from .survival.score import shuffled
+from .survival.score import fixed_score, shuffled
 
 if TYPE_CHECKING:
     from .charts.export import figure, save_figure
@@ -90,6 +90,7 @@ __all__ = [
     "explore",
     "external_score",
     "figure",
+    "fixed_score",
     "hazard_ratios",
     "panels",
     "patil_scores",

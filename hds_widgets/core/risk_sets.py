@@ -10,9 +10,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.arrays import Bools, Floats, Ints, run_starts, running_sum
+from ..data.arrays import Bools, Floats, Ints, divide, run_starts, running_sum
 from ..data.cohort import Cohort
-from ..data.rows import CENSORED, Rows
+from ..data.rows import CENSORED, EVENT, Rows
 from .cache import cached
 from .stable_sums import StableSums
 
@@ -29,8 +29,8 @@ class RiskSets:
     ----------
     weight
         What each row adds to a sum.
-    is_event, is_censored
-        How each row ends. One that ends by another cause is neither.
+    is_event, is_competing, is_censored
+        How each row ends.
     event_rows, time_of_event
         The events in order of time: each one's row, and the number of its time.
     tied, first_row
@@ -41,7 +41,7 @@ class RiskSets:
         self.rows, self.weight, self.is_event = rows, rows.weight, rows.event
         self.event_rows: Ints = np.flatnonzero(self.is_event)
         event_times = rows.stop[self.event_rows]
-        self._first_event = run_starts(event_times)
+        self._first_event = self._first_of_each_time(event_times)
         self.times: Floats = event_times[self._first_event]
         self.tied: Ints = np.diff(self._first_event, append=len(event_times))
         self.time_of_event: Ints = np.repeat(np.arange(len(self.times)), self.tied)
@@ -49,15 +49,22 @@ class RiskSets:
         self._entered = np.searchsorted(rows.late_entries[1], self.times)
         self.has_ties = len(self.times) < len(event_times)
 
+    def _first_of_each_time(self, event_times: Floats) -> Ints:
+        return run_starts(event_times)
+
     def among(self, members: Ints | Bools) -> "RiskSets":
         """The risk sets of some of the rows alone, such as a stratum's. Give them in order."""
-        return RiskSets(self.rows.take(members))
+        return type(self)(self.rows.take(members))
 
     # Rows and their weights
 
     @cached_property
     def is_censored(self) -> Bools:
         return self.rows.cause == CENSORED
+
+    @cached_property
+    def is_competing(self) -> Bools:
+        return self.rows.cause > EVENT
 
     @cached_property
     def event_weight(self) -> Floats:
@@ -68,14 +75,47 @@ class RiskSets:
         return bool((self.weight == 1).all())
 
     def variance(self, influence: Floats) -> Floats:
-        """The sandwich variance of an estimate whose error is ``influence @ weight``.
+        """The sandwich variance of an estimate whose error is ``influence @ weight``."""
+        summed, squared_weight = self.by_subject(influence)
+        return np.square(summed) @ squared_weight
 
-        A row that was drawn twice counts twice, and one with a sampling weight of two four times.
-        """
+    def by_subject(self, influence: Floats) -> tuple[Floats, Floats]:
+        """The sum over each subject's rows, and their ``squared_weight``: only subjects are independent."""
+        if self.rows.is_baseline or not self.rows.has_updates:
+            return influence, self.squared_weight
+        order = np.argsort(self.rows.subject, kind="stable")
+        first = run_starts(self.rows.subject[order])
+        return np.add.reduceat(influence[..., order], first, axis=-1), self.squared_weight[
+            order[first]
+        ]
+
+    @cached_property
+    def squared_weight(self) -> Floats:
+        """What a row adds to a variance: 2 if it was drawn twice, but 4 for a sampling weight of 2."""
         design = self.rows.sampling_weight
-        return np.square(influence) @ (self.weight if design is None else self.weight * design)
+        return self.weight if design is None else self.weight * design
+
+    @cached_property
+    def strata(self) -> dict[int, Ints]:
+        """The rows of each stratum that has any, in order, by its number. Without strata, 0 has all."""
+        stratum = self.rows.stratum
+        if stratum is None:
+            return {0: np.arange(len(self.rows))}
+        parts = np.split(np.argsort(stratum, kind="stable"), np.cumsum(np.bincount(stratum))[:-1])
+        return {number: members for number, members in enumerate(parts) if len(members)}
+
+    @cached_property
+    def stratum(self) -> Ints:
+        """Each row's; 0 without strata."""
+        stratum = self.rows.stratum
+        return np.zeros(len(self.rows), dtype=int) if stratum is None else stratum.astype(int)
 
     # At the event times
+
+    @cached_property
+    def stratum_of_time(self) -> Ints:
+        """The stratum of the first event at each time."""
+        return self.stratum[self.event_rows[self._first_event]]
 
     @cached_property
     def events(self) -> Floats:
@@ -205,6 +245,20 @@ class RiskSets:
         """The weight at risk."""
         return self.rows.at_risk(times)
 
+    def count(self, times: Floats) -> Floats:
+        """How many are at risk, whatever their sampling weights."""
+        return self.size(times) if self.rows.sampling_weight is None else self._counts(times)[0]
+
+    def effective_size(self, times: Floats) -> Floats:
+        """How many unweighted subjects would give a mean as precise as those at risk (Kish)."""
+        if self.rows.sampling_weight is None:
+            return self.size(times)
+        return divide(self.size(times) ** 2, self._counts(times)[1], 0).round(9)
+
+    @cached_property
+    def _counts(self) -> Callable[[Floats], Floats]:
+        return self.rows.risk_sum(np.array([self.rows.draws, self.squared_weight]))
+
     def sum_of(self, values: Floats) -> Callable[[Floats], Floats]:
         """A function of time: the weighted sum of ``values``, one a row, over those then at risk."""
         return self.rows.risk_sum(self.weight * values)
@@ -256,8 +310,11 @@ class RiskSets:
     @cached_property
     def well_followed(self) -> Bools:
         """Where 10, and 1% of the largest risk set, are at risk; less is asked of a tiny cohort."""
-        largest = self.at_risk.max(initial=0)
-        return self.at_risk >= min(max(FEWEST_AT_RISK, largest / 100), largest / 3)
+        size = (
+            self.at_risk if self.rows.sampling_weight is None else self.effective_size(self.times)
+        )
+        largest = size.max(initial=0)
+        return size >= min(max(FEWEST_AT_RISK, largest / 100), largest / 3)
 
     @cached_property
     def hazard(self) -> Floats:
@@ -288,7 +345,7 @@ class RiskSets:
 
     @cached_property
     def _of_any_cause(self) -> "RiskSets | None":
-        if (self.is_event | self.is_censored).all():
+        if not self.rows.has_competing:
             return None
         return RiskSets(replace(self.rows, cause=np.sign(self.rows.cause)))
 

@@ -12,7 +12,8 @@ from functools import cached_property
 import numpy as np
 
 from ..core.cache import cached
-from ..core.risk_sets import RiskSets, risk_sets
+from ..core.risk_sets import RiskSets
+from ..core.strata import stratified_risk_sets
 from ..data.arrays import Bools, Floats, Ints, chunks, nonzero_ends
 from ..data.cohort import Cohort
 from .newton import STEP_TOLERANCE, Evaluation, Solution, maximise
@@ -56,7 +57,8 @@ class PartialLikelihood:
         Its first event times are those. Any later ones lack part of their risk sets.
         """
         sets, (enters, leaves) = self.sets, self.sets.span
-        survives = (enters <= first) & (self._outlived >= end)
+        # With strata, nobody is in every risk set.
+        survives = (enters <= first) & (self._outlived >= end) & (sets.rows.stratum is None)
         moving = np.flatnonzero((enters < end) & (leaves > first) & ~survives)
         return replace(
             self,
@@ -241,4 +243,4 @@ def shifted_risk(beta: Floats, x: Floats, shift: Floats) -> Floats:
 
 @cached
 def partial_likelihood(cohort: Cohort) -> PartialLikelihood:
-    return PartialLikelihood.of(risk_sets(cohort))
+    return PartialLikelihood.of(stratified_risk_sets(cohort))

@@ -5,6 +5,8 @@ import numpy as np
 from .arrays import run_starts
 from .rows import Rows
 
+SMALL_STRATUM = 20
+
 
 def cautions(rows: Rows, names: tuple[str, ...]) -> list[str]:
     notes = []
@@ -17,6 +19,13 @@ def cautions(rows: Rows, names: tuple[str, ...]) -> list[str]:
                 f"marker {names[0]!r} is very skewed: the default estimator and automatic strips "
                 "allow for that, but take its logarithm for the Cox-based estimators, or for "
                 "strips of a given width"
+            )
+    if rows.stratum is not None:
+        subjects = np.bincount(rows.stratum[rows.first_of_subject()])
+        if subjects[subjects < SMALL_STRATUM].sum() > subjects.sum() / 4:
+            notes.append(
+                f"many strata have under {SMALL_STRATUM} subjects, who differ less among themselves "
+                "than their population does, so HDS within strata runs low: merge small strata"
             )
     times = rows.stop[rows.event]
     first = run_starts(times)

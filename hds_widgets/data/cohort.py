@@ -1,26 +1,25 @@
 """The one validated, immutable input of everything else."""
 
 import warnings
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Mapping, Sequence
 from html import escape
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .audit import Audit
 from .cautions import cautions
-from .errors import DataError, DataWarning, counted
+from .errors import DataWarning, counted
 from .frames import as_frame, with_columns
-from .markers import check_rank, take_logs
+from .markers import check_rank
 from .records import Records, read_records
 from .roles import MarkerSpec, Roles
-from .rows import Rows
+from .rows import EVENT, Rows
+from .subcohorts import Subcohorts, numbered
 from .visits import interpolated, read_visits
 
 
-class Cohort:
+class Cohort(Subcohorts):
     """Subjects with a follow-up time, a status and one or more markers.
 
     It is the checked, unchangeable input of everything else. Rows that cannot be used are left out
@@ -59,6 +58,17 @@ class Cohort:
     allow : str or list of str, optional
         The doubts to overrule, as their errors name them: "times", "status", "lost_rows",
         "summary_rows" or "late_events".
+    competing_value : scalar or list, optional
+        The statuses that end follow-up by another cause, after which the event cannot happen. Each
+        is a cause of its own, and ``[]`` says that there are none. If several statuses are not the
+        event and this is not given, measures of absolute risk refuse the cohort.
+    weight : column, optional
+        Sampling weights, one a subject, as from a survey or a case-cohort study. They are not counts:
+        their scale changes nothing, and standard errors allow for them.
+    strata : column or list of columns, optional
+        Classes with their own baseline hazards. HDS and the information are then within strata.
+    group : column or list of columns, optional
+        Subgroups to show side by side; see ``groups``. They change no estimate for the whole cohort.
     name : str, optional
         A name for plots and reports.
     time_unit : str, optional
@@ -70,13 +80,17 @@ class Cohort:
         How many are in use.
     marker_names : tuple of str
         One for each coefficient of a Cox model.
+    causes : tuple of str
+        The names of the event and of any competing causes.
+    cause : str
+        The one of them that is the event here; see ``for_cause``.
     audit : Audit
         Which rows were left out, and why.
 
     Notes
     -----
     A row is at risk at t if start < t ≤ time. At a tied time, events come before censorings. Each
-    subject has at most one event, and any other status counts as censoring.
+    subject has at most one event. A status that is neither the event nor a competing one is censoring.
 
     Examples
     --------
@@ -85,27 +99,6 @@ class Cohort:
     >>> hw.Cohort(table, time="time", event="status", event_value=2, markers="log(bili) + age")
     <Cohort: 312 subjects · 125 events · markers: log(bili), age>
     """
-
-    rows: Rows
-    marker_names: tuple[str, ...]
-    subject_labels: pd.Index
-    table: pd.DataFrame
-    """The columns in use, as the user gave them; ``rows.source`` holds positions in it."""
-    roles: Roles
-    """Which of those columns plays which part."""
-    audit: Audit
-    name: str
-    time_unit: str
-    provenance: str
-    """Where a single marker came from: "marker", or any other value of ``Curve.score``."""
-    predictions: Any = None
-    """For a supplied model's score: that model's own risks, which follow the rows' ``source``."""
-    landmark_time: float | None = None
-    """The time that ``landmark`` has conditioned on."""
-    source: str
-    """A Python expression that builds this cohort again, or "" if none is known."""
-    fitted_from: "tuple[Cohort, Callable[[Cohort], Cohort]] | None"
-    """For a score that resampling must fit again: the cohort it was made from, and how."""
 
     def __init__(
         self,
@@ -122,6 +115,10 @@ class Cohort:
         log: Sequence[Hashable] = (),
         missing: Mapping[Hashable, object] | None = None,
         allow: str | Sequence[str] = (),
+        competing_value: object = None,
+        weight: Hashable | None = None,
+        strata: Hashable | list[Hashable] | None = None,
+        group: Hashable | list[Hashable] | None = None,
         name: str = "",
         time_unit: str = "",
     ) -> None:
@@ -129,6 +126,7 @@ class Cohort:
         roles = Roles(
             time, event, markers, event_value, start=start, subject=subject, origin=origin,
             closing=closing, log=log, missing=missing or {}, allow=allow, time_unit=time_unit,
+            competing_value=competing_value, weight=weight, strata=strata, group=group,
         )  # fmt: skip
         records = read_records(frame, roles)
         self._adopt(records, *records.to_rows(), name)
@@ -150,6 +148,10 @@ class Cohort:
         missing: Mapping[Hashable, object] | None = None,
         allow: str | Sequence[str] = (),
         interpolate: bool = False,
+        competing_value: object = None,
+        weight: Hashable | None = None,
+        strata: Hashable | list[Hashable] | None = None,
+        group: Hashable | list[Hashable] | None = None,
         name: str = "",
         time_unit: str = "",
     ) -> "Cohort":
@@ -191,6 +193,17 @@ class Cohort:
             Move values linearly towards those of the next visit. That looks ahead: it uses
             measurements not yet made, and the fact that the subject lived to have them. So it
             describes a marker, but overstates what it could predict.
+        competing_value : scalar or list, optional
+            The statuses that end follow-up by another cause, after which the event cannot happen. Each
+            is a cause of its own, and ``[]`` says that there are none. If several statuses are not the
+            event and this is not given, measures of absolute risk refuse the cohort.
+        weight : column, optional
+            Sampling weights, one a subject, as from a survey or a case-cohort study. They are not counts:
+            their scale changes nothing, and standard errors allow for them.
+        strata : column or list of columns, optional
+            Classes with their own baseline hazards. HDS and the information are then within strata.
+        group : column or list of columns, optional
+            Subgroups to show side by side; see ``groups``. They change no estimate for the whole cohort.
         name : str, optional
             A name for plots and reports.
         time_unit : str, optional
@@ -213,6 +226,7 @@ class Cohort:
         roles = Roles(
             time, event, markers, event_value, visit=visit, subject=subject, origin=origin,
             closing=closing, log=log, missing=missing or {}, allow=allow, time_unit=time_unit,
+            competing_value=competing_value, weight=weight, strata=strata, group=group,
         )  # fmt: skip
         records = read_visits(as_frame(frame), roles)
         rows, names = records.to_rows()
@@ -226,30 +240,18 @@ class Cohort:
         return cohort
 
     def _adopt(self, records: Records, rows: Rows, names: tuple[str, ...], name: str) -> None:
-        check_rank(rows.markers, names)
-        rows, labels = _numbered(rows.canonical(), records.subjects.labels)
+        rows = records.design.applied_to(rows)
+        check_rank(rows.markers, names, rows.stratum)
+        rows, labels = numbered(rows.canonical(), records.subjects.labels)
         records.auditor.notes += cautions(rows, names)
         audit = records.auditor.audit()
         vars(self).update(
             rows=rows, marker_names=names, subject_labels=labels, table=records.table,
             audit=audit, name=name, time_unit=records.time_unit, provenance="marker", source="",
-            roles=records.roles, fitted_from=None,
+            roles=records.roles, fitted_from=None, statuses=records.statuses, design=records.design,
         )  # fmt: skip
         if records.auditor.needs_warning:
             warnings.warn(records.auditor.warning(), DataWarning, stacklevel=3)
-
-    @property
-    def n_subjects(self) -> int:
-        return len(self.subject_labels)
-
-    @property
-    def n_events(self) -> int:
-        return self.rows.n_events
-
-    @property
-    def has_updates(self) -> bool:
-        """Whether any subject has more than one row."""
-        return self.rows.has_updates
 
     def to_frame(self) -> pd.DataFrame:
         """The rows in use, as a table.
@@ -257,7 +259,8 @@ class Cohort:
         Returns
         -------
         DataFrame
-            Indexed by subject: ``start``, ``stop``, ``event`` and the markers.
+            Indexed by subject: ``start``, ``stop``, ``event`` and the markers. Before the markers come
+            ``cause`` (empty if censored), ``weight``, ``stratum`` and ``group``, where there are any.
         """
         rows = self.rows
         outcome = {
@@ -265,100 +268,34 @@ class Cohort:
             "stop": rows.stop,
             "event": rows.event,
         }
+        if len(self.causes) > 1:
+            outcome["cause"] = np.array([*self.causes, ""])[self.statuses.cause_of_code[rows.cause]]
+        outcome |= self.design.columns(rows.source)
         markers = pd.DataFrame(rows.markers, columns=list(self.marker_names))
         table = pd.concat([pd.DataFrame(outcome), markers], axis=1)
         order = np.argsort(rows.source[rows.first_of_subject()][rows.subject], kind="stable")
         return table.set_axis(self.subject_labels[rows.subject]).iloc[order]
 
-    def select(self, markers: list[str], log: Sequence[str] = ()) -> "Cohort":
-        """The same subjects with only some of the markers.
-
-        Parameters
-        ----------
-        markers : list of str
-            Some of ``marker_names``.
-        log : list of str, optional
-            Those of them to take the logarithm of.
-
-        Returns
-        -------
-        Cohort
-            A new cohort.
-        """
-        unknown = [name for name in markers if name not in self.marker_names]
-        if unknown or not markers:
-            raise DataError(f"Choose markers from {list(self.marker_names)}, not {unknown}.")
-        markers = list(dict.fromkeys(markers))
-        columns = [self.marker_names.index(name) for name in markers]
-        matrix, names = take_logs(self.rows.markers[:, columns], tuple(markers), log)
-        renamed = self.derive(marker_names=names, source=self.source)
-        call = f"select({markers!r}, log={list(log)!r})" if log else f"select({markers!r})"
-        return renamed._reshaped(replace(self.rows, markers=matrix), call)
-
-    def baseline(self) -> "Cohort":
-        """The same follow-up with each subject's first markers kept throughout.
-
-        Returns
-        -------
-        Cohort
-            A new cohort.
-        """
-        rows = self.rows
-        first = rows.first_of_subject()[rows.subject]
-        frozen = replace(rows, markers=rows.markers[first], source=rows.source[first])
-        return self._reshaped(frozen, "baseline()")
-
-    def landmark(self, time: float) -> "Cohort":
-        """Those still followed after a time, from then on, with the markers that they had then.
-
-        Parameters
-        ----------
-        time : float
-            The landmark.
-
-        Returns
-        -------
-        Cohort
-            Its times stay on the original scale. A gap in a subject's follow-up ends it.
-        """
-        rows = self.rows
-        current = np.flatnonzero((np.maximum(rows.start, rows.origin) <= time) & (time < rows.stop))
-        last = rows.last_unbroken()[current]
-        if not rows.event[last].any():
-            raise DataError(
-                f"Nobody who is followed at {time:g} has the event later. Choose another landmark."
-            )
-        frozen = replace(
-            rows.take(current), start=np.full(len(current), -np.inf), stop=rows.stop[last],
-            cause=rows.cause[last], origin=float(time),
-        )  # fmt: skip
-        reached = self._reshaped(frozen, f"landmark({float(time)!r})")
-        return reached.derive(landmark_time=float(time), source=reached.source)
-
-    def _reshaped(self, rows: Rows, call: str) -> "Cohort":
-        if self.fitted_from is not None:
-            raise DataError(
-                f"Take {call} first and cross-validate that, so that resampling can repeat it."
-            )
-        check_rank(rows.markers, self.marker_names)
-        rows, labels = _numbered(rows.canonical(), self.subject_labels)
-        return self.derive(
-            rows=rows, subject_labels=labels, source=self.source and f"{self.source}.{call}"
-        )
-
-    def derive(self, **changes: Any) -> "Cohort":
-        """A copy with some attributes replaced, unchecked: for the package's own transformations."""
-        copy = object.__new__(Cohort)
-        vars(copy).update({**vars(self), "source": "", "fitted_from": None, **changes})
-        vars(copy).pop("_cache", None)  # what was derived from the original does not hold for it
-        return copy
-
-    def __setattr__(self, name: str, value: object) -> None:
-        raise AttributeError("A Cohort cannot be changed. Make a new one.")
-
     def summary(self) -> str:
-        parts = [self.name, counted(self.n_subjects, "subject"), counted(self.n_events, "event")]
+        rows, events = self.rows, counted(self.n_events, "event")
+        parts = [self.name, self.selection, counted(self.n_subjects, "subject"), events]
+        if len(self.causes) > 1:
+            parts[-1] += f" ({self.cause})"
+            parts.append(f"{np.count_nonzero(rows.cause > EVENT):,} competing")
+        parts.append("weighted" * (rows.sampling_weight is not None))
+        if rows.stratum is not None:
+            parts.append(f"{np.count_nonzero(np.bincount(rows.stratum))} strata")
+        parts.append("score refitted" * bool(self.selection and len(self.marker_names) > 1))
         return " · ".join(filter(None, parts))
+
+    def design_remarks(self, within_strata: bool) -> list[str]:
+        """How other statuses, weights and strata enter a measure, for its definition."""
+        remarks, strata = [self.statuses.remark], self.design.strata
+        if self.rows.sampling_weight is not None:
+            remarks.append(f"weighted by {self.roles.weight}")
+        if strata is not None and self.rows.stratum is not None:
+            remarks.append(f"{'within' if within_strata else 'across'} strata of {strata.name}")
+        return list(filter(None, remarks))
 
     def __repr__(self) -> str:
         return f"<Cohort: {self.summary()} · markers: {', '.join(self.marker_names)}>"
@@ -368,12 +305,6 @@ class Cohort:
             f"<b>{escape(self.summary())}</b><br>Markers: {escape(', '.join(self.marker_names))}"
         )
         return f'<div class="tex2jax_ignore mathjax_ignore">{heading}{self.audit._repr_html_(name_rows)}</div>'
-
-
-def _numbered(rows: Rows, labels: pd.Index) -> tuple[Rows, pd.Index]:
-    """Number subjects as they appear, so that folds and resamples ignore the table's order."""
-    subject, seen = pd.factorize(rows.subject)
-    return replace(rows, subject=subject), labels[seen]
 
 
 def require_cohort(cohort: object) -> None:

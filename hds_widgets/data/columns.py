@@ -162,19 +162,24 @@ def _refuse_spoilt_numbers(
         )
 
 
-def _categories(values: pd.Series) -> pd.Series:
+def as_categories(values: pd.Series) -> pd.Categorical:
+    """Any column as categories, with every kind of missing value as NaN."""
+    if types.is_numeric_dtype(values):
+        return pd.Categorical(values.mask(values.isin([np.inf, -np.inf])))
     rows, words = distinct_text(values)
     present = ~words.str.casefold().isin(MISSING_WORDS).to_numpy()
     if isinstance(values.dtype, pd.CategoricalDtype):
-        result = values.where(present[rows]).cat.remove_unused_categories()
-    else:
-        spellings = sorted(set(words[present]), reverse=True)
-        key = str if _case_matters(spellings) else str.casefold
-        # "Male" and "male" are one category, under the spelling that sorts first.
-        spelling = {key(word): word for word in spellings}
-        levels = [spelling[name] for name in sorted(spelling)]
-        coded = pd.Categorical(words.map(key).map(spelling), levels)
-        result = pd.Series(coded[rows], index=values.index, name=values.name)
+        return values.where(present[rows]).array.remove_unused_categories()
+    spellings = sorted(set(words[present]), reverse=True)
+    key = str if _case_matters(spellings) else str.casefold
+    # "Male" and "male" are one category, under the spelling that sorts first.
+    spelling = {key(word): word for word in spellings}
+    levels = [spelling[name] for name in sorted(spelling)]
+    return pd.Categorical(words.map(key).map(spelling), levels)[rows]
+
+
+def _categories(values: pd.Series) -> pd.Series:
+    result = pd.Series(as_categories(values), index=values.index, name=values.name)
     if len(result.cat.categories) > MAX_CATEGORIES:
         raise DataError(
             f"Marker {values.name!r} has {len(result.cat.categories):,} different text values; the "

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .cohort import Cohort
+from .file_notes import note_labels
 
 PBC_MARKERS = "log(bili) + log(protime) + edema + albumin + age"
 BREAST_MARKERS = "age + meno + large + high_grade + log1p(nodes) + log1p(pgr) + hormon"
@@ -42,10 +43,16 @@ def _sourced(cohort: Cohort, function: str, **changed: object) -> Cohort:
     return cohort.derive(source=f"hw.datasets.{function}({arguments})")
 
 
+def _with_pbc_labels(frame: pd.DataFrame) -> pd.DataFrame:
+    note_labels(frame, {"status": {0: "alive", 1: "transplant", 2: "death"}})
+    return frame
+
+
 def pbc(markers: str | list[str] | None = None) -> Cohort:
     """The 312 randomised patients of the Mayo Clinic trial in primary biliary cirrhosis.
 
-    The event is death, and a transplant counts as censoring.
+    The event is death, and a transplant counts as censoring, as in Liang's dissertation.
+    ``pbc().with_competing("transplant")`` makes it a competing event.
 
     Parameters
     ----------
@@ -65,8 +72,8 @@ def pbc(markers: str | list[str] | None = None) -> Cohort:
     'PBC · 312 subjects · 125 events'
     """
     cohort = Cohort(
-        table("pbc").iloc[:312], time="time", event="status", event_value=2, subject="id",
-        markers=markers or PBC_MARKERS, name="PBC", time_unit="days",
+        _with_pbc_labels(table("pbc").iloc[:312]), time="time", event="status", event_value=2,
+        competing_value=[], subject="id", markers=markers or PBC_MARKERS, name="PBC", time_unit="days",
     )  # fmt: skip
     return _sourced(cohort, "pbc", markers=markers)
 
@@ -96,8 +103,9 @@ def pbc_longitudinal(markers: str | list[str] | None = None, interpolate: bool =
     'PBC visits · 312 subjects · 140 events'
     """
     cohort = Cohort.from_visits(
-        table("pbcseq"), subject="id", visit="day", time="futime", event="status", event_value=2,
-        markers=markers or PBC_MARKERS, interpolate=interpolate, name="PBC visits", time_unit="days",
+        _with_pbc_labels(table("pbcseq")), subject="id", visit="day", time="futime", event="status",
+        event_value=2, competing_value=[], markers=markers or PBC_MARKERS, interpolate=interpolate,
+        name="PBC visits", time_unit="days",
     )  # fmt: skip
     return _sourced(cohort, "pbc_longitudinal", markers=markers, interpolate=interpolate)
 

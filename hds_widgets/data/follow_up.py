@@ -8,6 +8,7 @@ import pandas as pd
 
 from .arrays import Floats, Ints
 from .audit import Auditor
+from .causes import Statuses
 from .columns import column
 from .doubts.endings import doubt_late_events, doubt_order, doubt_undated_events
 from .doubts.times import doubt_dates, doubt_starts, doubt_times
@@ -23,21 +24,22 @@ Part = int | str
 
 @dataclass(frozen=True)
 class FollowUp:
-    """NaN where unknown. ``begin`` is the start or the visit, if either has a column."""
+    """NaN where unknown. ``status`` is as ``Rows.cause``, and ``begin`` the start or the visit."""
 
     stop: Floats
     status: Floats
     begin: Floats | None
     unit: str
+    statuses: Statuses
 
 
 def read_follow_up(
     frame: pd.DataFrame, labels: Labels, roles: Roles, auditor: Auditor, spread: Spread
 ) -> FollowUp:
     """``spread`` puts what one of a subject's rows says of the outcome on all of them."""
-    status = None
+    status, statuses = None, Statuses()
     if roles.status is not None:
-        status = read_status(column(frame, roles.status, "event"), labels, roles, auditor)
+        status, statuses = read_status(column(frame, roles.status, "event"), labels, roles, auditor)
         status = spread(status, roles.status)
     columns = _time_columns(frame, roles)
     numbers, in_days = read_scale(list(columns.values()), roles)
@@ -67,10 +69,10 @@ def read_follow_up(
     if begin is not None and are_cells:
         doubt_starts(begin, columns["begin"], roles)
     if not in_days:
-        return FollowUp(stop, status, begin, roles.time_unit)
+        return FollowUp(stop, status, begin, roles.time_unit, statuses)
     unit = roles.time_unit or "days"
     return FollowUp(
-        in_unit(stop, unit), status, None if begin is None else in_unit(begin, unit), unit
+        in_unit(stop, unit), status, None if begin is None else in_unit(begin, unit), unit, statuses
     )
 
 
@@ -107,6 +109,6 @@ def _ends(
     closed = np.isnan(stop) & (status == 0)
     if not closes_by_column:
         late = stop > read["closing"]
-        doubt_late_events(late & (status == 1), roles, auditor)
-        closed, status = closed | late, np.where(late & (status == 1), 0, status)
+        doubt_late_events(late & (status > 0), roles, auditor)
+        closed, status = closed | late, np.where(late & (status > 0), 0, status)
     return np.where(closed, read["closing"], stop), status, np.where(closed, len(times), source)

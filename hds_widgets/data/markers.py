@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from .arrays import Floats
+from .arrays import Floats, Ints
 from .columns import column, marker_values
 from .errors import DataError, counted, listing
 from .formulas import MarkerFormula
@@ -104,23 +104,43 @@ def take_logs(
     return matrix, tuple(f"log({name})" if name in wanted else name for name in names)
 
 
-def check_rank(matrix: Floats, names: Sequence[str]) -> None:
+def check_rank(matrix: Floats, names: Sequence[str], stratum: Ints | None = None) -> None:
     """Refuse a marker that is constant, or is a combination of the ones before it."""
-    centred = matrix - matrix.mean(axis=0)
-    products = centred.T @ centred
-    spread = np.sqrt(np.diag(products))
-    for name, flat in zip(names, matrix.min(axis=0) == matrix.max(axis=0), strict=True):
-        if flat:
-            raise _constant(name)
-    correlation = products / np.outer(spread, spread)
-    for last in range(1, len(names)):
-        slopes = np.linalg.solve(correlation[:last, :last], correlation[:last, last])
-        if 1 - slopes @ correlation[:last, last] < 1e-9:
-            others = [name for name, slope in zip(names, slopes, strict=False) if abs(slope) > 1e-5]
+    for marker, others in redundant_markers(matrix, stratum).items():
+        if stratum is not None and marker not in redundant_markers(matrix):
             raise DataError(
-                f"Marker {names[last]!r} is collinear with {listing(map(repr, others))}: "
-                "it adds nothing to them. Remove one of these markers."
+                f"Marker {names[marker]!r} adds nothing to the strata"
+                f"{' and the other markers' * bool(others)}, whose baseline hazards already allow "
+                "for it. Use it as a marker or in strata=, not both."
             )
+        if not others:
+            raise _constant(names[marker])
+        raise DataError(
+            f"Marker {names[marker]!r} is collinear with {listing(repr(names[at]) for at in others)}: "
+            "it adds nothing to them. Remove one of these markers."
+        )
+
+
+def redundant_markers(matrix: Floats, stratum: Ints | None = None) -> dict[int, list[int]]:
+    """Those that within strata are constant or a combination of earlier ones, each with those."""
+    if stratum is None:
+        centred, flat = matrix - matrix.mean(axis=0), np.ptp(matrix, axis=0) == 0
+    else:
+        by_stratum = pd.DataFrame(matrix).groupby(stratum)
+        centred = matrix - by_stratum.transform("mean").to_numpy()
+        flat = (by_stratum.min() == by_stratum.max()).all().to_numpy()
+    products = centred.T @ centred
+    spread = np.where(flat, 1, np.sqrt(np.diag(products)))
+    correlation = products / np.outer(spread, spread)
+    redundant: dict[int, list[int]] = {marker: [] for marker in np.flatnonzero(flat).tolist()}
+    kept: list[int] = []
+    for marker in np.flatnonzero(~flat).tolist():
+        slopes = np.linalg.solve(correlation[np.ix_(kept, kept)], correlation[kept, marker])
+        if 1 - slopes @ correlation[kept, marker] < 1e-9:
+            redundant[marker] = np.compress(np.abs(slopes) > 1e-5, kept).tolist()
+        else:
+            kept.append(marker)
+    return redundant
 
 
 def _constant(name: str) -> DataError:

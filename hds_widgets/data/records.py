@@ -8,6 +8,7 @@ import pandas as pd
 
 from .arrays import Bools, Floats, Ints
 from .audit import Auditor
+from .causes import Statuses
 from .columns import column, without_codes
 from .doubts.identifiers import doubt_identifiers
 from .doubts.rows import doubt_lost_rows, doubt_summary_rows
@@ -16,7 +17,8 @@ from .file_notes import shown_rows, value_labels
 from .follow_up import FollowUp, read_follow_up
 from .markers import design, marker_columns, normalise, read_covariates, take_logs
 from .roles import MarkerSpec, Roles
-from .rows import EVENT, Rows
+from .rows import CENSORED, EVENT, Rows
+from .study_design import StudyDesign, read_design
 from .subjects import Subjects
 
 MAX_ROWS = 20_000_000
@@ -28,7 +30,7 @@ class Records:
 
     start: Floats
     stop: Floats
-    event: Bools
+    cause: Ints
     subjects: Subjects
     table: pd.DataFrame
     covariates: pd.DataFrame
@@ -36,12 +38,18 @@ class Records:
     auditor: Auditor
     roles: Roles
     time_unit: str
+    statuses: Statuses
+    design: StudyDesign
     stands_alone: Bools
     """False for a row that has been joined to an earlier one of its subject."""
 
     @property
     def subject(self) -> Ints:
         return self.subjects.codes
+
+    @property
+    def event(self) -> Bools:
+        return self.cause == EVENT
 
     def leave_out_missing_outcomes(self, follow_up: FollowUp) -> None:
         roles, leave_out = self.roles, self.auditor.leave_out
@@ -57,8 +65,10 @@ class Records:
         if self.auditor.kept.all():
             return
         described = self.covariates.notna().any(axis=1).to_numpy()
+        # The weights of the sample make up for those outside it.
+        unsampled = self.design.unsampled(len(described))
         doubt_lost_rows(
-            self.subject,
+            np.where(unsampled, -1, self.subject) if self.stands_for_others() else self.subject,
             follow_up.stop,
             follow_up.status,
             described,
@@ -84,10 +94,22 @@ class Records:
         stop = self.stop[kept]
         origin = 0.0 if stop.min() >= 0 else -np.inf
         rows = Rows(
-            self.start[kept], stop, self.event[kept] * EVENT, matrix, self.subject[kept], kept,
+            self.start[kept], stop, self.cause[kept], matrix, self.subject[kept], kept,
             np.ones(len(kept)), origin,
         )  # fmt: skip
         return rows, names
+
+    def ends(self) -> pd.DataFrame:
+        """By subject label, the ``stop`` and ``cause`` of the last row in use."""
+        kept = np.flatnonzero(self.auditor.kept & self.stands_alone)
+        kept = kept[np.argsort(self.stop[kept])]
+        labels = self.subjects.labels[self.subject[kept]]
+        ends = pd.DataFrame({"stop": self.stop[kept], "cause": self.cause[kept]}, index=labels)
+        return ends[~labels.duplicated(keep="last")]
+
+    def stands_for_others(self) -> bool:
+        """Whether the sample has subjects without the event, whose weights can make up for the rest."""
+        return len(np.setdiff1d(self.subject[self.auditor.kept], self.subject[self.event])) > 0
 
 
 def open_records(frame: pd.DataFrame, roles: Roles) -> tuple[Records, FollowUp]:
@@ -106,8 +128,9 @@ def open_records(frame: pd.DataFrame, roles: Roles) -> tuple[Records, FollowUp]:
     spread = subjects.spread if roles.start is None else lambda values, _: values
     follow_up = read_follow_up(cells, value_labels(frame, roles.event), roles, auditor, spread)
     records = Records(
-        np.full(len(frame), -np.inf), follow_up.stop, follow_up.status == 1, subjects, table,
-        read_covariates(cells, names), markers, auditor, roles, follow_up.unit,
+        np.full(len(frame), -np.inf), follow_up.stop, np.nan_to_num(follow_up.status).astype(np.int8),
+        subjects, table, read_covariates(cells, names), markers, auditor, roles, follow_up.unit,
+        follow_up.statuses, read_design(cells, roles, subjects, auditor),
         np.ones(len(frame), dtype=bool),
     )  # fmt: skip
     return records, follow_up
@@ -122,12 +145,13 @@ def _columns_in_use(frame: pd.DataFrame, roles: Roles, markers: list[Hashable]) 
     singles = {"event": roles.status, "start": roles.start, "visit": roles.visit}
     singles |= {"subject": roles.identifier, "origin": roles.origin}
     parts |= {role: [name] for role, name in singles.items() if name is not None}
+    parts |= {role: roles.columns_of(role) for role in ("weight", "strata", "group")}
     if isinstance(roles.closing, str) and not any(map(str.isdigit, roles.closing)):
         parts["closing date"] = [roles.closing]
     for role, names in parts.items():
         for name in names:
             column(frame, name, role)
-    used = {*roles.outcome_columns(frame), *markers}
+    used = {*roles.outcome_columns(frame), *roles.design_columns, *markers}
     table = frame.take([at for at, name in enumerate(frame.columns) if name in used], axis=1)
     table.attrs = {}
     for name, codes in roles.missing.items():
@@ -151,7 +175,7 @@ def read_records(frame: pd.DataFrame, roles: Roles) -> Records:
     records.leave_out_missing_markers()
     if roles.subject is None:
         counting = auditor.kept if (auditor.kept & records.event).any() else records.stands_alone
-        used = [*roles.outcome_columns(frame), *records.covariates.columns]
+        used = [*roles.outcome_columns(frame), *roles.design_columns, *records.covariates.columns]
         doubt_identifiers(
             frame,
             used,
@@ -203,9 +227,9 @@ def _check_intervals(records: Records) -> None:
             "Let each row end no later than the next one starts.",
         ),
         (
-            followed & records.event[kept],
+            followed & (records.cause[kept] != CENSORED),
             "has an event but is followed by another row",
-            "Keep each subject's rows up to the first event, with the event on the last only.",
+            "Keep each subject's rows up to the first event of any cause, with the event on the last only.",
         ),
     ]
     for wrong, fault, remedy in faults:

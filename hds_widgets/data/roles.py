@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from .columns import as_values
@@ -33,6 +34,10 @@ class Roles:
     missing: Mapping[Hashable, object] = field(default_factory=dict)
     allow: str | Sequence[str] = ()
     time_unit: str = ""
+    competing_value: object = None
+    weight: Hashable | None = None
+    strata: Any = None
+    group: Any = None
 
     def __post_init__(self) -> None:
         if self.time is None or not self.times:
@@ -47,6 +52,21 @@ class Roles:
                 f"Column {self.event!r} cannot be both time and status. If it is blank for those "
                 "who have not had the event, give the end of their follow-up as closing=."
             )
+        if (
+            self.status is None
+            and self.competing_value is not None
+            and as_values(self.competing_value)
+        ):
+            raise DataError("competing_value= names values of a status column. Give it as event=.")
+        for role in ("weight", "strata", "group"):
+            if isinstance(getattr(self, role), np.ndarray | pd.Series):
+                raise DataError(f"{role}= names a column. Add the values to the table first.")
+            for name in self.columns_of(role):
+                if name in (*self.times, self.event):
+                    raise DataError(
+                        f"Column {name!r} is the outcome, so it cannot be {role}= too. Choose "
+                        "something that was known at the start."
+                    )
         if not isinstance(self.missing, Mapping):
             raise DataError("Give missing= the codes of each column, as in {'status': [9]}.")
         if unknown := [name for name in as_values(self.allow) if name not in DOUBTS]:
@@ -66,8 +86,18 @@ class Roles:
     def identifier(self) -> Hashable | None:
         return None if self.subject is False else self.subject
 
+    def columns_of(self, role: str) -> list[Hashable]:
+        """Those that "weight", "strata" or "group" names."""
+        given = getattr(self, role)
+        return [] if given is None else list(given) if isinstance(given, list) else [given]
+
+    @property
+    def design_columns(self) -> list[Hashable]:
+        """Those of the weights, strata and groups. Unlike the outcome, they may be markers too."""
+        return [name for role in ("weight", "strata", "group") for name in self.columns_of(role)]
+
     def outcome_columns(self, frame: pd.DataFrame) -> list[Hashable]:
-        """Every column in use but the markers."""
+        """The columns that say who was followed, for how long, and with what outcome."""
         closing = self.closing if self.closes_by_column(frame) else None
         names = [self.status, self.start, self.visit, self.identifier, self.origin, closing]
         return [*self.times, *(name for name in names if name is not None)]

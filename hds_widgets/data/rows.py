@@ -20,7 +20,8 @@ class Rows:
     ``origin`` is when follow-up begins, or -inf on a time scale that has no beginning.
     ``cause`` says how a row ends: ``CENSORED``, ``EVENT``, or any higher number for another cause.
     ``weight`` is what a row adds to a sum: the number of times that a resample drew it, times its
-    ``sampling_weight`` if the rows have any.
+    ``sampling_weight`` if the rows have any. ``stratum`` numbers the strata, if there are several;
+    a number may be unused.
     """
 
     start: Floats
@@ -32,6 +33,7 @@ class Rows:
     weight: Floats
     origin: float
     sampling_weight: Floats | None = None
+    stratum: Ints | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "cause", self.cause.astype(np.int8, copy=False))
@@ -52,6 +54,15 @@ class Rows:
     @cached_property
     def event(self) -> Bools:
         return self.cause == EVENT
+
+    @cached_property
+    def has_competing(self) -> bool:
+        return bool((self.cause > EVENT).any())
+
+    @cached_property
+    def draws(self) -> Floats:
+        """``weight`` without the sampling weights: 1, or how often a resample drew the row."""
+        return self.weight if self.sampling_weight is None else self.weight / self.sampling_weight
 
     @cached_property
     def n_events(self) -> int:
@@ -115,8 +126,11 @@ class Rows:
         order = np.argsort(rows.stop)
         tied = np.diff(rows.stop[order]) == 0
         if tied.any():
-            entries = () if rows.is_baseline else (rows.start,)
-            order = np.lexsort((*entries, mixture, ~rows.event, rows.cause == CENSORED, rows.stop))
+            entries = None if rows.is_baseline else rows.start
+            causes = rows.cause if rows.has_competing else None
+            keys = entries, rows.sampling_weight, mixture, rows.stratum, causes
+            present = [key for key in keys if key is not None]
+            order = np.lexsort((*present, rows.cause == CENSORED, rows.stop))
         return rows.take(order)
 
     def _merged(self) -> "Rows":
@@ -169,4 +183,14 @@ class RiskSum:
         return total
 
 
-_ARRAYS = ("start", "stop", "cause", "markers", "subject", "source", "weight", "sampling_weight")
+_ARRAYS = (
+    "start",
+    "stop",
+    "cause",
+    "markers",
+    "subject",
+    "source",
+    "weight",
+    "sampling_weight",
+    "stratum",
+)

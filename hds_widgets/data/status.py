@@ -1,4 +1,4 @@
-"""Deciding which values of the status column are the event. Nothing is guessed."""
+"""Deciding which values of the status column are the event, and which compete. Nothing is guessed."""
 
 import re
 from collections.abc import Mapping
@@ -9,12 +9,15 @@ import pandas as pd
 
 from .arrays import Floats
 from .audit import Auditor
+from .causes import Key, Statuses
 from .columns import NO_NUMBER_WORDS, as_values, cell_key, examples
 from .errors import DataError, counted, listing
 from .roles import Roles
+from .rows import CENSORED, EVENT
 
-Key = float | str
 Labels = Mapping[Any, str]
+
+MAX_COMPETING = 20
 
 # These can mean "no event". Beside two other values, a dash means that nobody knows.
 _NOTHING = {"none", "-", "–", "—"}
@@ -73,8 +76,10 @@ def is_self_evident(values: pd.Series, labels: Labels | None = None) -> bool:
     return set(status_counts(values)) <= {0, 1} and not _NO_EVENT.search(str(values.name))
 
 
-def read_status(values: pd.Series, labels: Labels, roles: Roles, auditor: Auditor) -> Floats:
-    """1 for an event, 0 for none and NaN for no status. A code and its label are the same."""
+def read_status(
+    values: pd.Series, labels: Labels, roles: Roles, auditor: Auditor
+) -> tuple[Floats, Statuses]:
+    """Each row's ``Rows.cause``, or NaN for no status. A code and its label are the same."""
     counts = status_counts(values)
     # The column may hold either codes or labels, so each maps to the other.
     other = {status_key(code): label for code, label in labels.items()}
@@ -107,9 +112,26 @@ def read_status(values: pd.Series, labels: Labels, roles: Roles, auditor: Audito
     if absent := [value for value in wanted if not meant(value)]:
         auditor.warn(f"event value {listing(map(repr, absent))} never occurs in {values.name!r}")
 
+    named = [] if roles.competing_value is None else as_values(roles.competing_value)
+    competing = list(dict.fromkeys(key for value in named for key in meant(value)))
+    if shared := [key for key in competing if key in events]:
+        raise DataError(
+            f"{tally(shared)} is both the event and a competing event. Give it as event_value= or as "
+            "competing_value=, not both."
+        )
+    if len(competing) > MAX_COMPETING:
+        raise DataError(
+            f"{len(competing):,} competing causes is beyond the limit of {MAX_COMPETING}. Give the "
+            "rarer ones one status value."
+        )
+    if absent := [value for value in named if not meant(value)]:
+        auditor.warn(
+            f"competing value {listing(map(repr, absent))} never occurs in {values.name!r}"
+        )
+
     rows, distinct = pd.factorize(values)
     keys = [*map(status_key, distinct), None]  # factorize codes a missing value as -1
-    censored = [key for key in counts if key not in events]
+    censored = [key for key in counts if key not in events and key not in competing]
     unknown = [key for key in censored if _may_be_unknown(key, other.get(key), counts)]
     if unknown and len(censored) > 1 and not roles.allows("status"):
         cells = examples(values, np.array([key in unknown for key in keys])[rows])
@@ -134,7 +156,23 @@ def read_status(values: pd.Series, labels: Labels, roles: Roles, auditor: Audito
             auditor.quote(note, f"{len(censored):,} different statuses are counted as censored")
         else:
             auditor.notes.append(note)
-    return np.array([float(key in events) if key in counts else np.nan for key in keys])[rows]
+    causes = (tuple(key for key in counts if key in events), *((key,) for key in competing))
+    words: dict[Key, str] = {
+        key: str(value).strip()
+        for key, value in zip(keys, distinct, strict=False)
+        if isinstance(key, str)
+    }
+    words |= {key: str(other[key]) for key in counts if key in other and key not in words}
+    # A misspelt competing value settles nothing.
+    is_settled = len(censored) < 2 or (
+        roles.competing_value is not None and bool(competing or not named)
+    )
+    code: dict[Key | None, int] = dict.fromkeys(censored, CENSORED)
+    code |= {key: number for number, cause in enumerate(causes, EVENT) for key in cause}
+    return (
+        np.array([code.get(key, np.nan) for key in keys], dtype=float)[rows],
+        Statuses(values.name, causes, tuple(censored), words, is_settled),
+    )
 
 
 def _gist(key: Key) -> str:

@@ -46,7 +46,7 @@ class Subjects:
         names = self.labels[np.unique(codes)]
         return f"subject{'s' * (len(names) > 1)} {listing(names)}"
 
-    def telling_rows(self, values: Floats, name: Hashable) -> Ints:
+    def telling_rows(self, values: Floats, name: Hashable, remedy: str = "") -> Ints:
         """For each row, one of its subject's that has a value, which the others must not contradict."""
         own = np.arange(len(values))
         known = ~np.isnan(values) & (self.codes >= 0)
@@ -57,6 +57,8 @@ class Subjects:
         differs = known & (values != values[rows])
         if differs.any():
             whose = self.named(self.codes[differs])
+            if remedy:
+                raise DataError(f"{name!r} differs between the rows of {whose}. {remedy}")
             raise DataError(
                 f"Column {name!r} differs between the visits of {whose}. Give each visit the final "
                 "outcome, or none; for (start, stop] rows, use Cohort(start=...)."
@@ -67,6 +69,6 @@ class Subjects:
             )
         return rows
 
-    def spread(self, values: Floats, name: Hashable) -> Floats:
+    def spread(self, values: Floats, name: Hashable, remedy: str = "") -> Floats:
         """The one value that a subject's rows give, on all of them."""
-        return values[self.telling_rows(values, name)] if self.repeat else values
+        return values[self.telling_rows(values, name, remedy)] if self.repeat else values

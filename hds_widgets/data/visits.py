@@ -10,7 +10,7 @@ from .errors import DataError, counted
 from .markers import MAX_CELLS
 from .records import MAX_ROWS, Records, open_records
 from .roles import Roles
-from .rows import Rows
+from .rows import CENSORED, Rows
 
 INTERPOLATION_TIMES = 256
 
@@ -28,7 +28,7 @@ def read_visits(frame: pd.DataFrame, roles: Roles) -> Records:
     auditor.leave_out(np.isnan(day), f"visit {roles.visit!r} is missing")
     # Where follow-up is counted from zero, a visit before that gives the values at zero.
     records.start = np.maximum(day, 0) if (end[auditor.kept] >= 0).all() else day
-    _refuse_events_before_any_visit(records, records.start < end, status == 1)
+    _refuse_events_before_any_visit(records, records.start < end, status > 0)
     auditor.leave_out(records.start >= end, "the visit is at or after the end of follow-up")
 
     order = np.flatnonzero(auditor.kept)
@@ -47,9 +47,9 @@ def read_visits(frame: pd.DataFrame, roles: Roles) -> Records:
     )
 
     followed = records.subject[order][1:] == records.subject[order][:-1]
-    records.stop, records.event = end.copy(), status == 1
+    records.stop = end.copy()
     records.stop[order[:-1][followed]] = records.start[order[1:][followed]]
-    records.event[order[:-1][followed]] = False
+    records.cause[order[:-1][followed]] = CENSORED
     auditor.leave_out(
         records.start == records.stop, "another visit replaces it before any follow-up"
     )

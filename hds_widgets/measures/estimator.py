@@ -110,6 +110,8 @@ class Estimator(Configurable):
         Whether automatic bandwidths are chosen again for every marker and shuffle.
     window_factor : float
         How much wider than a hazard's its time window has to be.
+    within_strata : bool
+        Whether it compares a case only with those of the same stratum. Its definition says so.
 
     Notes
     -----
@@ -151,6 +153,7 @@ class Estimator(Configurable):
     is_costly: ClassVar[bool] = False
     follows_the_marker: ClassVar[bool] = False
     window_factor: ClassVar[float] = 1
+    within_strata: ClassVar[bool] = False
     cohort_: Cohort
 
     def __init_subclass__(cls) -> None:
@@ -218,7 +221,7 @@ class Estimator(Configurable):
         return Curve(
             given, estimate.values, se, lower, upper,
             self._at_risk(at), note, measure=self.measure or self._label(), label=self._label(),
-            definition=self._definition(), score=self.score_kind, reference=self.reference,
+            definition=self._full_definition(), score=self.score_kind, reference=self.reference,
             time_unit=self.cohort_.time_unit,
             interval="" if estimate.se is None else "pointwise 95%, analytic",
             band_lower=band_lower, band_upper=band_upper, cautions=self.cautions(),
@@ -399,7 +402,7 @@ class Estimator(Configurable):
         return {}
 
     def _at_risk(self, times: Floats) -> Floats:
-        return risk_sets(self.cohort_).size(times)
+        return risk_sets(self.cohort_).count(times)
 
     def _default_times(self) -> Floats:
         return default_times(self.cohort_)
@@ -409,6 +412,10 @@ class Estimator(Configurable):
 
     def _definition(self) -> str:
         return self.definition
+
+    def _full_definition(self) -> str:
+        remarks = self.cohort_.design_remarks(self.within_strata)
+        return "; ".join(filter(None, [self._definition(), *remarks]))
 
     def _evaluate(self, times: Floats, with_se: bool) -> Estimate:
         reasons = self._out_of_reach(times)

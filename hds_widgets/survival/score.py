@@ -65,6 +65,33 @@ def score_alone(cohort: Cohort) -> Cohort:
     return with_score(cohort, score(cohort), name, kind, cohort.predictions)
 
 
+def fixed_score(cohort: Cohort) -> Cohort:
+    """The cohort with its score as the only marker, so that no part of it fits the score again.
+
+    Parameters
+    ----------
+    cohort : Cohort
+        The subjects, their follow-up and their markers.
+
+    Returns
+    -------
+    Cohort
+        Its ``subset`` and ``groups`` judge the whole cohort's Cox score. That score is then taken
+        as given, so nothing is taken off for the optimism of its fit.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> table = hw.datasets.table("veteran")
+    >>> hw.fixed_score(hw.datasets.veteran(["karno", "age"])).subset(table["trt"] == 1)
+    <Cohort: Veteran · subset · 69 subjects · 64 events · markers: Cox score>
+    """
+    require_cohort(cohort)
+    if len(cohort.marker_names) == 1:
+        return cohort
+    return score_alone(cohort).derive(source=cohort.source and f"hw.fixed_score({cohort.source})")
+
+
 def shuffled(cohort: Cohort, seed: int = 0) -> Cohort:
     """The cohort with its score dealt out at random: pure noise with the same distribution.
 

@@ -22,7 +22,8 @@ from ..estimator import NO_EVENTS, Estimate
 from ..event_points import event_table
 from ..strip_estimator import StripEstimator
 from .divergences import divergence_named
-from .integrand import StripTerms, SurfaceTerms
+from .integrand import StripTerms
+from .surface_terms import SurfaceTerms
 
 METHODS = ("surface", "strips")
 

@@ -10,8 +10,9 @@ from ...data.arrays import Floats, Ints
 from ...data.cohort import Cohort
 from ...data.errors import DataError
 from ...data.frames import as_frame
+from ...data.matching import matched_lines, readings, subject_ids
 from .forecasts import Forecast, Tabulated
-from .matching import matched_lines, readings, refuse_merged_visits, subject_ids
+from .matching import refuse_merged_visits
 
 ROUNDING = 1e-9
 LABEL_TIMES = "pd.DataFrame(values, index=table.index, columns=times)"

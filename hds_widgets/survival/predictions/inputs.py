@@ -10,7 +10,8 @@ import pandas as pd
 
 from ...data.cohort import Cohort
 from ...data.errors import DataError, listing
-from .matching import refuse_merged_visits, subject_ids
+from ...data.matching import subject_ids
+from .matching import refuse_merged_visits
 
 
 def available_columns(cohort: Cohort, data: pd.DataFrame | None) -> pd.Index:

@@ -1,0 +1,295 @@
+"""What a cohort holds, and the cohorts that can be taken from it."""
+
+import warnings
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from .arrays import Bools
+from .audit import Audit
+from .causes import Statuses
+from .columns import as_values
+from .errors import DataError, DataWarning, counted
+from .markers import check_rank, redundant_markers, take_logs
+from .matching import chosen_rows
+from .records import read_records
+from .roles import Roles
+from .rows import CENSORED, Rows
+from .study_design import StudyDesign
+from .visits import read_visits
+
+
+class Subcohorts:
+    """All of ``Cohort`` but the reading of its table."""
+
+    rows: Rows
+    marker_names: tuple[str, ...]
+    subject_labels: pd.Index
+    table: pd.DataFrame
+    """The columns in use, as the user gave them; ``rows.source`` holds positions in it."""
+    roles: Roles
+    """Which of those columns plays which part."""
+    statuses: Statuses
+    design: StudyDesign
+    selection: str = ""
+    """For a subset or a group: which subjects it holds, such as "sex = f"."""
+    audit: Audit
+    name: str
+    time_unit: str
+    provenance: str
+    """Where a single marker came from: "marker", or any other value of ``Curve.score``."""
+    predictions: Any = None
+    """For a supplied model's score: that model's own risks, which follow the rows' ``source``."""
+    landmark_time: float | None = None
+    """The time that ``landmark`` has conditioned on."""
+    source: str
+    """A Python expression that builds this cohort again, or "" if none is known."""
+    fitted_from: tuple[Self, Callable[[Self], Self]] | None
+    """For a score that resampling must fit again: the cohort it was made from, and how."""
+
+    @property
+    def n_subjects(self) -> int:
+        return len(self.subject_labels)
+
+    @property
+    def n_events(self) -> int:
+        return self.rows.n_events
+
+    @property
+    def has_updates(self) -> bool:
+        """Whether any subject has more than one row."""
+        return self.rows.has_updates
+
+    @property
+    def causes(self) -> tuple[str, ...]:
+        """The names of the event and of each competing cause, in an order that never changes."""
+        return self.statuses.names
+
+    @property
+    def cause(self) -> str:
+        """The one of ``causes`` that is the event here."""
+        return self.causes[self.statuses.judged]
+
+    def select(self, markers: list[str], log: Sequence[str] = ()) -> Self:
+        """The same subjects with only some of the markers.
+
+        Parameters
+        ----------
+        markers : list of str
+            Some of ``marker_names``.
+        log : list of str, optional
+            Those of them to take the logarithm of.
+
+        Returns
+        -------
+        Cohort
+            A new cohort.
+        """
+        unknown = [name for name in markers if name not in self.marker_names]
+        if unknown or not markers:
+            raise DataError(f"Choose markers from {list(self.marker_names)}, not {unknown}.")
+        markers = list(dict.fromkeys(markers))
+        columns = [self.marker_names.index(name) for name in markers]
+        matrix, names = take_logs(self.rows.markers[:, columns], tuple(markers), log)
+        call = f"select({markers!r}, log={list(log)!r})" if log else f"select({markers!r})"
+        return self._reshaped(replace(self.rows, markers=matrix), call, marker_names=names)
+
+    def baseline(self) -> Self:
+        """The same follow-up with each subject's first markers kept throughout.
+
+        Returns
+        -------
+        Cohort
+            A new cohort.
+        """
+        rows = self.rows
+        first = rows.first_of_subject()[rows.subject]
+        frozen = replace(rows, markers=rows.markers[first], source=rows.source[first])
+        return self._reshaped(frozen, "baseline()")
+
+    def landmark(self, time: float) -> Self:
+        """Those still followed after a time, from then on, with the markers that they had then.
+
+        Parameters
+        ----------
+        time : float
+            The landmark.
+
+        Returns
+        -------
+        Cohort
+            Its times stay on the original scale. A gap in a subject's follow-up ends it.
+        """
+        rows = self.rows
+        current = np.flatnonzero((np.maximum(rows.start, rows.origin) <= time) & (time < rows.stop))
+        last = rows.last_unbroken()[current]
+        if not rows.event[last].any():
+            raise DataError(
+                f"Nobody who is followed at {time:g} has the event later. Choose another landmark."
+            )
+        frozen = replace(
+            rows.take(current), start=np.full(len(current), -np.inf), stop=rows.stop[last],
+            cause=rows.cause[last], origin=float(time),
+        )  # fmt: skip
+        return self._reshaped(frozen, f"landmark({float(time)!r})", landmark_time=float(time))
+
+    def subset(self, mask: Any) -> Self:
+        """Some of the subjects.
+
+        The Cox score of several markers is fitted again on them, without any marker that no longer
+        varies. To judge the whole cohort's score in them, take ``fixed_score(cohort)`` first.
+
+        Parameters
+        ----------
+        mask : Series or array of bool
+            True for those to keep. A Series has the index of the cohort's table, or subject ids. An
+            array has one entry for each row of that table, in its order.
+
+        Returns
+        -------
+        Cohort
+            Its ``repr`` and ``audit`` say whether the score was refitted.
+        """
+        return self._part(chosen_rows(self, mask), "subset", "subset(mask)").derive()
+
+    def groups(self) -> dict[Hashable, Self]:
+        """A cohort for each value of the column ``group``, as ``subset`` makes them.
+
+        Returns
+        -------
+        dict
+            By that value. A group that cannot be analysed, such as one without an event, is left
+            out with a warning.
+        """
+        found, left_out = self.usable_groups()
+        if left_out:
+            warnings.warn(" ".join(left_out), DataWarning, stacklevel=2)
+        return found
+
+    def usable_groups(self) -> tuple[dict[Hashable, Self], list[str]]:
+        """``groups()``, and a sentence on each that was left out."""
+        groups, found, left_out = self.design.groups, {}, []
+        if groups is None:
+            raise DataError("This cohort has no groups. Name their column with Cohort(group=...).")
+        self._refuse_if_cross_validated("groups()")
+        codes = groups.codes[self.rows.source]
+        for code in np.flatnonzero(np.bincount(codes[codes >= 0])).tolist():
+            value, label = groups.values[code], groups.label(code)
+            try:
+                found[value] = self._part(codes == code, label, f"groups()[{value!r}]")
+            except DataError as error:
+                left_out.append(f"The group {label} is left out. {error}")
+        return found, left_out
+
+    def _part(self, chosen: Bools, selection: str, call: str) -> Self:
+        rows = self.rows.take(chosen)
+        if not rows.n_events:
+            raise DataError("None of those subjects has the event, so nothing can be estimated.")
+        redundant = redundant_markers(rows.markers, rows.stratum)
+        # If no marker is left, all are kept, so that the error names one.
+        kept = [at for at in range(len(self.marker_names)) if at not in redundant] or [0]
+        dropped = [repr(name) for at, name in enumerate(self.marker_names) if at not in kept]
+        size = len(np.unique(rows.subject))
+        notes = [f"{selection}: {size:,} of {counted(self.n_subjects, 'subject')}"]
+        notes += ["the Cox score is refitted on these subjects"] * (len(kept) > 1)
+        notes += [f"marker {name} is left out, since it adds nothing here" for name in dropped]
+        return self._reshaped(
+            replace(rows, markers=rows.markers[:, kept]), call,
+            marker_names=tuple(self.marker_names[at] for at in kept),
+            selection=", ".join(filter(None, [self.selection, selection])),
+            audit=replace(self.audit, notes=(*self.audit.notes, *notes)),
+        )  # fmt: skip
+
+    def for_cause(self, cause: object) -> Self:
+        """The same subjects with another of the ``causes`` as the event. The rest then compete.
+
+        Parameters
+        ----------
+        cause : str or scalar
+            Its name in ``causes``, or its status value.
+
+        Returns
+        -------
+        Cohort
+            The Cox score of several markers is fitted again, for that cause.
+        """
+        statuses = replace(self.statuses, judged=self.statuses.find(cause))
+        if statuses.judged == self.statuses.judged:
+            return self
+        name = self.causes[statuses.judged]
+        if self.predictions is not None:
+            raise DataError(
+                f"This cohort's predictions are for {self.cause}. Take for_cause({name!r}) first, "
+                "and then give the model for that cause."
+            )
+        code = np.argsort(statuses.cause_of_code)[self.statuses.cause_of_code + 1]
+        rows = replace(self.rows, cause=code[self.rows.cause])
+        if not rows.n_events:
+            raise DataError(f"None of these subjects has the cause {name!r}. Choose another.")
+        return self._reshaped(rows, f"for_cause({name!r})", statuses=statuses)
+
+    def with_competing(self, values: object) -> Self:
+        """The same subjects, as if the cohort had been built with this ``competing_value``.
+
+        Parameters
+        ----------
+        values : scalar or list
+            The statuses that end follow-up by another cause. ``[]`` says that there are none.
+
+        Returns
+        -------
+        Cohort
+            Its event is the one that the cohort was built with.
+        """
+        known, given = self.statuses, [self.statuses.key_of(value) for value in as_values(values)]
+        if unknown := [key for key in given if key not in sum(known.causes, known.censored)]:
+            raise DataError(f"No subject has the status {unknown[0]!r}. Check its spelling.")
+        if known.judged and self.predictions is not None:
+            raise DataError("Take with_competing() first, and then give the model.")
+        roles = replace(self.roles, competing_value=given)
+        # The table has lost its missing codes and its labels, and was doubted when it was first read.
+        doubts = [*as_values(roles.allow), "times", "status", "lost_rows", "summary_rows"]
+        reading = replace(roles, event_value=list(known.causes[0]), missing={}, allow=doubts)
+        records = (read_records if roles.visit is None else read_visits)(self.table, reading)
+        ends = records.ends().reindex(self.subject_labels).iloc[self.rows.subject]
+        cause = np.where(self.rows.stop == ends["stop"], ends["cause"], CENSORED)
+        notes = [note for note in self.audit.notes if "counted as censored" not in note]
+        notes += [note for note in records.auditor.notes if "counted as censored" in note]
+        audit = replace(self.audit, notes=tuple(notes), _unquoted=records.auditor.audit()._unquoted)
+        return self._reshaped(
+            replace(self.rows, cause=cause), f"with_competing({given!r})", roles=roles, audit=audit,
+            statuses=replace(records.statuses, words=known.words),
+        )  # fmt: skip
+
+    def _refuse_if_cross_validated(self, call: str) -> None:
+        if self.fitted_from is not None:
+            raise DataError(
+                f"Take {call} first and cross-validate that, so that resampling can repeat it."
+            )
+
+    def _reshaped(self, rows: Rows, call: str, **changes: Any) -> Self:
+        self._refuse_if_cross_validated(call)
+        rows = self.design.applied_to(rows)
+        check_rank(rows.markers, changes.get("marker_names", self.marker_names), rows.stratum)
+        rows, labels = numbered(rows.canonical(), self.subject_labels)
+        changes = {"source": self.source and f"{self.source}.{call}", **changes}
+        return self.derive(rows=rows, subject_labels=labels, **changes)
+
+    def derive(self, **changes: Any) -> Self:
+        """A copy with some attributes replaced, unchecked: for the package's own transformations."""
+        copy = object.__new__(type(self))
+        vars(copy).update({**vars(self), "source": "", "fitted_from": None, **changes})
+        vars(copy).pop("_cache", None)  # what was derived from the original does not hold for it
+        return copy
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("A Cohort cannot be changed. Make a new one.")
+
+
+def numbered(rows: Rows, labels: pd.Index) -> tuple[Rows, pd.Index]:
+    """Number subjects as they appear, so that folds and resamples ignore the table's order."""
+    subject, seen = pd.factorize(rows.subject)
+    return replace(rows, subject=subject), labels[seen]
