@@ -8,12 +8,15 @@ from .baseline import (
     TimeVaryingEffect,
     UShaped,
 )
+from .competing import CompetingRisks, EventSeverity
 from .scenario import Scenario
 from .updated import UpdatedMarker
 
 __all__ = [
     "BinaryMarker",
     "BivariateNormal",
+    "CompetingRisks",
+    "EventSeverity",
     "Noise",
     "ProportionalHazards",
     "Scenario",

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -80,7 +81,7 @@ class Scenario:
         frame = self.frame(n, seed)
         markers = [name for name in frame if name.startswith("marker")]
         cohort = Cohort(
-            frame, time="time", event="event", markers=markers, name=self.name, allow="times"
+            frame, time="time", markers=markers, name=self.name, allow="times", **self._status
         )
         return cohort.derive(source=f"hw.scenarios.{self!r}.sample({n}, seed={seed})")
 
@@ -114,7 +115,7 @@ class Scenario:
         return pd.DataFrame({**outcome, **dict(zip(names, markers, strict=True))})
 
     def survival(self, times: ArrayLike) -> Floats:
-        """The true S(t) of the whole population.
+        """The true S(t) of the whole population: the share that is free of every cause.
 
         Parameters
         ----------
@@ -127,6 +128,21 @@ class Scenario:
             One value a time.
         """
         return self._survivors(times)[1].sum(axis=1)
+
+    def incidence(self, times: ArrayLike) -> Floats:
+        """The true cumulative incidence of the event, which is 1 − S(t) if nothing competes.
+
+        Parameters
+        ----------
+        times : array-like of float
+            The times.
+
+        Returns
+        -------
+        array of float
+            One value a time.
+        """
+        return self._cases(times).sum(axis=1)
 
     def hds(self, times: ArrayLike) -> Floats:
         """The true HDS(t).
@@ -167,7 +183,9 @@ class Scenario:
             (share * hazard * below).sum(axis=1) / (share * hazard).sum(axis=1) / share.sum(axis=1)
         )
 
-    def classification(self, horizon: float, threshold: float) -> tuple[float, float]:
+    def classification(
+        self, horizon: float, threshold: float, controls: str = "non_cases"
+    ) -> tuple[float, float]:
         """The true accuracy of the first marker as a test.
 
         Parameters
@@ -176,38 +194,45 @@ class Scenario:
             Cases have the event by this time.
         threshold : float
             Positive means above this.
+        controls : {"non_cases", "event_free"}, default "non_cases"
+            Whether those who have had a competing event are controls, or are left out.
 
         Returns
         -------
         pair of float
             The true and the false positive fraction.
         """
-        nodes, weights = self._law
-        controls = self._survivors([horizon])[1][0]
-        positive = np.where(np.isclose(nodes[0], threshold), 0.5, nodes[0] > threshold)
-        return float(np.average(positive, weights=weights - controls)), float(
-            np.average(positive, weights=controls)
+        marker = self._law[0][0]
+        positive = np.where(np.isclose(marker, threshold), 0.5, marker > threshold)
+        return (
+            float(np.average(positive, weights=self._cases([horizon])[0])),
+            float(np.average(positive, weights=self._controls([horizon], controls)[0])),
         )
 
-    def cumulative_auc(self, times: ArrayLike) -> Floats:
+    def cumulative_auc(self, times: ArrayLike, controls: str = "non_cases") -> Floats:
         """The true cumulative/dynamic AUC of a single marker.
 
         Parameters
         ----------
         times : array-like of float
             The times.
+        controls : {"non_cases", "event_free"}, default "non_cases"
+            Whether those who have had a competing event are controls, or are left out.
 
         Returns
         -------
         array of float
             One value a time.
         """
-        controls = self._survivors(times)[1]
-        cases, below = self._law[1] - controls, np.cumsum(controls, axis=1) - controls / 2
-        return (cases * below).sum(axis=1) / cases.sum(axis=1) / controls.sum(axis=1)
+        cases, others = self._cases(times), self._controls(times, controls)
+        below = np.cumsum(others, axis=1) - others / 2
+        return (cases * below).sum(axis=1) / cases.sum(axis=1) / others.sum(axis=1)
 
     def information(self, until: float = np.inf) -> float:
         """The true mutual information of the markers and the event time.
+
+        With competing causes, it is the part that the events of this cause carry. The parts add up
+        to the information about the time and the cause together.
 
         Parameters
         ----------
@@ -225,12 +250,11 @@ class Scenario:
         ratio = np.maximum(
             hazard * (share.sum(axis=1) / (share * hazard).sum(axis=1))[:, None], 1e-300
         )
-        return float(
-            reached * weights @ ((share * ratio * np.log(ratio)).sum(axis=1) / share.sum(axis=1))
-        )
+        divergence = (share * ratio * np.log(ratio)).sum(axis=1) / share.sum(axis=1)
+        return float(reached * weights @ (divergence * self._part_of_events(hazard, share)))
 
     def quantile(self, shares: ArrayLike) -> Floats:
-        """The times by which some shares of the population have had the event.
+        """The times by which some shares of the population have had an event of any cause.
 
         Parameters
         ----------
@@ -265,7 +289,7 @@ class Scenario:
         raise NotImplementedError
 
     def _hazards(self, markers: Floats, times: Floats) -> tuple[Floats, Floats]:
-        """The hazard and cumulative hazard; ``times`` is a column."""
+        """The event's hazard, and the cumulative hazard of every cause; ``times`` is a column."""
         raise NotImplementedError
 
     def _time(self, markers: Floats, exposure: Floats) -> Floats:
@@ -276,6 +300,24 @@ class Scenario:
         nodes, weights = self._law
         hazard, cumulative = self._hazards(nodes, np.asarray(times, dtype=float).reshape(-1, 1))
         return np.broadcast_to(hazard, cumulative.shape), weights * np.exp(-cumulative)
+
+    def _cases(self, times: ArrayLike) -> Floats:
+        """At each node, the share of the population that has had the event: one line a time."""
+        return self._law[1] - self._survivors(times)[1]
+
+    def _controls(self, times: ArrayLike, controls: str) -> Floats:
+        if controls not in ("non_cases", "event_free"):
+            raise ValueError(f"controls is {controls!r}. Give 'non_cases' or 'event_free'.")
+        return self._survivors(times)[1]
+
+    def _part_of_events(self, hazard: Floats, survivors: Floats) -> Floats | float:
+        """Of the events of every cause at each time, the share that is of this cause."""
+        return 1.0
+
+    @property
+    def _status(self) -> dict[str, Any]:
+        """The arguments by which ``Cohort`` reads the status in ``frame``."""
+        return {"event": "event"}
 
     def _censoring_time(self, exposure: Floats) -> Floats:
         return exposure / self._censoring_rate
