@@ -10,7 +10,8 @@ from .data import simulation as scenarios
 from .data.cohort import Cohort
 from .data.errors import DataError, DataWarning, FitError
 from .data.io import read_table
-from .inference.bootstrap import bootstrap, compare, summarize
+from .inference.bootstrap import bootstrap, summarize
+from .inference.comparison import compare
 from .inference.cross_validation import cross_validated
 from .inference.diagnostics import diagnostics
 from .inference.external_validation import external_score

@@ -7,7 +7,8 @@ import numpy as np
 from ..core.cache import cached, cached_last
 from ..data.arrays import Floats
 from ..data.cohort import Cohort
-from ..inference.bootstrap import bootstrap, compare
+from ..inference.bootstrap import bootstrap
+from ..inference.comparison import compare
 from ..inference.parallel import Progress
 from ..inference.permutation import NullTest, permutation_test
 from ..measures.curve import Curve

@@ -72,13 +72,11 @@ class _Statistic:
         return self.of([one.clone().fit(cohort) for one, cohort in pairs])
 
 
-def _fitted(estimator: Estimator, *cohorts: Cohort) -> list[Estimator]:
+def fit_each(estimator: Estimator, *cohorts: Cohort) -> list[Estimator]:
     """A fit to each of one cohort, or of a pair."""
     require_estimator(estimator)
     for cohort in cohorts:
         require_cohort(cohort)
-    if len(cohorts) == 2:
-        pair_subjects(*cohorts)
     fitted = [estimator.clone().fit(cohort) for cohort in cohorts]
     settings = estimator.get_params()
     if len(fitted) == 2 and any(settings.get(name) is not None for name in SUPPLIED):
@@ -106,14 +104,19 @@ def _too_few(fitted: list[Estimator], times: Floats, as_summaries: bool = False)
     return np.array([too_few.all()]) if as_summaries else too_few
 
 
-def _intervals_of(
-    fitted: list[Estimator], times: Floats, as_summaries: bool, method: str,
-    replicates: int, seed: int, workers: int | None, progress: Progress,
-) -> tuple[Floats, Intervals, int]:  # fmt: skip
+def require_method(method: str) -> None:
     if method not in METHODS:
         raise ValueError(f"There is no method {method!r}. Choose from {METHODS}.")
+
+
+def resampled_intervals(
+    fitted: list[Estimator], times: Floats, as_summaries: bool, method: str,
+    replicates: int, seed: int, workers: int | None, progress: Progress,
+    pairing: Ints | None = None,
+) -> tuple[Floats, Intervals, int]:  # fmt: skip
+    """The estimate, its limits and the failed replicates: of one fit, or of two with a ``pairing``."""
+    require_method(method)
     cohorts = tuple(one.cohort_ for one in fitted)
-    pairing = pair_subjects(*cohorts) if len(cohorts) == 2 else None
     statistic = _Statistic(
         tuple(already_matched(one, one.frozen()) for one in fitted),
         cohorts,
@@ -158,7 +161,7 @@ def _intervals_of(
     )
 
 
-def _with_intervals(
+def with_intervals(
     curve: Curve,
     fitted: list[Estimator],
     limits: Intervals,
@@ -244,97 +247,12 @@ def bootstrap(
     time
     1100       5.8    3.5    9.3
     """
-    (fitted,) = _fitted(estimator, cohort)
+    (fitted,) = fit_each(estimator, cohort)
     curve = fitted.curve(times, with_se=False)
-    _, limits, failed = _intervals_of(
+    _, limits, failed = resampled_intervals(
         [fitted], curve.times.astype(float), False, method, replicates, seed, workers, progress
     )
-    return _with_intervals(curve, [fitted], limits, method, replicates, failed)
-
-
-def compare(
-    estimator: Estimator,
-    new: Cohort,
-    old: Cohort,
-    times: ArrayLike | None = None,
-    *,
-    replicates: int = 500,
-    seed: int = 0,
-    method: str = "normal",
-    workers: int | None = None,
-    progress: Progress = True,
-) -> Curve:
-    """Compare two sets of markers, or two models, on the same subjects.
-
-    The contrast is a ratio for HDS, and a difference for other measures. To compare two fitted
-    models, make each a cohort with ``external_score``.
-
-    Parameters
-    ----------
-    estimator : Estimator
-        Any estimator, fitted or not, such as ``SmoothHDS()``. It is copied, and not changed.
-    new : Cohort
-        The subjects with the new markers.
-    old : Cohort
-        The same subjects with the markers to compare against.
-    times : array-like of float, optional
-        Times in the cohort's unit. By default 100 of them, as far as enough subjects are at risk.
-    replicates : int, default 500
-        How many resamples to draw.
-    seed : int, default 0
-        Fixes the random numbers, so that the result can be repeated.
-    method : {"normal", "percentile"}, default "normal"
-        "normal" is symmetric on a scale that suits the measure, and is widened for the smoothing
-        bias of strip estimators. "percentile" takes the quantiles of the replicates, as the
-        dissertation does.
-    workers : int, optional
-        The number of processes; by default all cores if that pays. It never changes the result.
-    progress : bool or callable, default True
-        Whether to show a bar once the work has taken a second. A function is called with (done,
-        total) instead.
-
-    Returns
-    -------
-    Curve
-        The contrast, new against old, with bootstrap 95% intervals.
-
-    Notes
-    -----
-    Each replicate draws the same subjects for both cohorts, so the interval is paired. Subjects
-    must be independent of each other. Automatic bandwidths are chosen for each cohort separately,
-    and then stay fixed.
-
-    Examples
-    --------
-    >>> import hds_widgets as hw
-    >>> pbc = hw.datasets.pbc()
-    >>> without = pbc.select(["log(protime)", "edema", "albumin", "age"])
-    >>> ratio = hw.compare(hw.CoxHDS(), pbc, without, [1100], replicates=100, progress=False)
-    >>> ratio.estimate.round(2)
-    array([1.55])
-    """
-    fitted = _fitted(estimator, new, old)
-    first = fitted[0].curve(times, with_se=False)
-    second = fitted[1].curve(first.times, with_se=False)
-    estimate, limits, failed = _intervals_of(
-        fitted, first.times.astype(float), False, method, replicates, seed, workers, progress
-    )
-    note = np.where(
-        np.isnan(first.estimate), first.note, np.where(np.isnan(second.estimate), second.note, "")
-    )
-    note[np.isnan(estimate) & (note == "")] = "the old estimate is not positive"
-    cautions = []
-    for name, one in zip(("new", "old"), fitted, strict=True):
-        if one.cautions():
-            note = with_note(note, np.isfinite(estimate), f"{name} markers: {one.caution_note()}")
-            cautions += [f"{name.capitalize()} markers: {text}" for text in one.cautions()]
-    contrast = replace(
-        first, estimate=estimate, note=note, cautions=tuple(cautions),
-        measure=fitted[0].contrast_measure or f"{first.measure} {fitted[0].contrast}",
-        label=f"{first.label}, new against old", reference=float(fitted[0].contrast == "ratio"),
-        score=first.score if first.score == second.score else f"{first.score} against {second.score}",
-    )  # fmt: skip
-    return _with_intervals(contrast, fitted, limits, method, replicates, failed)
+    return with_intervals(curve, [fitted], limits, method, replicates, failed)
 
 
 def summarize(
@@ -391,13 +309,14 @@ def summarize(
                  estimate    se  lower  upper
     concordance      0.79  0.02   0.75   0.82
     """
-    fitted = _fitted(estimator, cohort) if old is None else _fitted(estimator, cohort, old)
+    pairing = None if old is None else pair_subjects(cohort, old)
+    fitted = fit_each(estimator, cohort) if old is None else fit_each(estimator, cohort, old)
     at = fitted[0].times(times).astype(float)
     # A replicate must not average over times at which the data themselves give nothing.
     exists = np.all([np.isfinite(one.values(at)) for one in fitted], axis=0)
     at = at[exists] if exists.any() else at
-    estimate, limits, failed = _intervals_of(
-        fitted, at, True, "normal", replicates, seed, workers, progress
+    estimate, limits, failed = resampled_intervals(
+        fitted, at, True, "normal", replicates, seed, workers, progress, pairing
     )
     columns = {"estimate": estimate, "se": limits.se, "lower": limits.lower, "upper": limits.upper}
     frame = pd.DataFrame(columns, index=list(fitted[0].summaries(at)))

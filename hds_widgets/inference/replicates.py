@@ -23,6 +23,15 @@ def _attempt(statistic: Statistic, seed: int, number: int) -> Floats | None:
         return None
 
 
+def require_settings(replicates: int, seed: int) -> None:
+    if not isinstance(replicates, Integral) or not 2 <= replicates <= MAX_REPLICATES:
+        raise ValueError(
+            f"replicates is {replicates!r}. Give a whole number from 2 to {MAX_REPLICATES:,}."
+        )
+    if not isinstance(seed, Integral) or seed < 0:
+        raise ValueError(f"seed is {seed!r}. Give a whole number, zero or more.")
+
+
 def draw_replicates(
     statistic: Statistic,
     size: int,
@@ -33,16 +42,11 @@ def draw_replicates(
     name: str,
 ) -> tuple[Floats, int]:
     """One line for each replicate that could be computed, and the number that failed."""
-    if not isinstance(replicates, Integral) or not 2 <= replicates <= MAX_REPLICATES:
-        raise ValueError(
-            f"replicates is {replicates!r}. Give a whole number from 2 to {MAX_REPLICATES:,}."
-        )
+    require_settings(replicates, seed)
     if replicates * size > MAX_VALUES:
         raise ValueError(
             f"Replicates times time points is beyond the limit of {MAX_VALUES:,}. Ask for fewer."
         )
-    if not isinstance(seed, Integral) or seed < 0:
-        raise ValueError(f"seed is {seed!r}. Give a whole number, zero or more.")
     task = partial(_attempt, statistic, seed)
     results = run_tasks(task, replicates, workers=workers, progress=progress, name=name)
     draws = [values for values in results if values is not None]

@@ -187,7 +187,7 @@ def test_different_subjects_are_refused():
     with pytest.raises(hw.DataError, match=r"same subjects.*\(0\).*select"):
         hw.compare(hw.CoxHDS(), samples.cohort(frame), samples.cohort(frame[1:]))
     with pytest.raises(hw.DataError, match=r"same subjects.*subject="):
-        hw.compare(hw.CoxHDS(), samples.cohort(frame), samples.cohort(samples.table(seed=1)))
+        hw.compare(hw.CoxHDS(), samples.cohort(frame), samples.cohort(frame.assign(event=True)))
 
 
 def test_the_band_holds_skewed_percentiles_too_and_says_that_it_is_normal():

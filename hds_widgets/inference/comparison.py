@@ -1,0 +1,123 @@
+"""The contrast of a measure between two cohorts, of the same subjects or of different ones."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..data.cohort import Cohort
+from ..data.pairing import find_pairing
+from ..measures.curve import Curve
+from ..measures.estimator import Estimator, require_estimator
+from .bootstrap import bootstrap, fit_each, require_method, resampled_intervals, with_intervals
+from .contrasts import contrast_of
+from .parallel import Progress
+from .replicates import require_settings
+from .unpaired import common_times, refitting, unpaired_contrast
+
+
+def compare(
+    estimator: Estimator,
+    new: Cohort,
+    old: Cohort,
+    times: ArrayLike | None = None,
+    *,
+    paired: bool | None = None,
+    replicates: int = 500,
+    seed: int = 0,
+    method: str = "normal",
+    workers: int | None = None,
+    progress: Progress = True,
+) -> Curve:
+    """Compare two sets of markers, models or causes on the same subjects, or two separate cohorts.
+
+    The contrast is a ratio for HDS, and a difference for other measures. To compare two fitted
+    models, make each a cohort with ``external_score``.
+
+    Parameters
+    ----------
+    estimator : Estimator
+        Any estimator, fitted or not, such as ``SmoothHDS()``. It is copied, and not changed.
+    new : Cohort
+        The subjects with the new markers, or the first group.
+    old : Cohort
+        The same subjects with the markers to compare against, or other subjects.
+    times : array-like of float, optional
+        Times in the cohort's unit. By default 100 of them, as far as enough subjects are at risk
+        in both.
+    paired : bool, optional
+        Whether the cohorts hold the same subjects. By default their identifiers and outcomes decide,
+        and cohorts that share only some subjects are refused. True matches subjects by identifier
+        even if their outcomes differ. False declares the cohorts independent.
+    replicates : int, default 500
+        How many resamples to draw.
+    seed : int, default 0
+        Fixes the random numbers, so that the result can be repeated.
+    method : {"normal", "percentile"}, default "normal"
+        "normal" is symmetric on a scale that suits the measure, and is widened for the smoothing
+        bias of strip estimators. "percentile" takes the quantiles of the replicates, as the
+        dissertation does.
+    workers : int, optional
+        The number of processes; by default all cores if that pays. It never changes the result.
+    progress : bool or callable, default True
+        Whether to show a bar once the work has taken a second. A function is called with (done,
+        total) instead.
+
+    Returns
+    -------
+    Curve
+        The contrast, new against old, with 95% intervals. Its ``interval`` says how they were made.
+
+    Notes
+    -----
+    For the same subjects, each bootstrap replicate draws the same ones for both cohorts, which must
+    have the same sampling weights. Subjects must be independent of each other. Automatic bandwidths
+    are chosen for each cohort separately, and then stay fixed.
+
+    For separate cohorts, the interval is made from the two curves' own limits, by Zou and Donner's
+    method of variance estimates recovery. Those limits are analytic if the estimator has such, and
+    otherwise come from a bootstrap of each cohort. The Cox score of several markers is fitted in
+    each cohort; to compare one score between groups, take them from ``fixed_score(cohort)``.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> pbc = hw.datasets.pbc()
+    >>> without = pbc.select(["log(protime)", "edema", "albumin", "age"])
+    >>> ratio = hw.compare(hw.CoxHDS(), pbc, without, [1100], replicates=100, progress=False)
+    >>> ratio.estimate.round(2)
+    array([1.55])
+    >>> table, karno = hw.datasets.table("veteran"), hw.datasets.veteran(["karno"])
+    >>> test, standard = karno.subset(table["trt"] == 2), karno.subset(table["trt"] == 1)
+    >>> hw.compare(hw.CoxHDS(), test, standard, [30]).interval
+    'pointwise 95%, unpaired, from the limits of each curve (analytic)'
+    """
+    require_estimator(estimator)
+    require_method(method)
+    require_settings(replicates, seed)
+    pairing = find_pairing(new, old, paired)
+    fitted = fit_each(estimator, new, old)
+    if pairing is not None:
+        first = fitted[0].curve(times, with_se=False)
+        contrast = contrast_of(
+            fitted[0], first, fitted[1].curve(first.times, with_se=False),
+            ("new markers", "old markers"),
+        )  # fmt: skip
+        _, limits, failed = resampled_intervals(
+            fitted, first.times.astype(float), False, method, replicates, seed, workers, progress,
+            pairing,
+        )  # fmt: skip
+        return with_intervals(contrast, fitted, limits, method, replicates, failed)
+
+    def with_interval(number: int) -> Curve:
+        curve = fitted[number].curve(times)
+        if curve.interval or np.isnan(curve.estimate).all():
+            return curve
+        return bootstrap(
+            estimator, fitted[number].cohort_, times, replicates=replicates, seed=2 * seed + number,
+            method=method, workers=workers, progress=progress,
+        )  # fmt: skip
+
+    times = common_times(*fitted) if times is None else times
+    contrast = unpaired_contrast(fitted[0], with_interval(0), with_interval(1))
+    return replace(contrast, definition=f"{contrast.definition}; {refitting(*fitted)}")
