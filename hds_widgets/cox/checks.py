@@ -49,7 +49,7 @@ def trend_statistics(fit: CoxFit, contrasts: Floats) -> Floats:
     clock = sets.survival(sets.times)[sets.time_of_event]
     clock -= np.average(clock, weights=weight)
     trend = contrasts @ (schoenfeld_residuals(fit) @ (weight * clock))
-    information = np.vecdot(contrasts, np.linalg.solve(fit.covariance, contrasts.T).T)
+    information = np.vecdot(contrasts, np.linalg.solve(fit.inverse_information, contrasts.T).T)
     spread = np.average(clock**2, weights=weight) * (len(sets.times) > 1)
     return divide(trend**2, information * spread)
 

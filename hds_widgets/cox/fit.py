@@ -1,6 +1,7 @@
 """The ordinary Cox model of a cohort's markers."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,11 +14,23 @@ from .partial_likelihood import PartialLikelihood, partial_likelihood
 
 @dataclass(frozen=True)
 class CoxFit:
-    """A converged Cox model. ``beta`` and ``covariance`` refer to the standardised markers."""
+    """A converged Cox model. ``beta`` and the matrices refer to the standardised markers."""
 
     likelihood: PartialLikelihood
     beta: Floats
-    covariance: Floats
+    inverse_information: Floats
+
+    @cached_property
+    def covariance(self) -> Floats:
+        """The model's own; with sampling weights, the sandwich over subjects (Binder 1992)."""
+        if not self.likelihood.is_sampled:
+            return self.inverse_information
+        return self.likelihood.sandwich(self.influence)
+
+    @cached_property
+    def influence(self) -> Floats:
+        """The derivative of ``beta`` by each row's weight (columns)."""
+        return self.inverse_information @ self.likelihood.score_residuals(self.beta)
 
     @property
     def coefficients(self) -> Floats:

@@ -131,6 +131,43 @@ class PartialLikelihood:
         sets, mean = self.sets, self._at_events(beta)[1]
         return self.x[:, sets.event_rows] * sets.event_weight - mean * self._mean_weight
 
+    def score_residuals(self, beta: Floats, emphasis: Floats | None = None) -> Floats:
+        """The derivative of the gradient by each row's weight (columns). Not for a window."""
+        emphasis = np.ones(len(self.sets.times)) if emphasis is None else emphasis
+        risk, stable = (
+            self._relative_risk(beta[None], emphasis[None])[0],
+            self._needs_stable_sums(beta),
+        )
+        total = np.maximum(self._efron(risk, stable), 1e-150)
+        values = np.vstack([np.ones_like(total), self._efron(risk * self.x, stable) / total])
+        values *= emphasis[self.sets.time_of_event]
+        integrals = self._martingale(values, risk, total, stable)
+        return self.x * integrals[0] - integrals[1:]
+
+    def hazard_residuals(self, beta: Floats) -> Floats:
+        """The derivative by each row's weight of its stratum's whole baseline hazard, with β fixed."""
+        risk, shift = self._relative_risk(beta[None], np.ones((1, len(self.sets.times))))
+        stable = self._needs_stable_sums(beta)
+        total = np.maximum(self._efron(risk, stable), 1e-150)
+        return self._martingale(np.exp(-shift) / total, risk, total, stable)[0]
+
+    def _martingale(self, values: Floats, risk: Floats, total: Floats, stable: bool) -> Floats:
+        """From lines of values at the events, to each row's own less those that it is expected to have."""
+        sets = self.sets
+        sums = self._exposure(values * self._mean_weight / total, stable) * (-risk / sets.weight)
+        sums[:, sets.event_rows] += (sets.over_ties(values) / sets.tied)[:, sets.time_of_event]
+        return sums
+
+    def sandwich(self, influence: Floats) -> Floats:
+        """The covariance of some estimates (lines), from the influence of each row's weight."""
+        summed, squared_weight = self.sets.by_subject(influence)
+        return (summed * squared_weight) @ summed.T
+
+    @property
+    def is_sampled(self) -> bool:
+        """Whether there are sampling weights, under which the information is not a variance."""
+        return self.sets.rows.sampling_weight is not None
+
     def _at_events(self, beta: Floats) -> tuple[Floats, Floats, float]:
         """The total relative risk and the mean markers that each event meets, and the risks' shift."""
         risk, shift = self._relative_risk(beta[None], np.ones((1, len(self.sets.times))))

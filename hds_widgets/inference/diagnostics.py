@@ -93,8 +93,8 @@ def diagnostics(cohort: Cohort) -> CoxDiagnostics:
     fit, rows = cox_fit(cohort), cohort.rows
     likelihood, sets = fit.likelihood, fit.likelihood.sets
     times = rows.stop[sets.event_rows]
-    scaled = len(times) * fit.covariance @ schoenfeld_residuals(fit)
-    statistic = trend_statistics(fit, fit.covariance)
+    scaled = len(times) * fit.inverse_information @ schoenfeld_residuals(fit)
+    statistic = trend_statistics(fit, fit.inverse_information)
     table = hazard_ratios(cohort).assign(
         ph_statistic=statistic,
         ph_p_value=chdtrc(1, statistic),

@@ -37,6 +37,9 @@ def hazard_ratios(cohort: Cohort) -> pd.DataFrame:
 
         λ(t|m) = λ₀(t) exp(β′m)
 
+    Each stratum has its own λ₀. With competing causes the ratios are cause-specific. With sampling
+    weights the standard errors are the sandwich estimates, with subjects as the independent units.
+
     Examples
     --------
     >>> import hds_widgets as hw
