@@ -47,23 +47,12 @@ class StudyDesign:
     groups: Partition | None = None
 
     def applied_to(self, rows: Rows) -> Rows:
-        """The rows with their strata and weights; as without any, where those are all the same.
-
-        The scale of sampling weights means nothing. They are scaled so that those of the events add
-        up to Kish's effective number of events, which every rule that counts events then uses.
-        """
+        """The rows with their strata and weights; as without any, where those are all the same."""
         stratum = None if self.strata is None else self.strata.codes[rows.source]
         rows = replace(rows, stratum=stratum if stratum is not None and np.ptp(stratum) else None)
         if self.weights is None:
             return rows
-        given = self.weights[rows.source]
-        if not np.ptp(given):
-            return replace(rows, weight=rows.draws, sampling_weight=None)
-        given = given / given[rows.event].max()
-        # Sorted, so that the last bit does not depend on the order of the rows.
-        cases = np.sort(given[rows.event])
-        scaled = given * (cases.sum() / (cases @ cases))
-        return replace(rows, weight=rows.draws * scaled, sampling_weight=scaled)
+        return with_sampling_weights(rows, self.weights[rows.source])
 
     def columns(self, source: Ints) -> dict[str, Any]:
         """The weight, stratum and group of these rows of the table, as far as there are any."""
@@ -77,6 +66,21 @@ class StudyDesign:
     def unsampled(self, rows: int) -> Bools:
         """The rows whose weight is zero or missing, as outside the sample of a case-cohort study."""
         return np.zeros(rows, dtype=bool) if self.weights is None else ~(self.weights > 0)
+
+
+def with_sampling_weights(rows: Rows, given: Floats) -> Rows:
+    """The rows with these weights, or with none if they are all the same.
+
+    The scale of sampling weights means nothing. They are scaled so that those of the events add
+    up to Kish's effective number of events, which every rule that counts events then uses.
+    """
+    if not np.ptp(given):
+        return replace(rows, weight=rows.draws, sampling_weight=None)
+    given = given / given[rows.event].max()
+    # Sorted, so that the last bit does not depend on the order of the rows.
+    cases = np.sort(given[rows.event])
+    scaled = given * (cases.sum() / (cases @ cases))
+    return replace(rows, weight=rows.draws * scaled, sampling_weight=scaled)
 
 
 def read_design(
