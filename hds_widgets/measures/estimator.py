@@ -417,6 +417,10 @@ class Estimator(Configurable):
         remarks = self.cohort_.design_remarks(self.within_strata)
         return "; ".join(filter(None, [self._definition(), *remarks]))
 
+    def _times_a_pass(self) -> int:
+        """How many times ``_estimate`` gets at once, which bounds its memory."""
+        return 512
+
     def _evaluate(self, times: Floats, with_se: bool) -> Estimate:
         reasons = self._out_of_reach(times)
         wanted = np.flatnonzero(
@@ -424,7 +428,7 @@ class Estimator(Configurable):
         )
         wanted = wanted[np.argsort(times[wanted])]
         result = Estimate(np.full(len(times), np.nan), None, reasons)
-        for part in chunks(len(wanted), 512):
+        for part in chunks(len(wanted), self._times_a_pass()):
             where = wanted[part]
             piece = self._estimate(times[where], with_se)
             if not isinstance(piece, Estimate) or np.shape(piece.values) != where.shape:
