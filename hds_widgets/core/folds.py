@@ -8,13 +8,15 @@ from .risk_sets import risk_sets
 
 
 def deal_folds(cohort: Cohort, folds: int, seed: int | None = None) -> Ints:
-    """A fold for each subject. Events and times are spread evenly; a seed adds randomness."""
+    """A fold for each subject. Events, strata and times are spread evenly; a seed adds randomness."""
     rows = cohort.rows
     exit_order, had_event = np.zeros(cohort.n_subjects), np.zeros(cohort.n_subjects, dtype=bool)
     exit_order[rows.subject] = np.arange(len(rows))
     had_event[rows.subject[risk_sets(cohort).event_rows]] = True
+    stratum = np.zeros(cohort.n_subjects, dtype=int)
+    stratum[rows.subject] = risk_sets(cohort).stratum
     if seed is not None:
         exit_order = np.random.default_rng(seed).random(cohort.n_subjects)
     fold = np.empty(cohort.n_subjects, dtype=int)
-    fold[np.lexsort((exit_order, had_event))] = np.arange(cohort.n_subjects) % folds
+    fold[np.lexsort((exit_order, stratum, had_event))] = np.arange(cohort.n_subjects) % folds
     return fold

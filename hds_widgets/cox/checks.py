@@ -7,11 +7,11 @@ import numpy as np
 
 from ..core.cache import cached
 from ..core.resampling import resample
-from ..core.risk_sets import RiskSets
+from ..core.risk_sets import risk_sets
 from ..data.arrays import Floats, Ints, divide
 from ..data.cohort import Cohort
 from ..data.errors import DataError, FitError, counted, listing
-from .fit import CoxFit, combine, cox_fit
+from .fit import CoxFit, combine, cox_fit, effective_events
 from .partial_likelihood import PartialLikelihood
 
 # A curve is tested twice, unasked, so a false alarm must be rare.
@@ -42,16 +42,31 @@ def schoenfeld_residuals(fit: CoxFit) -> Floats:
     return observed - (expected / sets.events)[:, sets.time_of_event]
 
 
-def trend_statistics(fit: CoxFit, contrasts: Floats) -> Floats:
+def trend_statistics(cohort: Cohort, contrasts: Floats) -> Floats:
     """Grambsch and Therneau's χ² against Kaplan-Meier time, for each contrast of the residuals."""
+    fit, pooled = cox_fit(cohort), risk_sets(cohort)
     sets = fit.likelihood.sets
-    weight = sets.event_weight
-    clock = sets.survival(sets.times)[sets.time_of_event]
-    clock -= np.average(clock, weights=weight)
-    trend = contrasts @ (schoenfeld_residuals(fit) @ (weight * clock))
-    information = np.vecdot(contrasts, np.linalg.solve(fit.inverse_information, contrasts.T).T)
-    spread = np.average(clock**2, weights=weight) * (len(sets.times) > 1)
-    return divide(trend**2, information * spread)
+    # One clock for all strata, which other causes do not move.
+    clock = np.cumprod(1 - pooled.hazard)[np.searchsorted(pooled.times, sets.times)]
+    clock -= np.average(clock, weights=sets.events)
+    trend = contrasts @ (
+        schoenfeld_residuals(fit) @ (sets.event_weight * clock[sets.time_of_event])
+    )
+    variance = np.vecdot(contrasts @ _trend_covariance(fit, clock), contrasts)
+    return divide(trend**2, variance * (len(pooled.times) > 1))
+
+
+def _trend_covariance(fit: CoxFit, clock: Floats) -> Floats:
+    """That of the Schoenfeld residuals summed against a centred clock."""
+    likelihood, sets = fit.likelihood, fit.likelihood.sets
+    if sets.rows.stratum is None and not likelihood.is_sampled:
+        spread = float(np.average(clock**2, weights=sets.events))
+        return np.linalg.inv(fit.inverse_information) * spread
+    # That takes the markers to vary alike in all risk sets, which those of different strata need not.
+    shared, own = likelihood.evaluate(np.array([fit.beta] * 2), np.array([clock, clock**2]))[2]
+    if not likelihood.is_sampled:
+        return own - shared @ fit.inverse_information @ shared
+    return likelihood.sandwich(likelihood.score_residuals(fit.beta, clock) - shared @ fit.influence)
 
 
 @cached
@@ -59,8 +74,7 @@ def score_ph_p_value(cohort: Cohort) -> float:
     """One test of proportional hazards: of a trend in the effect of the Cox score."""
     from scipy.special import chdtrc
 
-    fit = cox_fit(cohort)
-    return float(chdtrc(1, trend_statistics(fit, fit.beta[None])[0]))
+    return float(chdtrc(1, trend_statistics(cohort, cox_fit(cohort).beta[None])[0]))
 
 
 def _rank_cosines(values: Floats, weight: Floats) -> Floats:
@@ -95,18 +109,25 @@ def linearity_p_value(fit: CoxFit, values: Floats, periods: int = 1) -> float:
     if not len(terms) or not len(beta):
         return np.nan
     markers = np.vstack([rows.markers.T, terms]).T
-    wider = PartialLikelihood.of(RiskSets(replace(rows, markers=markers)))
-    _, gradient, information = wider.evaluate(np.pad(beta, [(0, 0), (0, COSINES)]), emphasis)
+    wider = PartialLikelihood.of(type(fit.likelihood.sets)(replace(rows, markers=markers)))
+    beta = np.pad(beta, [(0, 0), (0, COSINES)])
+    _, gradient, information = wider.evaluate(beta, emphasis)
     old, new = slice(-COSINES), slice(-COSINES, None)
-    shared = information[:, new, old] @ np.linalg.solve(
-        information[:, old, old], information[:, old, new]
-    )
-    variances, axes = np.linalg.eigh((information[:, new, new] - shared).sum(axis=0))
-    scores = gradient[:, new].sum(axis=0) @ axes
-    kept = variances > REDUNDANT * wider.sets.events.sum()
-    if not kept.any():
+    slopes = np.linalg.solve(information[:, old, old], information[:, old, new]).mT
+    covariance = (information[:, new, new] - slopes @ information[:, old, new]).sum(axis=0)
+    variances, axes = np.linalg.eigh(covariance)
+    axes = axes[:, variances > REDUNDANT * wider.sets.events.sum()]
+    if not axes.size:
         return np.nan
-    return float(chdtrc(kept.sum(), (scores[kept] ** 2 / variances[kept]).sum()))
+    if wider.is_sampled:
+        residuals = map(wider.score_residuals, beta, emphasis)
+        adjusted = [
+            one[new] - slope @ one[old] for one, slope in zip(residuals, slopes, strict=True)
+        ]
+        covariance = wider.sandwich(np.sum(adjusted, axis=0))
+    scores = gradient[:, new].sum(axis=0) @ axes
+    statistic = scores @ np.linalg.pinv(axes.T @ covariance @ axes, hermitian=True) @ scores
+    return float(chdtrc(len(scores), statistic))
 
 
 @cached
@@ -121,7 +142,9 @@ def score_linearity_p_value(cohort: Cohort, constant_effect: bool = True) -> flo
     p_value = linearity_p_value(fit, score)
     if constant_effect or not p_value < LEVEL:
         return p_value
-    periods = int(np.clip(cohort.n_events // (EVENTS_A_COEFFICIENT * len(fit.beta)), 1, PERIODS))
+    periods = int(
+        np.clip(effective_events(cohort) // (EVENTS_A_COEFFICIENT * len(fit.beta)), 1, PERIODS)
+    )
     return float(np.fmax(p_value, linearity_p_value(fit, score, periods)))
 
 
@@ -220,7 +243,7 @@ def cautions(cohort: Cohort, constant_effect: bool) -> tuple[Caution, ...]:
     except FitError:  # a local fit may exist where the overall one does not
         return ()
     found = outlier_cautions(cohort)
-    if cohort.n_events >= FEWEST_EVENTS:
+    if effective_events(cohort) >= FEWEST_EVENTS:
         found += _failure(
             "log-linearity",
             score_linearity_p_value(cohort, constant_effect),

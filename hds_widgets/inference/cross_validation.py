@@ -7,7 +7,8 @@ import numpy as np
 
 from ..core.folds import deal_folds
 from ..core.resampling import resample
-from ..cox.fit import combine, cox_fit
+from ..core.risk_sets import risk_sets
+from ..cox.fit import combine, cox_fit, effective_events
 from ..data.arrays import Floats, Ints
 from ..data.cohort import Cohort, require_cohort
 from ..data.errors import FitError
@@ -20,7 +21,7 @@ TOLERABLE_OPTIMISM = 0.05
 def is_overfitted(cohort: Cohort) -> bool:
     """Whether there are under 20 events a coefficient, so that noise would look predictive."""
     width = len(cohort.marker_names)
-    return width > 1 and width / cohort.n_events > TOLERABLE_OPTIMISM
+    return width > 1 and width / effective_events(cohort) > TOLERABLE_OPTIMISM
 
 
 def cross_validated(cohort: Cohort, folds: int = 10, seed: int = 0) -> Cohort:
@@ -34,20 +35,24 @@ def cross_validated(cohort: Cohort, folds: int = 10, seed: int = 0) -> Cohort:
     cohort : Cohort
         The subjects, their follow-up and their markers.
     folds : int, default 10
-        The number of folds. Events are spread evenly among them.
+        The number of folds. Events and strata are spread evenly among them.
     seed : int, default 0
         Fixes the folds.
 
     Returns
     -------
     Cohort
-        With the score as its only marker. ``bootstrap`` repeats the whole procedure.
+        With the score as its only marker, and the same causes, weights, strata and groups.
+        ``bootstrap`` repeats the whole procedure.
 
     Notes
     -----
     With β and the mean marker m̄ taken from the other folds, a subject's score is
 
         β′(m − m̄)
+
+    With strata, the gap between a stratum's mean marker and the cohort's takes the folds' average
+    β. It would otherwise set apart subjects of the same stratum, merely for their folds.
 
     Examples
     --------
@@ -69,13 +74,25 @@ def cross_validated(cohort: Cohort, folds: int = 10, seed: int = 0) -> Cohort:
 def _out_of_fold(fold_of_subject: Ints, cohort: Cohort) -> Cohort:
     rows = cohort.rows
     fold, values = fold_of_subject[rows.subject], np.empty(len(rows))
+    gaps, fits = _stratum_gaps(cohort), []
+    markers = rows.markers - gaps
     for number in np.unique(fold):
-        training = resample(cohort, (fold_of_subject != number).astype(float))
-        centre = np.average(training.rows.markers, axis=0, weights=training.rows.weight)
-        values[fold == number] = combine(
-            rows.markers[fold == number] - centre, _coefficients(training)
-        )
+        held = fold == number
+        fits.append(_coefficients(resample(cohort, (fold_of_subject != number).astype(float))))
+        centre = np.average(markers[~held], axis=0, weights=rows.weight[~held])
+        values[held] = combine(markers[held] - centre, fits[-1])
+    values += combine(gaps, np.mean(fits, axis=0))
     return with_score(cohort, values, "Cox score (cross-validated)", "cross-validated")
+
+
+def _stratum_gaps(cohort: Cohort) -> Floats:
+    """For each row, the mean markers of its stratum less those of the cohort."""
+    rows, gaps = cohort.rows, np.zeros_like(cohort.rows.markers)
+    if rows.stratum is not None:
+        centred = rows.markers - np.average(rows.markers, axis=0, weights=rows.weight)
+        for members in risk_sets(cohort).strata.values():
+            gaps[members] = np.average(centred[members], axis=0, weights=rows.weight[members])
+    return gaps
 
 
 def _coefficients(training: Cohort) -> Floats:

@@ -36,7 +36,8 @@ class CoxDiagnostics:
     schoenfeld : DataFrame
         Scaled Schoenfeld residuals plus the coefficient, by event time. They scatter around β(t).
     martingale : DataFrame
-        One line a subject: ``residual``, and the ``score`` of their last row.
+        One line a subject: ``residual``, and the ``score`` of their last row. With sampling
+        weights, the residuals average zero only under the further column ``weight``.
     influential : Index
         The few outlying subjects without whom a coefficient moves by over two standard errors;
         usually none.
@@ -80,6 +81,9 @@ def diagnostics(cohort: Cohort) -> CoxDiagnostics:
     Schoenfeld residuals. Log-linearity is checked by a score test of adding three cosines of the
     marker's rank. A small p-value speaks against the assumption.
 
+    With strata both tests compare each case with their own stratum, and with sampling weights both
+    use sandwich variances. With competing causes they concern the model of the event alone.
+
     Examples
     --------
     >>> import hds_widgets as hw
@@ -93,8 +97,8 @@ def diagnostics(cohort: Cohort) -> CoxDiagnostics:
     fit, rows = cox_fit(cohort), cohort.rows
     likelihood, sets = fit.likelihood, fit.likelihood.sets
     times = rows.stop[sets.event_rows]
-    scaled = len(times) * fit.inverse_information @ schoenfeld_residuals(fit)
-    statistic = trend_statistics(fit, fit.inverse_information)
+    scaled = sets.events.sum() * fit.inverse_information @ schoenfeld_residuals(fit)
+    statistic = trend_statistics(cohort, fit.inverse_information)
     table = hazard_ratios(cohort).assign(
         ph_statistic=statistic,
         ph_p_value=chdtrc(1, statistic),
@@ -110,6 +114,8 @@ def diagnostics(cohort: Cohort) -> CoxDiagnostics:
     )
     by_row = pd.DataFrame({"residual": sets.is_event - hazard, "score": score(cohort)})
     martingale = by_row.groupby(rows.subject).agg({"residual": "sum", "score": "last"})
+    if cohort.design.weights is not None and likelihood.is_sampled:
+        martingale["weight"] = cohort.design.weights[rows.source[rows.last_of_subject()]]
     return CoxDiagnostics(
         table,
         schoenfeld,

@@ -6,11 +6,12 @@ from ...core.cache import cached
 from ...core.folds import deal_folds
 from ...core.kernels import KERNELS, Kernel
 from ...core.resampling import resample
-from ...core.risk_sets import risk_sets
+from ...core.strata import stratified_risk_sets
 from ...core.thresholds import CV_EVENTS, CV_ROWS, CV_TIMES
 from ...core.time_grid import time_range, time_scale
 from ...data.arrays import Floats
 from ...data.cohort import Cohort
+from ..fit import effective_events
 from ..partial_likelihood import PartialLikelihood
 from .likelihood import fit_locally, interpolate, overall_beta
 
@@ -24,7 +25,7 @@ def prediction_errors(cohort: Cohort, bandwidths: Floats, folds: int, kernel: Ke
 
     Where a local fit fails it predicts nothing, as if beta were zero.
     """
-    sets, errors = risk_sets(cohort), np.zeros(len(bandwidths))
+    sets, errors = stratified_risk_sets(cohort), np.zeros(len(bandwidths))
     fold, start = deal_folds(cohort, folds)[cohort.rows.subject], overall_beta(cohort)
     first, last = time_range(cohort)
     for number in range(folds):
@@ -38,6 +39,7 @@ def prediction_errors(cohort: Cohort, bandwidths: Floats, folds: int, kernel: Ke
         at, reach = np.tile(knots, len(bandwidths)), np.repeat(bandwidths, len(knots))
         beta = np.nan_to_num(fit_locally(likelihood, at, reach, kernel, start).beta)
         markers, at_risk = held.rows.markers - likelihood.centre, held.members(times)
+        at_risk &= held.stratum[cases, None] == held.stratum
         for index, path in enumerate(np.split(beta / likelihood.scale, len(bandwidths))):
             predictor = interpolate(times, knots, path) @ markers.T
             predictor -= predictor[np.arange(len(cases)), cases][:, None]
@@ -62,7 +64,7 @@ def cross_validated_bandwidth(cohort: Cohort, folds: int, kernel: str) -> float:
     Cohorts with many events are thinned evenly first, and the choice narrowed in proportion to
     the cube root of the thinning.
     """
-    thinning = min(len(cohort.rows) // CV_ROWS, cohort.n_events // CV_EVENTS)
+    thinning = min(len(cohort.rows) // CV_ROWS, int(effective_events(cohort)) // CV_EVENTS)
     sample = cohort
     if thinning > 1:
         sample = resample(cohort, (deal_folds(cohort, thinning, seed=0) == 0).astype(float))

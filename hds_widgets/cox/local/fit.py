@@ -4,7 +4,7 @@
 cannot afford: there, each event time takes the β of the nearest of a hundred or more *knots*.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from ...core.bandwidths import Width
 from ...core.binning import event_axis
 from ...core.kernels import Kernel
+from ...core.risk_sets import risk_sets
 from ...core.thresholds import EXACT_SUBJECTS, HAZARD_TOLERANCE, KNOTS_A_ROUND, MOST_KNOTS
 from ...data.arrays import Bools, Floats, Ints, chunks
 from ...data.cohort import Cohort
@@ -33,7 +34,9 @@ class LocalCox:
         self._likelihood, self._events = partial_likelihood(cohort), event_axis(cohort)
         self._width, self._kernel, self._overall = width, kernel, overall_beta(cohort)
         self._is_large = cohort.n_subjects > EXACT_SUBJECTS
-        self.scale = self._likelihood.scale
+        self._pooled, self.scale = risk_sets(cohort), self._likelihood.scale
+        # With strata, the likelihood has an event time once for each stratum that has an event then.
+        self._time_number = np.searchsorted(self._events.values, self._likelihood.sets.times)
 
     def coefficients(
         self, times: Floats, with_covariance: bool = False, start: Floats | None = None
@@ -41,6 +44,22 @@ class LocalCox:
         """A fit at each time. A ``start`` near each one saves some steps."""
         start = self._overall if start is None else start
         return self._fit(times, start, STEP_TOLERANCE, with_covariance)
+
+    def covariance(self, times: Floats, local: LocalCoefficients) -> Floats:
+        """That of these fits. With sampling weights it is the sandwich over subjects."""
+        covariance = local.covariance.copy()
+        if self._likelihood.is_sampled:
+            for line, influence in self.influences(times, local):
+                covariance[line] = self._likelihood.sandwich(influence)
+        return covariance
+
+    def influences(self, times: Floats, local: LocalCoefficients) -> Iterator[tuple[int, Floats]]:
+        """For each fit that converged: its number, and the derivative of β by each row's weight."""
+        likelihood, reach = self._likelihood, self._events.reach(self._width, times)
+        for line in np.flatnonzero(np.isfinite(local.beta[:, 0])).tolist():
+            emphasis = self._kernel.weights(times[[line]], likelihood.sets.times, reach[[line]])[0]
+            residuals = likelihood.score_residuals(local.beta[line], emphasis)
+            yield line, local.inverse_information[line] @ residuals
 
     def has_no_events(self, times: Floats) -> Bools:
         return self._events.weight_under(self._kernel, self._width, times) == 0
@@ -50,10 +69,14 @@ class LocalCox:
         knots, beta = self._knots
         return interpolate(times, self._events.values[knots], beta)
 
-    def cumulative_hazard(self, times: Floats) -> Callable[[Floats], Floats]:
+    def cumulative_hazard(self, times: Floats, stratum: int = 0) -> Callable[[Floats], Floats]:
         """From markers (columns) to the integral of exp(β(u)'x) dΛ₀(u) up to each time (lines)."""
         first, end, beta = self._periods
-        steps, shift = self._baseline_hazard
+        (steps, shift), own = (
+            self._baseline_hazard,
+            self._likelihood.sets.stratum_of_time == stratum,
+        )
+        steps = np.bincount(self._time_number, steps * own).astype(float)
         passed = np.searchsorted(self._events.values, times, side="right")
         # Steps under different β may differ hugely in size, so no sum runs across two periods.
         by_period = np.add.reduceat(steps, first) * (end <= passed[:, None])
@@ -76,6 +99,7 @@ class LocalCox:
         if failed.any() and start is not self._overall:
             again = self._fit(times[failed], self._overall, tolerance, with_covariance)
             local.beta[failed], local.covariance[failed] = again.beta, again.covariance
+            local.inverse_information[failed] = again.inverse_information
         return local
 
     @cached_property
@@ -102,7 +126,7 @@ class LocalCox:
         """In a small cohort, all the other event times. In a large one, the middles of doubtful gaps."""
         if not self._is_large:
             return np.setdiff1d(np.arange(len(self._events)), knots)
-        sets = self._likelihood.sets
+        sets = self._pooled
         # The change in β bounds that in anyone's log hazard, which moves the cumulative hazard in
         # proportion to the gap's share of it.
         change = np.linalg.norm(np.diff(beta, axis=0), axis=1)
@@ -133,14 +157,15 @@ class LocalCox:
 
     @cached_property
     def _baseline_hazard(self) -> tuple[Floats, Floats]:
-        """Breslow's step at each event time under its period's β, and each period's shift."""
+        """Breslow's step at each of the likelihood's times under its period's β, and each period's shift."""
         first, end, beta = self._periods
-        steps, shift = np.empty(len(self._events)), np.empty((len(beta), 1))
+        steps, shift = np.empty(len(self._time_number)), np.empty((len(beta), 1))
         # A few periods at a time share the search for their rows.
         for part in chunks(len(beta), max(BATCH_CELLS // len(self._likelihood.sets.rows), 8)):
-            number = np.arange(first[part.start], end[part.stop - 1])
+            low, high = np.searchsorted(self._time_number, [first[part.start], end[part.stop - 1]])
+            window = self._likelihood.window(low, high)
+            number = np.searchsorted(self._events.values, window.sets.times)
             own = (first[part, None] <= number) & (number < end[part, None])
-            window = self._likelihood.window(number[0], number[-1] + 1)
             by_period, shift[part] = window.breslow_steps(beta[part], own)
-            steps[number] = by_period.sum(axis=0)
+            steps[low:high] = by_period.sum(axis=0)[: high - low]
         return steps, shift

@@ -23,6 +23,8 @@ class LocalCoefficients:
 
     beta: Floats
     covariance: Floats
+    """With weights taken as counts."""
+    inverse_information: Floats
     lost: Bools
     """Where a fit failed that might succeed from another start."""
 
@@ -38,7 +40,7 @@ def fit_locally(
 ) -> LocalCoefficients:
     """A fit around each of the times, under a kernel of half-width ``reach``."""
     beta = np.full((len(times), len(likelihood.x)), np.nan)
-    covariance = np.full((*beta.shape, len(likelihood.x)), np.nan)
+    covariance, inverse = np.full((2, *beta.shape, len(likelihood.x)), np.nan)
     start, lost = np.broadcast_to(start, beta.shape), np.zeros(len(times), dtype=bool)
     first, end = within(likelihood.sets.times, times, reach)
     order = np.lexsort((end, first))
@@ -53,8 +55,8 @@ def fit_locally(
         if with_covariance and good.any():
             bread = np.linalg.inv(solution.information[good])
             filling = window.evaluate(solution.beta[good], emphasis[good] ** 2)[2]
-            covariance[batch[good]] = bread @ filling @ bread
-    return LocalCoefficients(beta, covariance, lost)
+            covariance[batch[good]], inverse[batch[good]] = bread @ filling @ bread, bread
+    return LocalCoefficients(beta, covariance, inverse, lost)
 
 
 def overall_beta(cohort: Cohort) -> Floats:

@@ -1,19 +1,22 @@
 """HDS(t) under proportional hazards (Liang 2015, §2.2.2 and §2.3)."""
 
+from collections.abc import Iterator
 from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
+from ...cox.cause_hazards import FittedHazard, competing_hazards
 from ...cox.checks import Caution, cautions
 from ...cox.fit import cox_fit
-from ...cox.partial_likelihood import BATCH_CELLS, LARGEST_PREDICTOR
-from ...data.arrays import Floats, chunks, running_sum
+from ...cox.partial_likelihood import BATCH_CELLS
+from ...data.arrays import Floats
 from ...data.cohort import Cohort, require_cohort
 from ...survival.score import score_kind
 from ..estimator import Estimate, HDSEstimator
 from ..scales import Z95
-from .risk_moments import RiskMoments, survival
+from .risk_moments import RiskMoments
+from .survivors import Piece, Survivors, survival
 
 
 def hazard_ratios(cohort: Cohort) -> pd.DataFrame:
@@ -68,6 +71,7 @@ class CoxBasedHDS(HDSEstimator):
     """An estimator that fits coefficients to the rows it is judged on."""
 
     assumes_constant_effect: ClassVar[bool] = True
+    within_strata = True
 
     def cautions(self, name_subjects: bool = True) -> tuple[str, ...]:
         return tuple(
@@ -104,6 +108,11 @@ class CoxHDS(CoxBasedHDS):
     when a test of either fails. Censoring may depend on the markers. It has no meaning for updated
     markers or late entry: use ``RiskSetHDS`` for those.
 
+    With competing causes, S is the chance of being free of every cause, each of which has its own
+    Cox model of the markers. The tests do not cover those models. With strata, the curve is the
+    mean of the strata's HDS by their shares of the cases near t. With sampling weights, the
+    standard errors are sandwich estimates.
+
     References
     ----------
     Liang CJ (2015). Methods for describing the time-varying predictive performance of survival
@@ -131,42 +140,44 @@ class CoxHDS(CoxBasedHDS):
         )
 
     def _fit(self, cohort: Cohort) -> None:
-        self._model = cox_fit(cohort)
-        self._risk = np.exp(
-            np.clip(self._model.centred_predictor, -LARGEST_PREDICTOR, LARGEST_PREDICTOR)
-        )
-        self._baseline = [
-            running_sum(steps) for steps in self._model.likelihood.hazard_steps(self._model.beta)
-        ]
+        self._likelihood = cox_fit(cohort).likelihood
+        self._survivors = Survivors(cohort, [FittedHazard(cohort), *competing_hazards(cohort)])
+
+    def _times_a_pass(self) -> int:
+        return self._survivors.times_a_pass(super()._times_a_pass())
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
-        likelihood = self._model.likelihood
-        passed = np.searchsorted(likelihood.sets.times, times, side="right")
-        baseline, baseline_variance, baseline_slope = (
-            values[..., passed] for values in self._baseline
-        )
-        # With r the relative risk and S the survival: sums of r^k S, of r^k S x, and of r^k S².
-        sums, squares = np.zeros((4, len(times))), np.zeros((5, len(times)))
-        sums_x = np.zeros((len(likelihood.x), *sums.shape))
-        for part in chunks(len(self._risk), BATCH_CELLS // len(times)):
-            risk = self._risk[part]
-            powers = np.empty((5, len(risk)))
-            powers[0] = likelihood.sets.weight[part]
-            for power in range(4):
-                np.multiply(powers[power], risk, out=powers[power + 1])
-            at_risk = survival(np.outer(risk, baseline))
-            sums += powers[:4] @ at_risk
-            if with_se:
-                terms = likelihood.x[:, None, part] * powers[:4]
-                sums_x += (terms.reshape(-1, len(risk)) @ at_risk).reshape(sums_x.shape)
-                squares += powers @ np.square(at_risk, out=at_risk)
-        moments = RiskMoments(sums[:3])
+        survivors, sets = self._survivors, self._likelihood.sets
+        sums, squares = self._risk_sums(times, with_se)
+        moments = RiskMoments(self.cohort_, times, sums[0])
         if not with_se:
             return Estimate(moments.hds)
-        by_baseline = -moments.gradient(sums[1:])
-        by_beta = moments.gradient(np.arange(3)[:, None] * sums_x[:, :3] - baseline * sums_x[:, 1:])
-        # The baseline hazard falls as beta rises: their covariance is negative.
-        by_beta -= by_baseline * baseline_slope
-        variance = np.einsum("pt,pq,qt->t", by_beta, self._model.covariance, by_beta)
-        variance += by_baseline**2 * baseline_variance
-        return Estimate(moments.hds, moments.standard_error(variance, squares))
+        by_beta, gradients = survivors.gradients(times, moments, sums)
+        gradients[0].by_beta += by_beta
+        if self._likelihood.is_sampled:
+            influence = survivors.influence(times, moments, self._pieces(times), gradients)
+            variance = sets.variance(influence)
+        else:
+            variance = moments.sampling_variance(squares) + sum(one.variance() for one in gradients)
+        return Estimate(moments.hds, moments.standard_error(variance))
+
+    def _risk_sums(self, times: Floats, with_se: bool) -> tuple[Floats, Floats]:
+        """With r the relative risk and S the survival: sums of r^k S by each factor, and of r^k S²."""
+        sums, squares = self._survivors.empty_sums(times, with_se)
+        for stratum, rows, risk, chance in self._pieces(times):
+            powers = np.empty((5, len(risk)))
+            powers[0] = self._likelihood.sets.weight[rows]
+            for power in range(4):
+                np.multiply(powers[power], risk, out=powers[power + 1])
+            terms = self._survivors.factors(rows)[:, None] * powers[:3] if with_se else powers[:3]
+            sums[:, :, stratum] += (terms.reshape(-1, len(risk)) @ chance.T).reshape(
+                -1, 3, len(times)
+            )
+            if with_se:
+                squares[:, stratum] += powers @ np.square(chance, out=chance).T
+        return sums, squares
+
+    def _pieces(self, times: Floats) -> Iterator[Piece]:
+        survivors = self._survivors
+        for stratum, rows, hazard in survivors.cumulative_hazards(times, BATCH_CELLS // len(times)):
+            yield Piece(stratum, rows, survivors.risks[1][rows], survival(hazard))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
@@ -10,15 +11,17 @@ from numpy.typing import ArrayLike
 
 from ...core.bandwidths import Bandwidth, resolve
 from ...core.kernels import kernel_named
+from ...cox.cause_hazards import competing_hazards
 from ...cox.local.bandwidth_selection import RULES, local_bandwidth
 from ...cox.local.fit import LocalCox
 from ...cox.partial_likelihood import LARGEST_PREDICTOR, partial_likelihood
-from ...data.arrays import Floats, chunks
+from ...data.arrays import Floats
 from ...data.cohort import Cohort
 from ..estimator import DIVERGES, NO_EVENTS, Estimate
 from ..scales import Z95
 from .cox import CoxBasedHDS
-from .risk_moments import RiskMoments, survival
+from .risk_moments import RiskMoments
+from .survivors import Piece, Survivors, survival
 
 # With a hundred times or knots for each, this many rows stay in the processor's cache.
 ROWS_A_PASS = 400
@@ -56,6 +59,11 @@ class LocalCoxHDS(CoxBasedHDS):
     independent of the event time given the markers. With updated markers or late entry the
     survivors are those at risk, so censoring must then be unrelated to the markers.
 
+    With competing causes, S is the chance of being free of every cause, and each of the others has
+    an ordinary Cox model of the markers. Strata share β(t), and the curve is the mean of their HDS
+    by their shares of the cases near t. With sampling weights, the standard errors are sandwich
+    estimates over subjects.
+
     References
     ----------
     Liang CJ (2015). Methods for describing the time-varying predictive performance of survival
@@ -92,6 +100,12 @@ class LocalCoxHDS(CoxBasedHDS):
             lambda rule: local_bandwidth(cohort, self.kernel, rule, self.folds),
         )  # fmt: skip
         self._model = LocalCox(cohort, self.time_bandwidth_, kernel)
+        self._survivors = Survivors(
+            cohort, competing_hazards(cohort) if cohort.rows.is_baseline else []
+        )
+
+    def _times_a_pass(self) -> int:
+        return self._survivors.times_a_pass(super()._times_a_pass())
 
     def automatic_bandwidths(self, cohort: Cohort) -> dict[str, float]:
         return {"time_bandwidth": local_bandwidth(cohort, self.kernel, "auto", self.folds)}
@@ -113,9 +127,9 @@ class LocalCoxHDS(CoxBasedHDS):
         """
         at = self.times(times)
         local = self._model.coefficients(at.astype(float), with_covariance=True)
-        scale = self._model.scale
+        scale, covariance = self._model.scale, self._model.covariance(at.astype(float), local)
         beta = (local.beta / scale).T.ravel()
-        se = (np.sqrt(np.diagonal(local.covariance, axis1=1, axis2=2)) / scale).T.ravel()
+        se = (np.sqrt(np.diagonal(covariance, axis1=1, axis2=2)) / scale).T.ravel()
         index = pd.MultiIndex.from_product(
             [list(self.cohort_.marker_names), list(at)], names=["marker", "time"]
         )
@@ -132,48 +146,57 @@ class LocalCoxHDS(CoxBasedHDS):
             NO_EVENTS: self._model.has_no_events(times),
             DIVERGES: np.isnan(local.beta[:, 0]),
         }
-        sums, sums_x, squares = self._risk_sums(times, np.nan_to_num(local.beta), with_se)
-        moments = RiskMoments(sums)
+        beta, likelihood = np.nan_to_num(local.beta), partial_likelihood(self.cohort_)
+        sums, squares = self._risk_sums(times, beta, with_se)
+        moments = RiskMoments(self.cohort_, times, sums[0])
         if not with_se:
             return Estimate(moments.hds, None, reasons)
-        by_beta = moments.gradient(np.arange(3)[:, None] * sums_x)
-        variance = np.einsum("pt,tpq,qt->t", by_beta, local.covariance, by_beta)
-        return Estimate(moments.hds, moments.standard_error(variance, squares), reasons)
+        by_beta, gradients = self._survivors.gradients(times, moments, sums)
+        if likelihood.is_sampled:
+            influence = self._survivors.influence(
+                times, moments, self._pieces(times, beta), gradients
+            )
+            for line, on_beta in self._model.influences(times, local):
+                influence[line] += by_beta[:, line] @ on_beta
+            variance = likelihood.sets.variance(influence)
+        else:
+            variance = moments.sampling_variance(squares) + sum(one.variance() for one in gradients)
+            variance += np.einsum("pt,tpq,qt->t", by_beta, local.covariance, by_beta)
+        return Estimate(moments.hds, moments.standard_error(variance), reasons)
 
-    def _risk_sums(
-        self, times: Floats, beta: Floats, with_se: bool
-    ) -> tuple[Floats, Floats, Floats]:
-        """With r the relative risk and S the chance of being at risk: r^k S, r^k S x and r^k S²."""
-        likelihood, chance_at_risk = partial_likelihood(self.cohort_), self._chance_at_risk(times)
-        sums, squares = np.zeros((3, len(times))), np.zeros((5, len(times)))
-        sums_x = np.zeros((len(likelihood.x), *sums.shape))
+    def _risk_sums(self, times: Floats, beta: Floats, with_se: bool) -> tuple[Floats, Floats]:
+        """With r the relative risk and S the chance of being at risk: r^k S by each factor, and r^k S²."""
+        sums, squares = self._survivors.empty_sums(times, with_se)
+        for stratum, rows, risk, chance in self._pieces(times, beta):
+            term = chance * self.cohort_.rows.weight[rows]
+            factors = self._survivors.factors(rows) if with_se else np.ones((1, len(rows)))
+            for power in range(5 if with_se else 3):
+                if power:
+                    term *= risk
+                if power < 3:
+                    sums[:, power, stratum] += factors @ term.T
+                if with_se:
+                    squares[power, stratum] += np.vecdot(term, chance)
+        return sums, squares
+
+    def _pieces(self, times: Floats, beta: Floats) -> Iterator[Piece]:
+        """Everyone's relative risk, and chance of being at risk.
+
+        That is the models' survival if all are followed from the origin on their baseline markers.
+        Otherwise there is no such curve, and the risk set stands for itself.
+        """
+        likelihood = partial_likelihood(self.cohort_)
         # Risks are relative to the nearest case's, so that however steep β is, the cap is far off.
         sets = likelihood.sets
         nearest = np.interp(times, sets.times[sets.time_of_event], np.arange(len(sets.event_rows)))
         cases = likelihood.x.T[sets.event_rows[nearest.round().astype(int)]]
         shift = np.vecdot(beta, cases)[:, None]
-        for part in chunks(likelihood.x.shape[1], ROWS_A_PASS):
-            x, at_risk = likelihood.x[:, part], chance_at_risk(part)
+        own = lru_cache(1)(partial(self._model.cumulative_hazard, times))
+        for stratum, rows, competing in self._survivors.cumulative_hazards(times, ROWS_A_PASS):
+            x = likelihood.x.take(rows, axis=1)
             risk = np.exp(np.clip(beta @ x - shift, -LARGEST_PREDICTOR, LARGEST_PREDICTOR))
-            term = at_risk * sets.weight[part]
-            for power in range(5 if with_se else 3):
-                if power:
-                    term *= risk
-                if power < 3:
-                    sums[power] += term.sum(axis=1)
-                    sums_x[:, power] += x @ term.T
-                if with_se:
-                    squares[power] += np.vecdot(term, at_risk)
-        return sums, sums_x, squares
-
-    def _chance_at_risk(self, times: Floats) -> Callable[[slice], Floats]:
-        """For some rows (columns) at each time (lines).
-
-        It is the model's survival if all are followed from the origin on their baseline markers.
-        Otherwise there is no such curve, and the risk set stands for itself.
-        """
-        likelihood = partial_likelihood(self.cohort_)
-        if not self.cohort_.rows.is_baseline:
-            return lambda rows: likelihood.sets.members(times, rows) * 1.0
-        cumulative_hazard = self._model.cumulative_hazard(times)
-        return lambda rows: survival(cumulative_hazard(likelihood.x[:, rows]))
+            if sets.rows.is_baseline:
+                competing += own(stratum)(x)
+                yield Piece(stratum, rows, risk, survival(competing))
+            else:
+                yield Piece(stratum, rows, risk, sets.members(times, rows) * 1.0)

@@ -6,7 +6,7 @@ from ...core.bandwidths import Bandwidth
 from ...core.binning import event_axis
 from ...core.cache import cached
 from ...core.kernels import Regression, kernel_named
-from ...core.risk_sets import risk_sets
+from ...core.strata import stratified_risk_sets
 from ...data.arrays import Floats, Ints
 from ...data.cohort import Cohort
 from ...hazard.strips.bandwidth_selection import automatic, time_width
@@ -20,7 +20,7 @@ from .risk_set import relative_risk
 @cached
 def _contributions(cohort: Cohort) -> tuple[Floats, Regression]:
     """Each case's relative risk over the mean of its risk set, and the regression through them."""
-    sets, risk = risk_sets(cohort), relative_risk(cohort)
+    sets, risk = stratified_risk_sets(cohort), relative_risk(cohort)
     mean_risk = sets.total(risk * sets.weight) / sets.at_risk
     ratios = risk[sets.event_rows] / mean_risk[sets.time_of_event]
     return ratios, Regression(sets.times, sets.over_ties(ratios * sets.event_weight), sets.events)
@@ -54,6 +54,8 @@ class PartialLikelihoodHDS(CoxBasedHDS):
 
     The relative risks assume proportional hazards and a log-linear effect, and censoring must be
     unrelated to the markers. ``bootstrap`` gives the intervals.
+
+    Those at risk are free of every cause. With strata, they are those of the case's own stratum.
 
     References
     ----------

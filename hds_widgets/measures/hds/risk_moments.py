@@ -2,37 +2,56 @@
 
 import numpy as np
 
+from ...core.strata import case_shares
 from ...data.arrays import Floats, divide
+from ...data.cohort import Cohort
 
 
 class RiskMoments:
-    """Sums over the rows of r^k S for k = 0, 1 and 2 (lines), at each time (columns).
+    """From the sums over the rows of r^k S: by k = 0, 1 and 2, then by stratum, then by time.
 
-    Here r is a row's relative risk, and S its chance of being at risk.
+    Here r is a row's relative risk, and S its chance of being at risk. Each stratum's HDS counts by
+    its share of the cases.
     """
 
-    def __init__(self, sums: Floats) -> None:
-        self.hds = divide(sums[0] * sums[2], sums[1] ** 2)
-        self._jacobian = divide([[1], [-2], [1]], sums)
+    def __init__(self, cohort: Cohort, times: Floats, sums: Floats) -> None:
+        within = divide(sums[0] * sums[2], sums[1] ** 2)
+        shares, events = _shares(cohort, times)
+        # With late entry, a stratum may be empty for a while.
+        known = np.isfinite(within)
+        shares, within = shares.T * known, np.where(known, within, 0)
+        shares = divide(shares, shares.sum(axis=0))
+        self.hds: Floats = (shares * within).sum(axis=0)
+        relative = divide(within, self.hds)
+        self._jacobian = divide([[[1]], [[-2]], [[1]]], sums, 0) * (shares * relative)
+        self._share_variance = divide((shares * (relative - 1) ** 2).sum(axis=0), events)
 
     def gradient(self, derivatives: Floats) -> Floats:
-        """The derivative of log HDS, from those of the three sums; leading axes are kept."""
-        gradient: Floats = (self._jacobian * derivatives).sum(axis=-2)
+        """The derivative of log HDS through each stratum, from those of the three sums.
+
+        Leading axes are kept.
+        """
+        gradient: Floats = (self._jacobian * derivatives).sum(axis=-3)
         return gradient
 
-    def standard_error(self, model_variance: Floats, squares: Floats) -> Floats:
-        """From the variance of log HDS that is due to the model, and that of sampling the markers.
+    def influence(self, stratum: int, risk: Floats, chance: Floats) -> Floats:
+        """The derivative of log HDS at each time (lines) by the weights of some of a stratum's rows."""
+        none, once, twice = self._jacobian[:, stratum, :, None]
+        influence: Floats = chance * (none + risk * (once + risk * twice))
+        return influence
 
-        ``squares`` are the sums of r^k S² for k = 0 to 4.
-        """
+    def sampling_variance(self, squares: Floats) -> Floats:
+        """That of log HDS from sampling the markers. ``squares`` sum r^k S² for k = 0 to 4."""
         products = squares[np.add.outer(range(3), range(3))]
-        sampling = np.einsum("jt,jkt,kt->t", self._jacobian, products, self._jacobian)
-        return self.hds * np.sqrt(np.maximum(model_variance + sampling, 0))
+        variance: Floats = np.einsum("jst,jkst,kst->t", self._jacobian, products, self._jacobian)
+        return variance
+
+    def standard_error(self, variance: Floats) -> Floats:
+        """From the variance of log HDS, had the strata's shares been known."""
+        return self.hds * np.sqrt(np.maximum(variance + self._share_variance, 0))
 
 
-def survival(cumulative_hazard: Floats) -> Floats:
-    """Exactly zero where it is so small that its square would slow the processor down."""
-    chance = np.minimum(cumulative_hazard, 300)
-    np.exp(np.negative(chance, out=chance), out=chance)
-    chance *= chance > 1e-130
-    return chance
+def _shares(cohort: Cohort, times: Floats) -> tuple[Floats, Floats]:
+    if cohort.rows.stratum is None:
+        return np.ones((len(times), 1)), np.ones(len(times))
+    return case_shares(cohort).at(times)

@@ -5,10 +5,11 @@ import numpy as np
 from ...core.risk_sets import risk_sets
 from ...cox.fit import cox_fit
 from ...cox.partial_likelihood import LARGEST_PREDICTOR
-from ...data.arrays import Floats, divide
+from ...data.arrays import Floats
 from ...data.cohort import Cohort
 from ..estimator import Estimate
 from .cox import CoxBasedHDS
+from .risk_moments import RiskMoments
 
 
 def relative_risk(cohort: Cohort) -> Floats:
@@ -31,6 +32,10 @@ class RiskSetHDS(CoxBasedHDS):
     It assumes proportional hazards, a log-linear effect, and censoring unrelated to the markers.
     ``bootstrap`` gives its intervals.
 
+    Those at risk are free of every cause, so competing causes need no model. With strata, the curve
+    is the mean of the strata's HDS by their shares of the cases near t. A stratum with few at risk
+    reads too near 1.
+
     References
     ----------
     Liang CJ (2015). Methods for describing the time-varying predictive performance of survival
@@ -50,9 +55,16 @@ class RiskSetHDS(CoxBasedHDS):
     methods = "from the Cox relative risks of those at risk"
 
     def _fit(self, cohort: Cohort) -> None:
-        risk = relative_risk(cohort)
-        self._sums = risk_sets(cohort).sum_of(np.array([risk, risk**2]))
+        sets, risk = risk_sets(cohort), relative_risk(cohort)
+        self._sums = {}
+        for stratum, members in sets.strata.items():
+            own = sets if len(sets.strata) == 1 else sets.among(members)
+            self._sums[stratum] = own, own.sum_of(np.array([risk[members], risk[members] ** 2]))
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
-        first, second = self._sums(times)
-        return Estimate(divide(risk_sets(self.cohort_).size(times) * second, first**2))
+        sums = np.zeros((3, max(self._sums) + 1, len(times)))
+        for stratum, (sets, moments) in self._sums.items():
+            sums[0, stratum], sums[1:, stratum] = sets.size(times), moments(times)
+            # With late entry, the sums over an empty stratum are rounding errors.
+            sums[:, stratum] *= sets.count(times) > 0.5
+        return Estimate(RiskMoments(self.cohort_, times, sums).hds)
