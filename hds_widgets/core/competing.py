@@ -33,6 +33,13 @@ def all_competing(cohort: Cohort) -> tuple[Cohort, Ints]:
     return _with_event(cohort, rows.cause > EVENT, stop)
 
 
+@cached
+def any_cause(cohort: Cohort) -> Cohort:
+    """The cohort with every cause as its event. The rows keep their places."""
+    rows = replace(cohort.rows, cause=np.sign(cohort.rows.cause))
+    return cohort.derive(rows=rows, predictions=None)
+
+
 def _with_event(cohort: Cohort, event: Bools, stop: Floats) -> tuple[Cohort, Ints]:
     rows = replace(cohort.rows, stop=stop, cause=np.where(event, EVENT, CENSORED))
     order = np.lexsort((~event, stop) if rows.stratum is None else (rows.stratum, ~event, stop))
