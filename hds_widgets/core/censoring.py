@@ -11,7 +11,8 @@ from .risk_sets import RiskSets
 class Censoring:
     """A Kaplan-Meier curve G of the censoring times in each stratum of baseline rows.
 
-    Rows list events before censorings at a tied time, so a product down the rows gives G(T-).
+    Rows list events of every cause before censorings at a tied time, so a product down the rows
+    gives G(T-). A competing event is an outcome that was seen, and no censoring.
     """
 
     def __init__(self, sets: RiskSets, stratum: Ints) -> None:
@@ -64,10 +65,32 @@ class Censoring:
             ]
         )
 
+    @cached_property
+    def _exit_factors(self) -> Floats:
+        return divide(1, self.before_exit * ~self.sets.is_censored, 0)
+
+    def factors(self, time: float) -> Floats:
+        """1/G(T-) for the rows with an event of any cause by the time, and 1/G(t) for later ones."""
+        ended = int(np.searchsorted(self.rows.stop, time, side="right"))
+        by_stratum, factors = divide(1, self.at(time), 0), np.empty(len(self.rows))
+        factors[:ended] = self._exit_factors[:ended]
+        factors[ended:] = by_stratum[self.stratum[ended:]] if len(by_stratum) > 1 else by_stratum[0]
+        return factors
+
+    def unresolved(self, time: float) -> float:
+        """The share of subjects whose weight reaches nobody, since their whole stratum has left."""
+        if self.at(time).all():
+            return 0.0
+        return float(1 - self.factors(time) @ self.sets.weight / self.sets.weight.sum())
+
+    def cut_by(self, flag: Ints) -> "Censoring":
+        """With each stratum cut in two, by a 0 or a 1 for each row."""
+        return Censoring(self.sets, np.unique(2 * self.stratum + flag, return_inverse=True)[1])
+
     def influence(self, terms: Floats, time: float) -> Floats:
         """The derivative of ``weight @ terms`` by each row's weight, G being estimated too.
 
-        ``terms`` holds something over G(T-) for cases, over G(t) for controls, and 0 otherwise.
+        ``terms`` holds something times each row's ``factors``.
         """
         result = terms.copy()
         for members, stops, weight, own, later in self._layout:

@@ -1,34 +1,62 @@
 """Who is a case and who a control by some time, and what weight each carries."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from ..core.cache import cached, cached_last
 from ..core.censoring import Censoring
 from ..core.risk_sets import RiskSets, risk_sets
-from ..data.arrays import Bools, Floats, divide, remaining_sum
+from ..data.arrays import Bools, Floats, Ints, divide, remaining_sum, running_sum
 from ..data.cohort import Cohort
-from ..survival.censoring_model import censoring_model
+from ..survival.censoring_model import censoring_by_score, censoring_model
 from ..survival.score import marker_axis
 
+CONTROLS = ("non_cases", "event_free")
 MOST_UNRESOLVED = 0.2
+# A stratum whose follow-up has ended keeps its cases but has lost its controls. Past this share of
+# the subjects, that does more harm than to borrow controls from the other strata.
+MOST_LOST_TO_STRATA = 0.02
+POOLED = "censoring weights ignore the strata here, since follow-up has ended in some"
 # A group's spread cannot be judged from fewer: one case has none, and so looks certain.
 FEWEST_FOR_INTERVAL = 5
 TOO_FEW = f"no interval: fewer than {FEWEST_FOR_INTERVAL} cases or controls"
 
 
-def controls_after(sets: RiskSets, times: Floats) -> Floats:
-    """The number followed beyond each time."""
-    return remaining_sum(sets.weight)[np.searchsorted(sets.rows.stop, times, side="right")]
+def require_controls(controls: str) -> None:
+    if controls not in CONTROLS:
+        raise ValueError(f"controls is {controls!r}. Choose from {', '.join(CONTROLS)}.")
 
 
-def too_few_by(sets: RiskSets, times: Floats) -> Bools:
+def controls_in_words(cohort: Cohort, controls: str, time: str) -> str:
+    if len(cohort.causes) == 1:
+        return f"controls are still event-free at {time}"
+    if controls == "event_free":
+        return f"controls are free of every cause at {time}"
+    return f"controls are event-free at {time} or have had a competing event"
+
+
+def _effective_by(sets: RiskSets, times: Floats, ended: Bools, later: bool) -> Floats:
+    """Kish's number of the rows marked ``ended`` that end by each time, and perhaps all later ones."""
+    weights = np.array([sets.weight, sets.squared_weight])
+    split = np.searchsorted(sets.rows.stop, times, side="right")
+    sums = running_sum(weights * ended)[:, split]
+    total, squares = sums + remaining_sum(weights)[:, split] if later else sums
+    return divide(total**2, squares, 0).round(9)
+
+
+def controls_at(sets: RiskSets, times: Floats, controls: str) -> Floats:
+    """The effective number of the controls that are seen at each time."""
+    return _effective_by(sets, times, sets.is_competing & (controls == "non_cases"), later=True)
+
+
+def too_few_by(sets: RiskSets, times: Floats, controls: str) -> Bools:
     """Where the cases by a horizon, or its controls, are too few for an interval.
 
     They are counted as seen: censoring weights add mass, but no information.
     """
-    return np.minimum(sets.events_by(times), controls_after(sets, times)) < FEWEST_FOR_INTERVAL
+    cases = _effective_by(sets, times, sets.is_event, later=False)
+    return np.minimum(cases, controls_at(sets, times, controls)) < FEWEST_FOR_INTERVAL
 
 
 def rank_among(mass: Floats) -> Floats:
@@ -39,11 +67,15 @@ def rank_among(mass: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Groups:
-    """The mass of the cases and of the controls at each sorted value of the score."""
+    """The mass of the cases and of the controls at each sorted value of the score.
+
+    ``others`` are neither: they have had a competing event, and only the event-free are controls.
+    """
 
     values: Floats
     cases: Floats
     controls: Floats
+    others: Floats | float = 0.0
 
     @property
     def auc(self) -> float:
@@ -51,50 +83,72 @@ class Groups:
 
 
 class Horizon:
-    """Cases have the event by t and count 1/G(T-); controls outlast t and count 1/G(t).
+    """Those with an event of any cause by t count 1/G(T-), and those who outlast t count 1/G(t).
 
-    Those censored by t count nothing: the weights hand their share to the others.
+    Those censored by t count nothing: the weights hand their share to the others. ``cut`` has a 0 or
+    a 1 for each row, and no conditional curve then mixes the two.
     """
 
     def __init__(
-        self, cohort: Cohort, conditional: bool, censoring: Censoring | None = None
+        self,
+        cohort: Cohort,
+        conditional: bool,
+        controls: str = "non_cases",
+        cut: Ints | None = None,
     ) -> None:
+        require_controls(controls)
         self.cohort, self.rows, self.sets = cohort, cohort.rows, risk_sets(cohort)
-        self.censoring = censoring or censoring_model(cohort, conditional)
+        self.controls, self._cut = controls, cut
+        self._by_strata = conditional and self.rows.stratum is not None
+        self._censoring = self._with_cut(censoring_model(cohort, conditional))
 
-    @cached_property
-    def _case_factors(self) -> Floats:
-        return divide(1, self.censoring.before_exit * ~self.sets.is_censored, 0)
+    def _with_cut(self, censoring: Censoring) -> Censoring:
+        return censoring if self._cut is None else censoring.cut_by(self._cut)
 
-    def split(self, time: float) -> int:
-        """Rows before this one have ended by the time; the rest are the controls."""
-        return int(np.searchsorted(self.rows.stop, time, side="right"))
+    @cached
+    def _across_strata(self) -> Censoring:
+        return self._with_cut(censoring_by_score(self.cohort))
+
+    @cached_last(1024)
+    def _is_pooled(self, time: float) -> bool:
+        lost = self._censoring.unresolved(time) - MOST_LOST_TO_STRATA
+        return lost > 0 and lost > self._across_strata().unresolved(time)
+
+    def is_pooled(self, time: float) -> bool:
+        """Whether the strata have had to give up their own curves by this time."""
+        return self._by_strata and self._is_pooled(float(time))
+
+    def censoring(self, time: float) -> Censoring:
+        return self._across_strata() if self.is_pooled(time) else self._censoring
+
+    def parts(self, time: float) -> tuple[Ints | slice, Ints | slice, Ints]:
+        """The rows of the cases, the controls and the others. Any may hold some that count nothing."""
+        ended = int(np.searchsorted(self.rows.stop, time, side="right"))
+        if not self.rows.has_competing:
+            return slice(ended), slice(ended, None), np.arange(0)
+        cases = np.flatnonzero(self.sets.is_event[:ended])
+        competing = np.flatnonzero(self.sets.is_competing[:ended])
+        if self.controls == "event_free":
+            return cases, slice(ended, None), competing
+        return cases, np.append(competing, np.arange(ended, len(self.rows))), np.arange(0)
 
     def factors(self, time: float) -> Floats:
         """How many subjects each row stands for, for each one that it is."""
-        ended, by_stratum = self.split(time), divide(1, self.censoring.at(time), 0)
-        factors = np.empty(len(self.rows))
-        factors[:ended] = self._case_factors[:ended]
-        factors[ended:] = (
-            by_stratum[self.censoring.stratum[ended:]] if len(by_stratum) > 1 else by_stratum[0]
-        )
-        return factors
+        return self.censoring(time).factors(time)
 
     def unresolved(self, time: float) -> float:
-        """The share of subjects whose weight reaches nobody, since their whole stratum has left."""
-        if self.censoring.at(time).all():
-            return 0.0
-        return float(1 - self.factors(time) @ self.sets.weight / self.sets.weight.sum())
+        """The share of subjects whose weight reaches nobody."""
+        return self.censoring(time).unresolved(time)
 
     def groups(self, time: float, factors: Floats | None = None) -> Groups:
-        axis, ended = marker_axis(self.cohort), self.split(time)
+        axis = marker_axis(self.cohort)
         weight = (self.factors(time) if factors is None else factors) * self.sets.weight
-        cases, controls = (
+        cases, controls, others = (
             np.bincount(axis.bin_of[part], weight[part], len(axis)).astype(float, copy=False)
-            for part in (slice(ended), slice(ended, None))
+            for part in self.parts(time)
         )
-        return Groups(axis.values, cases, controls)
+        return Groups(axis.values, cases, controls, others)
 
     def standard_error(self, terms: Floats, time: float) -> float:
         """Of an estimate whose error is ``weight @ terms``; the terms include their factors."""
-        return float(np.sqrt(self.sets.variance(self.censoring.influence(terms, time))))
+        return float(np.sqrt(self.sets.variance(self.censoring(time).influence(terms, time))))

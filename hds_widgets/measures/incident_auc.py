@@ -17,7 +17,15 @@ from ..data.cohort import Cohort
 from ..hazard.marker_time_table import Table, marker_time_table
 from ..hazard.strips.bandwidth_selection import automatic
 from ..survival.score import score_alone
-from .cases_and_controls import FEWEST_FOR_INTERVAL, Groups, Horizon, controls_after, rank_among
+from .cases_and_controls import (
+    FEWEST_FOR_INTERVAL,
+    Groups,
+    Horizon,
+    controls_at,
+    controls_in_words,
+    rank_among,
+    require_controls,
+)
 from .estimator import DIVERGES, NO_EVENTS, Estimate, Estimator
 from .scales import LOGIT
 
@@ -206,6 +214,9 @@ class IncidentAUC(Estimator):
         The shape of the weights in the time window.
     static_horizon : float, optional
         Take as controls those still event-free at this later time: the incident/static AUC.
+    controls : {"non_cases", "event_free"}, default "non_cases"
+        Where a cause competes, the static controls are all who are not cases by their horizon, or
+        only those who are free of every cause. Dynamic controls are always the latter.
 
     Attributes
     ----------
@@ -250,11 +261,17 @@ class IncidentAUC(Estimator):
         time_bandwidth: Bandwidth = "auto",
         kernel: str = "epanechnikov",
         static_horizon: float | None = None,
+        *,
+        controls: str = "non_cases",
     ) -> None:
         self.method, self.time_bandwidth, self.kernel = method, time_bandwidth, kernel
-        self.static_horizon = static_horizon
+        self.static_horizon, self.controls = static_horizon, controls
+
+    def refusal(self, cohort: Cohort) -> str:
+        return "" if self.static_horizon is None else cohort.statuses.question
 
     def _fit(self, cohort: Cohort) -> None:
+        require_controls(self.controls)
         method = METHODS.get(self.method)
         if method is None:
             raise ValueError(
@@ -287,16 +304,23 @@ class IncidentAUC(Estimator):
         sets = risk_sets(self.cohort_)
         controls = sets.size(times) - sets.events_at(times)
         if self.static_horizon is not None:
-            controls = np.minimum(controls, controls_after(sets, np.array([self.static_horizon])))
+            static = controls_at(sets, np.array([self.static_horizon]), self.controls)
+            controls = np.minimum(controls, static)
         return np.minimum(self._method.events_used(times), controls) < FEWEST_FOR_INTERVAL
 
     def _label(self) -> str:
         return self._method.label
 
     def _definition(self) -> str:
-        if self.static_horizon is None:
+        if self.static_horizon is not None:
+            controls = controls_in_words(
+                self.cohort_, self.controls, number(self.static_horizon, 4)
+            )
+        elif len(self.cohort_.causes) > 1:
+            controls = controls_in_words(self.cohort_, "event_free", "t")
+        else:
             return self.definition
-        return f"cases have the event at t; controls are still event-free at {number(self.static_horizon, 4)}"
+        return f"cases have the event at t; {controls}"
 
     def groups(self, time: float) -> Groups:
         """The score's distribution among the model's cases and the controls.
@@ -320,7 +344,7 @@ class IncidentAUC(Estimator):
     def _static_groups(self, time: float, cases: Floats, horizon: float) -> Groups:
         cohort, levels = score_alone(self.cohort_), self._method.table.levels.values
         followed = cohort if cohort.rows.is_baseline else cohort.landmark(time)
-        static = Horizon(followed, True).groups(horizon)
+        static = Horizon(followed, True, self.controls).groups(horizon)
         values, level = np.unique(np.append(levels, static.values), return_inverse=True)
         return Groups(
             values,

@@ -15,7 +15,7 @@ def _brier(
     estimator: HorizonEstimator, risks: Floats | None, time: float, with_se: bool
 ) -> tuple[float, float]:
     horizon = estimator._horizon
-    factors, is_case = horizon.factors(time), np.arange(len(horizon.rows)) < horizon.split(time)
+    factors, is_case = horizon.factors(time), horizon.sets.is_event & (horizon.rows.stop <= time)
     weight = factors * horizon.sets.weight
     loss = (is_case - (np.average(is_case, weights=weight) if risks is None else risks)) ** 2
     value = float(np.average(loss, weights=weight))

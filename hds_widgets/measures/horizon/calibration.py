@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...core.censoring import Censoring
 from ...core.formatting import number
 from ...core.risk_sets import RiskSets, risk_sets
-from ...data.arrays import divide
+from ...data.arrays import Floats, divide
 from ...data.cohort import Cohort
 from ...data.errors import DataError
 from ...drawing.description import Axis, Chart, Line, Segments
 from ...drawing.picture import Pictured
+from ...survival.censoring_model import effective_number
 from ..scales import LOGIT
 from .brier_score import BrierScore
 from .estimator import cumulative_definition
@@ -25,8 +27,8 @@ class Calibration(Pictured):
     Attributes
     ----------
     table : DataFrame
-        One line a group: ``subjects``, mean ``predicted`` risk, and the Kaplan-Meier ``observed``
-        risk with ``lower`` and ``upper``; NaN where nobody is followed as far as the horizon.
+        One line a group: ``subjects``, mean ``predicted`` risk, and the ``observed`` cumulative
+        incidence with ``lower`` and ``upper``; NaN where nobody is followed as far as the horizon.
     statistic, degrees_of_freedom, p_value : float
         The D'Agostino-Nam test, with each group's size reduced to what censoring leaves of it.
     uncorrected_statistic : float
@@ -65,7 +67,8 @@ class Calibration(Pictured):
             Segments(predicted, lower, predicted, upper, width=2),
         )
         x, y = Axis("Predicted risk"), Axis("Observed risk")
-        return Chart("Calibration", x, y, marks, note=self.definition.split(";")[0], diagonal=True)
+        note = self.definition.split(";")[0]
+        return Chart("Calibration", x, y, marks, note=note, warning=self.note, diagonal=True)
 
     def __repr__(self) -> str:
         return (
@@ -75,16 +78,28 @@ class Calibration(Pictured):
 
 
 def _observed(sets: RiskSets, horizon: float) -> tuple[float, float]:
-    """The Kaplan-Meier risk, and the size of the uncensored sample that would be as precise."""
+    """The cumulative incidence, and the size of the uncensored sample that would be as precise."""
     unknown = sets.is_censored & (sets.rows.stop < horizon)
     if unknown[-1]:
         return np.nan, np.nan
-    risk, resolved = float(sets.incidence(np.array([horizon]))[0]), float(sets.weight @ ~unknown)
-    survival = float(sets.survival(np.array([horizon]))[0])
-    greenwood = divide(sets.events, sets.at_risk * (sets.at_risk - sets.events), 0)[
-        sets.times <= horizon
-    ].sum()
-    return risk, float(divide(risk, survival * greenwood, resolved))
+    risk = float(sets.incidence(np.array([horizon]))[0])
+    if not 1e-12 < risk < 1 - 1e-12:
+        return float(round(risk)), effective_number(sets, np.flatnonzero(~unknown))
+    # The incidence is a mean under censoring weights. With one cause, this is Greenwood's variance.
+    censoring = Censoring(sets, np.zeros(len(unknown), dtype=int))
+    cases = censoring.factors(horizon) * (sets.is_event & (sets.rows.stop <= horizon))
+    influence = (censoring.influence(cases, horizon) - risk) / sets.weight.sum()
+    return risk, risk * (1 - risk) / float(sets.variance(influence))
+
+
+def _cuts(sets: RiskSets, risks: Floats, groups: int) -> Floats:
+    """Between the quantile groups of the population that the subjects stand for."""
+    shares = np.arange(1, groups) / groups
+    if sets.rows.sampling_weight is None:
+        return np.asarray(np.quantile(risks, shares))
+    order = np.argsort(risks)
+    below = np.cumsum(sets.weight[order])
+    return risks[order[np.searchsorted(below, (shares - 1e-12) * below[-1])]]
 
 
 def calibration(
@@ -112,11 +127,12 @@ def calibration(
 
     Notes
     -----
-    With a group's Kaplan-Meier risk o, its mean predicted risk p, and the size n of an uncensored
-    group that would be as precise, the D'Agostino-Nam statistic is
+    With a group's observed risk o, its mean predicted risk p, and the size n of an uncensored,
+    unweighted group that would be as precise, the D'Agostino-Nam statistic is
 
         χ² = Σ n (o − p)² / (p (1 − p))
 
+    The observed risk is Kaplan and Meier's, or Aalen and Johansen's where a cause competes.
     A model known to be fitted on just these rows costs it one degree of freedom. Censoring must be
     independent of the event time within each group.
 
@@ -142,11 +158,15 @@ def calibration(
             f"Calibration cannot be judged at {number(horizon, 4)}: {check.note[0]}. Choose another horizon."
         )
     sets, risks = risk_sets(fitted.judged_), fitted.predictions_.risks(horizon)
-    group = np.searchsorted(np.quantile(risks, np.arange(1, groups) / groups), risks)
-    members = [group == value for value in np.unique(group)]
+    group = np.searchsorted(_cuts(sets, risks, groups), risks)
+    members = [np.flatnonzero(group == value) for value in np.unique(group)]
     size, predicted, observed, effective = np.array(
         [
-            (inside.sum(), risks[inside].mean(), *_observed(sets.among(inside), horizon))
+            (
+                effective_number(sets, inside),
+                np.average(risks[inside], weights=sets.weight[inside]),
+                *_observed(sets.among(inside), horizon),
+            )
             for inside in members
         ]
     ).T
@@ -160,16 +180,17 @@ def calibration(
     )
     table = pd.DataFrame(
         {
-            "subjects": size.astype(int),
+            "subjects": [len(inside) for inside in members],
             "predicted": predicted,
             "observed": observed,
             "lower": lower,
             "upper": upper,
         }
     )
+    definition = cumulative_definition(cohort, "non_cases", fitted.landmark, number(horizon, 4))
     return Calibration(
         table.rename_axis("group"), statistic, float((size * terms)[known].sum()), freedom,
         float(chdtrc(freedom, statistic)) if freedom else np.nan,
-        cumulative_definition(fitted.landmark, number(horizon, 4)), check.score,
+        "; ".join([definition, *cohort.design_remarks(False)]), check.score,
         "; ".join(text for text, at in fitted.predictions_.remarks(check.times).items() if at[0]),
     )  # fmt: skip

@@ -5,23 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...core.censoring import Censoring
 from ...core.formatting import number
 from ...core.risk_sets import risk_sets
-from ...data.arrays import Bools, Floats, Ints, divide
+from ...data.arrays import Floats, divide
 from ...data.cohort import Cohort, require_cohort
 from ...data.errors import DataError
 from ...data.pairing import pair_subjects
-from ...survival.censoring_model import censoring_model
 from ...survival.score import marker_axis, score, score_kind
-from ..cases_and_controls import MOST_UNRESOLVED, TOO_FEW, Horizon, too_few_by
+from ..cases_and_controls import POOLED, TOO_FEW, too_few_by
 from ..scales import IDENTITY, LOGIT
 from .estimator import cumulative_definition
-
-METHODS = (
-    "complete_case", "censored_as_controls", "partial_bayes", "overall_weights",
-    "full_bayes", "conditional_weights", "imputation",
-)  # fmt: skip
+from .two_by_two import METHODS, Counts
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,12 +28,15 @@ class Classification:
         The true and false positive fractions, with delta-method standard errors.
     tpf_naive_se, fpf_naive_se : float
         Binomial standard errors, as if the table had been observed.
+    ppv, npv : float
+        The share of all the positive who are cases, and of all the negative who are controls.
     table : DataFrame
-        The reconstructed two-by-two table.
+        The reconstructed two-by-two table, with a third line for competing events where those are
+        not controls. Sampling weights are scaled to a mean of 1.
     weights : Series or None
         What each subject counts for in it; None for the Bayes methods and imputation.
     note : str
-        Why the standard errors are NaN, if they are.
+        Why the standard errors are NaN, if they are, and any other warning.
 
     Examples
     --------
@@ -64,8 +61,17 @@ class Classification:
     cohort: Cohort
     horizon: float
     influence: Floats
-    """Each subject's influence on the two fractions."""
+    """Each subject's influence on the two fractions, times their weight."""
     note: str = ""
+    controls: str = "non_cases"
+
+    @property
+    def ppv(self) -> float:
+        return float(divide(self.table["positive"]["case"], self.table["positive"].sum()))
+
+    @property
+    def npv(self) -> float:
+        return float(divide(self.table["negative"]["control"], self.table["negative"].sum()))
 
     def to_frame(self) -> pd.DataFrame:
         """Both fractions as a table.
@@ -95,7 +101,7 @@ class Classification:
         Parameters
         ----------
         old : Classification
-            Made with the same horizon and method.
+            Made with the same horizon, method and controls.
 
         Returns
         -------
@@ -106,13 +112,15 @@ class Classification:
 
         if (self.horizon, self.method) != (old.horizon, old.method):
             raise DataError("Classify both markers with the same horizon and method.")
+        if self.controls != old.controls and self.cohort.rows.has_competing:
+            raise DataError("Classify both markers with the same controls.")
         paired = self.influence[:, pair_subjects(self.cohort, old.cohort)] - old.influence
         difference, se = (
             np.array([self.tpf - old.tpf, self.fpf - old.fpf]),
             np.sqrt((paired**2).sum(axis=1)),
         )
         p_value = 2 * ndtr(-divide(np.abs(difference), se, 0))
-        if self.note:  # the same subjects and horizon, so the old one has it too
+        if TOO_FEW in self.note:  # the same subjects and horizon, so the old one has it too
             se = p_value = np.full(2, np.nan)
         lower, upper = IDENTITY.interval(difference, se)
         columns = {
@@ -132,92 +140,13 @@ class Classification:
         return "\n\n".join(filter(None, [heading, *tables, self.note]))
 
 
-class _Counts:
-    """Two-by-two tables (cases then controls; negative then positive) with their derivatives.
-
-    Entry 0 of the last axis is a cell's count, and the rest its derivative by each row's weight.
-    """
-
-    def __init__(self, cohort: Cohort, horizon: float, positive: Ints) -> None:
-        self.sets, self.horizon, self.positive = risk_sets(cohort), horizon, positive
-        self.is_control = cohort.rows.stop > horizon
-        # A threshold may cut a stratum of the score in two.
-        strata = np.unique(
-            2 * censoring_model(cohort, True).stratum + positive, return_inverse=True
-        )[1]
-        self.conditional = Horizon(cohort, True, Censoring(self.sets, strata))
-        self.overall = Horizon(cohort, False)
-
-    def plain(self, counted: Floats, is_control: Bools) -> Floats:
-        cells = self._cells(counted, is_control)
-        return np.concatenate([(cells @ self.sets.weight)[..., None], cells], axis=-1)
-
-    def weighted(self, horizon: Horizon) -> Floats:
-        table = self.plain(horizon.factors(self.horizon), self.is_control)
-        for cell in table.reshape(4, -1):
-            cell[1:] = horizon.censoring.influence(cell[1:], self.horizon)
-        return table
-
-    def from_survival(self, impute: bool) -> Floats:
-        """The counts from Kaplan-Meier curves in each stratum: by Bayes' theorem, or by imputing."""
-        counts = np.zeros((2, 2))
-        for members in self.conditional.censoring.members:
-            sets = self.sets.among(members)
-            rows = sets.rows
-            times = np.append(np.minimum(rows.stop, self.horizon), self.horizon)
-            survival = sets.survival(times)
-            chance = np.full(len(rows), survival[-1])
-            if impute:
-                chance = np.where(
-                    sets.is_event & (rows.stop <= self.horizon),
-                    0,
-                    divide(survival[-1], survival[:-1], 0),
-                )
-            seen_through = rows.stop[-1] > self.horizon
-            counts[:, self.positive[members[0]]] += (
-                sets.weight @ (1 - chance),
-                sets.weight @ chance * seen_through,
-            )
-        return counts
-
-    def _cells(self, counted: Floats, is_control: Bools) -> Floats:
-        return np.array(
-            [
-                [counted * (is_control == row) * (self.positive == column) for column in (0, 1)]
-                for row in (0, 1)
-            ],
-            dtype=float,
-        )
-
-
-def _tabulate(counts: _Counts, method: str) -> tuple[Floats, Floats | None]:
-    """The table with its derivatives, and each row's weight in it."""
-    is_case = counts.sets.is_event & ~counts.is_control
-    if method in ("complete_case", "censored_as_controls"):
-        counted = (is_case | counts.is_control | (method != "complete_case")) * 1.0
-        return counts.plain(counted, ~is_case), counted
-    if method == "overall_weights":
-        return counts.weighted(counts.overall), counts.overall.factors(counts.horizon)
-    if counts.conditional.unresolved(counts.horizon) > MOST_UNRESOLVED:
-        raise DataError(
-            "Follow-up ends before the horizon for too many with similar markers. Choose an earlier one."
-        )
-    table = counts.weighted(counts.conditional)
-    if method == "conditional_weights":
-        return table, counts.conditional.factors(counts.horizon)
-    if method == "partial_bayes":
-        table[:, 0] = counts.weighted(counts.overall).sum(axis=1) - table[:, 1]
-    else:  # equal to the weighted table, so it has the same derivatives
-        table[..., 0] = counts.from_survival(impute=method == "imputation")
-    return table, None
-
-
 def classification(
     cohort: Cohort,
     horizon: float,
     *,
     method: str = "conditional_weights",
     threshold: float | None = None,
+    controls: str = "non_cases",
 ) -> Classification:
     """A binary test's sensitivity and false positive fraction at a horizon, under censoring.
 
@@ -234,6 +163,9 @@ def classification(
         censoring.
     threshold : float, optional
         Positive means above this. A marker with two values needs none: the higher is positive.
+    controls : {"non_cases", "event_free"}, default "non_cases"
+        Where a cause competes: all who are not cases, as in R's riskRegression, or only those who
+        are free of every cause.
 
     Returns
     -------
@@ -245,6 +177,9 @@ def classification(
     The methods are those that Antolini compares. At the horizon τ, each estimates
 
         TPF = P(positive | T ≤ τ),  FPF = P(positive | T > τ)
+
+    Where a cause competes, a case has the event itself by τ. A competing event is a known outcome,
+    so every method uses cumulative incidences in place of Kaplan-Meier curves.
 
     They need one marker value a subject, and a common start of follow-up.
 
@@ -259,6 +194,8 @@ def classification(
     if method not in METHODS:
         raise ValueError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
     rows, sets, values = cohort.rows, risk_sets(cohort), marker_axis(cohort).values
+    if cohort.statuses.question:
+        raise DataError(cohort.statuses.question)
     if not rows.is_baseline:
         raise DataError("Classification needs one marker value a subject: use cohort.landmark(t).")
     if threshold is None and len(values) > 2:
@@ -273,21 +210,27 @@ def classification(
             f"to before {number(rows.stop[-1], 4)}. Choose one of those, and a threshold that is a number."
         )
     positive = (score(cohort) > (values[0] if threshold is None else threshold)).astype(int)
-    table, weights = _tabulate(_Counts(cohort, horizon, positive), method)
-    totals = table.sum(axis=1)
-    fractions = table[:, 1, 0] / totals[:, 0]
-    influence = (table[:, 1, 1:] - fractions[:, None] * totals[:, 1:]) / totals[:, :1]
+    counts = Counts(cohort, horizon, positive, controls)
+    table, factors = counts.tabulate(method)
+    totals = table[:2].sum(axis=1)
+    fractions = table[:2, 1, 0] / totals[:, 0]
+    influence = (table[:2, 1, 1:] - fractions[:, None] * totals[:, 1:]) / totals[:, :1]
     tpf_se, fpf_se = np.sqrt(sets.variance(influence)).tolist()
-    tpf_naive, fpf_naive = np.sqrt(
-        np.maximum(fractions * (1 - fractions), 0) / totals[:, 0]
-    ).tolist()
-    note = TOO_FEW if too_few_by(sets, np.array([horizon]))[0] else ""
-    if note:
+    binomial = np.maximum(fractions * (1 - fractions), 0) / totals[:, 0]
+    tpf_naive, fpf_naive = np.sqrt(binomial * counts.weight_of_one()).tolist()
+    notes = [TOO_FEW] if too_few_by(sets, np.array([horizon]), controls)[0] else []
+    if notes:
         tpf_se = fpf_se = tpf_naive = fpf_naive = np.nan
+    notes += [POOLED] * counts.is_pooled(method)
+    definition = cumulative_definition(cohort, controls, None, number(horizon, 4))
+    design = np.ones(len(rows)) if rows.sampling_weight is None else rows.sampling_weight
+    lines = ["case", "control", "competing event"][: len(table)]
+    labels = cohort.subject_labels[rows.subject]
     return Classification(
-        method, cumulative_definition(None, number(horizon, 4)), score_kind(cohort),
+        method, "; ".join([definition, *cohort.design_remarks(False)]), score_kind(cohort),
         float(fractions[0]), float(fractions[1]), tpf_se, fpf_se, tpf_naive, fpf_naive,
-        pd.DataFrame(table[..., 0], index=["case", "control"], columns=["negative", "positive"]),
-        None if weights is None else pd.Series(weights, cohort.subject_labels[rows.subject], name="weight"),
-        cohort, horizon, influence[:, rows.last_of_subject()], note,
+        pd.DataFrame(table[..., 0] / design.mean(), index=lines, columns=["negative", "positive"]),
+        None if factors is None else pd.Series(factors * design / design.mean(), labels, name="weight"),
+        cohort, horizon, (influence * np.sqrt(sets.squared_weight))[:, rows.last_of_subject()],
+        "; ".join(notes), controls,
     )  # fmt: skip

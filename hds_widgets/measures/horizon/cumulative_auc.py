@@ -3,21 +3,15 @@
 import numpy as np
 
 from ...core.cache import cached
-from ...core.thresholds import EXACT_SUBJECTS
 from ...data.arrays import Bools, Floats
 from ...data.cohort import Cohort
-from ...hazard.marker_time_table import Table, build_table
 from ...survival.predictions import SuppliedPredictions
 from ...survival.score import marker_axis, score_alone, with_score
 from ..cases_and_controls import Groups, rank_among
 from ..estimator import Estimate
 from ..scales import LOGIT
 from .estimator import HorizonEstimator
-
-
-@cached
-def _finest_table(cohort: Cohort) -> Table:
-    return build_table(cohort, EXACT_SUBJECTS, EXACT_SUBJECTS)
+from .nearest_neighbours import NearestNeighbours
 
 
 class CumulativeAUC(HorizonEstimator):
@@ -40,6 +34,9 @@ class CumulativeAUC(HorizonEstimator):
         required with updated markers or late entry.
     span : float, default 0.05
         For "nearest_neighbour": the share of the subjects that a window reaches above its score.
+    controls : {"non_cases", "event_free"}, default "non_cases"
+        Where a cause competes: all who are not cases, as in R's riskRegression, or only those who
+        are free of every cause.
 
     Notes
     -----
@@ -74,10 +71,15 @@ class CumulativeAUC(HorizonEstimator):
     CENSORING = (*HorizonEstimator.CENSORING, "nearest_neighbour")
 
     def __init__(
-        self, censoring: str = "conditional", landmark: float | None = None, span: float = 0.05
+        self,
+        censoring: str = "conditional",
+        landmark: float | None = None,
+        span: float = 0.05,
+        *,
+        controls: str = "non_cases",
     ) -> None:
         super().__init__(censoring, landmark)
-        self.span = span
+        self.span, self.controls = span, controls
 
     def _fit(self, cohort: Cohort) -> None:
         if not 0 < self.span < 1:
@@ -137,24 +139,11 @@ class CumulativeAUC(HorizonEstimator):
     def _groups(self, time: float) -> Groups:
         if self.censoring != "nearest_neighbour":
             return self._horizon.groups(time)
-        table = _finest_table(self.judged_)
-        survival = np.exp(self._log_steps() @ table.columns.passed(np.array([time]))[:, 0])
-        return Groups(
-            table.levels.values,
-            table.levels.weight * (1 - survival),
-            table.levels.weight * survival,
-        )
+        return self._neighbours().groups(time, self.controls)
 
     @cached
-    def _log_steps(self) -> Floats:
-        table = _finest_table(self.judged_)
-        values, below = table.levels.values, np.cumsum(table.levels.weight)
-        # As wide on both sides as it takes to hold a share ``span`` of the subjects above.
-        upper = np.searchsorted(
-            below, below - table.levels.weight + 1 + round(self.span * below[-1])
-        )
-        block = table.block(*table.bounds(values.take(upper, mode="clip") - values))
-        return np.log(np.maximum(1 - block.steps, 1e-300))
+    def _neighbours(self) -> NearestNeighbours:
+        return NearestNeighbours(self.judged_, self.span)
 
     def _label(self) -> str:
         return (
@@ -169,7 +158,7 @@ class CumulativeAUC(HorizonEstimator):
         if not with_se or self.censoring == "nearest_neighbour":
             return self._groups(time).auc, np.nan
         horizon, level = self._horizon, marker_axis(self.judged_).bin_of
-        terms, ended = horizon.factors(time), horizon.split(time)
+        terms, (is_case, is_control, is_neither) = horizon.factors(time), horizon.parts(time)
         groups = horizon.groups(time, terms)
         beaten, cases, controls = (
             rank_among(groups.controls),
@@ -177,7 +166,8 @@ class CumulativeAUC(HorizonEstimator):
             groups.controls.sum(),
         )
         auc = float(groups.cases @ beaten / cases)
-        terms[:ended] *= (beaten[level[:ended]] - auc) / cases
-        terms[ended:] *= (1 - auc - rank_among(groups.cases)[level[ended:]]) / controls
+        terms[is_case] *= (beaten[level[is_case]] - auc) / cases
+        terms[is_control] *= (1 - auc - rank_among(groups.cases)[level[is_control]]) / controls
+        terms[is_neither] = 0
         certain = not 1e-12 < auc < 1 - 1e-12
         return (float(round(auc)), 0.0) if certain else (auc, horizon.standard_error(terms, time))

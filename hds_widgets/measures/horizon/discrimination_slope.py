@@ -27,6 +27,9 @@ class DiscriminationSlope(RiskEstimator):
         required with updated markers or late entry.
     ratio : bool, default False
         Divide the one mean by the other instead.
+    controls : {"non_cases", "event_free"}, default "non_cases"
+        Where a cause competes: all who are not cases, as in R's riskRegression, or only those who
+        are free of every cause.
     model : fitted lifelines or scikit-survival model, optional
         The model whose risks to judge, as they are. By default a Cox model of the cohort's markers
         is fitted. After a landmark, risks are conditioned on survival to it.
@@ -77,6 +80,7 @@ class DiscriminationSlope(RiskEstimator):
         landmark: float | None = None,
         *,
         ratio: bool = False,
+        controls: str = "non_cases",
         model: Any = None,
         data: Any = None,
         risks: Any = None,
@@ -85,7 +89,7 @@ class DiscriminationSlope(RiskEstimator):
         super().__init__(
             censoring, landmark, model=model, data=data, risks=risks, survival=survival
         )
-        self.ratio = ratio
+        self.ratio, self.controls = ratio, controls
 
     def _fit(self, cohort: Cohort) -> None:
         super()._fit(cohort)
@@ -97,9 +101,8 @@ class DiscriminationSlope(RiskEstimator):
 
     def _at(self, time: float, with_se: bool) -> tuple[float, float]:
         horizon, risks = self._horizon, self.predictions_.risks(time)
-        weight, ended = horizon.factors(time) * horizon.sets.weight, horizon.split(time)
+        weight = horizon.factors(time) * horizon.sets.weight
         cases, controls = (
-            np.average(risks[part], weights=weight[part])
-            for part in (slice(ended), slice(ended, None))
+            np.average(risks[part], weights=weight[part]) for part in horizon.parts(time)[:2]
         )
         return float(divide(cases, controls) if self.ratio else cases - controls), np.nan

@@ -11,7 +11,7 @@ from ...data.arrays import Bools, Floats
 from ...data.cohort import Cohort
 from ...survival.predictions import SuppliedPredictions, predictions
 from ...survival.score import with_score
-from ..cases_and_controls import MOST_UNRESOLVED, Horizon, too_few_by
+from ..cases_and_controls import MOST_UNRESOLVED, POOLED, Horizon, controls_in_words, too_few_by
 from ..estimator import Estimate, Estimator
 
 NEEDS_LANDMARK = (
@@ -23,9 +23,11 @@ UNRESOLVED = (
 )
 
 
-def cumulative_definition(landmark: float | None, time: str = "t") -> str:
+def cumulative_definition(
+    cohort: Cohort, controls: str, landmark: float | None, time: str = "t"
+) -> str:
     since = "" if landmark is None else f"after {number(landmark, 4)} and "
-    return f"cases have the event {since}by {time}; controls are still event-free at {time}"
+    return f"cases have the event {since}by {time}; {controls_in_words(cohort, controls, time)}"
 
 
 class HorizonEstimator(Estimator):
@@ -41,13 +43,15 @@ class HorizonEstimator(Estimator):
     """
 
     cases = "cumulative"
+    controls = "non_cases"
     CENSORING: tuple[str, ...] = ("conditional", "marginal")
 
     def __init__(self, censoring: str = "conditional", landmark: float | None = None) -> None:
         self.censoring, self.landmark = censoring, landmark
 
     def refusal(self, cohort: Cohort) -> str:
-        return "" if cohort.rows.is_baseline or self.landmark is not None else NEEDS_LANDMARK
+        has_start = cohort.rows.is_baseline or self.landmark is not None
+        return cohort.statuses.question or ("" if has_start else NEEDS_LANDMARK)
 
     def _fit(self, cohort: Cohort) -> None:
         if self.censoring not in self.CENSORING:
@@ -55,10 +59,10 @@ class HorizonEstimator(Estimator):
                 f"censoring is {self.censoring!r}. Choose from {', '.join(self.CENSORING)}."
             )
         self.judged_ = cohort if self.landmark is None else cohort.derive().landmark(self.landmark)
-        self._horizon = Horizon(self.judged_, self.censoring == "conditional")
+        self._horizon = Horizon(self.judged_, self.censoring == "conditional", self.controls)
 
     def too_few_for_interval(self, times: Floats) -> Bools:
-        return too_few_by(self._horizon.sets, times)
+        return too_few_by(self._horizon.sets, times, self.controls)
 
     def _at(self, time: float, with_se: bool) -> tuple[float, float]:
         """The estimate and its standard error, or NaN for none."""
@@ -69,17 +73,22 @@ class HorizonEstimator(Estimator):
         return Estimate(values, se if np.isfinite(se).any() else None)
 
     def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
+        some_remain = self.judged_.rows.has_competing and self.controls == "non_cases"
+        ended = "nobody is followed beyond this time" if some_remain else "no controls"
         return {
             "before follow-up begins": times < self.judged_.rows.origin,
             "no cases yet": times < risk_sets(self.judged_).times[0],
-            "no controls": times >= self.judged_.rows.stop[-1],
+            ended: times >= self.judged_.rows.stop[-1],
             UNRESOLVED: np.array(
                 [self._horizon.unresolved(time) > MOST_UNRESOLVED for time in times], dtype=bool
             ),
         }
 
+    def _remarks(self, times: Floats) -> dict[str, Bools]:
+        return {POOLED: np.array([self._horizon.is_pooled(time) for time in times], dtype=bool)}
+
     def _at_risk(self, times: Floats) -> Floats:
-        return self._horizon.sets.size(times)
+        return self._horizon.sets.count(times)
 
     def _default_times(self) -> Floats:
         return default_times(self.judged_)
@@ -88,7 +97,7 @@ class HorizonEstimator(Estimator):
         return f"{self.label}, {self.censoring} weights"
 
     def _definition(self) -> str:
-        return cumulative_definition(self.landmark)
+        return cumulative_definition(self.cohort_, self.controls, self.landmark)
 
 
 class RiskEstimator(HorizonEstimator):
@@ -135,7 +144,8 @@ class RiskEstimator(HorizonEstimator):
         if self.censoring == "conditional" and isinstance(given, SuppliedPredictions):
             # The weights must condition on what is being judged, which the markers need not hold.
             risks = given.risks(given.typical_time)
-            self._horizon = Horizon(with_score(self.judged_, risks, "risk", given.kind), True)
+            ranked = with_score(self.judged_, risks, "risk", given.kind)
+            self._horizon = Horizon(ranked, True, self.controls)
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
         self.predictions_.expect(times)
@@ -150,7 +160,7 @@ class RiskEstimator(HorizonEstimator):
         return super()._out_of_reach(times) | self.predictions_.out_of_reach(times)
 
     def _remarks(self, times: Floats) -> dict[str, Bools]:
-        return self.predictions_.remarks(times)
+        return super()._remarks(times) | self.predictions_.remarks(times)
 
     def _default_times(self) -> Floats:
         if self.predictions_.for_one_time:

@@ -11,7 +11,7 @@ from ...data.cohort import Cohort
 from ...data.errors import DataError
 from ...drawing.description import Axis, Chart, Line
 from ...drawing.picture import Pictured
-from ..cases_and_controls import Groups
+from ..cases_and_controls import Groups, require_controls
 from ..incident_auc import IncidentAUC
 from .cumulative_auc import CumulativeAUC
 
@@ -23,6 +23,7 @@ def auc_estimator(
     landmark: float | None = None,
     static_horizon: float | None = None,
     censoring: str = "conditional",
+    controls: str = "non_cases",
 ) -> CumulativeAUC | IncidentAUC:
     """The estimator of the AUC over time under one definition."""
     if definition not in DEFINITIONS:
@@ -35,9 +36,10 @@ def auc_estimator(
     ):
         if (value is None) == (definition == owner):
             raise ValueError(f"Give {name}= with the definition {owner!r}, and only with that one.")
+    require_controls(controls)
     if definition.startswith("incident"):
-        return IncidentAUC(static_horizon=static_horizon)
-    return CumulativeAUC(censoring, landmark)
+        return IncidentAUC(static_horizon=static_horizon, controls=controls)
+    return CumulativeAUC(censoring, landmark, controls=controls)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,7 +54,8 @@ class ROC(Pictured):
         One entry a threshold, from everyone positive to nobody: the sensitivity, and 1 −
         specificity.
     ppv, npv : array of float
-        The predictive values; NaN for incident cases, which have no prevalence.
+        The share of all the positive who are cases, and of all the negative who are controls. They
+        are NaN for incident cases, which have no prevalence.
     quantile : array of float
         The share who are negative.
     auc : float
@@ -138,14 +141,16 @@ def roc_of(fitted: CumulativeAUC | IncidentAUC, time: float) -> ROC:
             f"There is no ROC curve at {number(time, 4)}: {curve.note[0]}. Choose another time."
         )
     groups = fitted.groups(float(time))
-    present = groups.cases + groups.controls > 0
+    everyone = groups.cases + groups.controls + groups.others
+    present = everyone > 0
     cases, controls = groups.cases[present], groups.controls[present]
     hits, alarms = remaining_sum(cases), remaining_sum(controls)
     has_prevalence = isinstance(fitted, CumulativeAUC)
-    negatives = running_sum(cases * has_prevalence + controls)
+    counted = everyone[present] if has_prevalence else controls
+    positives, negatives = remaining_sum(counted), running_sum(counted)
     return ROC(
         np.append(-np.inf, groups.values[present]), hits / hits[0], alarms / alarms[0],
-        divide(hits, (hits + alarms) * has_prevalence), divide(running_sum(controls), negatives * has_prevalence),
+        divide(hits, positives * has_prevalence), divide(running_sum(controls), negatives * has_prevalence),
         negatives / negatives[-1], groups.auc, f"{curve.definition}; t = {number(time, 4)}", curve.score,
         curve.note[0], groups,
     )  # fmt: skip
@@ -159,6 +164,7 @@ def roc(
     landmark: float | None = None,
     static_horizon: float | None = None,
     censoring: str = "conditional",
+    controls: str = "non_cases",
 ) -> ROC:
     """The ROC curve of the score at one time: sensitivity against 1 − specificity.
 
@@ -183,6 +189,9 @@ def roc(
     censoring : {"conditional", "marginal", "nearest_neighbour"}, default "conditional"
         For cases by a time: whether censoring weights come from subjects with a similar score or
         from everyone, or Kaplan-Meier curves around each score are used instead.
+    controls : {"non_cases", "event_free"}, default "non_cases"
+        Where a cause competes: all who are not cases, as in R's riskRegression, or only those who
+        are free of every cause. The controls of incident/dynamic are always the latter.
 
     Returns
     -------
@@ -207,4 +216,5 @@ def roc(
     >>> curve.at_quantile(0.8)[["tpf", "fpf"]].round(2).to_dict()
     {'tpf': 0.64, 'fpf': 0.09}
     """
-    return roc_of(auc_estimator(definition, landmark, static_horizon, censoring).fit(cohort), time)
+    estimator = auc_estimator(definition, landmark, static_horizon, censoring, controls)
+    return roc_of(estimator.fit(cohort), time)
