@@ -1,6 +1,6 @@
 """The record of what was read and what was left out."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html import escape
 
 import numpy as np
@@ -44,6 +44,16 @@ class Audit:
     exclusions: tuple[Exclusion, ...] = ()
     notes: tuple[str, ...] = ()
     _unquoted: dict[str, str] = field(default_factory=dict, compare=False)
+    _added: int = field(default=0, compare=False)
+    """How many of the last notes came after the table was read."""
+
+    def noting(self, *notes: str) -> "Audit":
+        return replace(self, notes=(*self.notes, *notes), _added=self._added + len(notes))
+
+    def read_as(self, other: "Audit") -> "Audit":
+        """With the notes of another reading of the same table in place of those of its own."""
+        added = self.notes[len(self.notes) - self._added :]
+        return replace(self, notes=(*other.notes, *added), _unquoted=other._unquoted)
 
     @property
     def rows_left_out(self) -> int:
@@ -115,10 +125,10 @@ class Auditor:
         self.notes.append(note)
         self._unquoted[note] = unquoted
 
-    def warning(self) -> str:
+    def warning(self, audit: Audit) -> str:
         """A notebook saves its warnings, so rows go by number here, or not at all."""
         counting = isinstance(self.labels, pd.RangeIndex) and self.labels.name is None
-        lines = self.audit().lines(name_rows=False)
+        lines = audit.lines(name_rows=False)
         if counting or self.shown is not self.labels:
             lines[1 : 1 + len(self._exclusions)] = [one.line(True) for one in self._exclusions]
         return f"{'; '.join(lines)}. See cohort.audit."

@@ -23,12 +23,14 @@ class Statuses:
 
     column: Hashable | None = None
     causes: tuple[tuple[Key, ...], ...] = ((1,),)
-    censored: tuple[Key, ...] = ()
-    words: Mapping[Key, str] = field(default_factory=dict)
+    censored: tuple[Key, ...] = field(default=(), repr=False)
+    words: Mapping[Key, str] = field(default_factory=dict, repr=False)
     """The file's label for a key, or the spelling of one that is text."""
     is_settled: bool = True
     """False if some of several censored statuses may be competing causes, and nobody has said."""
     judged: int = 0
+    codes: Mapping[Key, Key] = field(default_factory=dict, repr=False)
+    """The file's code for a key that is its label."""
 
     def name_of(self, key: Key) -> str:
         return self.words.get(key) or ("event" if self.column is None else f"{self.column} {key}")
@@ -62,9 +64,9 @@ class Statuses:
         )
 
     def key_of(self, value: object) -> object:
-        """The key of a status value or of its name; anything else comes back as it is."""
+        """The key of a status value, or of its name or code; anything else comes back as it is."""
         keys = [*(key for keys in self.causes for key in keys), *self.censored]
-        for matches in (lambda key: key, lambda key: cell_key(self.name_of(key))):
+        for matches in (lambda key: key, lambda key: cell_key(self.name_of(key)), self.codes.get):
             for key in keys:
                 if matches(key) == cell_key(value):
                     return key

@@ -10,7 +10,7 @@ import pandas as pd
 
 from .cautions import cautions
 from .errors import DataWarning, counted
-from .frames import as_frame, with_columns
+from .frames import as_frame, free_name, with_arrays, with_columns
 from .markers import check_rank
 from .records import Records, read_records
 from .roles import MarkerSpec, Roles
@@ -30,7 +30,7 @@ class Cohort(Subcohorts):
     frame : DataFrame, file, array or pair, optional
         A pandas or polars frame, a file, or a pair (X, y) as in scikit-survival. It is not
         modified, and later changes to it do not reach the cohort. Without it, ``time``, ``event``
-        and ``markers`` are arrays.
+        and ``markers`` are arrays, and so are any ``weight``, ``strata`` and ``group``.
     time : column or list of columns, optional
         The follow-up time. Of a list, each row takes the first that is not missing.
     event : column, optional
@@ -116,13 +116,18 @@ class Cohort(Subcohorts):
         missing: Mapping[Hashable, object] | None = None,
         allow: str | Sequence[str] = (),
         competing_value: object = None,
-        weight: Hashable | None = None,
-        strata: Hashable | list[Hashable] | None = None,
-        group: Hashable | list[Hashable] | None = None,
+        weight: Any = None,
+        strata: Any = None,
+        group: Any = None,
         name: str = "",
         time_unit: str = "",
     ) -> None:
+        are_arrays = frame is None or isinstance(frame, tuple)
         frame, time, event, markers = with_columns(frame, time, event, markers)
+        if are_arrays:
+            frame, (weight, strata, group) = with_arrays(
+                frame, weight=weight, strata=strata, group=group
+            )
         roles = Roles(
             time, event, markers, event_value, start=start, subject=subject, origin=origin,
             closing=closing, log=log, missing=missing or {}, allow=allow, time_unit=time_unit,
@@ -230,28 +235,25 @@ class Cohort(Subcohorts):
         )  # fmt: skip
         records = read_visits(as_frame(frame), roles)
         rows, names = records.to_rows()
-        if interpolate:
-            rows = interpolated(rows)
-            records.auditor.notes.append(
-                "markers are interpolated between visits, which looks ahead"
-            )
+        notes = ["markers are interpolated between visits, which looks ahead"] * bool(interpolate)
         cohort = object.__new__(cls)
-        cohort._adopt(records, rows, names, name)
+        cohort._adopt(records, interpolated(rows) if interpolate else rows, names, name, *notes)
         return cohort
 
-    def _adopt(self, records: Records, rows: Rows, names: tuple[str, ...], name: str) -> None:
+    def _adopt(
+        self, records: Records, rows: Rows, names: tuple[str, ...], name: str, *notes: str
+    ) -> None:
         rows = records.design.applied_to(rows)
         check_rank(rows.markers, names, rows.stratum)
         rows, labels = numbered(rows.canonical(), records.subjects.labels)
-        records.auditor.notes += cautions(rows, names)
-        audit = records.auditor.audit()
+        audit = records.auditor.audit().noting(*notes, *cautions(rows, names))
         vars(self).update(
             rows=rows, marker_names=names, subject_labels=labels, table=records.table,
             audit=audit, name=name, time_unit=records.time_unit, provenance="marker", source="",
             roles=records.roles, fitted_from=None, statuses=records.statuses, design=records.design,
         )  # fmt: skip
         if records.auditor.needs_warning:
-            warnings.warn(records.auditor.warning(), DataWarning, stacklevel=3)
+            warnings.warn(records.auditor.warning(audit), DataWarning, stacklevel=3)
 
     def to_frame(self) -> pd.DataFrame:
         """The rows in use, as a table.
@@ -261,6 +263,7 @@ class Cohort(Subcohorts):
         DataFrame
             Indexed by subject: ``start``, ``stop``, ``event`` and the markers. Before the markers come
             ``cause`` (empty if censored), ``weight``, ``stratum`` and ``group``, where there are any.
+            If a marker has one of those four names, the other column ends in an underscore.
         """
         rows = self.rows
         outcome = {
@@ -268,9 +271,11 @@ class Cohort(Subcohorts):
             "stop": rows.stop,
             "event": rows.event,
         }
+        design = self.design.columns(rows.source)
         if len(self.causes) > 1:
-            outcome["cause"] = np.array([*self.causes, ""])[self.statuses.cause_of_code[rows.cause]]
-        outcome |= self.design.columns(rows.source)
+            causes = np.array([*self.causes, ""], dtype=object)
+            design = {"cause": causes[self.statuses.cause_of_code[rows.cause]], **design}
+        outcome |= {free_name(name, self.marker_names): values for name, values in design.items()}
         markers = pd.DataFrame(rows.markers, columns=list(self.marker_names))
         table = pd.concat([pd.DataFrame(outcome), markers], axis=1)
         order = np.argsort(rows.source[rows.first_of_subject()][rows.subject], kind="stable")

@@ -1,5 +1,6 @@
 """Accepting the kinds of table that people have."""
 
+from collections.abc import Container
 from os import PathLike
 from typing import Any
 
@@ -45,6 +46,32 @@ def with_columns(table: Any, time: Any, event: Any, markers: Any) -> tuple[Any, 
         time, event = _by_position(time), _by_position(event)
         markers = markers if isinstance(markers, str) else list(map(_by_position, markers))
     return frame, time, event, markers
+
+
+def with_arrays(frame: pd.DataFrame, **parts: Any) -> tuple[pd.DataFrame, list[Any]]:
+    """The frame with those of the parts that are arrays as columns, and each part as a column."""
+    for role, part in list(parts.items()):
+        is_long_list = isinstance(part, list) and len(part) == len(frame)
+        if not (isinstance(part, np.ndarray | pd.Series | pd.Categorical) or is_long_list):
+            continue
+        if np.shape(part) != (len(frame),):
+            raise DataError(
+                f"{role}= has {np.size(part):,} values. Give one for each of the {len(frame):,} rows."
+            )
+        if isinstance(part, pd.Series) and not part.index.equals(frame.index):
+            raise DataError(
+                f"{role}= has another index than the markers, so their rows cannot be matched for "
+                "certain. Give it the same index, or give an array in their order."
+            )
+        frame, parts[role] = frame.copy(deep=False), free_name(role, frame.columns)
+        frame[parts[role]] = part
+    return frame, list(parts.values())
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name
 
 
 def _by_position(name: Any) -> Any:

@@ -103,17 +103,27 @@ def matched_lines(cohort: Tabled, labels: pd.Index, name: str) -> Ints:
 
 def chosen_rows(cohort: Tabled, mask: Any) -> Bools:
     """From a mask over the table or its subjects to one over the cohort's rows."""
-    values = mask if isinstance(mask, pd.Series) else pd.Series(np.asarray(mask).ravel())
-    if pd.api.types.infer_dtype(values) != "boolean":
+    if isinstance(mask, pd.DataFrame):
+        mask = mask.squeeze(axis="columns")
+    if np.ndim(mask) != 1 or pd.api.types.infer_dtype(pd.Series(mask)) != "boolean":
         raise DataError('Give a mask of True and False, such as table["sex"] == "f".')
-    chosen, table = values.to_numpy(float, na_value=np.nan), cohort.table
-    if isinstance(mask, pd.Series) and not mask.index.equals(table.index):
-        chosen = np.append(chosen, np.nan)[matched_lines(cohort, mask.index, "mask")]
+    chosen, table = pd.Series(mask).to_numpy(float, na_value=np.nan), cohort.table
+    remedy = "Keep all of a subject's rows, or none."
+    # Equal labels are not enough: sorted subject ids may count 0, 1, 2, … as the table's index does.
+    if isinstance(mask, pd.Series) and not mask.index.identical(table.index):
+        labels, ids = mask.index, subject_ids(cohort)
+        # Labels that repeat, as those of to_frame() do with visits, can only be subject ids.
+        repeat = not labels.is_unique and labels.nlevels == 1
+        if repeat and ids is not None and (table.index.is_unique or labels.name == ids.name):
+            named = Subjects(*pd.factorize(labels))
+            first = ~labels.duplicated()
+            chosen = named.spread(chosen, "mask", remedy)[first]
+            labels = labels[first].rename(ids.name)
+        chosen = np.append(chosen, np.nan)[matched_lines(cohort, labels, "mask")]
     elif len(chosen) != len(table):
         raise DataError(
             f"The mask has {len(chosen):,} entries, but the cohort's table has {len(table):,} rows. "
             "Give one for each row, or a Series whose index says whose each is."
         )
-    remedy = "Keep all of a subject's rows, or none."
     chosen = Subjects.of(table, cohort.roles).spread(chosen, "mask", remedy)
     return np.equal(chosen[cohort.rows.source], 1)

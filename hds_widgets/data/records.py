@@ -13,10 +13,10 @@ from .columns import column, without_codes
 from .doubts.identifiers import doubt_identifiers
 from .doubts.rows import doubt_lost_rows, doubt_summary_rows
 from .errors import DataError, counted, listing
-from .file_notes import shown_rows, value_labels
+from .file_notes import note_labels, shown_rows, value_labels
 from .follow_up import FollowUp, read_follow_up
 from .markers import design, marker_columns, normalise, read_covariates, take_logs
-from .roles import MarkerSpec, Roles
+from .roles import DESIGN, MarkerSpec, Roles
 from .rows import CENSORED, EVENT, Rows
 from .study_design import StudyDesign, read_design
 from .subjects import Subjects
@@ -99,13 +99,14 @@ class Records:
         )  # fmt: skip
         return rows, names
 
-    def ends(self) -> pd.DataFrame:
-        """By subject label, the ``stop`` and ``cause`` of the last row in use."""
-        kept = np.flatnonzero(self.auditor.kept & self.stands_alone)
-        kept = kept[np.argsort(self.stop[kept])]
-        labels = self.subjects.labels[self.subject[kept]]
-        ends = pd.DataFrame({"stop": self.stop[kept], "cause": self.cause[kept]}, index=labels)
-        return ends[~labels.duplicated(keep="last")]
+    def causes_of(self, rows: Rows) -> Ints:
+        """``Rows.cause`` by this reading, for rows that came from another of the same table."""
+        ended = np.flatnonzero(self.auditor.kept & self.stands_alone & (self.cause != CENSORED))
+        # Only a subject's last row has a cause.
+        last = np.full(len(self.subjects.labels), -1)
+        last[self.subject[ended]] = ended
+        own = last[self.subject[rows.source]]
+        return np.where((own >= 0) & (rows.stop == self.stop[own]), self.cause[own], CENSORED)
 
     def stands_for_others(self) -> bool:
         """Whether the sample has subjects without the event, whose weights can make up for the rest."""
@@ -116,6 +117,7 @@ def open_records(frame: pd.DataFrame, roles: Roles) -> tuple[Records, FollowUp]:
     """Read every column in use."""
     if not 0 < len(frame) <= MAX_ROWS:
         raise DataError(f"The table has {len(frame):,} rows. Give it between 1 and {MAX_ROWS:,}.")
+    roles = roles.for_table(frame)
     auditor = Auditor(frame.index, shown_rows(frame))
     doubt_summary_rows(frame, roles, auditor.shown)
     markers = normalise(frame, roles.markers)
@@ -145,7 +147,7 @@ def _columns_in_use(frame: pd.DataFrame, roles: Roles, markers: list[Hashable]) 
     singles = {"event": roles.status, "start": roles.start, "visit": roles.visit}
     singles |= {"subject": roles.identifier, "origin": roles.origin}
     parts |= {role: [name] for role, name in singles.items() if name is not None}
-    parts |= {role: roles.columns_of(role) for role in ("weight", "strata", "group")}
+    parts |= {role: roles.columns_of(role) for role in DESIGN}
     if isinstance(roles.closing, str) and not any(map(str.isdigit, roles.closing)):
         parts["closing date"] = [roles.closing]
     for role, names in parts.items():
@@ -154,6 +156,9 @@ def _columns_in_use(frame: pd.DataFrame, roles: Roles, markers: list[Hashable]) 
     used = {*roles.outcome_columns(frame), *roles.design_columns, *markers}
     table = frame.take([at for at, name in enumerate(frame.columns) if name in used], axis=1)
     table.attrs = {}
+    labels = {name: value_labels(frame, name) for name in (roles.status, *roles.design_columns)}
+    if any(labels.values()):
+        note_labels(table, {str(name): pairs for name, pairs in labels.items() if pairs})
     for name, codes in roles.missing.items():
         if name in used:
             table[name] = without_codes(table[name], codes, value_labels(frame, name))
@@ -163,7 +168,7 @@ def _columns_in_use(frame: pd.DataFrame, roles: Roles, markers: list[Hashable]) 
 def read_records(frame: pd.DataFrame, roles: Roles) -> Records:
     """Read a table with one row an interval, or one subject to a row or to a few."""
     records, follow_up = open_records(frame, roles)
-    auditor = records.auditor
+    auditor, roles = records.auditor, records.roles
     if follow_up.begin is not None:
         records.start = follow_up.begin
         auditor.leave_out(np.isnan(records.start), f"{roles.start!r} is missing")

@@ -1,7 +1,7 @@
 """Which column of a user's table plays which part."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ MarkerSpec = str | Sequence[Hashable]
 CLOSING = "closing="
 """The name of the column that a single closing date makes."""
 DOUBTS = ("times", "status", "lost_rows", "summary_rows", "late_events")
+DESIGN = ("weight", "strata", "group")
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,10 @@ class Roles:
             and as_values(self.competing_value)
         ):
             raise DataError("competing_value= names values of a status column. Give it as event=.")
-        for role in ("weight", "strata", "group"):
-            if isinstance(getattr(self, role), np.ndarray | pd.Series):
+        if isinstance(self.weight, list | pd.Index):
+            raise DataError("weight= names one column. Add the weights to the table first.")
+        for role in DESIGN:
+            if isinstance(getattr(self, role), np.ndarray | pd.Series | pd.Categorical):
                 raise DataError(f"{role}= names a column. Add the values to the table first.")
             for name in self.columns_of(role):
                 if name in (*self.times, self.event):
@@ -89,12 +92,24 @@ class Roles:
     def columns_of(self, role: str) -> list[Hashable]:
         """Those that "weight", "strata" or "group" names."""
         given = getattr(self, role)
-        return [] if given is None else list(given) if isinstance(given, list) else [given]
+        if given is None:
+            return []
+        return list(given) if isinstance(given, list | pd.Index) else [given]
+
+    def for_table(self, frame: pd.DataFrame) -> "Roles":
+        """With a tuple of strata or groups as a list, unless it is the label of one column."""
+        given = {role: getattr(self, role) for role in ("strata", "group")}
+        lists: dict[str, Any] = {
+            role: list(names)
+            for role, names in given.items()
+            if isinstance(names, tuple) and names not in frame.columns
+        }
+        return replace(self, **lists)
 
     @property
     def design_columns(self) -> list[Hashable]:
         """Those of the weights, strata and groups. Unlike the outcome, they may be markers too."""
-        return [name for role in ("weight", "strata", "group") for name in self.columns_of(role)]
+        return [name for role in DESIGN for name in self.columns_of(role)]
 
     def outcome_columns(self, frame: pd.DataFrame) -> list[Hashable]:
         """The columns that say who was followed, for how long, and with what outcome."""

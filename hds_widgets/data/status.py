@@ -157,11 +157,12 @@ def read_status(
         else:
             auditor.notes.append(note)
     causes = (tuple(key for key in counts if key in events), *((key,) for key in competing))
+    # Of several spellings, the one that sorts first, so that the order of the rows does not matter.
+    spellings = sorted((str(value).strip() for value in distinct), reverse=True)
     words: dict[Key, str] = {
-        key: str(value).strip()
-        for key, value in zip(keys, distinct, strict=False)
-        if isinstance(key, str)
+        key: word for word in spellings if isinstance(key := status_key(word), str)
     }
+    codes = {key: cell_key(other[key]) for key in words if key in other}
     words |= {key: str(other[key]) for key in counts if key in other and key not in words}
     # A misspelt competing value settles nothing.
     is_settled = len(censored) < 2 or (
@@ -171,7 +172,7 @@ def read_status(
     code |= {key: number for number, cause in enumerate(causes, EVENT) for key in cause}
     return (
         np.array([code.get(key, np.nan) for key in keys], dtype=float)[rows],
-        Statuses(values.name, causes, tuple(censored), words, is_settled),
+        Statuses(values.name, causes, tuple(censored), words, is_settled, codes=codes),
     )
 
 

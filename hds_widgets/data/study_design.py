@@ -1,6 +1,6 @@
 """The columns that say how subjects were sampled and sorted: weights, strata and groups."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,13 +9,14 @@ import pandas as pd
 
 from .arrays import Bools, Floats, Ints
 from .audit import Auditor
-from .columns import as_categories, column, examples, parse_numbers, plain
+from .columns import as_categories, column, distinct_text, examples, parse_numbers, plain
 from .errors import DataError, counted
+from .file_notes import value_labels
 from .roles import Roles
 from .rows import Rows
 from .subjects import Subjects
 
-MAX_PARTS = 200
+FEW_PARTS, MAX_PARTS = 10, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,8 @@ class Partition:
     codes: Ints
     values: tuple[Hashable, ...]
     """As the table has them; tuples if there are several columns."""
+    words: tuple[Mapping[Any, str], ...]
+    """For each column, the file's labels of its values."""
 
     @property
     def name(self) -> str:
@@ -35,7 +38,8 @@ class Partition:
         """Such as "sex = f"."""
         value = self.values[code]
         parts = value if isinstance(value, tuple) else (value,)
-        return ", ".join(f"{name} = {part}" for name, part in zip(self.columns, parts, strict=True))
+        named = zip(self.columns, parts, self.words, strict=True)
+        return ", ".join(f"{name} = {words.get(part, part)}" for name, part, words in named)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,17 +99,25 @@ def read_design(
     auditor.leave_out(design.unsampled(len(cells)), f"weight {roles.weight!r} is zero or missing")
     if design.strata is not None:
         auditor.leave_out(design.strata.codes < 0, f"stratum {roles.strata!r} is missing")
-    if design.groups is not None and (lacking := int((design.groups.codes < 0).sum())):
+    if design.groups is not None and (
+        lacking := int((design.groups.codes[auditor.kept] < 0).sum())
+    ):
         auditor.notes.append(f"{counted(lacking, 'row')} in no group, {roles.group!r} is missing")
     return design
 
 
 def _weights(values: pd.Series, subjects: Subjects) -> Floats:
     weights, unreadable = parse_numbers(values)
-    if (wrong := unreadable | (weights < 0) | values.isin([np.inf, -np.inf]).to_numpy()).any():
+    blank = np.isnan(weights)
+    rows, words = distinct_text(values[blank])
+    unreadable[blank] |= words.str.contains("inf", case=False).to_numpy()[rows]
+    if (wrong := unreadable | (weights < 0)).any():
+        remedy = "Correct those cells, or list them in missing=."
+        if "," in str(values[wrong].iloc[0]):
+            remedy = "If that is a decimal comma, read the file with decimal=','."
         raise DataError(
             f"The weights in {values.name!r} must be finite numbers, and not negative, but it has "
-            f"{examples(values, wrong)}. Correct those cells, or list them in missing=."
+            f"{examples(values, wrong)}. {remedy}"
         )
     if not (weights > 0).any():
         raise DataError(f"No weight in {values.name!r} is above zero. Choose another column.")
@@ -117,7 +129,7 @@ def _partition(
 ) -> Partition | None:
     if not names:
         return None
-    parts = [as_categories(column(cells, name, role)) for name in names]
+    parts = [as_categories(_typed(column(cells, name, role))) for name in names]
     remedy = f"For {role}=, give each subject one value, such as their first."
     codes = np.array(
         [
@@ -126,28 +138,40 @@ def _partition(
         ]
     )
     known = ~np.isnan(codes).any(axis=0)
-    sizes = [max(len(part.categories), 1) for part in parts]
-    found, within = pd.factorize(
-        np.ravel_multi_index(tuple(codes[:, known].astype(int)), sizes), sort=True
-    )
-    if not 0 < len(within) <= MAX_PARTS:
+    found = np.zeros(np.count_nonzero(known), dtype=int)
+    for part, code in zip(parts, codes[:, known].astype(int), strict=True):
+        found = pd.factorize(found * len(part.categories) + code, sort=True)[0]
+    count, size = found.max(initial=-1) + 1, len(subjects.labels)
+    # With a value for most subjects, the column is a measurement or an identifier.
+    if not 0 < count <= (most := min(MAX_PARTS, max(size // 2, FEW_PARTS))):
         raise DataError(
-            f"{role}={names[0] if len(names) == 1 else names!r} has {len(within):,} different "
-            f"values. Give it between 1 and {MAX_PARTS}: cut a measurement into classes, or merge "
-            "the rare values."
+            f"{role}={names[0] if len(names) == 1 else names!r} has {count:,} different values for "
+            f"{counted(size, 'subject')}. Give it between 1 and {most}: cut a measurement into "
+            "classes, or merge the rare values."
         )
+    example = np.empty(count, dtype=int)
+    example[found] = np.flatnonzero(known)
     written = [
-        [_as_written(value) for value in part.categories[code]]
-        for part, code in zip(parts, np.unravel_index(within, sizes), strict=True)
+        [_as_written(value) for value in part.categories[code].array]
+        for part, code in zip(parts, codes[:, example].astype(int), strict=True)
     ]
     values = written[0] if len(names) == 1 else zip(*written, strict=True)
     numbers = np.full(len(cells), -1, dtype=np.int16)
     numbers[known] = found
-    return Partition(tuple(names), numbers, tuple(values))
+    words = tuple(value_labels(cells, name) for name in names)
+    return Partition(tuple(names), numbers, tuple(values), words)
+
+
+def _typed(values: pd.Series) -> pd.Series:
+    """Numbers and booleans that pandas holds as objects, as it does beside a missing value."""
+    is_text = pd.api.types.infer_dtype(values) == "string"
+    return values.convert_dtypes() if values.dtype == object and not is_text else values
 
 
 def _as_written(value: Hashable) -> Hashable:
     """A built-in value whose repr is Python: 1 for 1.0, and text for an interval or a date."""
-    if isinstance(value, bool | np.bool_):
-        return bool(value)
-    return plain(value) if isinstance(value, int | float | np.number) else str(value)
+    if isinstance(value, int | np.integer | np.bool_):
+        return value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, float | np.floating):
+        return plain(value)
+    return str(value).removesuffix(" 00:00:00")

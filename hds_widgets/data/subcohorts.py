@@ -17,7 +17,7 @@ from .markers import check_rank, redundant_markers, take_logs
 from .matching import chosen_rows
 from .records import read_records
 from .roles import Roles
-from .rows import CENSORED, Rows
+from .rows import Rows
 from .study_design import StudyDesign
 from .visits import read_visits
 
@@ -176,7 +176,11 @@ class Subcohorts:
             raise DataError("This cohort has no groups. Name their column with Cohort(group=...).")
         self._refuse_if_cross_validated("groups()")
         codes = groups.codes[self.rows.source]
-        for code in np.flatnonzero(np.bincount(codes[codes >= 0])).tolist():
+        sizes = np.bincount(codes[self.rows.first_of_subject()] + 1)[1:]
+        # A value that only one subject has may be a note on them, and so is not quoted.
+        if singles := int((sizes == 1).sum()):
+            left_out.append(f"Left out: {counted(singles, 'group')} of a single subject.")
+        for code in np.flatnonzero(sizes > 1).tolist():
             value, label = groups.values[code], groups.label(code)
             try:
                 found[value] = self._part(codes == code, label, f"groups()[{value!r}]")
@@ -192,7 +196,7 @@ class Subcohorts:
         # If no marker is left, all are kept, so that the error names one.
         kept = [at for at in range(len(self.marker_names)) if at not in redundant] or [0]
         dropped = [repr(name) for at, name in enumerate(self.marker_names) if at not in kept]
-        size = len(np.unique(rows.subject))
+        size = np.count_nonzero(np.bincount(rows.subject))
         notes = [f"{selection}: {size:,} of {counted(self.n_subjects, 'subject')}"]
         notes += ["the Cox score is refitted on these subjects"] * (len(kept) > 1)
         notes += [f"marker {name} is left out, since it adds nothing here" for name in dropped]
@@ -200,7 +204,7 @@ class Subcohorts:
             replace(rows, markers=rows.markers[:, kept]), call,
             marker_names=tuple(self.marker_names[at] for at in kept),
             selection=", ".join(filter(None, [self.selection, selection])),
-            audit=replace(self.audit, notes=(*self.audit.notes, *notes)),
+            audit=self.audit.noting(*notes),
         )  # fmt: skip
 
     def for_cause(self, cause: object) -> Self:
@@ -227,8 +231,6 @@ class Subcohorts:
             )
         code = np.argsort(statuses.cause_of_code)[self.statuses.cause_of_code + 1]
         rows = replace(self.rows, cause=code[self.rows.cause])
-        if not rows.n_events:
-            raise DataError(f"None of these subjects has the cause {name!r}. Choose another.")
         return self._reshaped(rows, f"for_cause({name!r})", statuses=statuses)
 
     def with_competing(self, values: object) -> Self:
@@ -236,32 +238,39 @@ class Subcohorts:
 
         Parameters
         ----------
-        values : scalar or list
-            The statuses that end follow-up by another cause. ``[]`` says that there are none.
+        values : scalar, list or None
+            The statuses that end follow-up by another cause. ``[]`` says that there are none, and
+            None leaves that open.
 
         Returns
         -------
         Cohort
             Its event is the one that the cohort was built with.
         """
-        known, given = self.statuses, [self.statuses.key_of(value) for value in as_values(values)]
-        if unknown := [key for key in given if key not in sum(known.causes, known.censored)]:
+        known = self.statuses
+        given = None if values is None else [known.key_of(value) for value in as_values(values)]
+        if unknown := [key for key in given or () if key not in sum(known.causes, known.censored)]:
             raise DataError(f"No subject has the status {unknown[0]!r}. Check its spelling.")
         if known.judged and self.predictions is not None:
             raise DataError("Take with_competing() first, and then give the model.")
         roles = replace(self.roles, competing_value=given)
-        # The table has lost its missing codes and its labels, and was doubted when it was first read.
-        doubts = [*as_values(roles.allow), "times", "status", "lost_rows", "summary_rows"]
-        reading = replace(roles, event_value=list(known.causes[0]), missing={}, allow=doubts)
+        # The table has lost its missing codes, and the other columns by which its rows were doubted.
+        reading = replace(
+            roles, event_value=list(known.causes[0]), missing={},
+            allow=[*as_values(roles.allow), "summary_rows"],
+            subject=False if roles.subject is None else roles.subject,
+        )  # fmt: skip
         records = (read_records if roles.visit is None else read_visits)(self.table, reading)
-        ends = records.ends().reindex(self.subject_labels).iloc[self.rows.subject]
-        cause = np.where(self.rows.stop == ends["stop"], ends["cause"], CENSORED)
-        notes = [note for note in self.audit.notes if "counted as censored" not in note]
-        notes += [note for note in records.auditor.notes if "counted as censored" in note]
-        audit = replace(self.audit, notes=tuple(notes), _unquoted=records.auditor.audit()._unquoted)
+        audit = records.auditor.audit()
+        if [one.rows for one in audit.exclusions] != [one.rows for one in self.audit.exclusions]:
+            raise DataError(
+                "That changes which rows can be used: a blank time is put at the closing date for "
+                "the censored, but not for a competing event. Fill in those times, or build the "
+                f"cohort again with competing_value={given!r}."
+            )
         return self._reshaped(
-            replace(self.rows, cause=cause), f"with_competing({given!r})", roles=roles, audit=audit,
-            statuses=replace(records.statuses, words=known.words),
+            replace(self.rows, cause=records.causes_of(self.rows)), f"with_competing({given!r})",
+            roles=roles, audit=self.audit.read_as(audit), statuses=records.statuses,
         )  # fmt: skip
 
     def _refuse_if_cross_validated(self, call: str) -> None:
@@ -272,6 +281,10 @@ class Subcohorts:
 
     def _reshaped(self, rows: Rows, call: str, **changes: Any) -> Self:
         self._refuse_if_cross_validated(call)
+        if not rows.n_events:
+            statuses = changes.get("statuses", self.statuses)
+            name = statuses.names[statuses.judged]
+            raise DataError(f"None of these subjects has the cause {name!r}. Choose another.")
         rows = self.design.applied_to(rows)
         check_rank(rows.markers, changes.get("marker_names", self.marker_names), rows.stratum)
         rows, labels = numbered(rows.canonical(), self.subject_labels)

@@ -72,6 +72,8 @@ def doubt_lost_rows(
             remedy = "If a blank status means no event, fill it in."
         elif np.isnan(stop[rows]).all():
             remedy, answers = _other_times(roles, columns, lost is others)
+        elif lost is others and roles.weight is None:
+            remedy += " If they are outside a case-cohort sample, name its weights as weight=."
         reasons = "; ".join(one.reason for one in auditor.audit().exclusions)
         raise roles.doubt(
             f"Leaving out incomplete rows would lose {(lost & ~kept).sum():,} of the {lost.sum():,} "
