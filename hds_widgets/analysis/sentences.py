@@ -96,7 +96,9 @@ def information_summary(view: View, brief: bool = False) -> str:
     elif (interval := known(view.information_interval)) is not None:
         lower, upper = interval.loc["information", ["lower", "upper"]]
         text += f" ({lower:{form}} to {upper:{form}})"
-    text += f" up to {fitted.support_:.0%} incidence" * (not brief)
+    if not brief:
+        text += f" up to {fitted.support_:.0%} incidence"
+        text += " of any cause" * view.cohort.rows.has_competing
     return f"{text}; {fitted.extrapolated_:z.2f} extrapolated"
 
 
