@@ -1,4 +1,4 @@
-"""The mutual information as a signed area over F = 1 - S(t), with a step for each event time."""
+"""The mutual information as a signed area over the cumulative incidence, with a step for each event time."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,6 +9,7 @@ from ..analysis import sentences
 from ..analysis.scene import Check, Scene
 from ..analysis.view import View
 from ..data.arrays import Floats, divide, running_sum
+from ..data.cohort import Cohort
 from ..drawing.description import Area, Axis, Chart, Line, Points, RunningTotal
 from ..drawing.style import BLUE, GREY, INK, ORANGE, padded, round_up
 from ..hazard.surface.dependence import dependence_p_value
@@ -51,7 +52,7 @@ def integral(view: View, with_events: bool) -> Chart:
         totals = np.vstack([totals, np.pad([curve.lower, curve.upper], ((0, 0), (1, 0)))])
     chart = Chart(
         "Mutual information",
-        Axis("Share who have had the event, 1 − S(t)", (0, min(round_up(1.03 * edges[-1]), 1))),
+        Axis(_incidence_label(view.cohort), (0, min(round_up(1.03 * edges[-1]), 1))),
         Axis(LOG_RATIO, padded(y.min(), y.max(), 0.1)),
         (
             Area(x, np.maximum(y, 0), colour=BLUE, opacity=0.5),
@@ -65,6 +66,12 @@ def integral(view: View, with_events: bool) -> Chart:
     middles = (edges[1:] - shares / 2)[np.searchsorted(times, event_times)]
     points = Points(middles, fitted.event_values(events), subjects, colour=GREY, radius=1.6)
     return replace(chart, y=log_ratio_axis(points.y), marks=(*chart.marks, points))
+
+
+def _incidence_label(cohort: Cohort) -> str:
+    if cohort.rows.has_competing:
+        return "Cumulative incidence of the event"
+    return "Share who have had the event, 1 − S(t)"
 
 
 def log_ratio_axis(heights: Floats) -> Axis:

@@ -8,9 +8,10 @@ import numpy as np
 from ..analysis.scene import Scene
 from ..analysis.view import View
 from ..data.arrays import Floats
+from ..data.cohort import Cohort
 from ..drawing.description import Axis, Chart, Line, Points, Segments, Sheet
 from ..drawing.style import BLUE, GREY, INK, ORANGE, round_up, typical_top
-from ..hazard.strips.kernel_hazard import everyone
+from ..hazard.strips.kernel_hazard import marginal_hazards
 from ..measures.hds.graphical import GraphicalHDS
 from ..measures.hds.smooth import SmoothHDS
 from .axes import follow_up_axis
@@ -42,7 +43,7 @@ def hds_steps(scene: Scene) -> Sheet:
     divided = _events(view, ratios, ratios, _from_zero("λ(t|m) / λ(t)", ratios), reference=1)
     mean = Line(view.times, fitted.values(view.times), colour=INK, width=3)
     averaged = replace(divided, marks=(mean, *divided.marks))
-    return _sheet("HDS(t)", "hds_steps", _hazards(view, ratios), divided, averaged)
+    return _sheet(view, "HDS(t)", "hds_steps", _hazards(view, ratios), divided, averaged)
 
 
 def information_steps(scene: Scene) -> Sheet:
@@ -50,13 +51,27 @@ def information_steps(scene: Scene) -> Sheet:
     logs = view.information().event_values(shown_events(view.cohort)[0])
     logged = _events(view, np.exp(logs), logs, log_ratio_axis(logs), reference=0)
     charts = _hazards(view, np.exp(logs)), logged, integral(view, with_events=True)
-    return _sheet("Mutual information", "information_steps", *charts)
+    return _sheet(view, "Mutual information", "information_steps", *charts)
 
 
-def _sheet(title: str, name: str, *charts: Chart) -> Sheet:
+def _sheet(view: View, title: str, name: str, *charts: Chart) -> Sheet:
     steps = zip(STEPS[name], charts, strict=True)
-    named = (replace(chart, title=step, caption=CAPTIONS[step]) for step, chart in steps)
+    named = (
+        replace(chart, title=step, caption=_caption(view.cohort, step)) for step, chart in steps
+    )
     return Sheet(title, tuple(named))
+
+
+def _caption(cohort: Cohort, step: str) -> str:
+    """With what the study's design changes in the step."""
+    rows, caption = cohort.rows, CAPTIONS[step]
+    if step == "1. Hazards" and rows.stratum is not None:
+        return f"{caption} Both are within the subject's own stratum."
+    if step == "3. Average" and rows.sampling_weight is not None:
+        return f"{caption} Each event counts by its sampling weight."
+    if step == "3. Area" and rows.has_competing:
+        return caption.replace("is the mutual", "is this cause's part of the mutual")
+    return caption
 
 
 def _from_zero(label: str, values: Floats) -> Axis:
@@ -73,8 +88,8 @@ def _events(view: View, ratios: Floats, heights: Floats, y: Axis, **rest: Any) -
 
 
 def _hazards(view: View, ratios: Floats) -> Chart:
-    _, times, subjects = shown_events(view.cohort)
-    marginal = everyone(view.cohort).hazard(view.strips(), times)
+    events, times, subjects = shown_events(view.cohort)
+    marginal = marginal_hazards(view.strips(), events)
     own = marginal * ratios
     chart = _events(view, ratios, own, _from_zero("Hazard", own))
     points = Points(times, marginal, subjects, colour=GREY, radius=2)

@@ -40,7 +40,7 @@ class Table:
     def __init__(self, sets: RiskSets, levels: Axis, columns: Axis) -> None:
         self.sets, self.levels, self.columns = sets, levels, columns
         self.half_step = half_steps(sets, columns)
-        self.at_risk = running_sum(self._cell_at_risk(), axis=0)
+        self.at_risk = self.running_weight(sets)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -84,15 +84,16 @@ class Table:
     def by_level(self) -> GroupedRiskSets:
         return GroupedRiskSets(self.sets, self.levels.bin_of, len(self.levels))
 
-    def _cell_at_risk(self) -> Floats:
-        """The weight at risk in each cell, averaged over the column's events."""
+    def running_weight(self, weighted: RiskSets) -> Floats:
+        """``at_risk`` for the same rows under any weights. It is a mean over each column's events."""
         sets, columns = self.sets, self.columns
         column = np.searchsorted(columns.highest, sets.times)
         passed = running_sum(sets.events)[:-1] - columns.cumulative_weight[column]
         # The clock counts the columns passed, and advances with their events.
         clock = np.append(column + passed / columns.weight[column], len(columns))
         leaving = columns.bin_of + 1 - self.half_step[columns.bin_of]
-        return sets.exposure(self.levels.bin_of, len(self.levels), clock, leaving)
+        cells = weighted.exposure(self.levels.bin_of, len(self.levels), clock, leaving)
+        return running_sum(cells, axis=0)
 
 
 def half_steps(sets: RiskSets, columns: Axis) -> Floats:

@@ -242,9 +242,7 @@ def _scores_of(
     estimator: Estimator, cohort: Cohort, markers: Floats, windows: Floats
 ) -> bandwidth_selection.BandwidthScores:
     kernel = getattr(estimator, "kernel", "epanechnikov")
-    scores = bandwidth_selection.score_grid(
-        bandwidth_selection.selection_table(cohort), markers, windows, kernel
-    )
+    scores = bandwidth_selection.scores_within_strata(cohort, markers, windows, kernel)
     if estimator.uses_strips:
         return scores
     evidence = [[log_evidence(cohort, marker, window) for window in windows] for marker in markers]
@@ -439,7 +437,8 @@ def patil_scores(
 
         score = ∫ λ(t)² dt − 2 Σ λ₋ᵢ(tᵢ) / nᵢ
 
-    It ignores the markers, and assumes independent censoring.
+    It ignores the markers and any strata, and assumes independent censoring. With competing causes
+    the hazard is cause-specific. With sampling weights, both sums and nᵢ are weighted.
 
     Examples
     --------

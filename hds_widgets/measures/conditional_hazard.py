@@ -12,6 +12,7 @@ from ..data.arrays import Bools, Floats
 from ..data.cohort import Cohort
 from ..hazard.strips.bandwidth_selection import strips_for
 from ..hazard.strips.kernel_hazard import Strip, strip_at
+from ..hazard.strips.strata import pooled
 from .estimator import Estimate, Estimator
 from .scales import LOG
 
@@ -58,6 +59,10 @@ class ConditionalHazard(Estimator):
     constant hazard reads the same at either end. Censoring must be independent of the event time
     within the strip.
 
+    With competing causes the hazard is cause-specific, so the cumulative hazard does not give a
+    risk. A strip is pooled over any strata. With sampling weights dᵢ and nᵢ are weighted, standard
+    errors are sandwiches over the subjects, and ``at_risk`` still counts heads.
+
     References
     ----------
     Liang CJ (2015). Methods for describing the time-varying predictive performance of survival
@@ -90,7 +95,8 @@ class ConditionalHazard(Estimator):
         if self.marker_value is not None and not np.isfinite(self.marker_value):
             raise ValueError("marker_value must be a finite number, or None for everyone.")
         self.measure = "Cumulative hazard" if self.cumulative else "Hazard"
-        self._strips = strips_for(cohort, self.marker_bandwidth, self.time_bandwidth, self.kernel)
+        widths = self.marker_bandwidth, self.time_bandwidth
+        self._strips = strips_for(pooled(cohort), *widths, self.kernel)
         self.marker_bandwidth_, self.time_bandwidth_ = (
             self._strips.marker_width,
             self._strips.time_width,
@@ -132,6 +138,9 @@ class ConditionalHazard(Estimator):
 
     def _label(self) -> str:
         return "Everyone" if self.marker_value is None else f"Strip at {number(self.marker_value)}"
+
+    def _definition(self) -> str:
+        return "cause-specific hazard" * self.cohort_.rows.has_competing
 
     def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
         return {}

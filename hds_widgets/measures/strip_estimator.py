@@ -5,7 +5,6 @@ from typing import Self
 from ..core.bandwidths import Bandwidth, Nearest, Width
 from ..core.binning import event_axis
 from ..core.kernels import Kernel
-from ..core.risk_sets import risk_sets
 from ..data.arrays import Bools, Floats, divide
 from ..data.cohort import Cohort
 from ..hazard.strips.bandwidth_selection import automatic, strips_for
@@ -16,6 +15,7 @@ from .scales import SOFT_LOG
 # With fewer in its window, an estimate rests on a few pairs of events, and can be 0 or 20 by chance.
 FEWEST_EVENTS = 5
 TOO_FEW_EVENTS = "too few events in the time window"
+SPARSE_STRATA = "most cases are in strata with too few events in the time window"
 
 
 def sparse_windows(
@@ -27,8 +27,17 @@ def sparse_windows(
     resamples have fewer, and an interval without those would be too narrow, or missing.
     """
     events = event_axis(cohort).weight_under(kernel, width, times)
-    fewest = FEWEST_EVENTS if corrected and risk_sets(cohort).unweighted else 0
+    fewest = FEWEST_EVENTS if corrected and not _is_resample(cohort) else 0
     return {NO_EVENTS: events == 0, TOO_FEW_EVENTS: events < fewest}
+
+
+def sparse_strata(cohort: Cohort, share_known: Floats) -> dict[str, Bools]:
+    """The times at which the strata that have an estimate hold under half of the cases."""
+    return {SPARSE_STRATA: share_known < (0 if _is_resample(cohort) else 0.5)}
+
+
+def _is_resample(cohort: Cohort) -> bool:
+    return bool((cohort.rows.draws != 1).any())
 
 
 class StripEstimator(Estimator):
@@ -45,6 +54,8 @@ class StripEstimator(Estimator):
     bias_correction
         False gives the estimator as the dissertation prints it, which reads signal in pure noise.
     """
+
+    within_strata = True
 
     def __init__(
         self,

@@ -7,15 +7,18 @@ import numpy as np
 from ...core.bandwidths import Bandwidth, Normalised, Width, resolve
 from ...core.binning import Axis, time_axis
 from ...core.cache import cached
+from ...core.design_effect import design_effect
 from ...core.kernels import kernel_named
+from ...core.risk_sets import risk_sets
 from ...core.thresholds import SELECTION_BINS
 from ...core.time_grid import time_range, time_scale
 from ...data.arrays import Floats, divide
 from ...data.cohort import Cohort
 from ...survival.normal_scores import normalised
 from ...survival.score import marker_axis
-from ..marker_time_table import Table, build_table
+from ..marker_time_table import Table
 from .patil import patil_candidates, patil_scores
+from .strata import strata_of
 from .strips import Strips
 
 RULES = ("auto", "likelihood", "schoenfeld")
@@ -28,7 +31,10 @@ GRID_SIZE = 12
 
 @dataclass(frozen=True)
 class BandwidthScores:
-    """Both scores, one line a marker bandwidth and one column a time bandwidth; lower is better."""
+    """Both scores, one line a marker bandwidth and one column a time bandwidth; lower is better.
+
+    They are means over the cases, who say as much as so many unweighted ``events``.
+    """
 
     marker_bandwidths: Floats
     time_bandwidths: Floats
@@ -69,7 +75,8 @@ def spreads(axis: Axis, keep: slice = slice(None)) -> tuple[float, float]:
 def candidates(cohort: Cohort, size: int = GRID_SIZE) -> tuple[Floats, Floats]:
     """Marker and time bandwidths worth trying, in proportion to the data's own spread."""
     times = time_axis(cohort)
-    shrink = min((300 / times.weight.sum()) ** 0.2, 1.5)
+    events = [risk_sets(stratum.cohort).events.sum() for stratum in strata_of(cohort)]
+    shrink = min((300 / np.average(events, weights=events)) ** 0.2, 1.5)
     followed = slice(0, int(np.searchsorted(times.lowest, time_range(cohort)[1], side="right")))
     marker_core, marker_spread = spreads(marker_axis(cohort))
     time_core, time_spread = spreads(times, followed)
@@ -92,7 +99,10 @@ def score_grid(
     cells, times = table.cells, table.columns.values
     weight = cells.total(table.sets.event_weight)
     marker = table.levels.values - np.average(table.levels.values, weights=table.levels.weight)
-    level_at_risk, level_events = np.diff(table.at_risk, axis=0), table.cell_events
+    # What one subject of each level weighs, and so takes away when left out.
+    one = np.bincount(table.levels.bin_of, table.sets.squared_weight) / table.levels.weight
+    level_at_risk, own_events = np.diff(table.at_risk, axis=0), table.cell_events * one[:, None]
+    has_rivals = table.at_risk[-1, cells.column] - one[cells.line] > one.min() / 2
     powers = np.stack([np.ones_like(marker), marker])
     everyone = powers @ level_at_risk
     kernels = [
@@ -105,10 +115,11 @@ def score_grid(
     scores = np.zeros((2, len(marker_bandwidths), len(time_bandwidths)))
     for line, width in enumerate(marker_bandwidths):
         block = table.block(*table.bounds(np.full(len(marker), width)))
-        others = np.maximum(block.at_risk - 1, 0.5)
+        least = np.clip(block.events, 1e-6 * one[:, None], one[:, None]) / 2
+        others = np.maximum(block.at_risk - one[:, None], least)
         steps = np.hstack([block.events / others, block.steps])
         # Those still at risk at a later time leave that risk set, and take their event with them.
-        leaving = level_at_risk * (steps[:, : len(times)] - block.steps) - level_events / others
+        leaving = level_at_risk * (steps[:, : len(times)] - block.steps) - own_events / others
         leaving = powers @ leaving
         for column, (side, floor) in enumerate(zip(sides, floors, strict=True)):
             hazard = steps @ side
@@ -117,10 +128,9 @@ def score_grid(
             )
             total, moment = sums[:, cells.column]
             case = hazard[cells.line, cells.column] + floor[cells.column]
-            ratio = case * everyone[0, cells.column] / np.maximum(total, case)
-            own = marker[cells.line]
-            rivals = (total - case) * (everyone[0, cells.column] > 1.5)
-            gap = np.nan_to_num(own - divide(moment - own * case, rivals))
+            own, part = marker[cells.line], one[cells.line] * case
+            ratio = case * everyone[0, cells.column] / np.maximum(total, part)
+            gap = np.nan_to_num(own - divide(moment - own * part, (total - part) * has_rivals))
             scores[:, line, column] = np.stack([-np.log(ratio), gap**2]) @ weight
     likelihood, schoenfeld = scores / weight.sum()
     return BandwidthScores(
@@ -130,12 +140,32 @@ def score_grid(
 
 @cached
 def selection_table(cohort: Cohort) -> Table:
-    return build_table(cohort, *SELECTION_BINS)
+    """With sampling weights the cases have levels of their own, since they may weigh far less."""
+    sets, (marker_bins, time_bins) = risk_sets(cohort), SELECTION_BINS
+    levels = marker_axis(cohort).coarsened(marker_bins)
+    if cohort.rows.sampling_weight is not None:
+        used, level = np.unique(2 * levels.bin_of + sets.is_event, return_inverse=True)
+        weight = np.bincount(level, sets.weight).astype(float)
+        levels = Axis.of_points(levels.values[used // 2], weight, level)
+    return Table(sets, levels, time_axis(cohort, time_bins))
+
+
+def scores_within_strata(
+    cohort: Cohort, marker_bandwidths: Floats, time_bandwidths: Floats, kernel: str
+) -> BandwidthScores:
+    """``score_grid`` over all of a cohort's cases, each predicted within its own stratum."""
+    grids, strata = (marker_bandwidths, time_bandwidths), strata_of(cohort)
+    parts = [score_grid(selection_table(stratum.cohort), *grids, kernel) for stratum in strata]
+    events = [part.events * stratum.scale for part, stratum in zip(parts, strata, strict=True)]
+    likelihood, schoenfeld = np.average(
+        [(part.likelihood, part.schoenfeld) for part in parts], axis=0, weights=events
+    )
+    return BandwidthScores(*grids, likelihood, schoenfeld, sum(events) / design_effect(cohort))
 
 
 @cached
 def bandwidth_scores(cohort: Cohort, kernel: str) -> BandwidthScores:
-    return score_grid(selection_table(cohort), *candidates(cohort), kernel)
+    return scores_within_strata(cohort, *candidates(cohort), kernel)
 
 
 @cached
@@ -146,7 +176,7 @@ def surrounding_scores(cohort: Cohort, kernel: str) -> BandwidthScores:
     """
     cohort = normalised(cohort)
     marker, time = (np.geomspace(grid[0] / 2, grid[-1], GRID_SIZE) for grid in candidates(cohort))
-    return score_grid(selection_table(cohort), marker, time, kernel)
+    return scores_within_strata(cohort, marker, time, kernel)
 
 
 def automatic(

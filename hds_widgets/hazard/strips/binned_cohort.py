@@ -6,22 +6,25 @@ an event whose time window is sparse, and a row that leaves when few with a like
 The numbers are in core/thresholds.py.
 """
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from ...core import thresholds
 from ...core.bandwidths import Nearest, Width
-from ...core.binning import Axis, bin_numbers, event_axis
+from ...core.binning import Axis, bin_numbers, event_axis, time_axis
 from ...core.cache import cached, cached_last
 from ...core.cells import Cells
+from ...core.competing import all_competing
 from ...core.grouped_risk_sets import PooledRiskSets
 from ...core.kernels import Kernel
 from ...core.risk_sets import RiskSets, risk_sets
-from ...data.arrays import Floats, Ints, run_starts
+from ...data.arrays import Floats, Ints, divide, run_starts
 from ...data.cohort import Cohort
 from ...survival.score import marker_axis
 from ..marker_time_table import half_steps
+from .sampled_risk_sets import with_squared_weights
 
 
 class BinnedCohort:
@@ -38,10 +41,15 @@ class BinnedCohort:
         For each of those, the sum of its events' weights, and of their squares.
     case_span
         Each event's row is at risk in the columns ``first <= k < end``.
+    is_sampled
+        Whether there are sampling weights.
     """
 
-    def __init__(self, sets: RiskSets, levels: Axis, columns: Axis) -> None:
+    def __init__(self, cohort: Cohort, levels: Axis, columns: Axis) -> None:
+        sets, rows = risk_sets(cohort), cohort.rows
         self.sets, self.levels, self.columns = sets, levels, columns
+        self.is_sampled = rows.sampling_weight is not None
+        self._others = all_competing(cohort) if rows.has_competing and rows.is_baseline else None
         first, end = sets.span_at(columns.values, columns.bin_of)
         self.at_risk = PooledRiskSets(sets, levels.bin_of, (first, end))
         self.case_span = first[sets.event_rows], end[sets.event_rows]
@@ -50,6 +58,26 @@ class BinnedCohort:
         self.squares = self.events if sets.unweighted else self.cases.total(sets.event_weight**2)
         self.half_step = half_steps(sets, columns)
         self.lightest_case = sets.event_weight.min()
+
+    @cached_property
+    def squared_at_risk(self) -> PooledRiskSets:
+        """``at_risk`` with each weight squared."""
+        span = self.sets.span_at(self.columns.values, self.columns.bin_of)
+        return PooledRiskSets(with_squared_weights(self.sets), self.levels.bin_of, span)
+
+    @cached_property
+    def competing(self) -> "BinnedCohort | None":
+        """The same levels with the competing events as cases, if survival needs those.
+
+        Only their cumulative hazard is used, so their columns need not suit any bandwidth.
+        """
+        if self._others is None:
+            return None
+        others, order = self._others
+        is_small = others.n_subjects <= thresholds.EXACT_SUBJECTS
+        most = thresholds.EXACT_SUBJECTS if is_small else thresholds.TABLE_BINS[1]
+        levels = replace(self.levels, bin_of=self.levels.bin_of[order])
+        return BinnedCohort(others, levels, time_axis(others, most))
 
     @cached_last(2)
     def at_risk_at(self, times: Floats) -> PooledRiskSets:
@@ -86,8 +114,7 @@ def _rounded(width: Width, axis: Axis) -> Width:
 
 @cached
 def _unbinned(cohort: Cohort) -> BinnedCohort:
-    sets = risk_sets(cohort)
-    return BinnedCohort(sets, marker_axis(cohort), _each_event(sets))
+    return BinnedCohort(cohort, marker_axis(cohort), _each_event(risk_sets(cohort)))
 
 
 @cached_last(4)
@@ -103,14 +130,14 @@ def _binned(cohort: Cohort, marker_width: Width, time_width: Width, fineness: in
     ends = times.values[np.append(run_starts(time_bin)[1:], len(times)) - 1]
     low, high = times.bounds(time_width, times.values)
     in_window = times.cumulative_weight[high] - times.cumulative_weight[low]
-    exact = _exact_rows(sets, sets.size_at_exit(band, ends), in_window[times.bin_of])
+    exact = _exact_rows(sets, _number_at_exit(sets, band, ends), in_window[times.bin_of])
 
     # Those rows leave their bins for new ones of their own.
     marker_bin[markers.bin_of[exact]] = marker_bin[-1] + 1 + np.arange(len(exact))
     event_bin = time_bin[times.bin_of]
     exact_events = sets.event_rows.searchsorted(exact[sets.is_event[exact]])
     event_bin[exact_events] = time_bin[-1] + 1 + np.arange(len(exact_events))
-    return BinnedCohort(sets, _merged(markers, marker_bin), _merged(_each_event(sets), event_bin))
+    return BinnedCohort(cohort, _merged(markers, marker_bin), _merged(_each_event(sets), event_bin))
 
 
 def _bins(axis: Axis, width: Width, fineness: int, shares: Floats) -> Ints:
@@ -118,6 +145,14 @@ def _bins(axis: Axis, width: Width, fineness: int, shares: Floats) -> Ints:
     gaps = np.diff(axis.values, prepend=axis.values[0]) / axis.reach(width, axis.values)
     filled = np.cumsum(np.minimum(np.maximum(fineness * gaps, shares), 1))
     return bin_numbers(filled * min(thresholds.MOST_BINS / filled[-1], 1))
+
+
+def _number_at_exit(sets: RiskSets, band: Ints, times: Floats) -> Floats:
+    """The effective number at risk in each row's band as it leaves."""
+    size = sets.size_at_exit(band, times)
+    if sets.rows.sampling_weight is None:
+        return size
+    return divide(size**2, with_squared_weights(sets).size_at_exit(band, times), 0)
 
 
 def _exact_rows(sets: RiskSets, in_strip: Floats, in_window: Floats) -> Ints:

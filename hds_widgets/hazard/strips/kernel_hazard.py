@@ -1,5 +1,6 @@
 """The hazard of one strip, from its own rows; and of many at a glance, from the table."""
 
+from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -9,31 +10,33 @@ import numpy as np
 from ...core.cache import cached, cached_last
 from ...core.kernels import Series, within
 from ...core.risk_sets import RiskSets, risk_sets
-from ...data.arrays import Floats, divide, running_sum
+from ...data.arrays import Floats, Ints, chunks, divide, running_sum
 from ...data.cohort import Cohort
 from ...survival.score import marker_axis
 from ..marker_time_table import marker_time_table
 from .strips import Strips
 
+_CELLS_AT_ONCE = 500_000
+
 
 class Strip:
-    """The Nelson-Aalen ``steps`` of some rows, whose weight is ``size``."""
+    """The Nelson-Aalen ``steps`` of some rows, whatever their strata.
+
+    ``size``, ``events`` and ``at_risk`` count them, whatever their sampling weights.
+    """
 
     def __init__(self, sets: RiskSets) -> None:
-        self._sets, self.size, self.events = (
-            sets,
-            float(sets.weight.sum()),
-            float(sets.events.sum()),
-        )
+        self._sets, draws = sets, sets.rows.draws
+        self.size, self.events = float(draws.sum()), float(draws[sets.event_rows].sum())
         self.steps = Series(sets.times, sets.events / sets.at_risk)
 
     @cached_property
-    def variances(self) -> Series:
+    def _variances(self) -> Series:
         sets = self._sets
         return Series(sets.times, sets.over_ties(sets.event_weight**2) / sets.at_risk**2)
 
     def at_risk(self, times: Floats) -> Floats:
-        return self._sets.size(times)
+        return self._sets.count(times)
 
     def hazard(self, strips: Strips, times: Floats, error: bool = False) -> Floats:
         """The kernel hazard or its standard error; NaN where nobody is at risk.
@@ -43,14 +46,36 @@ class Strip:
         """
         kernel, reach = strips.kernel, strips.time_reach(times)
         exposure = kernel.mass(times, *self._sets.period, reach) * reach * (self.at_risk(times) > 0)
-        if error:
-            return divide(np.sqrt(self.variances.sums(times, reach, kernel, power=2)), exposure)
-        return divide(self.steps.sums(times, reach, kernel), exposure)
+        if not error:
+            return divide(self.steps.sums(times, reach, kernel), exposure)
+        if self._sets.rows.sampling_weight is None:
+            return divide(np.sqrt(self._variances.sums(times, reach, kernel, power=2)), exposure)
+        errors = self._sandwich(
+            len(times), lambda part: kernel.weights(times[part], self._sets.times, reach[part])
+        )
+        return divide(errors, exposure)
 
     def cumulative(self, times: Floats, error: bool = False) -> Floats:
         """The cumulative hazard or its standard error; NaN once everyone has left."""
-        values = np.sqrt(self.variances.until(times)) if error else self.steps.until(times)
+        if not error:
+            values = self.steps.until(times)
+        elif self._sets.rows.sampling_weight is None:
+            values = np.sqrt(self._variances.until(times))
+        else:
+            values = self._sandwich(
+                len(times), lambda part: 1.0 * (self._sets.times <= times[part, None])
+            )
         return np.where(times <= self._sets.period[1], values, np.nan)
+
+    def _sandwich(self, count: int, factors: Callable[[slice], Floats]) -> Floats:
+        """The standard errors of so many sums of the steps, with ``factors`` for a part of them."""
+        sets, variances = self._sets, np.zeros(count)
+        for part in chunks(count * bool(self.events), _CELLS_AT_ONCE // (len(sets.rows) + 1)):
+            each = factors(part) / sets.at_risk
+            influence = -sets.while_at_risk(each * sets.events / sets.at_risk)
+            influence[:, sets.event_rows] += each[:, sets.time_of_event]
+            variances[part] = sets.variance(influence)
+        return np.sqrt(variances)
 
     def with_steps(self, steps: Series) -> "Strip":
         """The same follow-up with other steps, such as a model's."""
@@ -62,6 +87,16 @@ class Strip:
 @cached
 def everyone(cohort: Cohort) -> Strip:
     return Strip(risk_sets(cohort))
+
+
+def marginal_hazards(strips: Strips, events: Ints) -> Floats:
+    """For some events, numbered in order of time, the hazard of everyone in their stratum then."""
+    sets, hazards = risk_sets(strips.given), np.empty(len(events))
+    times, stratum = sets.times[sets.time_of_event[events]], sets.stratum[sets.event_rows[events]]
+    for part, own in strips.by_stratum():
+        if (members := stratum == part.number).any():
+            hazards[members] = everyone(part.cohort).hazard(own, times[members])
+    return hazards
 
 
 def strip_at(strips: Strips, centre: float | None) -> Strip:
@@ -96,9 +131,8 @@ def hazard_map(strips: Strips, centres: Floats, times: Floats) -> Floats:
     inside = (low[:, None] <= np.arange(len(levels))) & (np.arange(len(levels)) < high[:, None])
     begins = np.where(inside, first, np.inf).min(axis=1, keepdims=True)
     ends = np.where(inside, last, -np.inf).max(axis=1, keepdims=True)
-    return divide(
-        sums, kernel.mass(times, begins, ends, reach) * reach * (below[high] > below[low])
-    )
+    anyone = below[high] - below[low] > 1e-12 * levels.cumulative_weight[-1]
+    return divide(sums, kernel.mass(times, begins, ends, reach) * reach * anyone)
 
 
 @cached

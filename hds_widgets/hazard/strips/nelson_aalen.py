@@ -16,6 +16,7 @@ from ...data.arrays import Floats, Ints, chunks, run_starts
 from ...data.cohort import Cohort
 from ...survival.score import marker_axis
 from .binned_cohort import BinnedCohort, binned_cohort
+from .sampled_risk_sets import with_typical_case
 from .strips import Strips
 
 # More strips to a block would share fewer events, and fewer cells would leave only overheads.
@@ -44,15 +45,39 @@ class Block:
         return self.events / self.at_risk
 
     @cached_property
-    def step_variances(self) -> Floats:
-        """The sum over events of each one's own step, squared."""
-        if self.binned.sets.unweighted:
-            return self.steps / self.at_risk
-        return self._total(self.binned.squares) / self.at_risk**2
+    def squares(self) -> Floats:
+        """``events`` with each weight squared."""
+        return self.events if self.binned.sets.unweighted else self._total(self.binned.squares)
+
+    @cached_property
+    def squared_at_risk(self) -> Floats:
+        return self.binned.squared_at_risk.size(self.low, self.high, self.columns)
+
+    @cached_property
+    def corrected_at_risk(self) -> Floats:
+        """``at_risk``, changed so as to offset the noise that sampling weights put in it."""
+        if not self.binned.is_sampled:
+            return self.at_risk
+        sums = self.at_risk, self.squared_at_risk, self.events, self.squares
+        return with_typical_case(*sums, self.binned.lightest_case)
+
+    @cached_property
+    def corrected_steps(self) -> Floats:
+        return self.events / self.corrected_at_risk
+
+    @cached_property
+    def own_products(self) -> Floats:
+        """The sum over events of each one's step times its own corrected step."""
+        steps = self.steps if self.binned.sets.unweighted else self.squares / self.at_risk
+        return steps / self.corrected_at_risk
 
     def survival(self, times: Floats) -> Floats:
-        """exp(-Λ) in each strip."""
-        return np.exp(self.steps @ -self.binned.columns.passed(times, self.columns))
+        """The chance of being free of every cause in each strip: exp(-Λ), summed over them."""
+        survival: Floats = np.exp(self.steps @ -self.binned.columns.passed(times, self.columns))
+        if self.binned.competing is not None:
+            others = Block(self.binned.competing, self.centres, self.low, self.high)
+            survival *= others.survival(times)
+        return survival
 
     def _total(self, values: Floats) -> Floats:
         place = self.columns.searchsorted(np.arange(len(self.binned.columns)))

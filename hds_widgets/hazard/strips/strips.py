@@ -1,6 +1,6 @@
 """A cohort under a pair of bandwidths: where its strips lie."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from ...data.arrays import Floats
 from ...data.cohort import Cohort
 from ...survival.normal_scores import from_normalised, normalised, to_normalised
 from ...survival.score import marker_axis
+from .strata import Stratum, strata_of
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,15 @@ class Strips:
     def cohort(self) -> Cohort:
         """The cohort on whose marker the strips are laid."""
         return normalised(self.given) if self._is_normalised else self.given
+
+    def by_stratum(self) -> list[tuple[Stratum, "Strips"]]:
+        """The same strips in each stratum that has an event. Neighbours are counted within it."""
+        marker = self.marker_width
+        width = float(marker) if isinstance(marker, Normalised) else marker
+        return [
+            (stratum, replace(self, given=stratum.cohort, marker_width=width))
+            for stratum in strata_of(self.cohort)
+        ]
 
     def positions(self, markers: Floats) -> Floats:
         """Where values in the data's units lie on the marker of ``cohort``."""

@@ -11,7 +11,7 @@ from ...data.cohort import Cohort
 from ...hazard.strips.case_ratios import CaseRatios
 from ..estimator import NO_EVENTS, Estimate
 from ..event_points import event_table
-from ..strip_estimator import StripHDS, sparse_windows
+from ..strip_estimator import StripHDS, sparse_strata, sparse_windows
 
 
 class GraphicalHDS(StripHDS):
@@ -54,6 +54,10 @@ class GraphicalHDS(StripHDS):
 
     The correction leaves each case out of its own ratio. It assumes no model, but censoring must be
     unrelated to the marker. ``bootstrap`` gives the intervals.
+
+    With competing causes both hazards are cause-specific. With strata both are those of the case's
+    own stratum. With sampling weights every sum is weighted, and the correction also offsets the
+    noise of a sampled risk set.
 
     References
     ----------
@@ -112,4 +116,7 @@ class GraphicalHDS(StripHDS):
         values = self._ratios.regression.means(times, reach, kernel)
         reasons = sparse_windows(self.cohort_, kernel, self._smoother, times, self.bias_correction)
         reasons[f"{NO_EVENTS}, or only isolated ones"] = np.isnan(values)
+        if self.cohort_.rows.stratum is not None:
+            known = self._ratios.share_known.means(times, reach, kernel)
+            reasons |= sparse_strata(self.cohort_, known)
         return Estimate(values, None, reasons)

@@ -11,12 +11,16 @@ from ...core.thresholds import MOST_COUNTED_EVENTS
 from ...data.arrays import Floats, Ints, running_sum
 from ...data.cohort import Cohort
 from ...hazard.marker_time_table import marker_time_table
+from ...hazard.strips.sampled_risk_sets import with_squared_weights
 from ...survival.score import marker_axis
 
 
 @dataclass(frozen=True)
 class Counts:
-    """For each box; ``everyone`` is observed in the whole of its time window."""
+    """For each box; ``everyone`` is observed in the whole of its time window.
+
+    ``expected`` has one line, and with sampling weights a second in which they are squared.
+    """
 
     observed: Floats
     expected: Floats
@@ -25,12 +29,20 @@ class Counts:
 
 @cached
 def areas(cohort: Cohort) -> Floats:
-    """Observed, then expected events, summed over all earlier columns (lines) and lower levels."""
+    """Observed, then expected events, summed over all earlier columns (lines) and lower levels.
+
+    With sampling weights, the expected events follow again with the weights squared.
+    """
     table = marker_time_table(cohort)
     marginal_steps = table.columns.weight / table.at_risk[-1]
-    return np.array(
-        [running_sum(terms.T, axis=0) for terms in (table.events, table.at_risk * marginal_steps)]
-    )
+    tables = [table.events, table.at_risk * marginal_steps]
+    if cohort.rows.sampling_weight is not None:
+        tables.append(table.running_weight(with_squared_weights(table.sets)) * marginal_steps)
+    return np.array([running_sum(terms.T, axis=0) for terms in tables])
+
+
+def _flat(tables: Floats) -> Floats:
+    return tables.reshape(len(tables), -1)
 
 
 def _bounds(points: Floats, centres: Floats, reach: Floats, which: Ints) -> tuple[Ints, Ints]:
@@ -64,9 +76,9 @@ class TableBoxes:
         first, end = _bounds(times, times, time_reach, column)
         before, after = first * width, end * width
         corners = after + high, before + high, after + low, before + low
-        (a, b, c, d), (e, f, g, h) = ([area.take(at) for at in corners] for area in self._areas)
-        passed = self._areas[0, :, -1]
-        return Counts(a - b - c + d, e - f - g + h, passed[end] - passed[first])
+        a, b, c, d = (_flat(self._areas).take(at, axis=1) for at in corners)
+        sums, passed = a - b - c + d, self._areas[0, :, -1]
+        return Counts(sums[0], sums[1:], passed[end] - passed[first])
 
     def _count_densely(
         self, level: Ints, column: Ints, marker_reach: Floats, time_reach: Floats
@@ -77,9 +89,9 @@ class TableBoxes:
         line = column * self._areas.shape[2]
         below, above = line + low[level], line + high[level]
         periods = (area[end] - area[first] for area in self._areas)
-        observed, expected = (period.take(above) - period.take(below) for period in periods)
+        observed, *expected = (period.take(above) - period.take(below) for period in periods)
         passed = self._areas[0, :, -1]
-        return Counts(observed, expected, (passed[end] - passed[first])[column])
+        return Counts(observed, np.array(expected), (passed[end] - passed[first])[column])
 
 
 class EventBoxes:
@@ -95,7 +107,7 @@ class EventBoxes:
             np.arange(len(self.level)),
             sets.event_weight,
         )
-        self._expected, self._first_event = areas(cohort)[1], np.append(0, np.cumsum(sets.tied))
+        self._expected, self._first_event = areas(cohort)[1:], np.append(0, np.cumsum(sets.tied))
         self._ranks = _RankCounter(self.level, self.own)
         self._cases_below = np.searchsorted(distinct, np.arange(len(self._levels) + 1)).astype(
             np.int32
@@ -113,12 +125,13 @@ class EventBoxes:
         )
         (e, f), (g, h) = self._ranks.below(cases[:, None], events[None])
         line, up = line[:, None], up[:, None]
-        area, width = self._expected, self._expected.shape[1]
+        area, width = _flat(self._expected), self._expected.shape[2]
         cell = column * width + line
         here, above = (
-            area.take(at) * (1 - on) + area.take(at + width) * on for at in (cell, cell + 1)
+            area.take(at, axis=1) * (1 - on) + area.take(at + width, axis=1) * on
+            for at in (cell, cell + 1)
         )
-        (a, b), (c, d) = here + (above - here) * up
+        (a, b), (c, d) = np.moveaxis(here + (above - here) * up, 0, 2)
         everyone = times.cumulative_weight[end] - times.cumulative_weight[first]
         return Counts(e - f - g + h, np.maximum(a - b - c + d, 1e-9), everyone)
 

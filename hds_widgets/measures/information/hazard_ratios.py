@@ -50,7 +50,8 @@ def _knots(cohort: Cohort) -> _Knots:
         knots = np.unique(np.interp(wanted, passed[knots], knots).round().astype(int))
     at_risk, events = np.diff(table.at_risk[:, knots], axis=0), weight[knots]
     one_event = np.bincount(table.columns.bin_of, sets.event_weight**2)[knots] / events
-    tied = np.maximum(events * (1 - 2 * table.half_step[knots]) - one_event, 0)
+    tied = events * (1 - 2 * table.half_step[knots]) - one_event
+    tied *= tied > 1e-9 * events
     everyone = at_risk.sum(axis=0)
     return _Knots(knots, passed[knots], at_risk / everyone, divide(tied, everyone - one_event, 0))
 
@@ -68,7 +69,7 @@ def _risk_set_means(strips: Strips) -> tuple[Floats, Floats]:
     times = table.columns.values[knots.columns]
     first, end = within(table.columns.values, times, strips.time_reach(times))
     low, high = table.bounds(marker_axis(cohort).reach(strips.marker_width, table.levels.values))
-    periods = ((area[end] - area[first]).T.copy() for area in areas(cohort))
+    periods = ((area[end] - area[first]).T.copy() for area in areas(cohort)[:2])
     observed, expected = (period[high] - period[low] for period in periods)
     ratio = divide(observed, expected - 1e-12, 0)
     mean, survivors = np.einsum("uk,uk->k", knots.share, ratio), np.zeros(len(times))
@@ -98,21 +99,51 @@ def terms_by_box(strips: Strips, power: float) -> Floats:
         time_reach = np.maximum(time_reach * GROWTH, 1e-4 * time_range)
         grown = boxes.count(pending, marker_reach, time_reach)
         for kept, new in zip(vars(counts).values(), vars(grown).values(), strict=True):
-            kept[pending] = new
+            kept[..., pending] = new
         pending = pending[_too_sparse(grown, boxes.own[pending])]
     passed = boxes.columns.cumulative_weight[1:] - boxes.columns.weight / 2
     centring, survivors = (
         np.interp(passed, _knots(cohort).passed, at_knots) for at_knots in _risk_set_means(strips)
     )
-    share = counts.expected / counts.everyone * centring[boxes.column]
+    share = counts.expected[0] / counts.everyone * centring[boxes.column]
     inside, overall = np.maximum(counts.observed - boxes.own, 0), counts.everyone - boxes.own
     unit = _event_unit(cohort)
+    if cohort.rows.sampling_weight is not None:
+        share *= _sampling_offset(cohort, counts, power)
     terms = term_from_counts(inside / unit, overall / unit, share, power)
     return terms if power else terms + survivors[boxes.column]
 
 
+def _sampling_offset(cohort: Cohort, counts: Counts, power: float) -> Floats:
+    """The factor on each box's share that offsets the noise of a sampled risk set.
+
+    A hazard needs the case counted at the typical weight of those at risk (sampled_risk_sets.py).
+    A power p of a hazard needs (p + 1)/2 of that change, and so a logarithm half.
+    """
+    boxes, part = boxes_of(cohort), (power + 1) / 2
+    at_risk, typical = _everyone_at_risk(cohort)
+    inside = at_risk * counts.expected[0] / counts.everyone
+    in_box, overall = (
+        (size + part * weight) / (size + part * boxes.own)
+        for size, weight in ((inside, counts.expected[1] / counts.expected[0]), (at_risk, typical))
+    )
+    factor: Floats = in_box / overall
+    return factor
+
+
+@cached
+def _everyone_at_risk(cohort: Cohort) -> tuple[Floats, Floats]:
+    """At the time of each box: the weight at risk, and the typical weight of one of them."""
+    boxes, sets = boxes_of(cohort), risk_sets(cohort)
+    at_risk, squares = (
+        np.interp(boxes.columns.values, sets.times, sums)[boxes.column]
+        for sums in (sets.at_risk, sets.total(sets.weight**2))
+    )
+    return at_risk, squares / at_risk
+
+
 def _too_sparse(counts: Counts, own: Floats) -> Bools:
-    return (counts.expected < FEWEST_EXPECTED) & (counts.observed < ENOUGH_OBSERVED + own)
+    return (counts.expected[0] < FEWEST_EXPECTED) & (counts.observed < ENOUGH_OBSERVED + own)
 
 
 @cached

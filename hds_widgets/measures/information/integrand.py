@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from ...core.binning import time_axis
 from ...core.cache import cached
 from ...core.kernels import Regression
 from ...core.risk_sets import risk_sets
-from ...data.arrays import Floats, Ints
+from ...data.arrays import Bools, Floats, Ints
 from ...data.cohort import Cohort
 from ...hazard.strips.case_ratios import CaseRatios
+from ...hazard.strips.strata import each_stratum, strata_of
 from ...hazard.strips.strips import Strips
 from ...survival.censoring_model import censoring_model
 from .divergences import term
@@ -17,12 +19,41 @@ from .hazard_ratios import terms_by_box
 
 @cached
 def event_shares(cohort: Cohort, conditional: bool) -> Floats:
-    """The share of the event-time distribution F that each event stands for."""
+    """The share of the cumulative incidence F that each event stands for.
+
+    With strata, F is the mean of theirs by their sizes.
+    """
     sets = risk_sets(cohort)
+    if cohort.rows.stratum is not None:
+        shares = np.empty(cohort.n_events)
+        for stratum in strata_of(cohort):
+            shares[stratum.events] = stratum.share * event_shares(stratum.cohort, conditional)
+        return shares
     if conditional and cohort.rows.is_baseline:
-        uncensored = censoring_model(cohort, True).before_exit[sets.event_rows]
-        return sets.event_weight / uncensored / sets.weight.sum()
+        return _weighted_for_censoring(cohort, sets.is_event)
     return sets.event_weight * (sets.incidence_steps / sets.events)[sets.time_of_event]
+
+
+@cached
+def competing_incidence(cohort: Cohort, conditional: bool) -> float:
+    """The sum of ``event_shares`` over the competing causes, by the end of follow-up."""
+    if not cohort.rows.has_competing:
+        return 0.0
+    if cohort.rows.stratum is not None:
+        strata = each_stratum(cohort)
+        return sum(one.share * competing_incidence(one.cohort, conditional) for one in strata)
+    sets, end = risk_sets(cohort), np.array([np.inf])
+    if conditional and cohort.rows.is_baseline:
+        return float(_weighted_for_censoring(cohort, sets.is_competing).sum())
+    return max(float((1 - sets.survival(end) - sets.incidence(end))[0]), 0.0)
+
+
+def _weighted_for_censoring(cohort: Cohort, ending: Bools) -> Floats:
+    weight = risk_sets(cohort).weight
+    shares: Floats = (
+        weight[ending] / censoring_model(cohort, True).before_exit[ending] / weight.sum()
+    )
+    return shares
 
 
 @cached
@@ -33,23 +64,36 @@ def _box_shares(cohort: Cohort, conditional: bool) -> tuple[Floats, Floats]:
     return shares, np.bincount(boxes.column, shares).astype(float)
 
 
+def _box_terms(strips: Strips, power: float, corrected: bool) -> Floats:
+    """In one stratum."""
+    if corrected:
+        return terms_by_box(strips, power)
+    of_event = boxes_of(strips.cohort).of_event
+    terms = term(CaseRatios(strips, leave_out=False).of(slice(None)), power)
+    return np.bincount(of_event, terms) / np.bincount(of_event)
+
+
 class StripTerms:
     """``shares`` of F and ``totals`` of the integral, for each of the ``columns`` of event times."""
 
     def __init__(self, strips: Strips, power: float, corrected: bool) -> None:
-        self._strips, self._corrected = strips, corrected
-        self._boxes = boxes = boxes_of(strips.cohort)
-        if corrected:
-            self._terms = terms_by_box(strips, power)
-        else:
-            terms = term(CaseRatios(strips, leave_out=False).of(slice(None)), power)
-            self._terms = np.bincount(boxes.of_event, terms) / np.bincount(boxes.of_event)
-        shares, self.shares = _box_shares(strips.cohort, corrected)
-        self.columns = boxes.columns
-        self.totals = np.bincount(boxes.column, shares * self._terms).astype(float)
+        self._strips, self._corrected, cohort = strips, corrected, strips.cohort
+        if cohort.rows.stratum is None:
+            boxes, self._terms = boxes_of(cohort), _box_terms(strips, power, corrected)
+            self.columns, column, self._term_of_event = boxes.columns, boxes.column, boxes.of_event
+            shares, self.shares = _box_shares(cohort, corrected)
+        else:  # the strata's boxes differ, so each event has a term of its own
+            self._terms, self._term_of_event = np.empty(cohort.n_events), np.arange(cohort.n_events)
+            for stratum, own in strips.by_stratum():
+                of_event = boxes_of(stratum.cohort).of_event
+                self._terms[stratum.events] = _box_terms(own, power, corrected)[of_event]
+            self.columns, shares = time_axis(cohort), self.event_shares()
+            column = self.columns.bin_of
+            self.shares = np.bincount(column, shares).astype(float)
+        self.totals = np.bincount(column, shares * self._terms).astype(float)
 
     def of_events(self, events: Ints | slice) -> Floats:
-        return self._terms[self._boxes.of_event[events]]
+        return self._terms[self._term_of_event[events]]
 
     def event_shares(self) -> Floats:
         return event_shares(self._strips.cohort, self._corrected)

@@ -22,7 +22,7 @@ from ..estimator import NO_EVENTS, Estimate
 from ..event_points import event_table
 from ..strip_estimator import StripEstimator
 from .divergences import divergence_named
-from .integrand import StripTerms
+from .integrand import StripTerms, competing_incidence
 from .surface_terms import SurfaceTerms
 
 METHODS = ("surface", "strips")
@@ -68,8 +68,11 @@ class MutualInformation(StripEstimator):
         The integral up to the last event. It needs no extrapolation.
     lower_, upper_ : float
         Its 95% interval; NaN for strips.
+    incidence_ : float
+        The cumulative incidence of the event, against which the integral is taken.
     support_ : float
-        The share of all event times that the integral covers.
+        The share of all event times that the integral covers: ``incidence_``, plus that of any
+        competing causes by the end of follow-up.
     extrapolated_ : float
         ``estimate_ / support_``: a guess at the information about the uncensored time.
 
@@ -80,6 +83,11 @@ class MutualInformation(StripEstimator):
         I(t) = ∫₀ᵗ E[log λ(u|M) / λ(u) | T = u] dF(u)
 
     Censoring must be independent of the event time given the markers.
+
+    With competing causes, λ is cause-specific and F is the event's cumulative incidence. That is
+    this cause's part of the information about the time and the cause together, and the parts of one
+    marker add up to the whole. With strata S it is I(M; T | S): the mean of the strata's
+    information by their sizes. Sampling weights enter every sum.
 
     References
     ----------
@@ -127,7 +135,9 @@ class MutualInformation(StripEstimator):
             self.marker_bandwidth_, self.time_bandwidth_ = surface.marker_width, surface.time_width
             self._terms = SurfaceTerms(cohort, surface, power)
         self.estimate_ = float(self._terms.totals.sum())
-        self.support_ = float(self._terms.shares.sum())
+        self.incidence_ = float(self._terms.shares.sum())
+        others = competing_incidence(cohort, bool(self.bias_correction))
+        self.support_ = self.incidence_ + min(others, max(1 - self.incidence_, 0))
         self.extrapolated_ = self.estimate_ / self.support_
 
     def _surface_bandwidths(self, cohort: Cohort) -> tuple[Bandwidth, Bandwidth]:
@@ -221,6 +231,10 @@ class MutualInformation(StripEstimator):
 
     def under_null(self) -> Self:
         return self.frozen() if self.uses_strips else self.clone()
+
+    def _definition(self) -> str:
+        part = "this cause's part of the information about time and cause"
+        return self.definition + f"; {part}" * self.cohort_.rows.has_competing
 
     def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
         return {"beyond the end of follow-up": times > risk_sets(self.cohort_).period[1]}
