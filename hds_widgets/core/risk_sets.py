@@ -58,6 +58,11 @@ class RiskSets:
 
     # Rows and their weights
 
+    @property
+    def ending(self) -> Ints:
+        """How each row ends, as ``Rows.cause`` numbers it: for building other rows from these."""
+        return self.rows.cause
+
     @cached_property
     def is_censored(self) -> Bools:
         return self.rows.cause == CENSORED
