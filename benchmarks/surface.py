@@ -8,7 +8,6 @@ from functools import cache, partial
 import numpy as np
 
 import hds_widgets as hw
-from hds_widgets.core.risk_sets import risk_sets
 from hds_widgets.hazard.surface.dependence import dependence_p_value
 from hds_widgets.inference.screening.score_test import cox_score
 from tests import laws, samples
@@ -166,7 +165,7 @@ TESTED = {
 def _rejections(name, seed):
     law, n = TESTED[name]
     cohort = law.sample(n, seed)
-    cox = cox_score(risk_sets(cohort), cohort.rows.markers.T)[0]
+    cox = cox_score(cohort, cohort.rows.markers.T)[0]
     return dependence_p_value(cohort) < 0.05, abs(cox) > 1.96
 
 

@@ -3,19 +3,20 @@
 The model of a marker's groups needs only the numbers at risk in them. It is logistic at each time,
 which is Cox's model unless many events are tied. Its log likelihood ratio per event estimates the
 mutual information, and twice the ratio is χ² under the null, also when censoring depends on the
-marker. Everything is taken from the rows on which the marker is known.
+marker. Everything is taken from the rows on which the marker is known. Strata share the groups
+and their hazard ratios, but each has columns of its own.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.binning import time_axis
 from ...core.risk_sets import risk_sets
 from ...data.arrays import Floats, Ints, divide
 from ...data.cohort import Cohort
+from .columns import Columns
+from .rao_scott import design_moments
 
-COLUMNS = 128
 MOST_ITERATIONS = 50
 _CLOSE_ENOUGH = 0.01  # a χ² of misfit, before a step that removes nearly all of it
 _TINY = 1e-12
@@ -39,11 +40,15 @@ def quantile_groups(values: Floats, counts: Ints) -> Ints:
 class GroupFits:
     """One line a marker, one column a period.
 
-    ``statistic`` is twice the log likelihood ratio, scaled to be χ² in small samples too. ``shares``
-    divide the event-time distribution, and ``hds_noise`` is what chance alone adds to ``hds``.
+    ``statistic`` is twice the log likelihood ratio, scaled to be χ² in small samples too, and
+    ``null_mean`` its mean for a useless marker. Its sum over the periods is ``multiple`` times a χ²
+    with ``freedom`` degrees, each one number a marker. ``events`` are weighted. ``shares`` divide
+    the event-time distribution, and ``hds_noise`` is what chance alone adds to ``hds``.
     """
 
     statistic: Floats
+    null_mean: Floats
+    multiple: Floats
     freedom: Floats
     events: Floats
     shares: Floats
@@ -53,42 +58,44 @@ class GroupFits:
 
 class GroupedModel:
     def __init__(self, cohort: Cohort) -> None:
-        self._sets, columns = risk_sets(cohort), time_axis(cohort, COLUMNS)
-        self._column_shares = np.diff(self._sets.incidence(columns.highest), prepend=0)
-        self._event_rows, self._event_column = self._sets.event_rows, columns.bin_of
-        self._times = columns.values
+        self._sets = risk_sets(cohort)
+        self._columns = Columns(self._sets)
+        self._is_weighted = cohort.rows.sampling_weight is not None
 
     def fit(self, values: Floats) -> GroupFits:
         """``values`` has one line a marker and one column for each of the cohort's rows."""
-        total = np.maximum(np.isfinite(values[:, self._event_rows]).sum(axis=1), 1)
+        sets, columns = self._sets, self._columns
+        total = np.maximum(np.isfinite(values[:, sets.event_rows]) @ sets.event_weight, 1)
         groups = np.clip(np.cbrt(total).round(), 3, 12).astype(int)
         periods = np.clip((np.cbrt(total) / 2.5).round(), 1, 6)[:, None]
-        at_risk, events = self._count(quantile_groups(values, groups), groups.max())
+        group = quantile_groups(values, groups)
+        at_risk, events = columns.count(group, groups.max())
         cases = events.sum(axis=1)
-        period = np.floor((np.cumsum(cases, axis=1) - cases / 2) * periods / total[:, None])
+        so_far = np.empty_like(cases)
+        so_far[:, columns.by_time] = np.cumsum(cases[:, columns.by_time], axis=1)
+        period = np.floor((so_far - cases / 2) * periods / total[:, None])
         member = (np.minimum(period, periods - 1)[..., None] == np.arange(periods.max())) * 1.0
         tables = _Tables(at_risk, events, member)
         hazards, in_period = tables.fitted_hazards(), _by_period(cases, member)
-        freedom, inflation = tables.null_moments()
+        null_mean, inflation = tables.null_moments()
+        freedom = null_mean.sum(axis=1)
+        multiple = np.ones_like(freedom)
+        if self._is_weighted:
+            null_mean, multiple, freedom = design_moments(
+                columns, group, tables.share, tables.hazard, tables.variance, member
+            )
         mean, square = ((at_risk * hazards**power).sum(axis=1) for power in (1, 2))
         hds = divide(square * at_risk.sum(axis=1), mean**2, 1)
         return GroupFits(
             2 * tables.log_ratio(hazards) / inflation,
+            null_mean,
+            multiple,
             freedom,
             in_period,
-            self._column_shares @ member * (in_period > 0),
+            columns.shares @ member * (in_period > 0),
             divide(_by_period(cases * hds, member), in_period, 1),
-            divide(freedom * inflation * _by_period(tables.variance, member), in_period**2, 0),
+            divide(null_mean * inflation * _by_period(tables.variance, member), in_period**2, 0),
         )
-
-    def _count(self, group: Ints, groups: int) -> tuple[Floats, Floats]:
-        """Those at risk and the events, by marker, group and column."""
-        shape = len(group), groups + 1, len(self._column_shares)
-        line, lines = np.arange(len(group))[:, None] * shape[1] + group, shape[0] * shape[1]
-        at_risk = self._sets.size_by_group(line, lines, self._times, self._event_column)
-        cells = line[:, self._event_rows] * shape[2] + self._event_column
-        events = np.bincount(cells.ravel(), minlength=lines * shape[2]) * 1.0
-        return at_risk.reshape(shape)[:, :-1], events.reshape(shape)[:, :-1]
 
 
 def _by_period(values: Floats, member: Floats) -> Floats:
@@ -100,17 +107,18 @@ class _Tables:
 
     def __init__(self, at_risk: Floats, events: Floats, member: Floats) -> None:
         cases, everyone = events.sum(axis=1), at_risk.sum(axis=1)
-        telling = (cases > 0) & (cases < everyone)
+        telling = (cases > 0) & (cases < everyone * (1 - _TINY))
         self._at_risk, self._events = at_risk * telling[:, None], events * telling[:, None]
         self._cases, self._everyone, self._member = cases * telling, everyone * telling, member
-        self._hazard = divide(self._cases, self._everyone, 0)
-        self.variance: Floats = self._cases * (1 - self._hazard)
+        self.hazard = divide(self._cases, self._everyone, 0)
+        self.share = divide(self._at_risk, self._everyone[:, None], 0)
+        self.variance: Floats = self._cases * (1 - self.hazard)
 
     def fitted_hazards(self) -> Floats:
         """The groups' odds ratios and the columns' odds take turns to match their own events."""
         observed, exposed = self._events @ self._member, self._at_risk @ self._member
-        ratios, odds = np.ones(observed.shape), self._hazard / (1 - self._hazard)
-        hazards = np.repeat(self._hazard[:, None], observed.shape[1], axis=1)
+        ratios, odds = np.ones(observed.shape), self.hazard / (1 - self.hazard)
+        hazards = np.repeat(self.hazard[:, None], observed.shape[1], axis=1)
         busy: Ints | slice = slice(None)
         for _ in range(MOST_ITERATIONS):
             at_risk, member = self._at_risk[busy], self._member[busy]
@@ -129,14 +137,13 @@ class _Tables:
 
     def log_ratio(self, hazards: Floats) -> Floats:
         by_column = _log_likelihood(self._events, self._at_risk, hazards).sum(axis=1)
-        by_column -= _log_likelihood(self._cases, self._everyone, self._hazard)
+        by_column -= _log_likelihood(self._cases, self._everyone, self.hazard)
         return np.maximum(_by_period(by_column, self._member), 0)
 
     def null_moments(self) -> tuple[Floats, Floats]:
         """The degrees of freedom, and Bartlett's factor for few events and small risk sets."""
-        share = divide(self._at_risk, self._everyone[:, None], 0)
-        by_group = share * self.variance[:, None]
-        contrasted = by_group * (1 - share)
+        by_group = self.share * self.variance[:, None]
+        contrasted = by_group * (1 - self.share)
         present = contrasted @ self._member > 0
         freedom = np.maximum(present.sum(axis=1) - 1, 0) * 1.0
         variances = by_group @ self._member * present

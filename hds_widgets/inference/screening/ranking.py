@@ -44,32 +44,33 @@ class _Batch:
         values[~np.isfinite(values)] = np.nan
         fits = self.model.fit(values)
         statistic, events = fits.statistic / self.inflation, fits.events.sum(axis=1)
-        information = np.vecdot(divide(statistic - fits.freedom, 2 * fits.events, 0), fits.shares)
+        information = np.vecdot(divide(statistic - fits.null_mean, 2 * fits.events, 0), fits.shares)
         by_period = fits.hds / (1 + fits.hds_noise * self.inflation)
         hds = divide(np.vecdot(by_period, fits.shares), fits.shares.sum(axis=1))
-        z = cox_score(risk_sets(self.cohort), values)
+        known, cases = np.isfinite(values), risk_sets(self.cohort).event_rows
         return np.array(
             [
                 information,
                 hds,
-                statistic.sum(axis=1),
-                fits.freedom.sum(axis=1),
-                z,
-                np.isfinite(values).sum(axis=1),
+                statistic.sum(axis=1) / fits.multiple,
+                fits.freedom,
+                cox_score(self.cohort, values),
                 events,
+                known.sum(axis=1),
+                known[:, cases].sum(axis=1),
             ]
         )
 
 
 def _inflation(cohort: Cohort, model: GroupedModel, seed: int) -> float:
-    """What the model's own correction misses: noise's mean statistic over its degrees of freedom."""
+    """What the model's own correction misses: noise's mean statistic over the mean in theory."""
     size, random = len(cohort.rows), np.random.default_rng(seed)
     if size > 5000:
         return 1.0
     statistic = freedom = 0.0
     for part in chunks(NOISE_MARKERS, _BATCH_VALUES // size):
         fits = model.fit(random.random((part.stop - part.start, size)))
-        statistic, freedom = statistic + fits.statistic.sum(), freedom + fits.freedom.sum()
+        statistic, freedom = statistic + fits.statistic.sum(), freedom + fits.null_mean.sum()
     # One standard error is added, so that the factor's own noise errs on the safe side.
     return max(float(divide(statistic, freedom, 1) * (1 + np.sqrt(2 / max(freedom, 1)))), 1.0)
 
@@ -125,6 +126,10 @@ def screen(
     event: Any = None,
     event_value: object = None,
     markers: Sequence[Hashable] | None = None,
+    competing_value: object = None,
+    cause: object = None,
+    weight: Hashable | None = None,
+    strata: Hashable | list[Hashable] | None = None,
     seed: int = 0,
     workers: int | None = None,
     progress: Progress = True,
@@ -148,6 +153,14 @@ def screen(
         or boolean.
     markers : list of columns, optional
         The markers to rank; by default all other columns.
+    competing_value : scalar or list, optional
+        The statuses that end follow-up by another cause, as in ``Cohort``.
+    cause : str or scalar, optional
+        The cause to screen for, by its name or status value. By default it is the event.
+    weight : column, optional
+        Sampling weights. The p-values are then design-based.
+    strata : column or list of columns, optional
+        Classes with their own baseline hazards. Markers are then judged within them.
     seed : int, default 0
         Fixes the noise markers on which the p-values are calibrated.
     workers : int, optional
@@ -164,7 +177,8 @@ def screen(
         One line a marker, most informative first: ``information`` (nats); ``hds``, averaged over
         the event times, and ``hds_rank``; ``p_value`` and ``q_value`` for any dependence;
         ``cox_z``, ``cox_p_value`` and ``cox_q_value`` for a log-linear one; ``subjects`` and
-        ``events``; and a ``note`` where a marker cannot be screened.
+        ``events``; and a ``note`` where a marker cannot be screened. Its ``attrs["definition"]``
+        says how other causes, weights and strata entered.
 
     Notes
     -----
@@ -175,6 +189,10 @@ def screen(
 
     In both rankings a marker counts for the share of the events at which it is known, or the
     noisier figures of incomplete ones would come first.
+
+    The hazard is cause-specific, among those free of every cause, so a marker that drives only a
+    competing cause is useless. Under sampling weights, the likelihood ratio has Rao and Scott's
+    second-order correction, and the Cox test a sandwich variance.
 
     Examples
     --------
@@ -187,15 +205,21 @@ def screen(
     """
     from scipy.special import chdtrc, ndtr
 
+    if reading.pop("group", None) is not None:
+        raise DataError(
+            "A screen gives one ranking, so it takes no group=. Screen each group's rows in turn, "
+            "or give strata= to judge the markers within the groups."
+        )
     if unknown := reading.keys() - set(READING):
         raise TypeError(
             f"screen() takes no {min(unknown)}=. It takes {listing(READING)} of Cohort's."
         )
+    reading |= {"competing_value": competing_value, "weight": weight, "strata": strata}
     reading = {name: value for name, value in reading.items() if value is not None}
     frame, time, event, given = with_columns(frame, time, event, markers)
     markers = None if markers is None else given
     roles = Roles(time, event, [_STAND_IN], event_value, **reading)
-    outcome = roles.outcome_columns(frame)
+    outcome = roles.outcome_columns(frame) + roles.design_columns
     others = frame.columns[[name not in outcome for name in frame.columns]]
     names = (
         others
@@ -216,7 +240,8 @@ def screen(
         )
     if len(faulty):
         raise DataError(
-            f"Name each marker once, among the columns other than the outcome. Check: {listing(map(repr, faulty))}."
+            "Name each marker once, among the columns other than the outcome, the weight and the "
+            f"strata. Check: {listing(map(repr, faulty))}."
         )
     subjects = Subjects.of(frame, roles)
     widened = frame.copy(deep=False)
@@ -226,6 +251,7 @@ def screen(
     cohort = Cohort(
         widened, time=time, event=event, event_value=event_value, markers=[_STAND_IN], **reading
     )
+    cohort = cohort if cause is None else cohort.for_cause(cause)
     model, (values, notes) = GroupedModel(cohort), _matrix(frame, names, roles)
     if subjects.repeat:
         _join_rows(values, notes, subjects)
@@ -234,18 +260,20 @@ def screen(
     results = np.hstack(
         run_tasks(batch, len(parts), workers=workers, progress=progress, name="Screening")
     )
-    measured, events = results[-2:].astype(int)
+    weighted_events, (measured, events) = results[-3].round(9), results[-2:].astype(int)
+    effective = "effective " * (cohort.rows.sampling_weight is not None)
+    within = " within strata" * (cohort.rows.stratum is not None)
     reasons = np.where(
-        events < FEWEST_EVENTS,
-        f"fewer than {FEWEST_EVENTS} events",
-        np.where(results[3] == 0, "constant", ""),
+        weighted_events < FEWEST_EVENTS,
+        f"fewer than {FEWEST_EVENTS} {effective}events",
+        np.where(results[3] == 0, f"constant{within}", ""),
     )
     notes = [note or str(reason) for note, reason in zip(notes, reasons, strict=True)]
     information, hds, statistic, freedom, z = np.where(
         [not note for note in notes], results[:5], np.nan
     )
     p_value, cox_p_value = chdtrc(freedom, statistic), 2 * ndtr(-np.abs(z))
-    known = events / cohort.n_events
+    known = weighted_events / risk_sets(cohort).events.sum()
     columns = {
         "information": information, "p_value": p_value, "q_value": _q_values(p_value), "hds": hds,
         "hds_rank": pd.Series((hds - 1) * known).rank(ascending=False, method="min").astype("Int64").array,
@@ -253,4 +281,5 @@ def screen(
         "subjects": measured, "events": events, "note": notes,
     }  # fmt: skip
     table = pd.DataFrame(columns, index=names.to_flat_index().rename("marker"))
+    table.attrs["definition"] = "; ".join(cohort.design_remarks(within_strata=True))
     return table.iloc[np.argsort(-information * known, kind="stable")]

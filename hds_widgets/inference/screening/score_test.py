@@ -2,8 +2,11 @@
 
 import numpy as np
 
+from ...core.design_effect import design_effect
 from ...core.risk_sets import RiskSets
+from ...core.strata import stratified_risk_sets
 from ...data.arrays import Floats, divide
+from ...data.cohort import Cohort
 
 ITERATIONS = 12
 
@@ -11,10 +14,13 @@ ITERATIONS = 12
 def _cox_terms(
     sets: RiskSets, x: Floats, known: Floats, beta: Floats | None
 ) -> tuple[Floats, Floats, Floats]:
-    """Breslow's log likelihood, score and variance for each line of ``x``, at beta or at zero."""
+    """Breslow's log likelihood, score and variance for each line of ``x``, at beta or at zero.
+
+    ``known`` is each row's weight, or zero where the marker is missing.
+    """
     risk = known if beta is None else known * np.exp(np.clip(beta[:, None] * x, -30, 30))
     cases, at_risk = sets.over_ties(known[:, sets.event_rows]), sets.total(risk)
-    total, observed = np.maximum(at_risk, 1e-300), x[:, sets.event_rows].sum(axis=1)
+    total, observed = np.maximum(at_risk, 1e-300), x[:, sets.event_rows] @ sets.event_weight
     mean, square = sets.total(risk * x) / total, sets.total(risk * x * x) / total
     score, variance = observed - (cases * mean).sum(axis=1), cases * (square - mean**2)
     if beta is None:
@@ -23,21 +29,41 @@ def _cox_terms(
     return likelihood, score, np.maximum(variance.sum(axis=1), 0)
 
 
-def cox_score(sets: RiskSets, values: Floats) -> Floats:
+def _sandwich(sets: RiskSets, x: Floats, known: Floats) -> Floats:
+    """Lin and Wei's variance of each line's score at zero."""
+    at_risk = sets.total(known)
+    mean = divide(sets.total(known * x), at_risk, 0)
+    hazard = divide(sets.over_ties(known[:, sets.event_rows]), at_risk, 0)
+    residual = sets.while_at_risk(mean * hazard) - x * sets.while_at_risk(hazard)
+    residual[:, sets.event_rows] += x[:, sets.event_rows] - mean[:, sets.time_of_event]
+    return sets.variance(residual * (known > 0))
+
+
+def cox_score(cohort: Cohort, values: Floats) -> Floats:
     """The signed Cox score statistic of each line of values, over its own complete rows.
 
     When a few subjects carry a marker, such as a rare mutation, the statistic is far from normal
     and makes false discoveries. There it is capped by the root of the likelihood ratio statistic.
+
+    Under sampling weights its variance is the sandwich, or what the weights would do to noise if
+    that is more: a few carriers who all stay well have tiny residuals.
     """
-    known = np.isfinite(values) * 1.0
+    sets, known = stratified_risk_sets(cohort), np.isfinite(values) * 1.0
     x, count = np.nan_to_num(values), np.maximum(known.sum(axis=1, keepdims=True), 1)
     x = (x - x.sum(axis=1, keepdims=True) / count) * known
     x = divide(x, np.sqrt((x * x).sum(axis=1, keepdims=True) / count), 0)
+    is_weighted = cohort.rows.sampling_weight is not None
+    if is_weighted:
+        known *= sets.weight
     null, score, variance = _cox_terms(sets, x, known, None)
-    z = divide(score, np.sqrt(variance))
+    z, effect = divide(score, np.sqrt(variance)), np.ones(len(x))
+    if is_weighted:
+        effect = np.maximum(divide(_sandwich(sets, x, known), variance, 0), design_effect(cohort))
     kurtosis = np.square(x * x).sum(axis=1) / count[:, 0]
     rare = np.flatnonzero(
-        (np.abs(z) > 2) & (known[:, sets.event_rows].sum(axis=1) < 15 * kurtosis) & (kurtosis > 5)
+        (z * z > 4 * effect)
+        & (known[:, sets.event_rows].sum(axis=1) < 15 * kurtosis)
+        & (kurtosis > 5)
     )
     x, known, beta, best = x[rare], known[rare], np.zeros(len(rare)), null[rare]
     for _ in range(ITERATIONS if len(rare) else 0):
@@ -45,4 +71,4 @@ def cox_score(sets: RiskSets, values: Floats) -> Floats:
         best, limit = np.maximum(best, likelihood), 1.5 / np.abs(x).max(axis=1)
         beta += np.clip(divide(score, variance, 0), -limit, limit)
     z[rare] = np.sign(z[rare]) * np.minimum(np.abs(z[rare]), np.sqrt(2 * (best - null[rare])))
-    return z
+    return z / np.sqrt(effect)
