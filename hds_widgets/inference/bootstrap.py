@@ -22,6 +22,7 @@ from ..measures.estimator import Estimator, require_estimator
 from ..measures.horizon.estimator import already_matched, supplied_to
 from ..measures.scales import IDENTITY, LOG, Scale
 from .confidence_intervals import Intervals, intervals
+from .contrasts import joint_definition
 from .parallel import Progress
 from .replicates import draw_replicates
 
@@ -228,7 +229,8 @@ def bootstrap(
 
     Notes
     -----
-    Subjects are drawn with replacement, so they must be independent of each other. A fitted score
+    Subjects are drawn with replacement, so they must be independent of each other. Each keeps their
+    cause, stratum and sampling weight, so the intervals allow for the weights. A fitted score
     is fitted again in each replicate, and bandwidths stay fixed. With g the scale of the measure,
     such as the logarithm for HDS, the normal interval is
 
@@ -294,7 +296,8 @@ def summarize(
     Returns
     -------
     DataFrame
-        One line a summary: ``estimate``, ``se``, ``lower`` and ``upper``.
+        One line a summary: ``estimate``, ``se``, ``lower`` and ``upper``. Its ``attrs`` say what
+        was measured.
 
     Notes
     -----
@@ -321,6 +324,8 @@ def summarize(
     columns = {"estimate": estimate, "se": limits.se, "lower": limits.lower, "upper": limits.upper}
     frame = pd.DataFrame(columns, index=list(fitted[0].summaries(at)))
     frame.attrs = {"score": fitted[0].score_kind, "replicates": replicates, "failed": failed}
+    definitions = [one.curve(at[:1], with_se=False).definition for one in fitted]
+    frame.attrs["definition"] = joint_definition(definitions[0], definitions[-1])
     if _too_few(fitted, at, as_summaries=True)[0]:
         frame.attrs["note"] = TOO_FEW
     return frame

@@ -10,20 +10,17 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.censoring import Censoring
 from ..core.formatting import number
-from ..core.risk_sets import risk_sets
-from ..data.arrays import Floats, Ints
-from ..data.cohort import Cohort
-from ..data.errors import DataError, FitError
-from ..data.rows import EVENT, Rows
+from ..data.arrays import Floats
+from ..data.cohort import Cohort, require_cohort
+from ..data.errors import DataError
 from ..hazard.surface.dependence import dependence_p_value
 from ..measures.curve import Curve
 from ..measures.estimator import Estimator, require_estimator
 from ..measures.horizon.estimator import already_matched
 from ..measures.information.mutual_information import MutualInformation
-from ..survival.censoring_model import censoring_model
-from ..survival.score import score, with_score
+from ..survival.score import score
+from .outcome_shuffle import OutcomeShuffle
 from .parallel import Progress
 from .replicates import draw_replicates, quantiles
 
@@ -71,90 +68,15 @@ class NullTest:
         )._repr_png_()
 
 
-def _first_below(curve: Floats, times: Floats, levels: Floats) -> Floats:
-    """When a falling step curve first goes below each level; inf if it never does."""
-    return np.append(times, np.inf)[np.searchsorted(-curve, -levels, side="right")]
-
-
-def _censoring(cohort: Cohort) -> Censoring:
-    """Censoring curves in strata of the marker, or of the several markers' own model of it."""
-    censored = risk_sets(cohort).is_censored
-    if len(cohort.marker_names) == 1 or not censored.any():
-        return censoring_model(cohort, True)
-    try:
-        predictor = score(cohort.derive(rows=replace(cohort.rows, cause=censored * EVENT)))
-    except FitError:
-        return censoring_model(cohort, True)
-    return censoring_model(with_score(cohort, predictor, "censoring", "marker"), True)
-
-
-@dataclass(frozen=True)
-class OutcomeShuffle:
-    """Draws rows in which the event has nothing to do with the markers, but censoring still does."""
-
-    cohort: Cohort
-    censoring: Censoring | None
-
-    @classmethod
-    def of(cls, cohort: Cohort) -> OutcomeShuffle:
-        return cls(cohort, _censoring(cohort) if cohort.rows.is_baseline else None)
-
-    def __call__(self, random: np.random.Generator) -> Rows:
-        return (
-            self._reassigned(random)
-            if self.censoring is None
-            else self._permuted(self.censoring, random)
-        )
-
-    def _permuted(self, censoring: Censoring, random: np.random.Generator) -> Rows:
-        """Fill in each subject's unseen time, then permute the event times alone."""
-        rows, sets = self.cohort.rows, risk_sets(self.cohort)
-        luck = 1 - random.random(len(rows))
-        later = _first_below(sets.survival(sets.times), sets.times, sets.survival(rows.stop) * luck)
-        event_time = random.permutation(np.where(sets.is_censored, later, rows.stop))
-        lost = rows.stop.copy()
-        for members, curve in zip(censoring.members, censoring.curves, strict=True):
-            drawn = _first_below(curve[1:], rows.stop[members], curve[:-1] * luck[members])
-            lost[members] = np.where(
-                sets.is_censored[members], lost[members], np.minimum(drawn, rows.stop[-1])
-            )
-        return replace(
-            rows, stop=np.minimum(event_time, lost), cause=(event_time <= lost) * EVENT
-        ).canonical()
-
-    def _reassigned(self, random: np.random.Generator) -> Rows:
-        """Give each event to a row drawn from its risk set; everyone's follow-up stays as it is."""
-        rows, sets = self.cohort.rows, risk_sets(self.cohort)
-        times = rows.stop[sets.event_rows]
-        chosen = _draw_at_risk(rows, times, random)
-        # Cut the chosen rows at their new events.
-        row = np.concatenate([chosen, np.arange(len(rows))])
-        stop, event = np.concatenate([times, rows.stop]), np.arange(len(row)) < len(chosen)
-        order = np.lexsort((~event, stop, row))
-        row, stop, event = row[order], stop[order], event[order]
-        start = np.where(np.append(False, row[1:] == row[:-1]), np.roll(stop, 1), rows.start[row])
-        pieces = replace(rows.take(row), start=start, stop=stop, cause=event * EVENT).take(
-            start < stop
-        )
-        return pieces.take(np.lexsort((-pieces.cause, pieces.stop)))
-
-
-def _draw_at_risk(rows: Rows, times: Floats, random: np.random.Generator) -> Ints:
-    """A different row at risk for each time, by rejection among the rows that end no earlier."""
-    first = np.searchsorted(rows.stop, times)
-    # No row that ends after this one can have started in time.
-    end = np.searchsorted(np.minimum.accumulate(rows.start[::-1])[::-1], times)
-    tie = np.unique(times, return_inverse=True)[1]
-    chosen = np.full(len(times), -1)
-    while len(pending := np.flatnonzero(chosen < 0)):
-        tries = random.integers(first[pending], end[pending], (16, len(pending)))
-        fits = rows.start[tries] < times[pending]
-        chosen[pending] = np.where(
-            fits.any(axis=0), tries[fits.argmax(axis=0), np.arange(len(pending))], -1
-        )
-        unique = np.unique(tie * (len(rows) + 1) + chosen, return_index=True)[1]
-        chosen[np.setdiff1d(np.arange(len(times)), unique, assume_unique=True)] = -1
-    return chosen
+def permutation_refusal(cohort: Cohort) -> str:
+    """Why a cohort cannot be permuted, or "" if it can."""
+    if cohort.rows.sampling_weight is None:
+        return ""
+    return (
+        "A permutation test needs exchangeable subjects. With sampling weights they are not, since "
+        "who was sampled may depend on the outcome. Use the test of the smooth surface, which allows "
+        "for the weights: SmoothHDS().fit(cohort).p_value_."
+    )
 
 
 @dataclass(frozen=True)
@@ -237,6 +159,11 @@ def permutation_test(
     bandwidth, so it keeps its level where the information does not. The information is that of the
     smooth surface, under the estimator's bandwidths if they are given as numbers.
 
+    The null is that the event's own hazard does not depend on the marker within strata. Competing
+    causes keep their dependence on it, as censoring does, and times are permuted within strata. So
+    the envelope of a measure of absolute risk, or of one that ranks across strata, need not hold the
+    value of pure noise. A cohort with sampling weights is refused: use ``SmoothHDS``'s ``p_value_``.
+
     Examples
     --------
     >>> import hds_widgets as hw
@@ -246,6 +173,9 @@ def permutation_test(
     0.02
     """
     require_estimator(estimator)
+    require_cohort(cohort)
+    if refusal := permutation_refusal(cohort):
+        raise DataError(refusal)
     fitted = estimator.clone().fit(cohort)
     curve = fitted.curve(times, with_se=False)
     settings = estimator.get_params()

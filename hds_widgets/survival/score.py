@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.binning import Axis
 from ..core.cache import cached
+from ..core.risk_sets import risk_sets
 from ..cox.fit import combine, cox_fit
 from ..data.arrays import Floats
 from ..data.cohort import Cohort, require_cohort
@@ -107,6 +108,12 @@ def shuffled(cohort: Cohort, seed: int = 0) -> Cohort:
     Cohort
         With the shuffled score as its only marker. Its true HDS is 1 and its information 0.
 
+    Notes
+    -----
+    Each subject keeps their time, cause and sampling weight, so the score is useless for every cause.
+    With strata it is dealt out within each. It then still tells the strata apart, which measures that
+    rank across strata, such as the AUC, will show.
+
     Examples
     --------
     >>> import hds_widgets as hw
@@ -115,7 +122,9 @@ def shuffled(cohort: Cohort, seed: int = 0) -> Cohort:
     array([1.])
     """
     require_cohort(cohort)
-    values = np.random.default_rng(seed).permutation(score(cohort))
+    random, values = np.random.default_rng(seed), score(cohort).copy()
+    for members in risk_sets(cohort).strata.values():
+        values[members] = random.permutation(values[members])
     source = cohort.source and f"hw.shuffled({cohort.source}, seed={seed})"
     return with_score(cohort, values, f"{score_name(cohort)} (shuffled)", "shuffled").derive(
         source=source

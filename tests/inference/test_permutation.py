@@ -4,7 +4,7 @@ import pytest
 
 import hds_widgets as hw
 from hds_widgets import scenarios
-from hds_widgets.inference.permutation import OutcomeShuffle
+from hds_widgets.inference.outcome_shuffle import OutcomeShuffle
 
 from .. import samples
 
