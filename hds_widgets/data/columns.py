@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
@@ -66,9 +67,14 @@ def distinct_text(values: pd.Series) -> tuple[Ints, pd.Series]:
     return codes, text(pd.Series(np.append(distinct.to_numpy(object), [np.nan]), dtype=object))
 
 
+def _as_seen(word: str) -> str:
+    """The same for texts that look alike: with other kinds of space, or accents coded otherwise."""
+    return " ".join(unicodedata.normalize("NFKC", word).split())
+
+
 def cell_key(value: object) -> float | str:
     """What a cell is compared by: 2, 2.0 and '2' agree, as do 'DEAD ' and 'dead'."""
-    word = str(value).strip().casefold().removesuffix(" 00:00:00")
+    word = _as_seen(str(value)).casefold().removesuffix(" 00:00:00")
     try:
         return float({"true": "1", "false": "0"}.get(word, word))
     except ValueError:
@@ -171,7 +177,7 @@ def as_categories(values: pd.Series) -> pd.Categorical:
     if isinstance(values.dtype, pd.CategoricalDtype):
         return values.where(present[rows]).array.remove_unused_categories()
     spellings = sorted(set(words[present]), reverse=True)
-    key = str if _case_matters(spellings) else str.casefold
+    key = _as_seen if _case_matters(spellings) else lambda word: _as_seen(word).casefold()
     # "Male" and "male" are one category, under the spelling that sorts first.
     spelling = {key(word): word for word in spellings}
     levels = [spelling[name] for name in sorted(spelling)]

@@ -138,16 +138,18 @@ def _partition(
         ]
     )
     known = ~np.isnan(codes).any(axis=0)
+    given = f"{role}={names[0] if len(names) == 1 else names!r}"
+    if not known.any():
+        raise DataError(f"{given} is missing in every row. Choose another column.")
     found = np.zeros(np.count_nonzero(known), dtype=int)
     for part, code in zip(parts, codes[:, known].astype(int), strict=True):
         found = pd.factorize(found * len(part.categories) + code, sort=True)[0]
-    count, size = found.max(initial=-1) + 1, len(subjects.labels)
+    count, size = found.max() + 1, len(subjects.labels)
     # With a value for most subjects, the column is a measurement or an identifier.
-    if not 0 < count <= (most := min(MAX_PARTS, max(size // 2, FEW_PARTS))):
+    if count > (most := min(MAX_PARTS, max(size // 2, FEW_PARTS))):
         raise DataError(
-            f"{role}={names[0] if len(names) == 1 else names!r} has {count:,} different values for "
-            f"{counted(size, 'subject')}. Give it between 1 and {most}: cut a measurement into "
-            "classes, or merge the rare values."
+            f"{given} has {count:,} different values for {counted(size, 'subject')}. Give it at "
+            f"most {most}: cut a measurement into classes, or merge the rare values."
         )
     example = np.empty(count, dtype=int)
     example[found] = np.flatnonzero(known)

@@ -87,6 +87,7 @@ def test_a_subject_has_one_value_on_any_of_their_rows(role):
 DAYS = pd.to_datetime(FEMALE.map({False: "2020-01-01", True: "2021-01-01"}))
 KINDS = {
     "text": (FEMALE.map({False: "a", True: "b "}), ["a", "b"]),
+    "spellings": (np.select([~FEMALE, PBC["id"] > 99], ["a", "b\xa0e\u0301"], "b é"), ["a", "b é"]),
     "category": (pd.Categorical(PBC["sex"], ["m", "x", "f"]), ["m", "f"]),
     "boolean": (FEMALE, [False, True]),
     "nullable boolean": (FEMALE.astype("boolean"), [False, True]),
@@ -135,6 +136,7 @@ def test_a_files_labels_name_the_groups():
     [
         ({"strata": "age"}, "different values"),
         ({"group": list(PBC.columns.drop(["time", "status"]))}, "different values"),
+        ({"group": "blank"}, "missing in every row"),
         ({"strata": "status"}, "is the outcome"),
         ({"strata": "sex", "markers": ["bili", "sex"]}, "adds nothing to the strata"),
         ({"weight": ["w", "trt"]}, "one column"),
@@ -144,7 +146,7 @@ def test_a_files_labels_name_the_groups():
 )  # fmt: skip
 def test_slips_are_refused(arguments, message):
     with pytest.raises(hw.DataError, match=message):
-        hw.Cohort(PBC, time="time", **{**COMMON, **arguments})
+        hw.Cohort(PBC.assign(blank=None), time="time", **{**COMMON, **arguments})
 
 
 def test_without_a_table_they_are_arrays():
