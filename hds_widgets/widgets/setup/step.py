@@ -15,12 +15,17 @@ from ...data.file_notes import shown_rows
 from ...data.recipe import Source, suggest
 from ..parts import problem, row, set_class, styled, title
 from ..private import PrivateHTML, button
-from .columns import EVENT_VALUES, ROLES, ColumnFields, unusual
+from .columns import COMPETING, DESIGN, EVENT_VALUES, NONE_COMPETE, ROLES, ColumnFields, unusual
 from .file import FileFields
 
 Go = Callable[[Cohort, Source, dict[str, Any]], None]
 WELCOME = (
     "Choose a CSV, Excel, Parquet, R, Stata, SPSS or SAS file with one row a subject or a visit."
+)
+QUESTION = (
+    f"<b>Follow-up also ends in other ways.</b> Under “{COMPETING}”, choose any after which the event "
+    f"cannot happen, such as death from another cause, or choose “{NONE_COMPETE}”. Until then they "
+    "count as censoring, and no absolute risk is shown."
 )
 
 
@@ -45,9 +50,11 @@ class SetUp(ipywidgets.VBox):
         self.columns = columns = ColumnFields(self._edited)
         self.path, self.event_values = self.file.path, columns.event_values
         self.markers, self.logged = columns.markers, columns.logged
+        self.competing = columns.competing
         self.more = ipywidgets.ToggleButton(
             description="More",
-            tooltip="How to read the file; a second time column, a closing date, codes for missing",
+            tooltip="Weights, strata and groups; a second time column, a closing date, codes for "
+            "missing; how to read the file",
         )
         self.preview, self.hint = PrivateHTML(**styled("scroll", "preview")), PrivateHTML()
         self.accept = ipywidgets.Button(description="Use these")
@@ -56,7 +63,7 @@ class SetUp(ipywidgets.VBox):
         self.audit = PrivateHTML(self.answer, value=WELCOME, **styled("grow"))
         self.go = ipywidgets.Button(description="Explore", button_style="primary", disabled=True)
         self.form = ipywidgets.VBox(
-            [self.preview, self.suggestion, *columns.rows, columns.more, self.settled],
+            [self.preview, self.suggestion, *columns.rows, *columns.more, self.settled],
             **styled("hidden"),
         )
         self.children = [
@@ -105,6 +112,8 @@ class SetUp(ipywidgets.VBox):
             role for role in ROLES if role in now and changes.get(role, now[role]) != now[role]
         }
         stale = {"allow": bool(replaced), "event_value": "event" in replaced}
+        # A value that is no longer the event may well compete with it, so that is asked again.
+        stale["competing_value"] = "event" in replaced or "event_value" in now.keys() & changes
         self.choose(**{**{name: None for name in stale if stale[name]}, **changes})
 
     def _check(self, source: Source) -> None:
@@ -131,7 +140,8 @@ class SetUp(ipywidgets.VBox):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", DataWarning)  # the audit is shown instead
             cohort = source.cohort(**self._usable())
-        self._say(cohort._repr_html_(name_rows=True), cohort)
+        question = f"<div>{QUESTION}</div>" * (not cohort.statuses.is_settled)
+        self._say(question + cohort._repr_html_(name_rows=True), cohort)
 
     def _usable(self) -> dict[str, Any]:
         """Only visits can be interpolated."""
@@ -150,7 +160,7 @@ class SetUp(ipywidgets.VBox):
         self._say(problem(error) + "".join(map(button, answers)))
         self._answers = answers
         answered = {name for arguments in answers.values() for name in arguments}
-        if any(f"{name}=" in str(error) for name in {"closing", "missing"} - answered):
+        if any(f"{name}=" in str(error) for name in {"closing", "missing", *DESIGN} - answered):
             self.more.value = True  # the remedy is there
 
     def _go(self, go: Go) -> None:
@@ -161,7 +171,7 @@ class SetUp(ipywidgets.VBox):
                 self._refuse(error)
 
     def _show_more(self, _: Any = None) -> None:
-        for line in (self.file.more, self.columns.more):
+        for line in (self.file.more, *self.columns.more):
             set_class(line, "hidden", not self.more.value)
 
     def _unreadable(self, error: DataError) -> None:
