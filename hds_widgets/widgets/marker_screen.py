@@ -24,7 +24,7 @@ from .snapshot import Root
 
 LISTED = 300
 # The other arguments of ``screen`` are those of ``Cohort``.
-SCREENING = ("seed", "workers", "progress")
+SCREENING = ("cause", "seed", "workers", "progress")
 ORDERS = [
     ("Information", "place"),
     ("Information test", "p_value"),
@@ -49,7 +49,8 @@ class MarkerScreen(Root):
     markers : list of columns, optional
         The markers to rank; by default all other columns.
     **options
-        The other arguments of ``screen``, such as ``event_value``.
+        The other arguments of ``screen``, such as ``event_value``, ``competing_value``, ``cause``,
+        ``weight`` and ``strata``. They hold for the explorer too.
 
     Attributes
     ----------
@@ -86,6 +87,7 @@ class MarkerScreen(Root):
         options |= {"time": time, "event": event}
         self.results = screen(self._frame, markers=None if markers is None else named, **options)
         self._outcome = {name: value for name, value in options.items() if name not in SCREENING}
+        self._cause = options.get("cause")
         super().__init__()
         self.explorer: Explorer | None = None
         self._tested = self.results[self.results["note"] == ""].assign(
@@ -102,9 +104,12 @@ class MarkerScreen(Root):
         self.ranking.observe(self._picked, "value")
         self.notice = PrivateHTML()
         by_information, by_cox = discoveries(self._tested).sum(axis=0)
+        definition = self.results.attrs["definition"]
         heading = ipywidgets.HTML(
             f"<b>Of {len(self._tested):,} markers, the information test finds {by_information:,} and "
             f"the Cox test {by_cox:,}</b>, each at a false-discovery rate of {FALSE_DISCOVERY_RATE:.0%}."
+            + f'<br><span class="tex2jax_ignore mathjax_ignore">Definition: {escape(definition)}.</span>'
+            * bool(definition)
             + f"<br>The list ends with {len(self._untested):,} that could not be screened."
             * bool(len(self._untested)),
             **styled("wide"),
@@ -181,6 +186,8 @@ class MarkerScreen(Root):
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", DataWarning)  # the audit is shown instead
                 cohort = Cohort(self._frame, **self._outcome, markers=[self.marker])
+            if self._cause is not None:
+                cohort = cohort.for_cause(self._cause)
             if self.marker in self._untested.index:  # its categories might be identifiers
                 raise DataError(f"Not screened: {self._untested[self.marker]}.")
             self.explorer = Explorer(cohort)
