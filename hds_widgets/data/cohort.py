@@ -232,6 +232,7 @@ class Cohort(Subcohorts):
             time, event, markers, event_value, visit=visit, subject=subject, origin=origin,
             closing=closing, log=log, missing=missing or {}, allow=allow, time_unit=time_unit,
             competing_value=competing_value, weight=weight, strata=strata, group=group,
+            interpolate=interpolate,
         )  # fmt: skip
         records = read_visits(as_frame(frame), roles)
         rows, names = records.to_rows()
@@ -251,6 +252,7 @@ class Cohort(Subcohorts):
             rows=rows, marker_names=names, subject_labels=labels, table=records.table,
             audit=audit, name=name, time_unit=records.time_unit, provenance="marker", source="",
             roles=records.roles, fitted_from=None, statuses=records.statuses, design=records.design,
+            _is_as_read=True,
         )  # fmt: skip
         if records.auditor.needs_warning:
             warnings.warn(records.auditor.warning(audit), DataWarning, stacklevel=3)

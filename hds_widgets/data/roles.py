@@ -39,6 +39,7 @@ class Roles:
     weight: Hashable | None = None
     strata: Any = None
     group: Any = None
+    interpolate: bool = False
 
     def __post_init__(self) -> None:
         if self.time is None or not self.times:

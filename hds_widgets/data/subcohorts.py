@@ -19,7 +19,7 @@ from .records import read_records
 from .roles import Roles
 from .rows import Rows
 from .study_design import StudyDesign
-from .visits import read_visits
+from .visits import interpolated, read_visits
 
 
 class Subcohorts:
@@ -49,6 +49,8 @@ class Subcohorts:
     """A Python expression that builds this cohort again, or "" if none is known."""
     fitted_from: tuple[Self, Callable[[Self], Self]] | None
     """For a score that resampling must fit again: the cohort it was made from, and how."""
+    _is_as_read: bool = False
+    """Whether its rows are all that its table gave, unchanged."""
 
     @property
     def n_subjects(self) -> int:
@@ -268,9 +270,17 @@ class Subcohorts:
                 "the censored, but not for a competing event. Fill in those times, or build the "
                 f"cohort again with competing_value={given!r}."
             )
+        rows, labels = replace(self.rows, cause=records.causes_of(self.rows)), self.subject_labels
+        if roles.interpolate and set(records.statuses.causes) != set(known.causes):
+            if not self._is_as_read:
+                raise DataError(
+                    "Interpolated markers move in steps that end at the times of every cause, so "
+                    "name the causes first: take with_competing() of the cohort as it was built."
+                )
+            rows, labels = interpolated(records.to_rows()[0]), records.subjects.labels
         return self._reshaped(
-            replace(self.rows, cause=records.causes_of(self.rows)), f"with_competing({given!r})",
-            roles=roles, audit=self.audit.read_as(audit), statuses=records.statuses,
+            rows, f"with_competing({given!r})", labels, roles=roles, audit=self.audit.read_as(audit),
+            statuses=records.statuses, _is_as_read=self._is_as_read,
         )  # fmt: skip
 
     def _refuse_if_cross_validated(self, call: str) -> None:
@@ -279,7 +289,10 @@ class Subcohorts:
                 f"Take {call} first and cross-validate that, so that resampling can repeat it."
             )
 
-    def _reshaped(self, rows: Rows, call: str, **changes: Any) -> Self:
+    def _reshaped(
+        self, rows: Rows, call: str, labels: pd.Index | None = None, **changes: Any
+    ) -> Self:
+        """``labels`` are those of ``rows.subject``, if that is not numbered as in this cohort."""
         self._refuse_if_cross_validated(call)
         if not rows.n_events:
             statuses = changes.get("statuses", self.statuses)
@@ -287,14 +300,19 @@ class Subcohorts:
             raise DataError(f"None of these subjects has the cause {name!r}. Choose another.")
         rows = self.design.applied_to(rows)
         check_rank(rows.markers, changes.get("marker_names", self.marker_names), rows.stratum)
-        rows, labels = numbered(rows.canonical(), self.subject_labels)
+        rows, labels = numbered(rows.canonical(), self.subject_labels if labels is None else labels)
         changes = {"source": self.source and f"{self.source}.{call}", **changes}
         return self.derive(rows=rows, subject_labels=labels, **changes)
 
     def derive(self, **changes: Any) -> Self:
         """A copy with some attributes replaced, unchecked: for the package's own transformations."""
         copy = object.__new__(type(self))
-        vars(copy).update({**vars(self), "source": "", "fitted_from": None, **changes})
+        lost = {
+            "source": "",
+            "fitted_from": None,
+            "_is_as_read": self._is_as_read and "rows" not in changes,
+        }
+        vars(copy).update({**vars(self), **lost, **changes})
         vars(copy).pop("_cache", None)  # what was derived from the original does not hold for it
         return copy
 

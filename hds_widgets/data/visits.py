@@ -87,11 +87,12 @@ def _refuse_conflicts(records: Records, order: Ints, day: Floats) -> None:
 def interpolated(rows: Rows) -> Rows:
     """Markers that move linearly from each visit to the next, in steps that end at event times.
 
-    Estimates look at markers at event times, so up to 256 distinct ones this is exact there.
+    Estimates look at markers at event times, so up to 256 distinct ones of each cause this is
+    exact there.
     """
     rows = rows.take(np.lexsort((rows.stop, rows.subject)))
-    cuts = np.unique(rows.stop[rows.event])
-    cuts = cuts[np.unique(np.linspace(0, len(cuts) - 1, INTERPOLATION_TIMES).round().astype(int))]
+    causes = np.unique(rows.cause[rows.cause != CENSORED])
+    cuts = np.unique([_spread_over(rows.stop[rows.cause == cause]) for cause in causes])
     has_next = np.append(rows.subject[1:] == rows.subject[:-1], False)
     first = np.searchsorted(cuts, rows.start, side="right")
     pieces = 1 + has_next * (np.searchsorted(cuts, rows.stop) - first)
@@ -110,3 +111,8 @@ def interpolated(rows: Rows) -> Rows:
     return replace(
         rows.take(row), start=start, stop=stop, cause=rows.cause[row] * is_last, markers=markers
     )
+
+
+def _spread_over(times: Floats) -> Floats:
+    times = np.unique(times)
+    return times[np.linspace(0, len(times) - 1, INTERPOLATION_TIMES).round().astype(int)]

@@ -78,7 +78,7 @@ def assert_same(one, other):
     assert repr(one) == repr(other) and one.statuses == other.statuses
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("layout", [name for name in LAYOUTS if name != "interpolated"])
 def test_with_competing_is_building_with_it(layout):
     table, arguments = LAYOUTS[layout]
     unsaid, built = build(table, **arguments), build(table, competing_value=1, **arguments)
@@ -94,6 +94,18 @@ def test_with_competing_is_building_with_it(layout):
     assert sorted(built.with_competing([]).audit.lines()) == sorted(unsaid.audit.lines())
 
 
+def test_with_competing_interpolates_again_or_refuses():
+    table, arguments = LAYOUTS["interpolated"]
+    unsaid, built = build(table, **arguments), build(table, competing_value=1, **arguments)
+    assert_same(unsaid.with_competing([]).with_competing(1), built)
+    assert unsaid.with_competing(1).to_frame().equals(built.to_frame())
+    assert_same(built.with_competing(None), unsaid)
+    assert unsaid.select(["bili"]).with_competing([]).statuses.is_settled
+    for derived in (unsaid.select(["bili"]), hw.fixed_score(unsaid)):
+        with pytest.raises(hw.DataError, match="name the causes first"):
+            derived.with_competing(1)
+
+
 @pytest.mark.parametrize("layout", ["designed", "labels", "closing", "visits"])
 def test_the_source_and_a_pickle_give_the_same_cohort(layout):
     table, arguments = LAYOUTS[layout]
@@ -102,7 +114,7 @@ def test_the_source_and_a_pickle_give_the_same_cohort(layout):
     assert_same(pickle.loads(pickle.dumps(cohort)).for_cause(2), cohort.for_cause(2))
 
 
-@pytest.mark.parametrize("layout", ["designed", "joined", "intervals", "visits"])
+@pytest.mark.parametrize("layout", ["designed", "joined", "intervals", "visits", "interpolated"])
 def test_for_cause_is_building_with_the_causes_exchanged(layout):
     table, arguments = LAYOUTS[layout]
     exchanged = build(table, event_value=1, competing_value=2, **arguments)
