@@ -1,4 +1,9 @@
-"""Whether a cohort's Cox model can be trusted: its two assumptions, and its outliers."""
+"""Whether a cohort's Cox model can be trusted: its two assumptions, and its outliers.
+
+With sampling weights, a test must fail under two variances: the sandwich, and the model's times the
+design effect. The sandwich alone is too small in just the samples that miss a few heavy subjects, and
+in case-cohort studies it raises false alarms three times too often.
+"""
 
 import re
 from dataclasses import dataclass, replace
@@ -6,6 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.cache import cached
+from ..core.design_effect import design_effect
 from ..core.resampling import resample
 from ..core.risk_sets import risk_sets
 from ..data.arrays import Floats, Ints, divide
@@ -52,21 +58,24 @@ def trend_statistics(cohort: Cohort, contrasts: Floats) -> Floats:
     trend = contrasts @ (
         schoenfeld_residuals(fit) @ (sets.event_weight * clock[sets.time_of_event])
     )
-    variance = np.vecdot(contrasts @ _trend_covariance(fit, clock), contrasts)
+    variance = np.vecdot(contrasts @ _trend_covariances(cohort, clock), contrasts).max(axis=0)
     return divide(trend**2, variance * (len(pooled.times) > 1))
 
 
-def _trend_covariance(fit: CoxFit, clock: Floats) -> Floats:
-    """That of the Schoenfeld residuals summed against a centred clock."""
+def _trend_covariances(cohort: Cohort, clock: Floats) -> Floats:
+    """That of the Schoenfeld residuals summed against a centred clock; two, with sampling weights."""
+    fit = cox_fit(cohort)
     likelihood, sets = fit.likelihood, fit.likelihood.sets
     if sets.rows.stratum is None and not likelihood.is_sampled:
         spread = float(np.average(clock**2, weights=sets.events))
-        return np.linalg.inv(fit.inverse_information) * spread
+        return np.linalg.inv(fit.inverse_information)[None] * spread
     # That takes the markers to vary alike in all risk sets, which those of different strata need not.
     shared, own = likelihood.evaluate(np.array([fit.beta] * 2), np.array([clock, clock**2]))[2]
-    if not likelihood.is_sampled:
-        return own - shared @ fit.inverse_information @ shared
-    return likelihood.sandwich(likelihood.score_residuals(fit.beta, clock) - shared @ fit.influence)
+    covariances = [design_effect(cohort) * (own - shared @ fit.inverse_information @ shared)]
+    if likelihood.is_sampled:
+        residuals = likelihood.score_residuals(fit.beta, clock) - shared @ fit.influence
+        covariances.append(likelihood.sandwich(residuals))
+    return np.array(covariances)
 
 
 @cached
@@ -97,14 +106,14 @@ def _fits_by_period(fit: CoxFit, periods: int) -> tuple[Floats, Floats]:
     return solution.beta[solution.converged], emphasis[solution.converged]
 
 
-def linearity_p_value(fit: CoxFit, values: Floats, periods: int = 1) -> float:
+def linearity_p_value(cohort: Cohort, values: Floats, periods: int = 1) -> float:
     """The score test of adding cosines of the rank of ``values``; NaN if they can add nothing.
 
     The markers have their own coefficients in each of the ``periods``.
     """
     from scipy.special import chdtrc
 
-    rows = fit.likelihood.sets.rows
+    fit, rows = cox_fit(cohort), cohort.rows
     terms, (beta, emphasis) = _rank_cosines(values, rows.weight), _fits_by_period(fit, periods)
     if not len(terms) or not len(beta):
         return np.nan
@@ -116,18 +125,17 @@ def linearity_p_value(fit: CoxFit, values: Floats, periods: int = 1) -> float:
     slopes = np.linalg.solve(information[:, old, old], information[:, old, new]).mT
     covariance = (information[:, new, new] - slopes @ information[:, old, new]).sum(axis=0)
     variances, axes = np.linalg.eigh(covariance)
-    axes = axes[:, variances > REDUNDANT * wider.sets.events.sum()]
-    if not axes.size:
+    kept = variances > REDUNDANT * wider.sets.events.sum()
+    if not kept.any():
         return np.nan
+    scores = gradient[:, new].sum(axis=0) @ axes[:, kept]
+    statistic = (scores**2 / variances[kept]).sum() / design_effect(cohort)
     if wider.is_sampled:
-        residuals = map(wider.score_residuals, beta, emphasis)
-        adjusted = [
-            one[new] - slope @ one[old] for one, slope in zip(residuals, slopes, strict=True)
-        ]
-        covariance = wider.sandwich(np.sum(adjusted, axis=0))
-    scores = gradient[:, new].sum(axis=0) @ axes
-    statistic = scores @ np.linalg.pinv(axes.T @ covariance @ axes, hermitian=True) @ scores
-    return float(chdtrc(len(scores), statistic))
+        by_period = zip(map(wider.score_residuals, beta, emphasis), slopes, strict=True)
+        residuals = np.sum([one[new] - slope @ one[old] for one, slope in by_period], axis=0)
+        sandwich = wider.sandwich(axes[:, kept].T @ residuals)
+        statistic = min(statistic, scores @ np.linalg.pinv(sandwich) @ scores)
+    return float(chdtrc(kept.sum(), statistic))
 
 
 @cached
@@ -139,13 +147,13 @@ def score_linearity_p_value(cohort: Cohort, constant_effect: bool = True) -> flo
     """
     fit = cox_fit(cohort)
     score = combine(cohort.rows.markers, fit.coefficients)
-    p_value = linearity_p_value(fit, score)
+    p_value = linearity_p_value(cohort, score)
     if constant_effect or not p_value < LEVEL:
         return p_value
     periods = int(
         np.clip(effective_events(cohort) // (EVENTS_A_COEFFICIENT * len(fit.beta)), 1, PERIODS)
     )
-    return float(np.fmax(p_value, linearity_p_value(fit, score, periods)))
+    return float(np.fmax(p_value, linearity_p_value(cohort, score, periods)))
 
 
 def _distances(cohort: Cohort) -> Floats:

@@ -81,8 +81,9 @@ def diagnostics(cohort: Cohort) -> CoxDiagnostics:
     Schoenfeld residuals. Log-linearity is checked by a score test of adding three cosines of the
     marker's rank. A small p-value speaks against the assumption.
 
-    With strata both tests compare each case with their own stratum, and with sampling weights both
-    use sandwich variances. With competing causes they concern the model of the event alone.
+    With strata, both tests compare each case with their own stratum. With competing causes they
+    concern the model of the event alone. With sampling weights, each p-value is the larger of two:
+    under the sandwich variance, and under the model's variance times the design effect.
 
     Examples
     --------
@@ -102,7 +103,7 @@ def diagnostics(cohort: Cohort) -> CoxDiagnostics:
     table = hazard_ratios(cohort).assign(
         ph_statistic=statistic,
         ph_p_value=chdtrc(1, statistic),
-        linearity_p_value=[linearity_p_value(fit, values) for values in rows.markers.T],
+        linearity_p_value=[linearity_p_value(cohort, values) for values in rows.markers.T],
     )
     schoenfeld = pd.DataFrame(
         (scaled.T + fit.beta) / likelihood.scale,

@@ -91,6 +91,15 @@ def test_the_weighted_errors_of_the_local_fit_are_the_infinitesimal_jackknife(mo
     assert_allclose(both(cohort, "se"), sandwich(cohort, both), rtol=1e-3)
 
 
+@pytest.mark.parametrize("estimator", [hw.CoxHDS(), hw.LocalCoxHDS(0.7)], ids=["cox", "local"])
+def test_under_a_true_model_the_errors_without_weights_are_near_the_sandwich(estimator):
+    frame = designs.table(5, 6000).assign(w=lambda f: 1 + 1e-9 * f["w"])
+    weighted = designs.DESIGNS["all"]
+    counted = {name: value for name, value in weighted.items() if name != "weight"}
+    model, robust = (lines(estimator, designs.cohort(frame, one)) for one in (counted, weighted))
+    assert_allclose(model, robust, rtol=0.06)
+
+
 @each_estimator
 def test_an_empty_design_changes_nothing(estimator):
     frame = designs.table().assign(status=lambda f: (f["status"] == 1) * 1, w=7.5, s="all")

@@ -56,10 +56,11 @@ class RiskSetHDS(CoxBasedHDS):
 
     def _fit(self, cohort: Cohort) -> None:
         sets, risk = risk_sets(cohort), relative_risk(cohort)
+        powers = np.array([risk, risk**2])
         self._sums = {}
         for stratum, members in sets.strata.items():
-            own = sets if len(sets.strata) == 1 else sets.among(members)
-            self._sums[stratum] = own, own.sum_of(np.array([risk[members], risk[members] ** 2]))
+            own = sets if len(members) == len(risk) else sets.among(members)
+            self._sums[stratum] = own, own.sum_of(powers if own is sets else powers[:, members])
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
         sums = np.zeros((3, max(self._sums) + 1, len(times)))
