@@ -50,6 +50,12 @@ PATIL_POINTS, PATIL_OUTER_POINTS = 1500, 200
 # Its integrands change slowly with the share who have had the event, so they are taken at this many times.
 VARIATION_TIMES = 256
 
+# Cumulative incidences from cause-specific Cox models
+
+# Above ``EXACT_SUBJECTS`` the causes' hazards are taken to be proportional between this many times.
+# Each keeps a number for every subject.
+INCIDENCE_KNOTS = 24
+
 # Local Cox
 
 # Knots are placed in rounds of this many, so that each round can see where the need is greatest.

@@ -24,8 +24,12 @@ def score(cohort: Cohort) -> Floats:
 @cached
 def marker_axis(cohort: Cohort) -> Axis:
     """The distinct values of the score; its items are the rows."""
-    values, level = np.unique(score(cohort), return_inverse=True)
-    return Axis.of_points(values, np.bincount(level, cohort.rows.weight).astype(float), level)
+    return axis_of(score(cohort), cohort.rows.weight)
+
+
+def axis_of(values: Floats, weight: Floats) -> Axis:
+    distinct, level = np.unique(values, return_inverse=True)
+    return Axis.of_points(distinct, np.bincount(level, weight).astype(float), level)
 
 
 def marker_quantile(cohort: Cohort, share: float) -> float:
