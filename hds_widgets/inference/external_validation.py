@@ -35,9 +35,9 @@ def external_score(
     data : DataFrame, optional
         The cohort's table, if the model needs more columns than the cohort keeps.
     risks : array-like, DataFrame, dict or str, optional
-        Your own probabilities of the event, in place of a model. For one time: a Series, an array
-        or a column's name. For several: a table either way round, a dict by time, or a pair (times,
-        array).
+        Your own probabilities of the event, in place of a model; where a cause competes, its
+        cumulative incidences. For one time: a Series, an array or a column's name. For several: a
+        table either way round, a dict by time, or a pair (times, array).
     survival : array-like, DataFrame, dict or str, optional
         Your own probabilities of being event-free, in any form that ``risks`` takes, or as
         scikit-survival's step functions.

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..core.binning import Axis
 from ..core.cache import cached, cached_last
 from ..core.censoring import Censoring
 from ..core.risk_sets import RiskSets, risk_sets
 from ..data.arrays import Bools, Floats, Ints, divide, remaining_sum, running_sum
 from ..data.cohort import Cohort
 from ..survival.censoring_model import censoring_by_score, censoring_model
-from ..survival.score import marker_axis
 
 CONTROLS = ("non_cases", "event_free")
 MOST_UNRESOLVED = 0.2
@@ -48,6 +48,15 @@ def _effective_by(sets: RiskSets, times: Floats, ended: Bools, later: bool) -> F
 def controls_at(sets: RiskSets, times: Floats, controls: str) -> Floats:
     """The effective number of the controls that are seen at each time."""
     return _effective_by(sets, times, sets.is_competing & (controls == "non_cases"), later=True)
+
+
+def controls_at_risk(sets: RiskSets, times: Floats) -> Floats:
+    """The effective number of those at risk at each time who have no event of any cause just then."""
+    weights, stop = np.array([sets.weight, sets.squared_weight]), sets.rows.stop
+    ended = running_sum(weights * ~sets.is_censored)
+    tied = ended[:, np.searchsorted(stop, times, "right")] - ended[:, np.searchsorted(stop, times)]
+    total, squares = sets.sum_of(weights / sets.weight)(times) - tied
+    return divide(total**2, squares * (total > 1e-6), 0).round(9)
 
 
 def too_few_by(sets: RiskSets, times: Floats, controls: str) -> Bools:
@@ -140,8 +149,8 @@ class Horizon:
         """The share of subjects whose weight reaches nobody."""
         return self.censoring(time).unresolved(time)
 
-    def groups(self, time: float, factors: Floats | None = None) -> Groups:
-        axis = marker_axis(self.cohort)
+    def groups(self, time: float, axis: Axis, factors: Floats | None = None) -> Groups:
+        """By the values of an axis whose items are the rows."""
         weight = (self.factors(time) if factors is None else factors) * self.sets.weight
         cases, controls, others = (
             np.bincount(axis.bin_of[part], weight[part], len(axis)).astype(float, copy=False)

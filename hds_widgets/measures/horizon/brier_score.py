@@ -38,13 +38,13 @@ class BrierScore(RiskEstimator):
         required with updated markers or late entry.
     model : fitted lifelines or scikit-survival model, optional
         The model whose risks to judge, as they are. By default a Cox model of the cohort's markers
-        is fitted. After a landmark, risks are conditioned on survival to it.
+        is fitted for each cause. After a landmark, risks are conditioned on survival to it.
     data : DataFrame, optional
         The cohort's table, if the model needs more columns than the cohort keeps.
     risks : array-like, DataFrame, dict or str, optional
-        Your own probabilities of the event, in place of a model. For one time: a Series, an array
-        or a column's name. For several: a table either way round, a dict by time, or a pair (times,
-        array).
+        Your own probabilities of the event, in place of a model; where a cause competes, its
+        cumulative incidences. For one time: a Series, an array or a column's name. For several: a
+        table either way round, a dict by time, or a pair (times, array).
     survival : array-like, DataFrame, dict or str, optional
         Your own probabilities of being event-free, in any form that ``risks`` takes, or as
         scikit-survival's step functions.
@@ -56,6 +56,7 @@ class BrierScore(RiskEstimator):
         BS(t) = E[(1{T ≤ t} − p(t))²]
 
     A case by t counts 1/G(T−) and a control 1/G(t), where G is the chance of remaining uncensored.
+    A competing event at T is a known non-case that counts 1/G(T−), and p is the cumulative incidence.
     Censoring must be independent of the event time, given the score if ``censoring`` is
     "conditional". Standard errors take the predictions as given.
 

@@ -2,15 +2,16 @@
 
 import numpy as np
 
+from ...core.binning import Axis
 from ...core.cache import cached
 from ...data.arrays import Bools, Floats
 from ...data.cohort import Cohort
-from ...survival.predictions import SuppliedPredictions
-from ...survival.score import marker_axis, score_alone, with_score
+from ...survival.predictions import CauseSpecificPredictions, SuppliedPredictions
+from ...survival.score import axis_of, marker_axis, score_alone, score_kind, with_score
 from ..cases_and_controls import Groups, rank_among
 from ..estimator import Estimate
 from ..scales import LOGIT
-from .estimator import HorizonEstimator
+from .estimator import HorizonEstimator, outgrows_the_score
 from .nearest_neighbours import NearestNeighbours
 
 
@@ -20,7 +21,8 @@ class CumulativeAUC(HorizonEstimator):
     This is the cumulative/dynamic AUC, or with a ``landmark`` the interval/dynamic one. A useless
     marker gives 0.5. The score is a single marker as it is, or the Cox linear predictor of several.
     A model from ``external_score`` whose ranking changes with time is judged by its risks at each
-    t.
+    t. So are several markers where a cause competes: by the cumulative incidence that a Cox model
+    of each cause predicts. To judge the event's own Cox score instead, give ``fixed_score(cohort)``.
 
     Parameters
     ----------
@@ -28,7 +30,8 @@ class CumulativeAUC(HorizonEstimator):
         How to estimate the chance G of remaining uncensored. "conditional" uses subjects with a
         similar score, which stays right when censoring depends on it. "marginal" uses one Kaplan-
         Meier curve for everyone, as R's timeROC and riskRegression do. "nearest_neighbour" uses a
-        Kaplan-Meier curve around each score instead, and has no analytic standard error.
+        Kaplan-Meier or Aalen-Johansen curve around each score instead, and has no analytic standard
+        error.
     landmark : float, optional
         Judge only those still followed at this time, by the markers that they had then. It is
         required with updated markers or late entry.
@@ -45,6 +48,7 @@ class CumulativeAUC(HorizonEstimator):
         AUC(t) = P(Mᵢ > Mⱼ | Tᵢ ≤ t, Tⱼ > t)
 
     A case by t counts 1/G(T−) and a control 1/G(t), where G is the chance of remaining uncensored.
+    A competing event at T is no censoring, and counts 1/G(T−) among the controls if it is one.
     Censoring must be independent of the event time, given the score if ``censoring`` is
     "conditional". Standard errors come from the influence function, and take the score as given.
 
@@ -85,12 +89,28 @@ class CumulativeAUC(HorizonEstimator):
         if not 0 < self.span < 1:
             raise ValueError(f"span is {self.span!r}. Give a share between 0 and 1.")
         self.measure = f"{'Cumulative' if self.landmark is None else 'Interval'}/dynamic AUC(t)"
-        super()._fit(score_alone(cohort))
+        super()._fit(cohort)
         given = self.judged_.predictions
         self._given: SuppliedPredictions | None = None
         if given is not None and not given.forecast.refusal:
             self._given = given.on(self.judged_)
+            self._given.require_ranking()
             self._by_score = np.argsort(self.judged_.rows.markers[:, 0])
+
+    def _judged(self, cohort: Cohort) -> Cohort:
+        self._incidences: CauseSpecificPredictions | None = None
+        if not outgrows_the_score(cohort):
+            return super()._judged(score_alone(cohort))
+        judged = super()._judged(cohort)
+        self._incidences = own = CauseSpecificPredictions(judged, cohort, across_strata=True)
+        # The censoring weights are conditioned on one ranking for all times.
+        return with_score(judged, own.risks(own.typical_time), "risk", score_kind(cohort))
+
+    def _axis(self, time: float) -> Axis:
+        """What the subjects are ranked by."""
+        if self._incidences is None:
+            return marker_axis(self.judged_)
+        return axis_of(self._incidences.risks(time), self.judged_.rows.weight)
 
     def _keeps_order(self, given: SuppliedPredictions, time: float) -> bool:
         """Whether the score ranks the subjects as the supplied risks by this time do."""
@@ -100,11 +120,15 @@ class CumulativeAUC(HorizonEstimator):
         return bool(in_order.all() and np.allclose(hazards[1:][tied], hazards[:-1][tied], 1e-9, 0))
 
     def _reranked(self, time: float) -> "CumulativeAUC | None":
-        """A fit to the supplied model's ranking at this time, if that is not the score's."""
+        """A fit to the model's ranking at this time, where the score's fit cannot serve."""
         given = self._given
-        if given is None or time > given.end or self._keeps_order(given, time):
+        if self._incidences is not None and self.censoring == "nearest_neighbour":
+            values = self._incidences.risks(time)
+        elif given is None or time > given.end or self._keeps_order(given, time):
             return None
-        ranked = with_score(self.judged_, given.ranking(time), "risk", given.kind)
+        else:
+            values = given.ranking(time)
+        ranked = with_score(self.judged_, values, "risk", self.judged_.provenance)
         return self.clone(landmark=None).fit(ranked)
 
     def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
@@ -138,12 +162,16 @@ class CumulativeAUC(HorizonEstimator):
 
     def _groups(self, time: float) -> Groups:
         if self.censoring != "nearest_neighbour":
-            return self._horizon.groups(time)
+            return self._horizon.groups(time, self._axis(time))
         return self._neighbours().groups(time, self.controls)
 
     @cached
     def _neighbours(self) -> NearestNeighbours:
         return NearestNeighbours(self.judged_, self.span)
+
+    def _definition(self) -> str:
+        ranking = "; subjects are ranked by their predicted cumulative incidence"
+        return super()._definition() + ranking * (self._incidences is not None)
 
     def _label(self) -> str:
         return (
@@ -157,9 +185,9 @@ class CumulativeAUC(HorizonEstimator):
             return reranked._at(time, with_se)
         if not with_se or self.censoring == "nearest_neighbour":
             return self._groups(time).auc, np.nan
-        horizon, level = self._horizon, marker_axis(self.judged_).bin_of
+        horizon, axis = self._horizon, self._axis(time)
         terms, (is_case, is_control, is_neither) = horizon.factors(time), horizon.parts(time)
-        groups = horizon.groups(time, terms)
+        groups, level = horizon.groups(time, axis, terms), axis.bin_of
         beaten, cases, controls = (
             rank_among(groups.controls),
             groups.cases.sum(),

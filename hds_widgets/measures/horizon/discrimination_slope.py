@@ -32,13 +32,13 @@ class DiscriminationSlope(RiskEstimator):
         are free of every cause.
     model : fitted lifelines or scikit-survival model, optional
         The model whose risks to judge, as they are. By default a Cox model of the cohort's markers
-        is fitted. After a landmark, risks are conditioned on survival to it.
+        is fitted for each cause. After a landmark, risks are conditioned on survival to it.
     data : DataFrame, optional
         The cohort's table, if the model needs more columns than the cohort keeps.
     risks : array-like, DataFrame, dict or str, optional
-        Your own probabilities of the event, in place of a model. For one time: a Series, an array
-        or a column's name. For several: a table either way round, a dict by time, or a pair (times,
-        array).
+        Your own probabilities of the event, in place of a model; where a cause competes, its
+        cumulative incidences. For one time: a Series, an array or a column's name. For several: a
+        table either way round, a dict by time, or a pair (times, array).
     survival : array-like, DataFrame, dict or str, optional
         Your own probabilities of being event-free, in any form that ``risks`` takes, or as
         scikit-survival's step functions.
@@ -50,6 +50,7 @@ class DiscriminationSlope(RiskEstimator):
         DS(t) = E[p(t) | T ≤ t] − E[p(t) | T > t]
 
     A case by t counts 1/G(T−) and a control 1/G(t), where G is the chance of remaining uncensored.
+    Where a cause competes, p is the cumulative incidence, and such an event is no censoring.
     Censoring must be independent of the event time, given the score if ``censoring`` is
     "conditional". ``bootstrap`` gives the intervals.
 

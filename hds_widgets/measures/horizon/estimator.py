@@ -30,6 +30,11 @@ def cumulative_definition(
     return f"cases have the event {since}by {time}; {controls_in_words(cohort, controls, time)}"
 
 
+def outgrows_the_score(cohort: Cohort) -> bool:
+    """Whether its predicted risks depend on more than the score: on a competing cause's too."""
+    return cohort.rows.has_competing and len(cohort.marker_names) > 1
+
+
 class HorizonEstimator(Estimator):
     """A measure of cases by t against controls after t. A subclass writes ``_at``.
 
@@ -58,8 +63,11 @@ class HorizonEstimator(Estimator):
             raise ValueError(
                 f"censoring is {self.censoring!r}. Choose from {', '.join(self.CENSORING)}."
             )
-        self.judged_ = cohort if self.landmark is None else cohort.derive().landmark(self.landmark)
+        self.judged_ = self._judged(cohort)
         self._horizon = Horizon(self.judged_, self.censoring == "conditional", self.controls)
+
+    def _judged(self, cohort: Cohort) -> Cohort:
+        return cohort if self.landmark is None else cohort.derive().landmark(self.landmark)
 
     def too_few_for_interval(self, times: Floats) -> Bools:
         return too_few_by(self._horizon.sets, times, self.controls)
@@ -101,7 +109,7 @@ class HorizonEstimator(Estimator):
 
 
 class RiskEstimator(HorizonEstimator):
-    """A measure of predicted risks, by default those of a Cox model of the cohort's markers.
+    """A measure of predicted risks, by default those of a Cox model for each cause.
 
     What you supply is judged as it is. ``docs/models.md`` says how it is matched to subjects.
 
@@ -141,8 +149,9 @@ class RiskEstimator(HorizonEstimator):
         self.predictions_ = given = predictions(
             self.judged_, self.model, risks=self.risks, survival=self.survival, data=self.data
         )
-        if self.censoring == "conditional" and isinstance(given, SuppliedPredictions):
-            # The weights must condition on what is being judged, which the markers need not hold.
+        beyond_score = isinstance(given, SuppliedPredictions) or outgrows_the_score(self.judged_)
+        if self.censoring == "conditional" and beyond_score:
+            # The weights must condition on what is being judged, which the score need not hold.
             risks = given.risks(given.typical_time)
             ranked = with_score(self.judged_, risks, "risk", given.kind)
             self._horizon = Horizon(ranked, True, self.controls)

@@ -28,13 +28,13 @@ class ExplainedVariation(RiskEstimator):
         required with updated markers or late entry.
     model : fitted lifelines or scikit-survival model, optional
         The model whose risks to judge, as they are. By default a Cox model of the cohort's markers
-        is fitted. After a landmark, risks are conditioned on survival to it.
+        is fitted for each cause. After a landmark, risks are conditioned on survival to it.
     data : DataFrame, optional
         The cohort's table, if the model needs more columns than the cohort keeps.
     risks : array-like, DataFrame, dict or str, optional
-        Your own probabilities of the event, in place of a model. For one time: a Series, an array
-        or a column's name. For several: a table either way round, a dict by time, or a pair (times,
-        array).
+        Your own probabilities of the event, in place of a model; where a cause competes, its
+        cumulative incidences. For one time: a Series, an array or a column's name. For several: a
+        table either way round, a dict by time, or a pair (times, array).
     survival : array-like, DataFrame, dict or str, optional
         Your own probabilities of being event-free, in any form that ``risks`` takes, or as
         scikit-survival's step functions.
@@ -45,6 +45,9 @@ class ExplainedVariation(RiskEstimator):
     event time, both integrals running up to t:
 
         V(t) = ∫ Var S(u|M) dF(u) / ∫ S(u)(1 − S(u)) dF(u)
+
+    Where a cause competes, 1 − S and F are the cumulative incidences of the event. With strata, the
+    risks use each stratum's baseline, so V includes what the strata explain.
 
     It trusts the predictions to be calibrated. ``bootstrap`` gives the intervals.
 

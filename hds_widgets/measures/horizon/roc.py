@@ -169,7 +169,8 @@ def roc(
     """The ROC curve of the score at one time: sensitivity against 1 − specificity.
 
     The score is a single marker as it is, or the Cox linear predictor of several. A subject is
-    positive if their score is above the threshold.
+    positive if their score is above the threshold. For cases by a time where a cause competes, the
+    score of several markers is their predicted cumulative incidence, as in ``CumulativeAUC``.
 
     Parameters
     ----------

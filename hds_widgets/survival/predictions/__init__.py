@@ -1,6 +1,14 @@
 """Whatever predicts risk, turned into risks for a cohort's rows. ``predictions`` is the way in."""
 
 from .adapter import predictions, supplied
-from .risks import CoxPredictions, Predictions, SuppliedPredictions
+from .cox_risks import CauseSpecificPredictions, CoxPredictions
+from .risks import Predictions, SuppliedPredictions
 
-__all__ = ["CoxPredictions", "Predictions", "SuppliedPredictions", "predictions", "supplied"]
+__all__ = [
+    "CauseSpecificPredictions",
+    "CoxPredictions",
+    "Predictions",
+    "SuppliedPredictions",
+    "predictions",
+    "supplied",
+]

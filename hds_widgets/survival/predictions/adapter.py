@@ -6,12 +6,13 @@ import numpy as np
 
 from ...data.cohort import Cohort, require_cohort
 from ...data.errors import DataError
+from .cox_risks import cox_predictions
 from .forecasts import Forecast
 from .given import given_forecast
 from .lifelines_models import lifelines_forecast
 from .matching import checked_data
 from .other_models import other_forecast
-from .risks import CoxPredictions, Predictions, SuppliedPredictions
+from .risks import Predictions, SuppliedPredictions
 from .wrappers import is_from, unwrapped
 
 
@@ -21,14 +22,14 @@ def predictions(
     """Risks for the cohort's rows, given survival to its landmark if it has one.
 
     They come from the one of ``model``, ``risks`` and ``survival`` that is given; or else from the
-    model behind ``external_score``; or else from a Cox model fitted to the cohort's markers.
+    model behind ``external_score``; or else from Cox models of the cohort's markers.
     """
     require_cohort(cohort)
     if model is None and risks is None and survival is None:
         if data is not None:
             raise ValueError("data= serves model=, risks= or survival=. Give one of those too.")
         if cohort.predictions is None:
-            return CoxPredictions(cohort)
+            return cox_predictions(cohort)
         model = cohort.predictions
     if isinstance(model, SuppliedPredictions):
         found = model.on(cohort)

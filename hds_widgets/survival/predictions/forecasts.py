@@ -28,6 +28,8 @@ class Forecast:
     times: Floats | None = None
     """The times of a table."""
     for_one_time = False
+    is_incidence = False
+    """Whether it was given as the chance of the event, and not as one less a survival function."""
     is_additive = False
     """Whether its hazards can be negative. They are judged as they are."""
 

@@ -46,7 +46,9 @@ def given_forecast(
         raise DataError(f"The values of {name}= run the wrong way in time. Did you mean {other}=?")
     last = pd.DataFrame(np.where(lines < 0, np.nan, values[lines, order[-1]]), columns=[None])
     refuse_merged_visits(cohort, last, f"The values of {name}=")
-    return Tabulated(None if times is None else times[order], risks)
+    forecast = Tabulated(None if times is None else times[order], risks)
+    forecast.is_incidence = name == "risks"
+    return forecast
 
 
 def step_functions(given: Any) -> tuple[Floats, Floats] | None:

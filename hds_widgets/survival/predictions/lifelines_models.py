@@ -23,15 +23,16 @@ def lifelines_forecast(cohort: Cohort, model: Any, data: pd.DataFrame | None) ->
 
     if not hasattr(model, "event_observed"):
         raise DataError(f"This {type(model).__name__} is not fitted. Call its fit() first.")
-    if isinstance(model, AalenJohansenFitter):
+    is_incidence = isinstance(model, AalenJohansenFitter)
+    if is_incidence and len(cohort.causes) == 1:
         raise DataError(
-            "An AalenJohansenFitter gives the risk beside competing events, which these measures "
-            "treat as censoring. Give a model of the one event, such as KaplanMeierFitter."
+            "An AalenJohansenFitter gives the risk beside competing events, and this cohort has "
+            "none. Name them with competing_value=, or give a KaplanMeierFitter."
         )
     inputs = None if isinstance(model, UnivariateFitter) else _inputs(cohort, model, data)
     seen = None
     if inputs is None:
-        forecast = _univariate(model, len(cohort.rows))
+        forecast = _univariate(model, len(cohort.rows), is_incidence)
     elif isinstance(model, CoxTimeVaryingFitter):
         return _time_varying(model, inputs)
     elif isinstance(model, AalenAdditiveFitter):
@@ -178,21 +179,21 @@ def _cumulative_hazards(model: Any, inputs: pd.DataFrame, times: Floats) -> Floa
     return hazards
 
 
-def _univariate(model: Any, size: int) -> Forecast:
+def _univariate(model: Any, size: int, is_incidence: bool) -> Forecast:
     """The same curve for everyone."""
     from lifelines.fitters import ParametricUnivariateFitter
 
     if isinstance(model, ParametricUnivariateFitter):
         return OnDemand(partial(_common_hazards, model, size), size)
-    if hasattr(model, "survival_function_"):
-        curve = model.survival_function_
+    if is_incidence or hasattr(model, "survival_function_"):
+        curve = 1 - model.cumulative_density_ if is_incidence else model.survival_function_
         hazard = hazard_of(1 - curve.to_numpy(dtype=float)[:, :1])
     else:
         curve = model.cumulative_hazard_
         hazard = curve.to_numpy(dtype=float)
     steps = curve.index.to_numpy(dtype=float)
     forecast = Proportional(steps, hazard, np.zeros(size, dtype=int), np.zeros(size))
-    forecast.end = steps[-1]
+    forecast.end, forecast.is_incidence = steps[-1], is_incidence
     return forecast
 
 

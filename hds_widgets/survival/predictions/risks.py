@@ -4,13 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ...core.risk_sets import risk_sets
-from ...cox.fit import cox_fit
-from ...data.arrays import Bools, Floats, Ints, chunks, running_sum
+from ...core.risk_sets import RiskSets, risk_sets
+from ...data.arrays import Bools, Floats, Ints
 from ...data.cohort import Cohort
 from ...data.errors import DataError, counted
 from ...data.rows import Rows
-from ..score import score_kind
 from .forecasts import Forecast
 
 # The shares of the events that a table's time may pass over and still stand for a later one. A
@@ -18,6 +16,10 @@ from .forecasts import Forecast
 STALE, BADLY_STALE, MANY_TIMES = 0.05, 0.25, 20
 # A model that expects this many times too few events is on another time scale, not miscalibrated.
 WRONG_SCALE, FEWEST_CASES = 50, 10
+NOT_AN_INCIDENCE = (
+    "one less a survival function is judged as the cumulative incidence, which it overstates if "
+    "the model took competing events as censoring"
+)
 
 
 class Predictions:
@@ -30,10 +32,27 @@ class Predictions:
     times: Floats | None = None
     end: float = np.inf
     for_one_time = False
+    _sets: RiskSets
 
     def risks(self, time: float) -> Floats:
         """One for each of the cohort's rows."""
         raise NotImplementedError
+
+    @cached_property
+    def typical_time(self) -> float:
+        """One time to stand for all: the median event time, as far as the predictions reach."""
+        median = self._event_quantile(0.5, self.end)
+        if self.times is None:
+            return min(median, self.end)
+        return float(self.times.take(np.searchsorted(self.times, median), mode="clip"))
+
+    def _event_quantile(self, share: float, end: float = np.inf) -> float:
+        sets = self._sets
+        kept = np.searchsorted(sets.times, end, "right") or 1
+        if sets.rows.sampling_weight is None:
+            return float(np.quantile(np.repeat(sets.times[:kept], sets.tied[:kept]), share))
+        passed = np.cumsum(sets.events[:kept])
+        return float(sets.times[np.searchsorted(passed, (share - 1e-12) * passed[-1])])
 
     def expect(self, times: Floats) -> None:
         """A hint that these times are about to be asked for, in order."""
@@ -52,36 +71,6 @@ class Predictions:
         return np.array([(weight @ risk, weight @ risk**2) for risk in map(self.risks, times)]).T
 
 
-class CoxPredictions(Predictions):
-    """From a Cox model that is fitted here, to the cohort's markers."""
-
-    fitted_here = True
-
-    def __init__(self, cohort: Cohort) -> None:
-        fit = cox_fit(cohort)
-        self._event_times = fit.likelihood.sets.times
-        self._baseline = running_sum(fit.likelihood.hazard_steps(fit.beta)[0])
-        self._relative = np.exp(np.minimum(fit.centred_predictor, 300))
-        kind = score_kind(cohort, fits_model=True)
-        is_plain = cohort.provenance in ("marker", "shuffled")
-        self.kind = kind if is_plain else f"{kind}, recalibrated"
-
-    def risks(self, time: float) -> Floats:
-        return -np.expm1(
-            -self._baseline[np.searchsorted(self._event_times, time, "right")] * self._relative
-        )
-
-    def moments(self, times: Floats, weight: Floats) -> Floats:
-        baseline = self._baseline[np.searchsorted(self._event_times, times, "right")]
-        sums = np.zeros((2, len(times)))
-        # A few rows at every time stay in the processor's cache; all rows at one time do not.
-        for part in chunks(len(weight), 60_000 // len(times)):
-            negative = np.multiply.outer(self._relative[part], -baseline)
-            sums[0] -= weight[part] @ np.expm1(negative, out=negative)
-            sums[1] += weight[part] @ np.square(negative, out=negative)
-        return sums
-
-
 def survived_to(cohort: Cohort) -> float | None:
     """The time that everyone is known to have outlived: a landmark, or a common late entry."""
     if cohort.landmark_time is None and cohort.rows.origin > 0:
@@ -95,7 +84,7 @@ class SuppliedPredictions(Predictions):
     def __init__(self, forecast: Forecast, made_for: Rows, line: Ints, cohort: Cohort) -> None:
         self.forecast, self._made_for, self._line = forecast, made_for, line
         self._sets, self._since = risk_sets(cohort), survived_to(cohort)
-        self._given_since = self._since or 0.0
+        self._given_since, self._has_causes = self._since or 0.0, len(cohort.causes) > 1
         self._original: SuppliedPredictions | None = None
         self.kind, self.for_one_time = forecast.kind, forecast.for_one_time
         self.fitted_here = self.kind == "apparent" and forecast.fitted_size == cohort.n_subjects
@@ -124,6 +113,13 @@ class SuppliedPredictions(Predictions):
     @cached_property
     def refusal(self) -> str:
         """Why these are no risks for this cohort, and the remedy; or "". They may still rank."""
+        # Asked of every cohort anew, since ``with_competing`` may have come between.
+        if self._lacks_other_causes:
+            return (
+                f"These risks cannot be conditioned on being event-free at {self._since:g}, since "
+                "that takes the incidence of every competing cause too. Give "
+                f"cohort.landmark({self._since:g}) and risks= that run from then on, at later times only."
+            )
         if self._original is not None:
             return self._original.refusal
         if self.forecast.refusal:
@@ -149,6 +145,18 @@ class SuppliedPredictions(Predictions):
             )
         return ""
 
+    @cached_property
+    def _lacks_other_causes(self) -> bool:
+        """From a landmark s the risk is (F(t) − F(s))/S(s), and one cause's F does not give S."""
+        if not self._has_causes or self._since is None or self.forecast.refusal:
+            return False
+        return self._since > self._given_since or self._is_conditioned
+
+    def require_ranking(self) -> None:
+        """Refuse incidences whose order is not known, since they cannot be conditioned."""
+        if self.forecast.is_incidence and self._lacks_other_causes and self._is_conditioned:
+            raise DataError(self.refusal)
+
     def hazards(self, time: float) -> Floats:
         """Each row's cumulative hazard, from the landmark if there is one."""
         hazard = self._hazards(time)
@@ -163,6 +171,7 @@ class SuppliedPredictions(Predictions):
 
     def ranking(self, time: float) -> Floats:
         """Centred log cumulative hazards: the order of the risks, on the scale of a Cox score."""
+        self.require_ranking()
         if self.forecast.is_additive:  # which has no logarithm, and is linear as it is
             return self.hazards(time) - self.hazards(time).mean()
         with np.errstate(divide="ignore"):
@@ -171,15 +180,6 @@ class SuppliedPredictions(Predictions):
         low, high = (finite.min(), finite.max()) if len(finite) else (0, 0)
         values = np.clip(values, low - 1, high + 1)
         return values - values.mean()
-
-    @cached_property
-    def typical_time(self) -> float:
-        """One time to stand for all: the median event time, as far as the predictions reach."""
-        events = self._event_times
-        median = float(np.median(events[events <= max(self.end, events[0])]))
-        if self.times is None:
-            return min(median, self.end)
-        return float(self.times.take(np.searchsorted(self.times, median), mode="clip"))
 
     def expect(self, times: Floats) -> None:
         self.forecast.expect(times)
@@ -198,6 +198,10 @@ class SuppliedPredictions(Predictions):
         }  # fmt: skip
 
     def remarks(self, times: Floats) -> dict[str, Bools]:
+        is_doubtful = self._has_causes and not self.forecast.is_incidence
+        return {NOT_AN_INCIDENCE: np.full(len(times), is_doubtful), **self._own_remarks(times)}
+
+    def _own_remarks(self, times: Floats) -> dict[str, Bools]:
         if self.forecast.is_additive:
             below = [self.hazards(time).min() < 0 for time in times]
             return {"the model predicts risks below zero": np.array(below, dtype=bool)}
@@ -217,7 +221,7 @@ class SuppliedPredictions(Predictions):
         return self._too_many(sets.events_by(times) - sets.events_by(used), share)
 
     def _too_many(self, events: Floats | float, share: float) -> Bools:
-        return np.asarray(events > max(share * (self._original or self)._sets.rows.n_events, 1))
+        return np.asarray(events > max(share * (self._original or self)._sets.events.sum(), 1))
 
     @cached_property
     def _passed_at_landmark(self) -> float:
@@ -234,7 +238,7 @@ class SuppliedPredictions(Predictions):
 
     def _wrong_scale(self) -> str:
         # The later time spares a model of grouped times, whose first step may follow the median.
-        for typical in (self.typical_time, np.quantile(self._event_times, 0.9)):
+        for typical in (self.typical_time, self._event_quantile(0.9)):
             time = min(float(typical), self.end)
             seen, expected = self._sets.events_by(np.array([time]))[0], self._expected_cases(time)
             if seen < max(WRONG_SCALE * expected, FEWEST_CASES):
@@ -249,8 +253,9 @@ class SuppliedPredictions(Predictions):
         return float(self._sets.weight @ np.maximum(self.risks(time), 0))
 
     @property
-    def _event_times(self) -> Floats:
-        return self._sets.times[self._sets.time_of_event]
+    def _is_conditioned(self) -> bool:
+        """Whether ``hazards`` takes off what was spent by the landmark."""
+        return self._since is not None and not self.for_one_time and bool(self._spent.any())
 
     @property
     def _is_fine(self) -> bool:
