@@ -1,10 +1,13 @@
 """One definition of cases and controls: its ROC curves, and the measures other than HDS."""
 
+from typing import Any
+
 from ..core.cache import cached, cached_last
 from ..data.cohort import Cohort
 from ..measures.catalog import DEFAULT_MEASURE, other_measures
 from ..measures.curve import Curve
 from ..measures.estimator import Estimator
+from ..measures.horizon.estimator import outgrows_the_score
 from ..measures.horizon.roc import ROC, auc_estimator, roc_of
 from ..survival.score import score_alone
 from .comparisons import baseline_of
@@ -30,9 +33,16 @@ class Definition:
         second_time = scene.second_time if has_second else None
         return _definition(scene.view.cohort, scene.definition, second_time)
 
+    @cached
+    def of_score(self) -> Any:
+        """The fit behind the pictures of the score and its threshold, which is never reranked."""
+        if self.is_incident or not outgrows_the_score(self.cohort):
+            return self.fitted
+        return self.fitted.clone().fit(score_alone(self.cohort))
+
     @cached_last(2)
     def roc(self, time: float) -> ROC:
-        return roc_of(self.fitted, time)
+        return roc_of(self.of_score(), time)
 
     @cached
     def over_time(self, kind: type[Estimator]) -> list[Curve]:

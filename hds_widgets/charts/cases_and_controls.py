@@ -27,7 +27,9 @@ MOST_CORNERS = 600
 
 def definition(scene: Scene) -> Text:
     chosen = Definition.of(scene)
-    words = chosen.fitted.curve([]).definition + "; first values only" * chosen.uses_first_values
+    words = (
+        chosen.of_score().curve([]).definition + "; first values only" * chosen.uses_first_values
+    )
     return Text(words[0].upper() + words[1:])
 
 
