@@ -10,6 +10,7 @@ from .data import simulation as scenarios
 from .data.cohort import Cohort
 from .data.errors import DataError, DataWarning, FitError
 from .data.io import read_table
+from .inference.bandwidth_scores import patil_scores
 from .inference.bootstrap import bootstrap, summarize
 from .inference.comparison import compare
 from .inference.cross_validation import cross_validated
@@ -17,7 +18,7 @@ from .inference.diagnostics import diagnostics
 from .inference.external_validation import external_score
 from .inference.permutation import permutation_test
 from .inference.screening.ranking import screen
-from .inference.sensitivity import patil_scores, sensitivity
+from .inference.sensitivity import sensitivity
 from .measures import catalog as _catalog
 from .measures.conditional_hazard import ConditionalHazard
 from .measures.curve import Curve

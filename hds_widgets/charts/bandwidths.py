@@ -14,7 +14,7 @@ from ..data.arrays import Floats
 from ..data.cohort import Cohort
 from ..drawing.description import NOTHING, Axis, Chart, Image, Line, Mark, Points, Text, bundle
 from ..drawing.style import GREEN, GREY, INK, ORANGE, Range, padded, time_label
-from ..inference.sensitivity import bandwidth_scores, patil_scores
+from ..inference.bandwidth_scores import bandwidth_scores, patil_scores
 from ..measures.curve import line_of
 from ..measures.information.mutual_information import information_decimals
 from .axes import over_time, ratio_axis

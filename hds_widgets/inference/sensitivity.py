@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from time import perf_counter
 
 import numpy as np
@@ -16,21 +16,19 @@ from ..core.formatting import number
 from ..data.arrays import Bools, Floats, Ints
 from ..data.cohort import Cohort, require_cohort
 from ..data.errors import counted
-from ..hazard.strips import bandwidth_selection, patil
-from ..hazard.surface.smoothing import automatic_bandwidths, log_evidence
+from ..hazard.strips import bandwidth_selection
 from ..measures.curve import Curve
 from ..measures.estimator import BANDWIDTHS, Estimator, require_estimator
 from ..measures.hds.smooth import SmoothHDS
 from ..measures.information.mutual_information import MutualInformation, information_decimals
 from ..survival.normal_scores import normalised
+from .bandwidth_scores import bandwidth_scores, checked_grid, scores_of
 from .bootstrap import bootstrap
 from .parallel import Progress
 
 PLAUSIBLE_FACTOR = 2.0
-MAX_GRID_SIDE = 100
 _STAGE_SECONDS = 2.0
 _VERDICT_REPLICATES = 200
-_SURFACE_FACTORS = np.geomspace(1 / 6, 6, bandwidth_selection.GRID_SIZE)
 
 
 @dataclass(frozen=True, repr=False)
@@ -226,44 +224,9 @@ def _span(values: Floats, decimals: int = 2) -> str:
     return f"stays at {low}" if low == high else f"runs from {low} to {high}"
 
 
-def _grid(values: ArrayLike) -> Floats:
-    grid = np.unique(np.asarray(values, dtype=float))
-    if not 0 < len(grid) <= MAX_GRID_SIDE or not (np.isfinite(grid) & (grid > 0)).all():
-        raise ValueError(f"Give from 1 to {MAX_GRID_SIDE} positive bandwidths.")
-    return grid
-
-
 def _near(grid: Floats, value: float) -> Bools:
     distance = np.abs(np.log(grid / value))
     return distance <= max(np.log(PLAUSIBLE_FACTOR), distance.min())
-
-
-def _scores_of(
-    estimator: Estimator, cohort: Cohort, markers: Floats, windows: Floats
-) -> bandwidth_selection.BandwidthScores:
-    kernel = getattr(estimator, "kernel", "epanechnikov")
-    scores = bandwidth_selection.scores_within_strata(cohort, markers, windows, kernel)
-    if estimator.uses_strips:
-        return scores
-    evidence = [[log_evidence(cohort, marker, window) for window in windows] for marker in markers]
-    return replace(scores, likelihood=-np.array(evidence) / scores.events)
-
-
-@cached
-def _surface_scores(cohort: Cohort) -> bandwidth_selection.BandwidthScores:
-    markers, windows = np.outer(automatic_bandwidths(cohort), _SURFACE_FACTORS)
-    return _scores_of(SmoothHDS(), cohort, markers, windows)
-
-
-def bandwidth_scores(estimator: Estimator, cohort: Cohort) -> bandwidth_selection.BandwidthScores:
-    """The scores on a grid around an estimator's automatic bandwidths.
-
-    For the surface, the likelihood score is its marginal likelihood, and the Schoenfeld score is
-    that of strips of the same widths. The strips' marker bandwidths are ``Normalised`` ones.
-    """
-    if estimator.uses_strips:
-        return bandwidth_selection.surrounding_scores(cohort, estimator.get_params()["kernel"])
-    return _surface_scores(cohort)
 
 
 class SensitivityRun:
@@ -283,11 +246,15 @@ class SensitivityRun:
         is_normalised = marker_bandwidths is None and isinstance(marker, Normalised)
         if marker_bandwidths is not None or time_bandwidths is not None:
             markers = (
-                scores.marker_bandwidths if marker_bandwidths is None else _grid(marker_bandwidths)
+                scores.marker_bandwidths
+                if marker_bandwidths is None
+                else checked_grid(marker_bandwidths)
             )
-            windows = scores.time_bandwidths if time_bandwidths is None else _grid(time_bandwidths)
+            windows = (
+                scores.time_bandwidths if time_bandwidths is None else checked_grid(time_bandwidths)
+            )
             scored = normalised(cohort) if is_normalised else cohort
-            scores = _scores_of(estimator, scored, markers, windows)
+            scores = scores_of(estimator, scored, markers, windows)
         shape = scores.likelihood.shape
         if shape[0] * shape[1] * len(at) > 50_000_000:
             raise ValueError(
@@ -389,7 +356,7 @@ def sensitivity(
     -----
     A pair is called plausible if both of its bandwidths are within a factor of two of the automatic
     ones. The range over those pairs shows what the choice of smoothing does. It is no confidence
-    interval.
+    interval. Competing causes, sampling weights and strata enter the estimates and the scores alike.
 
     Examples
     --------
@@ -409,48 +376,3 @@ def sensitivity(
         )
     run = SensitivityRun(cohort, estimator, times, marker_bandwidths, time_bandwidths)
     return run.finish(progress)
-
-
-def patil_scores(
-    cohort: Cohort, bandwidths: ArrayLike | None = None, kernel: str = "epanechnikov"
-) -> pd.Series:
-    """How well each time bandwidth estimates everyone's hazard; lower is better.
-
-    Parameters
-    ----------
-    cohort : Cohort
-        The subjects, their follow-up and their markers.
-    bandwidths : array-like of float, optional
-        The half-widths to try. By default 40 of them, up to the length of follow-up.
-    kernel : {"epanechnikov", "box", "biweight"}, default "epanechnikov"
-        The shape of the weights in the time window.
-
-    Returns
-    -------
-    Series
-        The score, indexed by time bandwidth.
-
-    Notes
-    -----
-    Patil's score estimates the integrated squared error of the kernel hazard, less a constant. With
-    λ₋ᵢ the hazard without event i, and nᵢ the number then at risk,
-
-        score = ∫ λ(t)² dt − 2 Σ λ₋ᵢ(tᵢ) / nᵢ
-
-    It ignores the markers and any strata, and assumes independent censoring. With competing causes
-    the hazard is cause-specific. With sampling weights, both sums and nᵢ are weighted.
-
-    Examples
-    --------
-    >>> import hds_widgets as hw
-    >>> scores = hw.patil_scores(hw.datasets.pbc(), [50, 200, 800, 3200])
-    >>> float(scores.idxmin())
-    3200.0
-    """
-    require_cohort(cohort)
-    grid = patil.patil_candidates(cohort) if bandwidths is None else _grid(bandwidths)
-    return pd.Series(
-        patil.patil_scores(cohort, grid, kernel),
-        pd.Index(grid, name="time_bandwidth"),
-        name="patil",
-    )

@@ -5,9 +5,11 @@ from typing import Self
 from ..core.bandwidths import Bandwidth, Nearest, Width
 from ..core.binning import event_axis
 from ..core.kernels import Kernel
+from ..core.risk_sets import risk_sets
 from ..data.arrays import Bools, Floats, divide
 from ..data.cohort import Cohort
 from ..hazard.strips.bandwidth_selection import automatic, strips_for
+from ..hazard.strips.strata import strata_of
 from ..hazard.strips.strips import Strips
 from .estimator import NO_EVENTS, Estimator, HDSEstimator
 from .scales import SOFT_LOG
@@ -16,6 +18,8 @@ from .scales import SOFT_LOG
 FEWEST_EVENTS = 5
 TOO_FEW_EVENTS = "too few events in the time window"
 SPARSE_STRATA = "most cases are in strata with too few events in the time window"
+# Strata with fewer events leave their strips nearly empty, and that lowers every estimate.
+SMALL_STRATUM = 30
 
 
 def sparse_windows(
@@ -80,6 +84,21 @@ class StripEstimator(Estimator):
 
     def automatic_bandwidths(self, cohort: Cohort) -> dict[str, float]:
         return dict(zip(self.bandwidths, automatic(cohort, self.kernel), strict=True))
+
+    def cautions(self, name_subjects: bool = True) -> tuple[str, ...]:
+        caution = (
+            f"Most events are in strata with fewer than {SMALL_STRATUM} events. Strips within so "
+            "small a stratum are nearly empty, and the estimate runs low. Merge some strata, or use "
+            "the smooth surface."
+        )
+        return (caution,) if self.caution_note() else ()
+
+    def caution_note(self) -> str:
+        if not (self.uses_strips and self.bias_correction) or self.cohort_.rows.stratum is None:
+            return ""
+        events = [risk_sets(stratum.cohort).events.sum() for stratum in strata_of(self.cohort_)]
+        in_small = sum(count for count in events if count < SMALL_STRATUM)
+        return "runs low in strata this small" if in_small > sum(events) / 2 else ""
 
     def _strips_for(self, cohort: Cohort) -> Strips:
         return strips_for(cohort, self.marker_bandwidth, self.time_bandwidth, self.kernel)

@@ -118,6 +118,18 @@ def test_a_weighted_case_alone_in_its_window_has_no_ratio():
     assert np.isnan(ratios).all()
 
 
+def test_weights_that_cancel_leave_no_estimate_behind():
+    frame = samples.visit_rows(seed=1)
+    frame = frame.assign(status=1 * frame["event"], w=1 + frame["id"] % 3)
+    repeated = pd.concat(
+        [frame[frame["w"] > copy].assign(id=frame["id"] + 100 * copy) for copy in range(3)]
+    )
+    printed = hw.NonparametricHDS(0.01, 0.1, bias_correction=False)
+    times, rows = np.linspace(0.01, 1, 100), {"start": "start", "subject": "id"}
+    weighted = printed.fit(cohort(frame, weight="w", **rows)).values(times)
+    assert_allclose(weighted, printed.fit(cohort(repeated, **rows)).values(times))
+
+
 def test_printed_information_is_taken_against_the_cumulative_incidence():
     frame = table()
     d = slow.Data.of(frame, weight=frame["w"])
@@ -213,7 +225,7 @@ def test_tiny_strata_break_nothing(corrected, kind):
 @pytest.mark.parametrize("kind", [hw.NonparametricHDS, hw.GraphicalHDS])
 def test_a_few_of_many_sparse_strata_do_not_stand_for_all(kind):
     frame = table(n=150)
-    frame["s"] = np.where(frame.index < 30, -1, frame.index)
+    frame["s"] = np.maximum(frame["event"].cumsum(), 15)  # all but the first have one event
     curve = kind(BM, BT).fit(cohort(frame, 2, strata="s")).curve(TIMES[:1])
     assert np.isnan(curve.estimate[0]) and curve.note[0].startswith("most cases are in strata")
 

@@ -59,6 +59,12 @@ class BinnedCohort:
         self.half_step = half_steps(sets, columns)
         self.lightest_case = sets.event_weight.min()
 
+    def tidied(self, sums: Floats) -> Floats:
+        """Sums of weights, with zeros where sampling weights have cancelled but for rounding."""
+        if self.is_sampled:
+            sums *= sums > 1e-13 * self.levels.cumulative_weight[-1]
+        return sums
+
     @cached_property
     def squared_at_risk(self) -> PooledRiskSets:
         """``at_risk`` with each weight squared."""

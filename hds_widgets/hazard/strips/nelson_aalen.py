@@ -33,7 +33,7 @@ class Block:
         self.binned, self.centres, self.low, self.high = binned, centres, low, high
         self.columns = binned.cases.columns_in(low[0], high[-1])
         self.times = binned.columns.values[self.columns]
-        self.events = self._total(binned.events)
+        self.events = binned.tidied(self._total(binned.events))
         at_risk, lightest = binned.at_risk.size(low, high, self.columns), binned.lightest_case
         if not binned.columns.exact:
             # On average, half of the other cases of its column have left before a case does.

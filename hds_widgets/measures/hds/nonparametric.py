@@ -143,7 +143,8 @@ def _survivors(block: Block, times: Floats, drop_empty: bool) -> Floats:
     binned = block.binned
     if not binned.sets.rows.is_baseline:
         levels = block.centres
-        return binned.at_risk_at(times).size(levels, levels + 1, np.arange(len(times)))
+        at_risk = binned.at_risk_at(times).size(levels, levels + 1, np.arange(len(times)))
+        return binned.tidied(at_risk)
     survivors = block.survival(times) * binned.levels.weight[block.centres, None]
     if drop_empty:
         survivors *= times <= greatest_between(binned.last_exits, block.low, block.high)[:, None]
