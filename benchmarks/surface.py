@@ -58,7 +58,7 @@ def _covered(lower, upper):
     return (lower <= 1e-9) & (upper >= -1e-9)
 
 
-def _listed(values, form):
+def listed(values, form):
     return ", ".join(f"{value:{form}}" for value in values)
 
 
@@ -69,8 +69,8 @@ def _accuracy(run, names, signals):
         for error, lower, upper, *_ in (smooth(run, name, 500), strips(run, name)):
             figures.append([np.sqrt(np.nanmean(error**2)), np.nanmedian(upper - lower)])
             bias = 100 * np.expm1(np.nanmean(error, axis=0))
-            cells += [_listed(bias, "+z.1f"), f"{figures[-1][0]:.3f}", f"{figures[-1][1]:.2f}"]
-        rows.append([name, _listed(laws.LAWS[name].hds, ".2f"), *cells])
+            cells += [listed(bias, "+z.1f"), f"{figures[-1][0]:.3f}", f"{figures[-1][1]:.2f}"]
+        rows.append([name, listed(laws.LAWS[name].hds, ".2f"), *cells])
         means += [figures] * (name in signals)
     cells = [
         cell
@@ -95,9 +95,9 @@ def _coverage(run, names):
     rows = []
     for name in names:
         results = [smooth(run, name, n) for n in SIZES]
-        cells = [_listed(_covered(*result[1:3]).mean(axis=0), ".3f") for result in results]
+        cells = [listed(_covered(*result[1:3]).mean(axis=0), ".3f") for result in results]
         band = [_covered(*result[3:5]).all(axis=1).mean() for result in results]
-        rows.append([name, *cells, _listed(band, ".2f")])
+        rows.append([name, *cells, listed(band, ".2f")])
     means = [
         np.mean([_covered(*smooth(run, name, n)[1:3]).mean() for name in names]) for n in SIZES
     ]

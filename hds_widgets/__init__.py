@@ -25,11 +25,13 @@ from .measures.curve import Curve
 from .measures.estimator import Estimate, Estimator, HDSEstimator
 from .measures.hds.cox import CoxHDS, hazard_ratios
 from .measures.hds.graphical import GraphicalHDS
+from .measures.hds.interval import IntervalHDS
 from .measures.hds.local_cox import LocalCoxHDS
 from .measures.hds.nonparametric import NonparametricHDS
 from .measures.hds.partial_likelihood import PartialLikelihoodHDS
 from .measures.hds.risk_set import RiskSetHDS
 from .measures.hds.smooth import SmoothHDS
+from .measures.hds.static import StaticHDS
 from .measures.horizon.brier_score import BrierScore
 from .measures.horizon.calibration import calibration
 from .measures.horizon.classification import classification
@@ -71,6 +73,7 @@ __all__ = [
     "GraphicalHDS",
     "HDSEstimator",
     "IncidentAUC",
+    "IntervalHDS",
     "LocalCoxHDS",
     "MarkerScreen",
     "MutualInformation",
@@ -81,6 +84,7 @@ __all__ = [
     "RiskSetHDS",
     "SamplingLab",
     "SmoothHDS",
+    "StaticHDS",
     "ToyCohort",
     "bootstrap",
     "calibration",

@@ -110,19 +110,23 @@ def _heat(view: View) -> Image:
         ratio = divide(hazard_map(strips, centres, times), marginal)
     else:
         table, sections = view.surface().table, view.surface().at(times)
-        values, present = table.levels.values, sections.blend @ table.at_risk > 0
-        ratio = np.exp([np.interp(centres, values, line) for line in np.log(sections.ratio)]).T
+        values, present = table.levels.values, sections.blend @ table.at_risk.sum(axis=1) > 0
+        # Each stratum's hazards are over its own mean.
+        logs = np.einsum("ts,tsl->tl", sections.strata, np.log(sections.ratio))
+        ratio = np.exp([np.interp(centres, values, line) for line in logs]).T
         # Beyond the markers of those at risk, the surface has met no data.
         lowest, highest = nonzero_ends(present)
         level = np.searchsorted((values[1:] + values[:-1]) / 2, centres)[:, None]
         ratio[(level < lowest) | (level > highest)] = np.nan
+    is_pooled = view.settings.uses_strips or view.cohort.rows.stratum is None
+    whom = "everyone" if is_pooled else "the stratum"
     return Image(
         np.log(np.clip(ratio, 1 / HEAT_LIMIT, HEAT_LIMIT)) / np.log(HEAT_LIMIT),
         padded(times[0], times[-1], 0.005),
         up,
         scale=((-1, f"1/{HEAT_LIMIT}"), (0, "1"), (1, f"{HEAT_LIMIT}")),
         low_label=f"1/{HEAT_LIMIT}",
-        label=f"{HEAT_LIMIT} × everyone's",
-        long_label="Hazard relative to everyone",
+        label=f"{HEAT_LIMIT} × {whom}'s",
+        long_label=f"Hazard relative to {whom}",
         colour=ORANGE,
     )

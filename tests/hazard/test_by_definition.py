@@ -23,7 +23,7 @@ class Twin:
     def __init__(self, cohort, widths):
         rows, table = cohort.rows, life_table(cohort)
         self.rows, self.baseline, self.level = rows, rows.is_baseline, table.level_of_row
-        self.design = basis(cohort).columns * prior_spread(cohort, *widths)
+        self.design = basis(table).columns * prior_spread(cohort, *widths)
         self.times, self.period = np.unique(rows.stop[rows.event]), table.periods.of_value
         self.at_risk = (rows.start < self.times[:, None]) & (self.times[:, None] <= rows.stop)
         self.case = rows.event & (rows.stop == self.times[:, None])

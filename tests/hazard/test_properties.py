@@ -85,7 +85,7 @@ def test_the_widest_bandwidths_give_a_constant_monotone_effect(name):
     explorer = hw.explore(cohort)
     widest = [10**slider.max for slider in vars(explorer.sliders).values()][:2]
     explorer.close()
-    rises = np.diff(np.log(surface_for(cohort, *widest).hazard))
+    rises = np.diff(surface_for(cohort, *widest).fit.effect)
     assert (rises > 0).all() or (rises < 0).all()
     assert_allclose(rises, np.broadcast_to(rises[0], rises.shape), atol=1e-9)
 
@@ -95,7 +95,7 @@ def test_each_narrower_bandwidth_follows_the_data_more_closely(pbc, axis):
     widths, fits = np.array([1.0, 1000.0]), []
     for factor in (4, 2, 1, 0.5, 0.25, 0.125):
         chosen = widths * np.where(np.arange(2) == axis, factor, 1)
-        fits.append(surface_for(pbc, *map(float, chosen))._mode.log_likelihood)
+        fits.append(surface_for(pbc, *map(float, chosen)).fit.mode.log_likelihood)
     assert (np.diff(fits) > 0.01).all()
 
 
@@ -116,7 +116,9 @@ def test_a_cross_validated_score_needs_no_fit_to_all_the_rows():
 
 
 def test_resolution_grows_with_the_events():
-    shapes = [life_table(laws.SIGNALS["step"].sample(n, 0)).events.shape for n in (100, 500, 3000)]
+    shapes = [
+        life_table(laws.SIGNALS["step"].sample(n, 0)).events[:, 0].shape for n in (100, 500, 3000)
+    ]
     assert (np.diff(shapes, axis=0) > 0).all()
 
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from ...core.cache import cached
 from ...data.arrays import Floats, Ints
-from ...data.cohort import Cohort
-from .life_table import blended_rank, life_table
+from .bins import blended_rank
+from .life_table import LifeTable
 
 # The normal scores of 95% of the events span about 4: a drift takes the follow-up to unfold.
 DRIFT_LENGTH = 4.0
@@ -64,9 +64,8 @@ def _gaps(values: Floats) -> Floats:
 
 
 @cached
-def basis(cohort: Cohort) -> Basis:
+def basis(table: LifeTable) -> Basis:
     """Each part has columns to spare, so that its prior does the smoothing and not their number."""
-    table = life_table(cohort)
     levels, periods, root = table.levels, table.periods, table.cube_root
     slope = _standardised(levels.scores, levels.weight)[:, None]
     line, apart = np.c_[np.ones(len(levels)), slope], _gaps(blended_rank(levels.scores))

@@ -11,6 +11,7 @@ from ...data.errors import FitError
 from .basis import Part, basis
 from .life_table import LifeTable, life_table
 from .likelihood import Expansion, expand, maximise, precision
+from .sandwich import score_variance
 
 LEVEL = 0.05
 # Three nested tests, which are independent, share the level. Most markers are monotone, so the
@@ -37,6 +38,15 @@ def _extended(
     return larger, max(min(score, 2 * (larger.log_likelihood - fit.log_likelihood)), 0)
 
 
+def _inflation(table: LifeTable, columns: Floats, null: Expansion) -> Floats:
+    """Rao and Scott's factor: what each further column adds to the mean of a χ², under weights."""
+    if table.sets.rows.sampling_weight is None:
+        return np.ones(columns.shape[2])
+    spread = np.full(columns.shape[2], _VAGUE)
+    root = np.linalg.inv(np.linalg.cholesky(precision(null.information, spread)))
+    return np.diag(root @ precision(score_variance(table, columns, null), spread) @ root.T)
+
+
 @cached
 def dependence_p_value(cohort: Cohort) -> float:
     """The chance of so much dependence if the hazard is the same at every value of the marker.
@@ -49,7 +59,8 @@ def dependence_p_value(cohort: Cohort) -> float:
     if cohort.fitted_from is not None:
         with suppress(FitError):  # the folds can do without a marker that has no finite estimate
             return dependence_p_value(cohort.fitted_from[0])
-    table, design = life_table(cohort), basis(cohort)
+    table = life_table(cohort)
+    design = basis(table)
     groups = [
         np.concatenate([design.of(part)[which] for part, which in members.items()])
         for _, members in _GROUPS
@@ -60,11 +71,13 @@ def dependence_p_value(cohort: Cohort) -> float:
     # The log-rank test's (n - 1) / n for a small risk set, with one less for each further marker.
     markers, sets = len(cohort.marker_names), table.sets
     finite = np.average(1 - markers / np.maximum(sets.at_risk, markers), weights=sets.events)
+    inflation = _inflation(table, columns, fit)
     tests, count = [], 0
     for (share, members), group in zip(_GROUPS, groups, strict=True):
         if len(group):
             count += len(group)
             fit, statistic = _extended(table, columns, fit, count)
+            statistic /= inflation[count - len(group) : count].mean()
             degrees = markers if Part.SLOPE in members else len(group)
             tests.append((share, chdtrc(degrees, finite * statistic)))
     shares, p_values = np.array(tests).T

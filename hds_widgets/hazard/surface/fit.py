@@ -1,18 +1,19 @@
 """A fitted surface: the hazard and the survivors of each level at any time, and their errors."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
 from ...core.bandwidths import Bandwidth, Width, resolve
 from ...core.cache import cached_last
+from ...core.strata import case_shares
 from ...data.arrays import Floats, Ints, divide, running_sum
 from ...data.cohort import Cohort
-from .basis import basis
-from .life_table import life_table
-from .likelihood import maximise, precision
-from .smoothing import automatic_bandwidths, automatic_fit, prior_spread
+from .cause_fit import CauseFit, automatic_cause_fit
+from .life_table import competing_table, life_table
+from .likelihood import LARGEST_LOG_HAZARD
+from .smoothing import automatic_bandwidths, prior_spread
 
 # With visits, the risk set at t is mixed with this many rows of its mean over the period. A smaller
 # one changes more by chance than by anything real, and a larger one shows a common visit's jump.
@@ -25,24 +26,34 @@ class Sections:
 
     blend: Floats
     """The weight of each period in the log hazard."""
-    elapsed: Floats
-    """How much of each period has passed."""
+    elapsed: list[Floats]
+    """For each of ``Surface.causes``, how much of each of its periods has passed."""
     ratio: Floats
-    """Each level's hazard over the survivors' mean."""
+    """By stratum and level, the hazard over the mean of the stratum's survivors."""
     shares: Floats
-    """Each level's share of the survivors."""
+    """By stratum and level, the share of the stratum's survivors."""
+    strata: Floats
+    """Each stratum's share of the cases."""
+    cases: Floats
+    """How many events those shares rest on."""
 
 
 class Surface:
-    """The log hazard of a cohort by period (lines) and level, against everyone's cumulative hazard."""
+    """The hazard of a cohort's event by period, stratum and level, and who is left to have it.
+
+    ``causes`` has the event's fit, and then that of any competing causes together. The second only
+    thins out the survivors, so it ignores the bandwidths. With visits or late entry the survivors
+    are the risk set, and there is no need of it.
+    """
 
     def __init__(self, cohort: Cohort, marker_width: Width, time_width: Width) -> None:
         self.marker_width, self.time_width = marker_width, time_width
-        self.table, self._columns = life_table(cohort), basis(cohort).columns
-        self._spread = prior_spread(cohort, marker_width, time_width)
-        self._mode = maximise(self.table, self._columns, self._spread, automatic_fit(cohort)[1])
-        self.hazard = np.exp(self._mode.log_hazard)
-        self.is_baseline = cohort.rows.is_baseline
+        self.table, self.is_baseline = life_table(cohort), cohort.rows.is_baseline
+        self.fit = CauseFit(self.table, prior_spread(cohort, marker_width, time_width))
+        self.causes = [self.fit]
+        if self.is_baseline and cohort.rows.has_competing:
+            self.causes.append(automatic_cause_fit(competing_table(cohort)))
+        self._case_shares = case_shares(cohort) if len(self.table.strata) > 1 else None
         # Each further Cox coefficient adds a χ² of one degree, over the events, to a log HDS.
         fitted = len(cohort.marker_names) - 1
         self.optimism = fitted / self.table.total_events
@@ -50,46 +61,71 @@ class Surface:
 
     def at(self, times: Floats) -> Sections:
         table = self.table
-        exact = None if self.is_baseline else table.by_level.size(times).T
-        return self._sections(table.cumulative_hazard(times), table.blend(times), exact)
-
-    def _sections(self, reached: Floats, blend: Floats, at_risk: Floats | None = None) -> Sections:
-        """Where everyone's cumulative hazard has ``reached`` these values."""
-        table = self.table
-        elapsed = np.clip(reached[:, None] - table.edges[:-1], 0, table.lengths)
-        if self.is_baseline:
-            lost = elapsed @ self.hazard
-            survivors = table.levels.weight * np.exp(lost.min(axis=1, keepdims=True) - lost)
+        if self._case_shares is not None:
+            strata, cases = self._case_shares.at(times)
+            strata = strata[:, table.strata]
         else:
-            survivors = blend @ divide(table.at_risk, table.at_risk.sum(axis=1, keepdims=True), 0)
+            strata, cases = np.ones((len(times), 1)), np.ones(len(times))
+        elapsed = [fit.table.elapsed(fit.table.cumulative_hazard(times)) for fit in self.causes]
+        exact = None if self.is_baseline else table.size(times)
+        return self._sections(elapsed, table.blend(times), strata, cases, exact)
+
+    def elapsed_by(self, reached: Floats) -> list[Floats]:
+        """``Sections.elapsed`` for the cases, where everyone's cumulative hazard has these values."""
+        times, others = self.table.time_of(reached), [fit.table for fit in self.causes[1:]]
+        earlier = [other.elapsed(other.cumulative_steps(times, before=True)) for other in others]
+        return [self.table.elapsed(reached), *earlier]
+
+    def cumulative(self, elapsed: list[Floats]) -> Floats:
+        """The cumulative hazard of all causes, by time, stratum and level."""
+        return reduce(np.add, map(CauseFit.cumulative, self.causes, elapsed))
+
+    def _sections(
+        self,
+        elapsed: list[Floats],
+        blend: Floats,
+        strata: Floats,
+        cases: Floats,
+        at_risk: Floats | None = None,
+    ) -> Sections:
+        table = self.table
+        if self.is_baseline:
+            lost = np.where(table.sizes > 0, self.cumulative(elapsed), np.inf)
+            survivors = table.sizes * np.exp(lost.min(axis=2, keepdims=True) - lost)
+        else:
+            usual = divide(table.at_risk, table.at_risk.sum(axis=(1, 2), keepdims=True), 0)
+            survivors = np.tensordot(blend, usual, 1)
             if at_risk is not None:
                 survivors = at_risk + _STEADYING_ROWS * survivors
-        shares = divide(survivors, survivors.sum(axis=1, keepdims=True), 0)
-        hazard = np.exp(blend @ self._mode.log_hazard)
-        ratio = divide(hazard, np.vecdot(shares, hazard)[:, None], 1)
-        return Sections(blend, elapsed, ratio, shares)
+        shares = divide(survivors, survivors.sum(axis=2, keepdims=True), 0)
+        hazard = np.exp(blend @ self.fit.effect.clip(-LARGEST_LOG_HAZARD, LARGEST_LOG_HAZARD))[
+            :, None
+        ]
+        ratio = divide(hazard, np.vecdot(shares, hazard)[..., None], 1)
+        return Sections(blend, elapsed, ratio, shares, strata, cases)
 
     def errors(self, sections: Sections, by_hazard: Floats, by_survivors: Floats) -> Floats:
         """The delta method, for a measure with these derivatives by each level's logarithms.
 
-        It gives one line a time, and one column for each independent source of error: the
-        coefficients, the periods' levels, and the sampling of the markers.
+        It gives one line a time, and one column for each independent source of error: each cause's
+        coefficients and baseline, and the sampling of the markers.
         """
-        table, mode = self.table, self._mode
-        by_cell = sections.blend[:, :, None] * by_hazard[:, None]
+        table, by_cumulative = self.table, -by_survivors * self.is_baseline
+        own = self.fit.errors(sections.elapsed[0], by_cumulative, sections.blend, by_hazard)
+        others = zip(self.causes[1:], sections.elapsed[1:], strict=True)
         if self.is_baseline:
-            by_cell -= sections.elapsed[:, :, None] * by_survivors[:, None] * self.hazard
-            sampled = table.levels.weight
+            sampled, shares = table.sizes, table.sizes / table.sizes.sum()
         else:
-            sampled = np.maximum(sections.blend @ table.at_risk, 1)
-        by_period = by_cell.sum(axis=2)
-        by_coefficient = np.tensordot(by_cell, self._columns) - by_period @ mode.centres
-        unexplained = by_survivors - self._expected_sampling(sections, by_survivors)
+            sampled = np.maximum(np.tensordot(sections.blend, table.at_risk, 1), 1)
+            shares = sections.shares * sections.strata[..., None]
+        # The cohort's size is given, so the levels' counts cannot all err in one direction.
+        unexplained = by_survivors - by_survivors.sum(axis=(1, 2), keepdims=True) * shares
+        of_sampling = divide(unexplained, np.sqrt(sampled / table.heaviness), 0)
         return np.hstack(
             [
-                by_coefficient @ self._root,
-                by_period / np.sqrt(mode.baseline_information),
-                divide(unexplained, np.sqrt(sampled), 0),
+                own,
+                *(fit.errors(elapsed, by_cumulative) for fit, elapsed in others),
+                of_sampling.reshape(len(own), -1),
             ]
         )
 
@@ -111,43 +147,41 @@ class Surface:
         below = running_sum(table.levels.weight) / table.levels.weight.sum()
         inside = table.at_risk * np.diff(below.clip(low, high)) / np.diff(below)
         strip, everyone = (
-            divide(np.vecdot(at_risk, self.chances), at_risk.sum(axis=1), 0)
+            divide((at_risk * self.chances).sum(axis=(1, 2)), at_risk.sum(axis=(1, 2)), 0)
             for at_risk in (inside, table.at_risk)
         )
-        blend = table.blend(times) * inside.any(axis=1)
+        blend = table.blend(times) * inside.any(axis=(1, 2))
         return divide(blend @ divide(strip, everyone, 0), blend.sum(axis=1), 0)
 
     @cached_property
+    def rises(self) -> Floats:
+        """Each cell's cumulative hazard over a typical event time of its period."""
+        return self.fit.hazard * self.table.mean_steps[:, None, None]
+
+    @cached_property
     def chances(self) -> Floats:
-        """Each level's chance of the event, at a typical event time of each period."""
-        return -np.expm1(-self.hazard * self.table.mean_steps[:, None])
+        """Each cell's chance of the event at such a time."""
+        return -np.expm1(-self.rises)
 
     @cached_property
     def by_period(self) -> Sections:
         """Each period's own hazard, and the survivors before its middle event time."""
-        table = self.table
-        reached = table.edges[:-1] + (table.lengths - table.mean_steps) / 2
-        return self._sections(reached, np.eye(len(reached)))
-
-    def _expected_sampling(self, sections: Sections, by_survivors: Floats) -> Floats:
-        """The cohort's size is given, so the levels' counts cannot all err in one direction."""
-        weight = self.table.levels.weight
-        shares = weight / weight.sum() if self.is_baseline else sections.shares
-        return by_survivors.sum(axis=1, keepdims=True) * shares
-
-    @cached_property
-    def _root(self) -> Floats:
-        """Times its transpose, the coefficients' posterior covariance."""
-        cholesky = np.linalg.cholesky(precision(self._mode.information, self._spread))
-        return self._spread[:, None] * np.linalg.inv(cholesky).T
+        table, events = self.table, self.table.events.sum(axis=2)
+        reached, cases = (
+            table.edges[:-1] + (table.lengths - table.mean_steps) / 2,
+            events.sum(axis=1),
+        )
+        strata = divide(events, cases[:, None], 1 / len(table.strata))
+        return self._sections(self.elapsed_by(reached), np.eye(len(reached)), strata, cases)
 
     @cached_property
     def _unresolved(self) -> Floats:
-        columns, shares = self._columns, self.by_period.shares * self.by_period.ratio
-        deviations = (columns.reshape(shares.size, -1) @ self._root).reshape(columns.shape)
-        means = (shares[:, None] @ deviations)[:, 0]
-        variance = np.vecdot(shares, np.vecdot(deviations, deviations)) - np.vecdot(means, means)
-        return np.maximum(variance, 0)
+        columns, periods = self.fit.columns, self.by_period
+        deviations = (columns.reshape(-1, columns.shape[2]) @ self.fit.root).reshape(columns.shape)
+        cases = periods.shares * periods.ratio
+        means, squares = cases @ deviations, np.vecdot(deviations, deviations)
+        variance = np.vecdot(cases, squares[:, None]) - np.vecdot(means, means)
+        return np.vecdot(periods.strata, np.maximum(variance, 0))
 
 
 @cached_last(2)

@@ -1,67 +1,29 @@
-"""Events and exposure by level of the marker and by period: all that the surface sees of a cohort.
+"""Events and exposure by period, stratum and level of the marker: all that the surface sees of a cohort.
 
 Time is measured by the cohort's own cumulative hazard, and the marker by its ranks. So neither
 their units nor their origins matter, and the baseline hazard is nearly flat within a period.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
+from math import prod
 
 import numpy as np
 
-from ...core.binning import Axis, event_axis
+from ...core.binning import event_axis
 from ...core.cache import cached
+from ...core.competing import all_competing
+from ...core.design_effect import design_effect
 from ...core.grouped_risk_sets import GroupedRiskSets
 from ...core.risk_sets import risk_sets
-from ...data.arrays import Floats, Ints, divide, run_starts, running_sum
+from ...data.arrays import Bools, Floats, Ints, divide, running_sum
 from ...data.cohort import Cohort
-from ...survival.normal_scores import mid_rank_scores
 from ...survival.score import marker_axis
+from .bins import Bins
 
 # Bins grow as the cube root of the events, like a histogram's. The limits keep a fit within a
 # slider's move; a shape can jump, and a drift is smooth, so the marker gets twice as many.
 LEVELS_PER_ROOT, MOST_LEVELS = 6, 96
 PERIODS_PER_ROOT, MOST_PERIODS = 3, 32
-
-
-def blended_rank(scores: Floats) -> Floats:
-    """Normal score plus rank, each with unit variance: fine in the crowd and in the tails alike."""
-    from scipy.special import erf
-
-    blended: Floats = scores + np.sqrt(3) * erf(scores / np.sqrt(2))
-    return blended
-
-
-@dataclass(frozen=True)
-class Bins:
-    """Runs of an axis's values: where each begins, its weight, mean value and mean normal score."""
-
-    first: Ints
-    weight: Floats
-    values: Floats
-    scores: Floats
-    of_value: Ints
-    value_scores: Floats
-
-    @classmethod
-    def of(cls, axis: Axis, most: float, inner: slice = slice(None)) -> "Bins":
-        """Values outside ``inner`` join the bins at its ends."""
-        value_scores = mid_rank_scores(axis.weight)
-        first: Ints = np.arange(len(axis))
-        if len(axis) > most:
-            position = blended_rank(value_scores.clip(*value_scores[inner][[0, -1]]))
-            # Rounding about the middle cuts a reversed marker in the same places.
-            first = run_starts(np.round(position * (most // 2 / (np.abs(position).max() or 1))))
-        weight = np.add.reduceat(axis.weight, first)
-        values, scores = (
-            np.add.reduceat(axis.weight * line, first) / weight
-            for line in (axis.values, value_scores)
-        )
-        of_value = np.repeat(np.arange(len(first)), np.diff(first, append=len(axis)))
-        return cls(first, weight, values, scores, of_value, value_scores)
-
-    def __len__(self) -> int:
-        return len(self.first)
 
 
 def _well_followed(cohort: Cohort) -> slice:
@@ -83,7 +45,7 @@ def _well_followed(cohort: Cohort) -> slice:
 
 
 class LifeTable:
-    """Arrays have one line a period and one column a level.
+    """Arrays have the axes period, stratum and level. A cohort without strata has one.
 
     Attributes
     ----------
@@ -93,20 +55,29 @@ class LifeTable:
         The weight of the events, and the mean rise at their times.
     exposure
         The rises that were survived, summed over the rows.
+    at_risk
+        The mean weight at risk.
+    is_live
+        By period and stratum, whether there are both events and exposure. No other says anything of
+        the marker, so their ``events`` and ``exposure`` are zero.
+    design_effect
+        What ``events`` and ``exposure`` are divided by, so that a weighted sample counts for no more
+        than it says.
     """
 
-    def __init__(self, cohort: Cohort) -> None:
-        sets = risk_sets(cohort)
-        self.sets, self.total_events = sets, float(sets.events.sum())
-        self.cube_root = float(np.cbrt(self.total_events)) + 1e-9
-        axis = marker_axis(cohort)
-        self.levels = Bins.of(
-            axis, min(LEVELS_PER_ROOT * self.cube_root, MOST_LEVELS), _well_followed(cohort)
-        )
+    def __init__(self, cohort: Cohort, levels: Bins, level_of_row: Ints) -> None:
+        self.sets = sets = risk_sets(cohort)
+        self.levels, self.level_of_row = levels, level_of_row
+        self.design_effect, self.total_events = design_effect(cohort), _effective_events(cohort)
+        self.cube_root = _cube_root(cohort)
         self.periods = Bins.of(
             event_axis(cohort), min(PERIODS_PER_ROOT * self.cube_root, MOST_PERIODS)
         )
-        self.level_of_row = self.levels.of_value[axis.bin_of]
+        self.strata: Ints = np.array(list(sets.strata))
+        self._by_stratum = len(self.strata), len(levels)
+        self._place = level_of_row
+        if len(self.strata) > 1:
+            self._place = np.searchsorted(self.strata, sets.stratum) * len(levels) + level_of_row
 
         # A time that nobody outlives says nothing about who is at higher risk.
         survivors = sets.at_risk - sets.events
@@ -115,22 +86,43 @@ class LifeTable:
         self.edges = self._reached[np.append(self.periods.first, len(self.steps))]
         self.lengths = np.diff(self.edges)
 
-        self.cell_of_event = self._cell(sets.time_of_event, sets.event_rows)
+        period = self.periods.of_value[sets.time_of_event]
+        self.cell_of_event = period * prod(self._by_stratum) + self._place[sets.event_rows]
         step = self.steps[sets.time_of_event]
-        self.events = self._tally(self.cell_of_event, sets.event_weight * (step > 0))
-        self.event_steps = divide(
-            self._tally(self.cell_of_event, sets.event_weight * step), self.events, 1
+        events, exposure = self.tally(sets.event_weight * (step > 0)), self._exposure()
+        self.event_steps = divide(self.tally(sets.event_weight * step), events, 1)
+        self.at_risk = divide(exposure + events * self.event_steps, self.lengths[:, None, None], 0)
+        self.is_live: Bools = events.any(axis=2) & (exposure.sum(axis=2) > 1e-9)
+        self.events, self.exposure = (
+            np.array([events, exposure]) * self.is_live[..., None] / self.design_effect
         )
-        self.exposure = self._exposure()
+
+    def tally(self, values: Floats) -> Floats:
+        """From a value for each event to their sum in each cell."""
+        sums = np.bincount(self.cell_of_event, values, len(self.periods) * prod(self._by_stratum))
+        return sums.reshape(-1, *self._by_stratum).astype(float)
 
     @cached_property
-    def at_risk(self) -> Floats:
-        """The mean weight at risk."""
-        return divide(self.exposure + self.events * self.event_steps, self.lengths[:, None], 0)
+    def sizes(self) -> Floats:
+        """The weight of the rows, by stratum and level."""
+        return self._by_place(self.sets.weight)
 
     @cached_property
-    def by_level(self) -> GroupedRiskSets:
-        return GroupedRiskSets(self.sets, self.level_of_row, len(self.levels))
+    def heaviness(self) -> Floats:
+        """By stratum and level, the weight that says as much as one unweighted row."""
+        return divide(self._by_place(self.sets.squared_weight), self.sizes, 1)
+
+    def _by_place(self, values: Floats) -> Floats:
+        sums = np.bincount(self._place, values, prod(self._by_stratum))
+        return sums.reshape(self._by_stratum).astype(float)
+
+    def size(self, times: Floats) -> Floats:
+        """The weight at risk, by time, stratum and level."""
+        return self._risk_sets_by_place.size(times).T.reshape(-1, *self._by_stratum)
+
+    @cached_property
+    def _risk_sets_by_place(self) -> GroupedRiskSets:
+        return GroupedRiskSets(self.sets, self._place, prod(self._by_stratum))
 
     @cached_property
     def mean_steps(self) -> Floats:
@@ -148,9 +140,19 @@ class LifeTable:
         share = divide(times - since, known[following] - since, 0).clip(0, 1)
         return self._reached[earlier] + share * self.steps[following]
 
-    def cumulative_steps(self, times: Floats) -> Floats:
-        """``cumulative_hazard`` as it stood at the last event time."""
-        return self._reached[np.searchsorted(self.sets.times, times, side="right")]
+    def cumulative_steps(self, times: Floats, before: bool = False) -> Floats:
+        """``cumulative_hazard`` as it stood at the last event time up to, or before, these times."""
+        return self._reached[np.searchsorted(self.sets.times, times, "left" if before else "right")]
+
+    def time_of(self, reached: Floats) -> Floats:
+        """The event time during whose rise the cumulative hazard passes each of these values."""
+        return self.sets.times.take(
+            np.searchsorted(self._reached[1:], reached, "right"), mode="clip"
+        )
+
+    def elapsed(self, reached: Floats) -> Floats:
+        """How much of each period (columns) has passed, where the cumulative hazard has these values."""
+        return np.clip(reached[:, None] - self.edges[:-1], 0, self.lengths)
 
     def blend(self, times: Floats) -> Floats:
         """The weight of each period (columns) in the hazard of the next event time.
@@ -166,25 +168,40 @@ class LifeTable:
         blend[:, used] = np.maximum(1 - np.abs(position[:, None] - np.arange(len(used))), 0)
         return blend
 
-    def _cell(self, times: Ints, rows: Ints | slice) -> Ints:
-        period = self.periods.of_value.take(times, mode="clip")
-        return period * len(self.levels) + self.level_of_row[rows]
-
-    def _tally(self, cells: Ints, values: Floats) -> Floats:
-        sums = np.bincount(cells, values, len(self.periods) * len(self.levels))
-        return sums.reshape(len(self.periods), -1).astype(float)
-
-    def _exposure(self) -> Floats:
-        """On a clock that takes one unit for each period. A case does not survive its own rise."""
+    @cached_property
+    def clock(self) -> Floats:
+        """It takes one unit for each period, and is read before each event time and after the last."""
         period = self.periods.of_value
         passed = divide(self._reached[:-1] - self.edges[period], self.lengths[period], 0)
-        clock, sets = np.append(period + passed, len(self.periods)), self.sets
+        return np.append(period + passed, len(self.periods))
+
+    def _exposure(self) -> Floats:
+        """A case does not survive its own rise."""
+        sets, clock = self.sets, self.clock
         shares = sets.exposure(
-            self.level_of_row, len(self.levels), clock, clock[sets.time_of_event]
+            self._place, prod(self._by_stratum), clock, clock[sets.time_of_event]
         )
-        return np.multiply(shares.T, self.lengths[:, None], order="C")
+        exposure = np.multiply(shares.T, self.lengths[:, None], order="C")
+        return exposure.reshape(-1, *self._by_stratum)
+
+
+def _effective_events(cohort: Cohort) -> float:
+    return float(risk_sets(cohort).events.sum()) / design_effect(cohort)
+
+
+def _cube_root(cohort: Cohort) -> float:
+    return float(np.cbrt(_effective_events(cohort))) + 1e-9
 
 
 @cached
 def life_table(cohort: Cohort) -> LifeTable:
-    return LifeTable(cohort)
+    axis, most = marker_axis(cohort), min(LEVELS_PER_ROOT * _cube_root(cohort), MOST_LEVELS)
+    levels = Bins.of(axis, most, _well_followed(cohort))
+    return LifeTable(cohort, levels, levels.of_value[axis.bin_of])
+
+
+@cached
+def competing_table(cohort: Cohort) -> LifeTable:
+    """That of all the competing causes together, with the levels of the event's own."""
+    table, (competing, order) = life_table(cohort), all_competing(cohort)
+    return LifeTable(competing, table.levels, table.level_of_row[order])

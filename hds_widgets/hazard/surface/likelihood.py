@@ -8,19 +8,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...data.arrays import Floats
+from ...data.arrays import Floats, divide
 from .life_table import LifeTable
 
 MAX_ITERATIONS = 60
 # The gain in log likelihood that a further step promises. Estimates are then within 0.001 of a
 # standard error.
 TOLERANCE = 1e-6
-_LARGEST_LOG_HAZARD = 60.0
+LARGEST_LOG_HAZARD = 60.0
 
 
 @dataclass(frozen=True)
 class Expansion:
-    """The log likelihood to second order around some coefficients, the periods' levels free."""
+    """The log likelihood to second order around some coefficients, the baseline free.
+
+    The ``baseline`` has a level for each period and stratum. All strata share the coefficients.
+    """
 
     coefficients: Floats
     baseline: Floats
@@ -29,7 +32,7 @@ class Expansion:
     gradient: Floats
     information: Floats
     centres: Floats
-    """Each period's mean of the columns: its level falls by as much when a coefficient rises."""
+    """The columns' mean by period and stratum, whose level falls by as much when a coefficient rises."""
     baseline_gradient: Floats
     baseline_information: Floats
 
@@ -40,8 +43,8 @@ class Expansion:
 
 
 def _log_hazard(columns: Floats, coefficients: Floats, baseline: Floats) -> Floats:
-    return (columns @ coefficients + baseline[:, None]).clip(
-        -_LARGEST_LOG_HAZARD, _LARGEST_LOG_HAZARD
+    return ((columns @ coefficients)[:, None] + baseline[..., None]).clip(
+        -LARGEST_LOG_HAZARD, LARGEST_LOG_HAZARD
     )
 
 
@@ -49,6 +52,13 @@ def _log_likelihood(table: LifeTable, log_hazard: Floats) -> float:
     hazard = np.exp(log_hazard)
     cases = table.events * np.log(-np.expm1(-hazard * table.event_steps))
     return float((cases - hazard * table.exposure).sum())
+
+
+def _crude_baseline(table: LifeTable) -> Floats:
+    """Each stratum's log rate of events over everyone's, by period."""
+    events, time = table.events.sum(axis=2), table.at_risk.sum(axis=2) * table.is_live
+    expected = time * divide(events.sum(axis=1), time.sum(axis=1), 0)[:, None]
+    return np.log(divide(events, expected, 1))
 
 
 def expand(
@@ -59,7 +69,7 @@ def expand(
 ) -> Expansion:
     """Around these values, or around no effect at all."""
     coefficients = np.zeros(columns.shape[2]) if coefficients is None else coefficients
-    baseline = np.zeros(len(columns)) if baseline is None else baseline
+    baseline = _crude_baseline(table) if baseline is None else baseline
     log_hazard = _log_hazard(columns, coefficients, baseline)
     hazard = np.exp(log_hazard)
     rise, expected = np.minimum(hazard * table.event_steps, 500), hazard * table.exposure
@@ -67,13 +77,14 @@ def expand(
     residual = table.events * share - expected
     weight = expected + table.events * share * np.maximum(share + rise - 1, 0)
     # The floor holds still a period without survivors, whose level is otherwise free.
-    total, total_residual = weight.sum(axis=1) + 1e-9, residual.sum(axis=1)
-    centres = (weight[:, None] @ columns)[:, 0] / total[:, None]
-    weighted = (np.sqrt(weight)[..., None] * columns).reshape(weight.size, -1)
+    total, total_residual = weight.sum(axis=2) + 1e-9, residual.sum(axis=2)
+    centres = weight @ columns / total[..., None]
+    weighted = (np.sqrt(weight.sum(axis=1))[..., None] * columns).reshape(-1, len(coefficients))
+    lines = centres.reshape(total.size, -1)
     return Expansion(
         coefficients, baseline, log_hazard, _log_likelihood(table, log_hazard),
-        np.tensordot(residual, columns) - total_residual @ centres,
-        weighted.T @ weighted - centres.T * total @ centres, centres, total_residual, total,
+        np.tensordot(residual.sum(axis=1), columns) - total_residual.ravel() @ lines,
+        weighted.T @ weighted - lines.T * total.ravel() @ lines, centres, total_residual, total,
     )  # fmt: skip
 
 
@@ -94,7 +105,7 @@ def maximise(table: LifeTable, columns: Floats, spread: Floats, start: Expansion
     for _ in range(MAX_ITERATIONS):
         target = spread * np.linalg.solve(precision(at.information, spread), spread * at.pull)
         step, alone = target - at.coefficients, at.baseline_gradient / at.baseline_information
-        promise = (step @ at.information @ step + alone @ at.baseline_gradient) / 2
+        promise = (step @ at.information @ step + np.vdot(alone, at.baseline_gradient)) / 2
         if promise + _penalty(step, spread) < TOLERANCE:
             break
         reached = at.log_likelihood - _penalty(at.coefficients, spread)

@@ -10,7 +10,7 @@ from ...core.time_grid import time_range, time_scale
 from ...data.arrays import Floats, Ints
 from ...data.cohort import Cohort
 from .basis import Part, basis
-from .life_table import life_table
+from .life_table import LifeTable, life_table
 from .likelihood import Expansion, expand, maximise, precision
 
 # Amplitudes are uniform on the log scale, which favours no size. They run from a twentieth of the
@@ -46,9 +46,9 @@ def _amplitude(information: Floats, pull: Floats, events: float) -> float:
 
 
 @cached
-def automatic_fit(cohort: Cohort) -> tuple[Floats, Expansion]:
+def automatic_fit(table: LifeTable) -> tuple[Floats, Expansion]:
     """The prior standard deviation of each coefficient, by marginal likelihood; and the fit."""
-    table, design = life_table(cohort), basis(cohort)
+    design = basis(table)
     spread = _FIRST_AMPLITUDES[design.part]
     at = maximise(table, design.columns, spread, expand(table, design.columns))
     for _ in range(_ROUNDS):
@@ -115,7 +115,8 @@ def _pairs_within(values: Floats, weight: Floats) -> tuple[Floats, Floats]:
 @cached
 def _scales(cohort: Cohort) -> tuple[BandwidthScale, BandwidthScale]:
     """Those of the marker and of time."""
-    table, design, (spread, at) = life_table(cohort), basis(cohort), automatic_fit(cohort)
+    table = life_table(cohort)
+    design, (spread, at) = basis(table), automatic_fit(table)
 
     def information(own: Ints) -> Floats:
         scaled = spread[own, None] * at.information[np.ix_(own, own)] * spread[own]
@@ -140,14 +141,18 @@ def automatic_bandwidths(cohort: Cohort) -> tuple[float, float]:
 
 def log_evidence(cohort: Cohort, marker_width: Width, time_width: Width) -> float:
     """The marginal likelihood of two bandwidths over that of no effect, by Laplace's method."""
-    at, spread = automatic_fit(cohort)[1], prior_spread(cohort, marker_width, time_width)
+    at, spread = (
+        automatic_fit(life_table(cohort))[1],
+        prior_spread(cohort, marker_width, time_width),
+    )
     matrix, pull = precision(at.information, spread), spread * at.pull
     return float(pull @ np.linalg.solve(matrix, pull) - np.linalg.slogdet(matrix)[1]) / 2
 
 
 def prior_spread(cohort: Cohort, marker_width: Width, time_width: Width) -> Floats:
     """The prior standard deviation of each coefficient under these bandwidths."""
-    (marker, time), design, spread = _scales(cohort), basis(cohort), automatic_fit(cohort)[0]
+    table = life_table(cohort)
+    (marker, time), design, spread = _scales(cohort), basis(table), automatic_fit(table)[0]
     across, along = marker.stretch(marker_width), time.stretch(time_width)
     stretched = spread * np.array([1, across, across, along, across * along])[design.part]
     # However narrow the bandwidths, no one column may typically move the log hazard by more than 1.

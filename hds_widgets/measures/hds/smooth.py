@@ -7,19 +7,19 @@ from ...core.bandwidths import Bandwidth
 from ...core.cache import cached
 from ...core.risk_sets import risk_sets
 from ...core.time_grid import time_scale
-from ...data.arrays import Bools, Floats, Ints
+from ...data.arrays import Bools, Floats, Ints, divide
 from ...data.cohort import Cohort
 from ...hazard.surface.dependence import dependence_p_value
-from ...hazard.surface.fit import Sections, surface_for
+from ...hazard.surface.fit import Sections
 from ...hazard.surface.intervals import SquaredMeasure
 from ...hazard.surface.smoothing import automatic_bandwidths
 from ..estimator import Estimate, HDSEstimator
 from ..event_points import event_table
 from ..scales import bounded_exp
-from ..strip_estimator import FEWEST_EVENTS
+from .from_surface import SurfaceRatio
 
 
-class SmoothHDS(HDSEstimator):
+class SmoothHDS(SurfaceRatio, HDSEstimator):
     """HDS(t) from a smooth surface of the hazard over marker and time: the default estimator.
 
     HDS(t), the hazard discrimination summary, is the mean hazard of those who have the event at t
@@ -54,6 +54,9 @@ class SmoothHDS(HDSEstimator):
     score, and their drifts over time. So only the marker's ranks matter. Several markers are first
     combined into their Cox score, and the optimism of that fit is taken off.
 
+    T > t means free of every cause, and λ is the hazard of the cohort's own. With strata, each case's
+    hazard is set against the survivors of its own stratum.
+
     Censoring must be independent of the event time given the markers. With updated markers or late
     entry the survivors are those at risk, so censoring must then be unrelated to the markers.
 
@@ -75,16 +78,11 @@ class SmoothHDS(HDSEstimator):
     methods = (
         "from a penalised surface of the log hazard over the normal scores of the score and of time"
     )
-    follows_the_marker = True
 
     def __init__(
         self, marker_bandwidth: Bandwidth = "auto", time_bandwidth: Bandwidth = "auto"
     ) -> None:
         self.marker_bandwidth, self.time_bandwidth = marker_bandwidth, time_bandwidth
-
-    def _fit(self, cohort: Cohort) -> None:
-        self._surface = surface = surface_for(cohort, self.marker_bandwidth, self.time_bandwidth)
-        self.marker_bandwidth_, self.time_bandwidth_ = surface.marker_width, surface.time_width
 
     @property
     def p_value_(self) -> float:
@@ -111,27 +109,25 @@ class SmoothHDS(HDSEstimator):
         """
         return event_table(self.cohort_, ratio=self.event_values())
 
-    def caution_note(self) -> str:
-        """The optimism that is taken off is a large-sample figure."""
-        markers = len(self.cohort_.marker_names)
-        is_crowded = markers > 1 and self.cohort_.n_events < FEWEST_EVENTS * markers
-        return "too few events for so many markers: use cross_validated()" * is_crowded
-
     def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
         table = self._surface.table
         return super()._out_of_reach(times) | {
-            "too few events": np.full(len(times), table.total_events < FEWEST_EVENTS),
+            **self._too_few_events(times),
             "no events near this time": _gap(table.sets.times, times) > _farthest(self.cohort_),
         }
 
     def _log_hds(self, times: Floats) -> SquaredMeasure:
         surface, sections = self._surface, self._surface.at(times)
-        hds = _hds(sections)
-        cases = sections.shares * sections.ratio
-        squared = cases * sections.ratio / hds[:, None]
+        own, hds = _hds(sections)
+        survivors = sections.shares * (sections.strata / hds[:, None])[..., None]
+        ratio, within = sections.ratio, own[..., None]
         errors = surface.errors(
-            sections, 2 * (squared - cases), squared - 2 * cases + sections.shares
+            sections,
+            2 * survivors * ratio * (ratio - within),
+            survivors * (ratio**2 - 2 * ratio * within + within),
         )
+        of_shares = np.sqrt(divide(sections.strata, sections.cases[:, None], 0))
+        errors = np.hstack([errors, of_shares * (own / hds[:, None] - 1)])
         allowance = surface.unresolved(sections) + surface.optimism_spread
         return SquaredMeasure(np.log(hds), errors, surface.optimism, allowance)
 
@@ -143,8 +139,7 @@ class SmoothHDS(HDSEstimator):
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
         if not with_se:
-            hds = _hds(self._surface.at(times))
-            return Estimate(np.exp(np.maximum(np.log(hds) - self._surface.optimism, 0)))
+            return Estimate(self._less_optimism(_hds(self._surface.at(times))[1]))
         measure, critical = self._on_default_times()
         if not np.array_equal(times, self._default_times()):
             measure = self._log_hds(times)
@@ -166,5 +161,7 @@ def _farthest(cohort: Cohort) -> float:
     return max(time_scale(cohort) / 4, float(np.median(gaps)) if len(gaps) else 0)
 
 
-def _hds(sections: Sections) -> Floats:
-    return np.maximum(np.vecdot(sections.shares, sections.ratio**2), 1)
+def _hds(sections: Sections) -> tuple[Floats, Floats]:
+    """That of each stratum (columns), and their mean over the cases."""
+    own = np.maximum(np.vecdot(sections.shares, sections.ratio**2), 1)
+    return own, np.maximum(np.vecdot(sections.strata, own), 1)

@@ -32,7 +32,8 @@ class SurfaceTerms:
         )
         sets = risk_sets(cohort)
         if not surface.table.steps[-1] and sets.hazard[-1]:  # all who were left have the event
-            self.shares[-1] += max(1 - self.shares.sum(), 0)
+            rest = max(1 - self.shares.sum(), 0)
+            self.shares[-1] += sets.incidence_steps[-1] if cohort.rows.has_competing else rest
 
     def running(self, times: Floats) -> SquaredMeasure:
         """The integral up to each time, with its errors."""
@@ -76,7 +77,4 @@ def _event_proportions(cohort: Cohort) -> Floats:
 
 @cached
 def _cell_proportions(cohort: Cohort) -> Floats:
-    table = life_table(cohort)
-    return np.bincount(table.cell_of_event, _event_proportions(cohort), table.events.size).astype(
-        float
-    )
+    return life_table(cohort).tally(_event_proportions(cohort))

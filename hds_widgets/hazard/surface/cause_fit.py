@@ -1,0 +1,82 @@
+"""One cause's fitted hazard on its life table, and how the errors of that fit reach a measure."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ...core.cache import cached
+from ...data.arrays import Floats
+from .basis import basis
+from .life_table import LifeTable
+from .likelihood import maximise, precision
+from .sandwich import score_variance
+from .smoothing import automatic_fit
+
+
+class CauseFit:
+    """The posterior mode, for coefficients whose priors have the standard deviations ``spread``.
+
+    Attributes
+    ----------
+    effect
+        The log hazard ratio by period and level, which all strata share.
+    hazard
+        By period, stratum and level, against everyone's cumulative hazard.
+    """
+
+    def __init__(self, table: LifeTable, spread: Floats) -> None:
+        self.table, self.columns, self._spread = table, basis(table).columns, spread
+        self.mode = maximise(table, self.columns, spread, automatic_fit(table)[1])
+        self.effect = self.columns @ self.mode.coefficients
+        self.hazard = np.exp(self.mode.log_hazard) * table.is_live[..., None]
+
+    def cumulative(self, elapsed: Floats) -> Floats:
+        """The cumulative hazard by stratum and level, for each line of ``LifeTable.elapsed``."""
+        return np.tensordot(elapsed, self.hazard, 1)
+
+    def errors(
+        self,
+        elapsed: Floats,
+        by_cumulative: Floats,
+        blend: Floats | None = None,
+        by_log_hazard: Floats | None = None,
+    ) -> Floats:
+        """The delta method: one line a time, and one column for each independent source of error.
+
+        The derivatives are by time, stratum and level: by the cumulative hazard that has ``elapsed``,
+        and by the log hazard that is this ``blend`` of the periods' own.
+        """
+        mode, pair = self.mode, (by_cumulative, self.hazard)
+        by_cell = elapsed[..., None] * np.einsum("tsl,psl->tpl", *pair)
+        by_baseline = elapsed[..., None] * np.einsum("tsl,psl->tps", *pair)
+        if blend is not None and by_log_hazard is not None:
+            by_cell += blend[..., None] * by_log_hazard.sum(axis=1)[:, None]
+            by_baseline += blend[..., None] * by_log_hazard.sum(axis=2)[:, None]
+        by_baseline *= self.table.is_live
+        by_coefficient = np.tensordot(by_cell, self.columns) - np.tensordot(
+            by_baseline, mode.centres
+        )
+        of_baseline = by_baseline / np.sqrt(mode.baseline_information)
+        return np.hstack([by_coefficient @ self.root, of_baseline.reshape(len(elapsed), -1)])
+
+    @cached_property
+    def root(self) -> Floats:
+        """Times its transpose, the coefficients' posterior covariance: a sandwich under weights."""
+        spread = self._spread
+        root = np.linalg.inv(np.linalg.cholesky(precision(self.mode.information, spread))).T
+        if self.table.sets.rows.sampling_weight is not None:
+            root = (
+                root @ root.T @ np.linalg.cholesky(precision(_score_variance(self.table), spread))
+            )
+        return spread[:, None] * root
+
+
+@cached
+def _score_variance(table: LifeTable) -> Floats:
+    """That of the automatic fit serves for any bandwidths, so that a slider reads no rows."""
+    return score_variance(table, basis(table).columns, automatic_fit(table)[1])
+
+
+@cached
+def automatic_cause_fit(table: LifeTable) -> CauseFit:
+    return CauseFit(table, automatic_fit(table)[0])

@@ -1,0 +1,48 @@
+"""What the measures share that set a fitted hazard or risk of the cases against the controls'."""
+
+import numpy as np
+
+from ...core.bandwidths import Bandwidth
+from ...data.arrays import Bools, Floats
+from ...data.cohort import Cohort
+from ...hazard.surface.fit import surface_for
+from ..estimator import Estimator
+from ..scales import LOG
+from ..strip_estimator import FEWEST_EVENTS
+
+
+class SurfaceRatio(Estimator):
+    """A ratio of the cases' mean to the controls', from the surface that ``SmoothHDS`` fits."""
+
+    reference = 1.0
+    contrast = "ratio"
+    scale = LOG
+    follows_the_marker = True
+    within_strata = True
+    marker_bandwidth: Bandwidth
+    time_bandwidth: Bandwidth
+
+    def _fit(self, cohort: Cohort) -> None:
+        self._surface = surface = surface_for(cohort, self.marker_bandwidth, self.time_bandwidth)
+        self.marker_bandwidth_, self.time_bandwidth_ = surface.marker_width, surface.time_width
+
+    def caution_note(self) -> str:
+        """The optimism that is taken off is a large-sample figure."""
+        markers, events = len(self.cohort_.marker_names), self._surface.table.total_events
+        is_crowded = markers > 1 and events < FEWEST_EVENTS * markers
+        return "too few events for so many markers: use cross_validated()" * is_crowded
+
+    def _too_few_events(self, times: Floats) -> dict[str, Bools]:
+        few = self._surface.table.total_events < FEWEST_EVENTS
+        return {"too few events": np.full(len(times), few)}
+
+    def _strata_ended(self, times: Floats) -> dict[str, Bools]:
+        """A stratum's hazard is unknown, and taken as zero, once its last subject has left alive."""
+        sets = self._surface.table.sets
+        last = np.array([rows[-1] for rows in sets.strata.values()])
+        ended = sets.rows.stop[last[sets.is_censored[last]]].min(initial=np.inf)
+        return {"follow-up has ended in some strata": times > ended}
+
+    def _less_optimism(self, ratio: Floats) -> Floats:
+        """It takes no ratio below 1."""
+        return ratio / np.clip(ratio, 1, np.exp(self._surface.optimism))
