@@ -115,6 +115,7 @@ def paragraph(scene: Scene) -> str:
     excluded = f", after leaving out {left_out:,} of {cohort.audit.rows_read:,} rows" * (
         left_out > 0
     )
+    by_when = "of all causes by the end of follow-up" if cohort.rows.has_competing else "then"
     source = "hazard strips" if settings.uses_strips else "the smooth hazard surface"
     return (
         f"We studied {cohort.n_subjects:,} subjects with {cohort.n_events:,} events{excluded}. "
@@ -123,7 +124,7 @@ def paragraph(scene: Scene) -> str:
         "hazard of those who have the event at t over that of those still at risk (Liang 2015), "
         f"estimated {_how(settings.kind)}. {_bandwidths(view)} The mutual information between "
         f"score and time was integrated from {source} up to the last event, and extrapolated by dividing "
-        f"by the cumulative incidence then. {_corrections(view)}{_intervals(scene)} Dependence of any form "
+        f"by the cumulative incidence {by_when}. {_corrections(view)}{_intervals(scene)} Dependence of any form "
         "was tested by three nested tests of the score's slope, shape and drift over time, combined by "
         "Šidák's rule. Proportional hazards were checked by Grambsch and Therneau's test. "
         f"{_other_measure(scene)}We used hds_widgets {version('hds_widgets')}."

@@ -53,6 +53,7 @@ def strips(scene: Scene, roomy: bool = False) -> Sheet:
 
     charts = chart("Hazard", tops[0], *curves[0]), chart("Cumulative hazard", tops[1], *curves[1])
     note = f"{size:,} rows" if view.cohort.has_updates else f"n = {size:,}"
+    note += ", pooled over strata" * (view.cohort.rows.stratum is not None)
     return Sheet("Hazard strips", charts, note)
 
 

@@ -12,6 +12,7 @@ from hds_widgets.hazard.strips import bandwidth_selection
 from hds_widgets.hazard.strips.kernel_hazard import marginal_hazards, strip_at
 
 from .. import samples, slow
+from ..charts.test_descriptions import described
 
 TIMES, BM, BT = np.array([0.15, 0.35, 0.6]), 0.6, 0.45
 ALL = {"competing_value": 2, "weight": "w", "strata": "s"}
@@ -318,6 +319,11 @@ def test_the_steps_start_from_the_hazard_of_each_cases_stratum():
     for s, part in frame.groupby("s"):
         own = hw.ConditionalHazard(None, BM, BT).fit(cohort(part, weight="w"))
         assert_allclose(found[cases["s"] == s], own.values(cases.loc[cases["s"] == s, "time"]))
+
+
+def test_the_drawn_strips_say_that_they_are_pooled():
+    sheet = described("strips", cohort(table(), **ALL), estimator="graphical")
+    assert sheet.note.endswith("pooled over strata")
 
 
 @pytest.mark.parametrize("estimator", [hw.NonparametricHDS(), hw.GraphicalHDS()], ids=repr)
