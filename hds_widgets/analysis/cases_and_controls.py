@@ -1,12 +1,14 @@
-"""One definition of cases and controls: its ROC curves, and the measures other than HDS."""
+"""One definition of cases and controls: its ROC curves, and the measures under it."""
 
 from typing import Any
 
+from ..core.bandwidths import Bandwidth
 from ..core.cache import cached, cached_last
 from ..data.cohort import Cohort
 from ..measures.catalog import DEFAULT_MEASURE, other_measures
 from ..measures.curve import Curve
-from ..measures.estimator import Estimator
+from ..measures.estimator import BANDWIDTHS, Estimator
+from ..measures.hds.smooth import SmoothHDS
 from ..measures.horizon.estimator import outgrows_the_score
 from ..measures.horizon.roc import ROC, auc_estimator, roc_of
 from ..survival.score import score_alone
@@ -18,20 +20,24 @@ from .settings import configured
 class Definition:
     """One definition of cases and controls on one cohort; it outlives the bandwidths and cursors."""
 
-    def __init__(self, cohort: Cohort, name: str, second_time: float | None) -> None:
+    def __init__(self, cohort: Cohort, name: str, second_time: float | None, controls: str) -> None:
         self.name, self.second_time, self._given = name, second_time, cohort
         self.is_incident = name.startswith("incident")
         self.landmark = second_time if name == "interval/dynamic" else None
         self._static = second_time if name == "incident/static" else None
         self.uses_first_values = name == "cumulative/dynamic" and cohort.has_updates
         self.cohort = baseline_of(score_alone(cohort)) if self.uses_first_values else cohort
-        self.fitted = auc_estimator(name, self.landmark, self._static).fit(self.cohort)
+        self.controls = controls
+        self.counts_competing = controls == "non_cases" and name != "incident/dynamic"
+        """Whether those who have had a competing event are among the controls."""
+        estimator = auc_estimator(name, self.landmark, self._static, controls=controls)
+        self.fitted = estimator.fit(self.cohort)
 
     @staticmethod
     def of(scene: Scene) -> "Definition":
         has_second = scene.definition in ("interval/dynamic", "incident/static")
         second_time = scene.second_time if has_second else None
-        return _definition(scene.view.cohort, scene.definition, second_time)
+        return _definition(scene.view.cohort, scene.definition, second_time, scene.controls)
 
     @cached
     def of_score(self) -> Any:
@@ -45,11 +51,14 @@ class Definition:
         return roc_of(self.of_score(), time)
 
     @cached
-    def over_time(self, kind: type[Estimator]) -> list[Curve]:
+    def over_time(self, kind: type[Estimator], widths: tuple[Bandwidth, ...] = ()) -> list[Curve]:
         """The measure, followed by its null model if it has one."""
         fitted: Estimator = self.fitted
         if type(fitted) is not kind:
-            estimator = configured(kind, landmark=self.landmark, static_horizon=self._static)
+            estimator = configured(
+                kind, landmark=self.landmark, static_horizon=self._static, controls=self.controls,
+                **dict(zip(BANDWIDTHS, widths, strict=False)),
+            )  # fmt: skip
             fitted = estimator.fit(self.cohort if kind.cases else self._given)
         null = fitted.null_curve()
         return [fitted.curve()] if null is None else [fitted.curve(), null]
@@ -67,9 +76,15 @@ def measure_of(scene: Scene) -> type[Estimator]:
 
 
 def measure_curves(scene: Scene) -> list[Curve]:
-    return Definition.of(scene).over_time(measure_of(scene))
+    """A measure that takes both bandwidths follows the sliders, while those are the surface's."""
+    kind, view = measure_of(scene), scene.view
+    follows = kind().bandwidths == BANDWIDTHS and issubclass(view.settings.kind, SmoothHDS)
+    widths = (
+        tuple(getattr(view.estimator(), name, "auto") for name in BANDWIDTHS) if follows else ()
+    )
+    return Definition.of(scene).over_time(kind, widths)
 
 
 @cached_last(1)
-def _definition(cohort: Cohort, name: str, second_time: float | None) -> Definition:
-    return Definition(cohort, name, second_time)
+def _definition(cohort: Cohort, name: str, second_time: float | None, controls: str) -> Definition:
+    return Definition(cohort, name, second_time, controls)

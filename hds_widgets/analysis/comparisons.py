@@ -1,4 +1,4 @@
-"""What a view's curve is compared with: baseline values, other scores, markers and estimators."""
+"""What a view's curve is compared with: baseline values, other scores, causes, markers and estimators."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,6 +9,7 @@ from ..data.errors import DataError
 from ..measures.catalog import applicable, hds_estimators
 from ..measures.curve import Curve
 from ..measures.estimator import Estimator
+from .causes import judged
 from .results import Results
 from .settings import analysed, scored
 from .view import LARGE_ROWS, View
@@ -37,6 +38,14 @@ def other_score(view: View) -> Results:
     """The cross-validated results beside apparent ones, or the reverse."""
     other = "apparent" if view.settings.score == "cross-validated" else "cross-validated"
     return view.results(view.estimator(), scored(view.original, other))
+
+
+def of_cause(view: View, cause: str) -> Results:
+    """Another cause has automatic bandwidths, which suit its own events and hold still."""
+    if cause == view.original.cause:
+        return view.hds
+    cohort = analysed(judged(view.given, view.settings.competing_value, cause), view.settings)
+    return view.results(view.estimator(marker_bandwidth="auto", time_bandwidth="auto"), cohort)
 
 
 def default_comparison(cohort: Cohort) -> tuple[Markers, Markers]:

@@ -6,6 +6,7 @@ from ..core.bandwidths import Nearest, Normalised, Width
 from ..core.formatting import number
 from ..measures.estimator import Estimator
 from .cases_and_controls import measure_of
+from .design_text import design_sentences
 from .scene import Scene
 from .settings import automatic_bandwidths
 from .view import View
@@ -13,6 +14,10 @@ from .view import View
 DISSERTATION = (
     "Liang CJ (2015). Methods for describing the time-varying predictive performance of survival models. "
     "Doctoral dissertation, University of Washington."
+)
+ZOU_AND_DONNER = (
+    "Zou GY, Donner A (2008). Construction of confidence limits about effect measures: a general "
+    "approach. Statistics in Medicine 27, 1693-1702."
 )
 SUPPLIED = {
     "external": "fitted on other subjects",
@@ -23,6 +28,7 @@ SUPPLIED = {
 
 def references(scene: Scene) -> tuple[str, ...]:
     cited = scene.view.settings.kind.references + measure_of(scene).references
+    cited += (ZOU_AND_DONNER,) * (scene.view.original.design.groups is not None)
     return tuple(dict.fromkeys([DISSERTATION, *cited]))
 
 
@@ -119,7 +125,7 @@ def paragraph(scene: Scene) -> str:
     source = "hazard strips" if settings.uses_strips else "the smooth hazard surface"
     return (
         f"We studied {cohort.n_subjects:,} subjects with {cohort.n_events:,} events{excluded}. "
-        f"{_score(view)} "
+        f"{design_sentences(scene)}{_score(view)} "
         "Discrimination over time was measured by the hazard discrimination summary HDS(t), the mean "
         "hazard of those who have the event at t over that of those still at risk (Liang 2015), "
         f"estimated {_how(settings.kind)}. {_bandwidths(view)} The mutual information between "

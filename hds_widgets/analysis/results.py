@@ -32,9 +32,23 @@ class Results:
         return self.fitted().curve()
 
     @cached
-    def estimates(self, times: Floats) -> Curve:
+    def estimates(self, times: Floats | None) -> Curve:
         """A curve without the cost of an interval."""
         return self.fitted().curve(times, with_se=False)
+
+    @cached
+    def at_times(self, times: Floats) -> Curve:
+        return self.fitted().curve(times)
+
+    def with_interval(self, times: Floats | None = None) -> Curve:
+        """For a table: with the estimator's own interval, or else a resampled one."""
+        curve = self.curve() if times is None else self.at_times(times)
+        if curve.interval or np.isnan(curve.estimate).all():
+            return curve
+        if times is None:
+            return self.band()
+        options: dict[str, Any] = self.resampling | {"workers": None}
+        return bootstrap(self.estimator, self.cohort, times, progress=False, **options)
 
     @cached
     def at(self, time: float) -> Curve:

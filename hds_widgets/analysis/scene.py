@@ -1,6 +1,6 @@
 """A view with its cursors and overlays: everything that a picture of it needs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, fields, replace
 from numbers import Real
 from typing import Any
@@ -11,6 +11,7 @@ from ..core.cache import known
 from ..core.risk_sets import risk_sets
 from ..core.time_grid import time_range, time_scale
 from ..data.cohort import Cohort, require_cohort
+from ..data.errors import listing
 from ..drawing.style import round_step
 from ..inference.parallel import Progress
 from ..measures.catalog import (
@@ -21,6 +22,7 @@ from ..measures.catalog import (
 )
 from ..measures.curve import Curve
 from ..survival.score import marker_axis, marker_quantile
+from .causes import as_cause, as_competing, judged
 from .cox_model import model_cohort
 from .settings import Settings, automatic_bandwidths, default_score
 from .view import View
@@ -31,6 +33,7 @@ Check = Callable[[int, int], None]
 STRIP_QUANTILE = 0.8
 SCORES = ("apparent", "cross-validated")
 BANDS = ("pointwise", "simultaneous", "noise", "none")
+CONTROLS = ("non_cases", "event_free")
 
 
 @dataclass(frozen=True)
@@ -45,11 +48,15 @@ class Scene:
     band: str = "pointwise"
     show_events: bool = False
     show_baseline: bool = False
+    show_causes: bool = False
     definition: str = "cumulative/dynamic"
     second_time: float = 0.0
+    controls: str = CONTROLS[0]
     measure: str = DEFAULT_MEASURE
     rule: str = "likelihood"
     compared: tuple[tuple[str, ...], tuple[str, ...]] | None = None
+    compared_groups: tuple[Hashable, Hashable] | None = None
+    refit: bool = True
     coefficient: int = 0
     interactive: bool = False
 
@@ -113,6 +120,23 @@ def default_second_time(cohort: Cohort, definition: str, time: float) -> float:
     return (time + time_range(cohort)[definition == "incident/static"]) / 2
 
 
+def as_compared_groups(cohort: Cohort, pair: object) -> tuple[Hashable, Hashable]:
+    """Two different values of the group column, as the cohort has them."""
+    values = cohort.design.groups.values if cohort.design.groups else ()
+    given = list(pair) if isinstance(pair, list | tuple) else []
+    given = [tuple(one) if isinstance(one, list) else one for one in given]
+    found = [
+        value for one in given for value in values if isinstance(one, Hashable) and value == one
+    ]
+    if len(given) != 2 or len(found) != 2 or found[0] == found[1]:
+        choices = f"from {listing(map(repr, values))}" if values else "of a cohort with group="
+        raise ValueError(
+            f"compared_groups is {pair!r}. Give the new group and the old, as two different values "
+            f"{choices}."
+        )
+    return found[0], found[1]
+
+
 def _check(traits: dict[str, Any]) -> None:
     names = {field.name for field in (*fields(Settings), *fields(Scene))} - {"view", "interactive"}
     if unknown := set(traits) - names:
@@ -120,7 +144,7 @@ def _check(traits: dict[str, Any]) -> None:
     for name in {"estimator", "measure"} & set(traits):
         if reason := not_offered(name, traits[name]):
             raise ValueError(reason)
-    for name, choices in (("score", SCORES), ("band", BANDS)):
+    for name, choices in (("score", SCORES), ("band", BANDS), ("controls", CONTROLS)):
         if traits.get(name, choices[0]) not in choices:
             raise ValueError(f"{name} is {traits[name]!r}. Choose from {', '.join(choices)}.")
     for name in ("time", "marker_value", "second_time"):
@@ -138,12 +162,19 @@ def scene_of(source: Any, **traits: Any) -> Scene:
     require_cohort(source)
     names = {field.name for field in fields(Settings)}
     _check(traits)
+    whole, competing = source, as_competing(source, traits.pop("competing_value", None))
+    source = judged(whole, competing)
+    cause = as_cause(source, traits.pop("cause", source.cause))
+    source = judged(whole, competing, cause)
+    if traits.get("compared_groups") is not None:
+        traits["compared_groups"] = as_compared_groups(source, traits["compared_groups"])
     given = {name: value for name, value in traits.items() if name in names and value != "auto"}
+    given |= {"competing_value": competing, "cause": cause}
     estimator = DEFAULT_ESTIMATOR if traits.get("bias_correction", True) else PRINTED_ESTIMATOR
     settings = replace(Settings(estimator, 1, 1, score=default_score(source)), **given)
     marker, time = automatic_bandwidths(source, settings)
     chosen: dict[str, Any] = {"marker_bandwidth": marker, "time_bandwidth": time, **given}
-    view = View(source, replace(settings, **chosen))
+    view = View(whole, replace(settings, **chosen))
     overlays = {
         "time": default_time(source), "marker_value": high_marker(view.cohort),
         "definition": default_definition(source),

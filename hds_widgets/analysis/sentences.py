@@ -1,28 +1,30 @@
-"""A view in plain sentences, and as the Python that reproduces it."""
-
-import re
-from dataclasses import fields
+"""A view in plain sentences."""
 
 import numpy as np
 
 from ..core.cache import known
 from ..core.formatting import number
+from ..core.risk_sets import risk_sets
 from ..core.time_grid import THIN_AT_RISK
-from ..data.arrays import chunks, divide
+from ..data.arrays import divide
 from ..hazard.surface.dependence import dependence_p_value
-from ..inference.sensitivity import information_like
 from ..measures.curve import Curve
 from ..measures.information.mutual_information import information_decimals
 from ..survival.score import describe_score
 from . import comparisons
+from .causes import has_causes
 from .results import Results
 from .scene import Scene
-from .settings import Settings, scored
 from .view import View
 
 
 def heading(view: View) -> str:
     return f"{view.original.summary()} · {describe_score(view.cohort)}"
+
+
+def design_remarks(view: View) -> list[str]:
+    """How causes, weights and strata enter HDS."""
+    return view.original.design_remarks(view.settings.kind.within_strata)
 
 
 def moment(view: View, time: float) -> str:
@@ -50,13 +52,23 @@ def sentence(view: View, time: float) -> str:
     here = view.hds.at(time)
     estimate, at_risk = float(here.estimate[0]), round(here.at_risk[0])
     test = f"Test of any dependence: {p_text(dependence_p_value(view.cohort))}."
+    cohort = view.original
+    cause = f" ({cohort.cause})" * has_causes(cohort)
+    if not cohort.statuses.is_settled:
+        test += f" For now, {cohort.statuses.remark}."
     if np.isnan(estimate):
-        return f"At {moment(view, time)} there is no estimate: {here.note[0]}. {test}"
+        return f"At {moment(view, time)} there is no estimate{cause}: {here.note[0]}. {test}"
     interval = _interval(here if here.interval else known(view.hds.band_at, time))
+    effective = risk_sets(cohort).effective_size(np.array([float(time)]))[0]
     count = f"{'only ' * (at_risk < THIN_AT_RISK)}{at_risk:,} at risk"
+    if effective < THIN_AT_RISK <= at_risk:
+        count += f", whose weights make them worth only {effective:.0f}"
+    where = " in their stratum" * (
+        cohort.rows.stratum is not None and view.settings.kind.within_strata
+    )
     return (
-        f"At {moment(view, time)}, those who have the event carry {_ratio(estimate)} times the "
-        f"hazard of those still at risk ({'; '.join(filter(None, [interval, count]))}). {test}"
+        f"At {moment(view, time)}, those who have the event{cause} carry {_ratio(estimate)} times the "
+        f"hazard of those still at risk{where} ({'; '.join(filter(None, [interval, count]))}). {test}"
     )
 
 
@@ -86,6 +98,14 @@ def ratio_sentence(view: View, new: Results, old: Results, time: float) -> str:
     return f"At {moment(view, time)} the new HDS is {ratio} the old."
 
 
+def group_sentence(scene: Scene, new: str, old: str, here: Curve) -> str:
+    """The ratio between two groups at the cursor, which is the last of the curve's times."""
+    when, estimate = moment(scene.view, scene.time), float(here.estimate[-1])
+    if np.isnan(estimate):
+        return f"At {when} there is no ratio: {here.note[-1]}."
+    return f"At {when}, HDS for {new} is {_times(estimate, here)} that for {old}."
+
+
 def information_summary(view: View, brief: bool = False) -> str:
     fitted = view.information()
     form = f"z.{information_decimals(view.cohort)}f"
@@ -100,60 +120,3 @@ def information_summary(view: View, brief: bool = False) -> str:
         text += f" up to {fitted.support_:.0%} incidence"
         text += " of any cause" * view.cohort.rows.has_competing
     return f"{text}; {fitted.extrapolated_:z.2f} extrapolated"
-
-
-def _python(value: object) -> str:
-    return re.sub(r"\b(Nearest|Normalised)\(", r"hw.\1(", repr(value))
-
-
-def call(estimator: object) -> str:
-    """One of the user's own goes by its bare name."""
-    return "hw." * type(estimator).__module__.startswith("hds_widgets.") + _python(estimator)
-
-
-def code(view: View) -> str:
-    """Python that gives the view's ``curve``, ``information`` and ``band``."""
-    original, settings = view.original, view.settings
-    lines = ["import hds_widgets as hw", ""]
-    if not original.source:
-        lines.append("# `cohort` is the Cohort that was explored.")
-    else:
-        if original.source.startswith(("hw.Cohort(frame", "hw.Cohort.from_visits(frame")):
-            lines.append("# `frame` is the table that was explored.")
-        lines.append(f"cohort = {original.source}")
-    name = "cohort"
-    if scored(original, settings.score) is not original:
-        lines.append("scored = hw.cross_validated(cohort, folds=10, seed=0)")
-        name = "scored"
-    if settings.shuffle:
-        lines.append(f"noise = hw.shuffled({name}, seed={settings.seed})")
-        name = "noise"
-    lines += [
-        f"estimator = {call(view.estimator())}",
-        f"curve = estimator.fit({name}).curve()",
-        f"information = {call(information_like(view.smoother()))}.fit({name})",
-    ]
-    if known(view.hds.band) is not None and view.hds.band().replicates:
-        lines.append(
-            f"band = hw.bootstrap(estimator, {name}, replicates={view.replicates}, seed={settings.seed})"
-        )
-    return "\n".join(lines) + "\n"
-
-
-def figure_code(scene: Scene, panel: str) -> str:
-    """A line, to follow ``code``, that draws one panel as the scene has it."""
-    defaults = {field.name: field.default for field in (*fields(Settings), *fields(Scene))}
-    values = {
-        **vars(scene.view.settings),
-        **{name: value for name, value in vars(scene).items() if name != "view"},
-    }
-    given = [
-        f"{name}={_python(value) if isinstance(value, float) else repr(value)}"
-        for name, value in values.items()
-        if value != defaults[name] or name in ("score", "definition")
-    ]
-    return (
-        f"figure = hw.figure(\n    cohort, {panel!r},\n"
-        + "".join(f"    {', '.join(given[part])},\n" for part in chunks(len(given), 3))
-        + ")\n"
-    )

@@ -11,6 +11,7 @@ from ..measures.estimator import Estimator
 from ..measures.hds.nonparametric import NonparametricHDS
 from ..measures.hds.smooth import SmoothHDS
 from ..survival.score import shuffled
+from .causes import Competing
 
 Kind = TypeVar("Kind", bound=Estimator)
 
@@ -28,6 +29,8 @@ class Settings:
     score: str = "apparent"
     shuffle: bool = False
     seed: int = 0
+    competing_value: Competing = None
+    cause: str = ""
 
     @property
     def kind(self) -> type[Estimator]:

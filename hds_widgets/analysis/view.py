@@ -23,6 +23,7 @@ from ..measures.hds.nonparametric import NonparametricHDS
 from ..measures.hds.smooth import SmoothHDS
 from ..measures.information.mutual_information import MutualInformation
 from ..survival.normal_scores import normalised
+from .causes import judged
 from .results import Results, results
 from .settings import Kind, Settings, analysed, configured
 
@@ -31,10 +32,14 @@ LARGE_ROWS = 5000
 
 
 class View:
-    """``original`` is the user's cohort, and ``cohort`` the one analysed: scored, maybe shuffled."""
+    """``given`` is the user's cohort, and ``original`` the same with the chosen cause as its event.
 
-    def __init__(self, original: Cohort, settings: Settings) -> None:
-        self.original, self.settings = original, settings
+    ``cohort`` is the one analysed: scored, and maybe shuffled.
+    """
+
+    def __init__(self, given: Cohort, settings: Settings) -> None:
+        self.given, self.settings = given, settings
+        self.original = original = judged(given, settings.competing_value, settings.cause)
         self.cohort = analysed(original, settings)
         self.times: Floats = default_times(original)
         self.replicates = 500 if len(original.rows) <= LARGE_ROWS else 200

@@ -52,10 +52,16 @@ def over_time(cohort: Cohort, title: str, y: Axis, *marks: Mark, **rest: Any) ->
 @cached
 def _risk_set_sizes(cohort: Cohort) -> tuple[tuple[tuple[float, float], ...], tuple[Range, ...]]:
     """The numbers at risk at the ticks, and the stretches at either end in which they are few."""
-    (low, high), sets = time_domain(cohort), risk_sets(cohort)
-    ticks, times = round_ticks(low, high, 7), np.linspace(low, high, 400)
-    at_risk = sets.size(times)
+    ticks = round_ticks(*time_domain(cohort), 7)
+    counts = zip(ticks.tolist(), risk_sets(cohort).count(ticks).tolist(), strict=True)
+    return tuple(counts), thin_stretches(cohort, time_domain(cohort))
+
+
+@cached
+def thin_stretches(cohort: Cohort, domain: Range) -> tuple[Range, ...]:
+    """Those at either end. With sampling weights it is the effective number that counts."""
+    times = np.linspace(*domain, 400)
+    at_risk = risk_sets(cohort).effective_size(times)
     thick = times[at_risk >= min(THIN_AT_RISK, at_risk.max() / 3)]
-    ends = (low, float(thick[0])), (float(thick[-1]), high)
-    counts = zip(ticks.tolist(), sets.size(ticks).tolist(), strict=True)
-    return tuple(counts), tuple((start, end) for start, end in ends if start < end)
+    ends = (domain[0], float(thick[0])), (float(thick[-1]), domain[1])
+    return tuple((start, end) for start, end in ends if start < end)

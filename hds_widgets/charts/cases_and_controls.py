@@ -5,23 +5,25 @@ from dataclasses import replace
 import numpy as np
 
 from ..analysis.cases_and_controls import Definition, measure_curves, measure_of
+from ..analysis.causes import has_causes
 from ..analysis.scene import Scene
 from ..core.cache import cached
 from ..core.formatting import number
 from ..core.kernels import KERNELS
 from ..core.risk_sets import risk_sets
-from ..data.arrays import Floats, Ints, divide
+from ..data.arrays import Bools, Floats, Ints, divide
 from ..data.cohort import Cohort
 from ..drawing.description import Area, Axis, Chart, Cursor, Line, Mark, Points, Strip, Text
 from ..drawing.style import BLUE, GREY, ORANGE, Range, linear_range
 from ..measures.curve import band_of, line_of
 from ..measures.horizon.roc import ROC
 from ..survival.score import score
-from .axes import follow_up_axis, marker_domain, over_time, score_axis
+from .axes import follow_up_axis, marker_domain, over_time, ratio_axis, score_axis
 from .hds import why_no_line
+from .outcomes import cause_look, ending_of, event_look
 from .subjects import evenly
 
-CASE, CONTROL, CENSORED, NEITHER = range(4)
+CASE, CONTROL, CENSORED, NEITHER, COMPETING = range(5)
 MOST_CORNERS = 600
 
 
@@ -35,14 +37,28 @@ def definition(scene: Scene) -> Text:
 
 def roles(scene: Scene) -> Chart:
     cohort, is_incident = scene.view.cohort, Definition.of(scene).is_incident
-    subject, time, marker, role = _roles(scene)
+    subject, time, marker, role, ending = _roles(scene)
+
+    def points(own: Bools) -> Points:
+        return Points(time[own], marker[own], subject[own], colour=GREY)
+
     cases, controls, censored, neither = (
-        Points(time[own], marker[own], subject[own], colour=GREY)
-        for own in (role == kind for kind in (CASE, CONTROL, CENSORED, NEITHER))
+        points(role == kind) for kind in (CASE, CONTROL, CENSORED, NEITHER)
     )
+    case = "Events near t" if is_incident else "Case"
+    case += f" ({cohort.cause})" * has_causes(cohort)
+    # A competing event keeps its cause's shape, and loses its colour if it is left out.
+    counts, competing = Definition.of(scene).counts_competing, []
+    for place, name in enumerate(cohort.causes):
+        if name != cohort.cause:
+            label = f"{'Control' if counts else 'Left out'} ({name})"
+            own = points((role == COMPETING) & (ending == place))
+            own = replace(own, label=label, **cause_look(place))
+            competing.append(own if counts else replace(own, colour=GREY))
     marks: list[Mark] = [
-        replace(cases, label="Events near t" if is_incident else "Case", colour=ORANGE, radius=3.2),
+        replace(cases, label=case, radius=3.2, **event_look(cohort)),
         replace(controls, label="Control", colour=BLUE, shape="ring"),
+        *competing,
         replace(censored, label="" if is_incident else "Censored: unknown", shape="cross"),
         replace(neither, label="Neither" * is_incident, long_label="Neither", radius=1.4),
         Cursor(scene.time),
@@ -61,8 +77,8 @@ def _sample(cohort: Cohort) -> tuple[Ints, Ints, Ints]:
     return members, rows.first_of_subject()[drawn], rows.last_of_subject()[drawn]
 
 
-def _roles(scene: Scene) -> tuple[Ints, Floats, Floats, Ints]:
-    """Some subjects, their last times, the markers that they are judged by, and their roles.
+def _roles(scene: Scene) -> tuple[Ints, Floats, Floats, Ints, Ints]:
+    """Some subjects, their last times, the markers that they are judged by, their roles and endings.
 
     Incident cases are shown as the events within a quarter of a time bandwidth of the cursor.
     """
@@ -75,15 +91,26 @@ def _roles(scene: Scene) -> tuple[Ints, Floats, Floats, Ints]:
         begun = members[starts < moment if chosen.is_incident else starts <= moment]
         judged[np.searchsorted(rows.subject[first], rows.subject[begun])] = begun
     stop, event = rows.stop[last], risk_sets(chosen.cohort).is_event[last]
+    competing = risk_sets(chosen.cohort).is_competing[last]
     if chosen.is_incident:
         role = np.where(stop > (chosen.second_time or time), CONTROL, NEITHER)
+        # Where markers are updated, static controls are drawn from those still followed at t.
+        drawn_from = (stop > time) | rows.is_baseline | (not chosen.counts_competing)
+        role[competing & drawn_from & (role == NEITHER)] = COMPETING
         role[event & (np.abs(stop - time) <= scene.view.settings.time_bandwidth / 4)] = CASE
     else:
         role = np.where(stop > time, CONTROL, np.where(event, CASE, CENSORED))
+        role[competing & (role == CENSORED)] = COMPETING
         role[stop <= (-np.inf if moment is None else moment)] = NEITHER
     if moment is not None:
         role[rows.start[first] > moment] = NEITHER
-    return rows.subject[last], stop, score(chosen.cohort)[judged], role
+    return (
+        rows.subject[last],
+        stop,
+        score(chosen.cohort)[judged],
+        role,
+        ending_of(chosen.cohort)[last],
+    )
 
 
 def distributions(scene: Scene) -> Chart:
@@ -91,7 +118,7 @@ def distributions(scene: Scene) -> Chart:
     curve, cohort = Definition.of(scene).roc(scene.time), scene.view.cohort
     grid, (cases, controls) = _densities(curve, marker_domain(cohort))
     lines = (
-        Line(grid, cases, label="Cases", colour=ORANGE, width=2),
+        Line(grid, cases, label="Cases", colour=event_look(cohort)["colour"], width=2),
         Line(grid, controls, label="Controls", width=2, dashes="dashed"),
     )
     edge = np.pad(grid, 1, "edge")
@@ -147,8 +174,9 @@ def _corners(curve: ROC) -> Ints:
 def measure(scene: Scene) -> Chart:
     """Any measure, from what its estimator declares: its usual range, reference and null curve."""
     (curve, *nulls), kind = measure_curves(scene), measure_of(scene)
-    line = replace(line_of(curve), colour=ORANGE, width=3)
-    band = replace(band_of(curve), label="95% CI" * bool(curve.interval), colour=ORANGE)
+    cohort, colour = scene.view.original, event_look(scene.view.original)["colour"]
+    line = replace(line_of(curve), colour=colour, width=3)
+    band = replace(band_of(curve), label="95% CI" * bool(curve.interval), colour=colour)
     marks: list[Mark] = [replace(line, label="", long_label=line.long_label or line.label), band]
     heights, limits = [line.y], [band.lower, band.upper]
     for null in nulls:
@@ -160,8 +188,11 @@ def measure(scene: Scene) -> Chart:
     # The screen has room only for a short label.
     label = kind.label if scene.interactive and len(curve.measure) > 20 else curve.measure
     y = Axis(label, _holding(kind.usual_range, heights, limits))
+    if curve.reference == 1 and kind.usual_range is None:
+        y = ratio_axis(label, heights, *limits)
     note = "no CI" * (scene.interactive and not curve.interval)
-    cohort = scene.view.original
+    if not scene.interactive and cohort.design_remarks(kind.within_strata):
+        note = curve.definition
     return over_time(
         cohort,
         label if scene.interactive else kind.label,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..analysis.scene import Check, Scene
 from ..drawing.description import Description
-from . import bandwidths, comparisons, cox_model, hazard_strips, hds, steps
+from . import bandwidths, comparisons, cox_model, groups, hazard_strips, hds, steps
 from . import cases_and_controls as cases
 from .information import compute_information, information
 from .kaplan_meier import kaplan_meier
@@ -14,6 +14,7 @@ from .subjects import subjects
 
 FIGURE_FORMATS = ("pdf", "svg", "png")
 TABLE_FORMATS = ("csv", "tex")
+OF_GROUPS = ("groups", "group_ratio")
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ PICTURES = {
     "verdict": Picture("Sensitivity in words", bandwidths.verdict, bandwidths.compute_verdict),
     "markers": Picture("Each marker alone", comparisons.markers),
     "ratio": Picture("HDS ratio", comparisons.ratio, comparisons.compute_ratio),
+    "groups": Picture("HDS(t) by group", groups.groups, groups.compute_groups),
+    "group_ratio": Picture("Ratio of two groups", groups.group_ratio, groups.compute_group_ratio),
     "hazard_ratios": Picture("Hazard ratios", cox_model.hazard_ratios),
     "coefficient": Picture("β(t)", cox_model.coefficient, cox_model.compute_local_fit),
     "schoenfeld": Picture(

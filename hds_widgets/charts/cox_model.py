@@ -11,9 +11,10 @@ from ..core.formatting import number
 from ..core.risk_sets import risk_sets
 from ..data.arrays import Floats
 from ..drawing.description import NOTHING, Axis, Band, Chart, Line, Mark, Points, Table
-from ..drawing.style import INK, ORANGE, Range, linear_range, padded
+from ..drawing.style import INK, Range, linear_range, padded
 from .axes import over_time, score_axis, time_domain
-from .subjects import evenly, outcomes, shown_events
+from .outcomes import ending_of, event_look, outcomes
+from .subjects import evenly, shown_events
 
 
 def hazard_ratios(scene: Scene) -> Table:
@@ -44,7 +45,9 @@ def schoenfeld(scene: Scene) -> Chart:
     events, times, subjects = shown_events(model_cohort(scene.view))
     residuals = model(scene.view).schoenfeld[name].to_numpy()[events]
     title = "Scaled Schoenfeld residuals"
-    points = Points(times, residuals, subjects, long_label=title, colour=ORANGE, radius=2.2)
+    points = Points(
+        times, residuals, subjects, long_label=title, radius=2.2, **event_look(scene.view.original)
+    )
     limits = padded(*_bulk(scene, np.append(residuals, [0, constant.y[0]])))
     lines = (replace(line, label="", long_label=line.label) for line in (local, constant))
     chart = _over_time(scene, title, limits, points, *lines)
@@ -78,12 +81,13 @@ def martingale(scene: Scene) -> Chart:
     cohort, table = model_cohort(scene.view), model(scene.view).martingale
     score, residual = table["score"].to_numpy(), table["residual"].to_numpy()
     shown = evenly(len(table))
-    had_event = risk_sets(cohort).is_event[cohort.rows.last_of_subject()[shown]]
-    points = outcomes(score[shown], residual[shown], shown, had_event)
+    exits = cohort.rows.last_of_subject()
+    points = outcomes(score[shown], residual[shown], shown, ending_of(cohort)[exits[shown]], cohort)
+    means = _means_by_tenth(score, residual, risk_sets(cohort).weight[exits])
     label = "Mean by tenth: flat if the effect is log-linear"
     marks = (
         *(replace(one, label="", long_label=one.label, radius=2.4) for one in points),
-        Line(*_means_by_tenth(score, residual), label=label, long_label="Mean by tenth"),
+        Line(*means, label=label, long_label="Mean by tenth"),
     )
     lowest = min(1.05 * _bulk(scene, residual)[0], -1)
     y = Axis("Observed − expected" if scene.interactive else "Martingale residual", (lowest, 1.15))
@@ -95,7 +99,8 @@ def _bulk(scene: Scene, residuals: Floats) -> Floats:
     return np.quantile(residuals, [0.01, 0.99] if scene.interactive else [0, 1])
 
 
-def _means_by_tenth(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+def _means_by_tenth(x: Floats, y: Floats, weight: Floats) -> tuple[Floats, Floats]:
     tenth = np.searchsorted(np.quantile(x, np.arange(1, 10) / 10), x)
     group = np.unique(tenth, return_inverse=True)[1]
-    return np.bincount(group, x) / np.bincount(group), np.bincount(group, y) / np.bincount(group)
+    total = np.bincount(group, weight)
+    return np.bincount(group, weight * x) / total, np.bincount(group, weight * y) / total

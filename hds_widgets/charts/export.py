@@ -23,9 +23,9 @@ def figure(source: Any, panel: str = "hds", **settings: Any) -> Figure:
         One of "hds", "subjects", "information", "strips" and "sentence", or "overview" for the
         first four; "hazard", "cumulative_hazard" and "hazard_map"; "kaplan_meier"; "definition",
         "roles", "distributions", "roc" and "measure"; "cross_validation", "fan",
-        "information_grid", "patil" and "verdict"; "markers" and "ratio"; "hazard_ratios",
-        "coefficient", "schoenfeld" and "martingale"; and "hds_steps" and "information_steps", which
-        build those measures up from single events.
+        "information_grid", "patil" and "verdict"; "markers" and "ratio"; "groups" and
+        "group_ratio"; "hazard_ratios", "coefficient", "schoenfeld" and "martingale"; and
+        "hds_steps" and "information_steps", which build those measures up from single events.
     **settings
         With a cohort: any of the explorer's traits, such as ``estimator="cox"`` or ``time=365``.
 
@@ -59,9 +59,9 @@ def save_figure(
         One of "hds", "subjects", "information", "strips" and "sentence", or "overview" for the
         first four; "hazard", "cumulative_hazard" and "hazard_map"; "kaplan_meier"; "definition",
         "roles", "distributions", "roc" and "measure"; "cross_validation", "fan",
-        "information_grid", "patil" and "verdict"; "markers" and "ratio"; "hazard_ratios",
-        "coefficient", "schoenfeld" and "martingale"; and "hds_steps" and "information_steps", which
-        build those measures up from single events.
+        "information_grid", "patil" and "verdict"; "markers" and "ratio"; "groups" and
+        "group_ratio"; "hazard_ratios", "coefficient", "schoenfeld" and "martingale"; and
+        "hds_steps" and "information_steps", which build those measures up from single events.
     **settings
         With a cohort: any of the explorer's traits, such as ``estimator="cox"`` or ``time=365``.
 

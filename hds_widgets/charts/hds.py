@@ -1,18 +1,23 @@
 """HDS(t) with its band, and its value at the cursor in words."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 
 from ..analysis import comparisons, sentences
+from ..analysis.causes import has_causes
 from ..analysis.scene import Check, Scene
 from ..analysis.view import View
 from ..core.cache import known
-from ..drawing.description import NOTHING, Band, Chart, Line, Mark, Points, Text, bundle
-from ..drawing.style import BLUE, GREEN, GREY, ORANGE
+from ..data.errors import DataError
+from ..drawing.description import NOTHING, Band, Chart, Line, Mark, Points, Text, bundle, no_line
+from ..drawing.style import BLUE, DASHES, GREEN, GREY
 from ..measures.curve import Curve, band_of, line_of
 from .axes import over_time, ratio_axis
+from .outcomes import cause_colour, event_look
 from .subjects import shown_events
 
 BAND_NAMES = {"pointwise": "95% CI", "simultaneous": "95% band", "noise": "95% of noise"}
@@ -20,18 +25,25 @@ BAND_NAMES = {"pointwise": "95% CI", "simultaneous": "95% band", "noise": "95% o
 
 def hds(scene: Scene) -> Chart:
     view, curve = scene.view, scene.banded_curve()
-    marks: list[Mark] = [replace(line_of(curve), width=3), _band(scene, curve)]
+    line, look = replace(line_of(curve), width=3), event_look(view.original)
+    marks: list[Mark] = [line, _band(scene, curve)]
     estimates, others = [curve.estimate], [curve.lower, curve.upper]
+    if _shows_causes(scene):
+        cause, rest = view.original.cause, list(_other_causes(scene))
+        long_label = f"{cause}: {line.long_label or line.label}"
+        marks[0] = replace(line, label=cause, long_label=long_label, colour=look["colour"])
+        marks += rest
+        estimates += [one.y for one in rest]
     if scene.show_baseline:
         estimates.append(comparisons.baseline(view).estimates(view.times).estimate)
-        line = Line(view.times, estimates[-1], colour=ORANGE, width=2, dashes="dashed")
+        line = Line(view.times, estimates[-1], colour=look["colour"], width=2, dashes="dashed")
         marks.append(replace(line, label="Baseline only", long_label="Baseline values only"))
     if scene.show_events and hasattr(fitted := view.hds.fitted(), "event_values"):
         events, times, subjects = shown_events(view.cohort)
         others.append(fitted.event_values(events))
-        points = Points(times, others[-1], subjects, colour=ORANGE, radius=2.4)
+        points = Points(times, others[-1], subjects, radius=2.4, **look)
         marks.append(replace(points, long_label="Events"))
-    if scene.interactive:
+    if scene.interactive and not _shows_causes(scene):
         marks += _alternatives(view)
     return over_time(
         view.original,
@@ -39,6 +51,7 @@ def hds(scene: Scene) -> Chart:
         ratio_axis("HDS(t)", estimates, *others),
         *marks,
         reference=1,
+        note="" if scene.interactive else "; ".join(sentences.design_remarks(view)),
         warning="Model in doubt: choose Smooth" if curve.cautions and scene.interactive else "",
         message=why_no_line(curve, " Try wider bandwidths."),
     )
@@ -46,7 +59,7 @@ def hds(scene: Scene) -> Chart:
 
 def compute_hds(scene: Scene, check: Check) -> Iterator[None]:
     view = scene.view
-    if scene.interactive:
+    if scene.interactive and not _shows_causes(scene):
         comparisons.other_estimators(view.cohort, view.settings.estimator, progress=check)
         if comparisons.has_other_score(view):
             comparisons.other_score(view).estimates(view.times)
@@ -69,8 +82,28 @@ def _band(scene: Scene, curve: Curve) -> Band:
     label = "" if scene.band == "none" else "Resampling…"
     if curve.interval:
         label = BAND_NAMES[scene.band] + f" ({curve.failed} fits failed)" * bool(curve.failed)
-    colour = GREY if scene.band == "noise" else BLUE
+    own = event_look(scene.view.original)["colour"] if _shows_causes(scene) else BLUE
+    colour = GREY if scene.band == "noise" else own
     return replace(band_of(curve), label=label, long_label=curve.interval, colour=colour)
+
+
+def _shows_causes(scene: Scene) -> bool:
+    return scene.show_causes and has_causes(scene.view.original)
+
+
+def _other_causes(scene: Scene) -> Iterator[Line]:
+    """Each as far as its own events go."""
+    view = scene.view
+    for (place, cause), dashes in zip(enumerate(view.original.causes), cycle(DASHES)):
+        if cause == view.original.cause:
+            continue
+        line = no_line(view.times, f"{cause} (no estimate)")
+        with suppress(DataError):  # one that cannot be fitted says why when it is chosen
+            curve = comparisons.of_cause(view, cause).estimates(None)
+            if np.isfinite(curve.estimate).any():
+                line = Line(curve.times, curve.estimate, label=cause)
+        dashes = "solid" if scene.interactive else dashes  # paper may be grey
+        yield replace(line, colour=cause_colour(place), width=2, dashes=dashes)
 
 
 def _alternatives(view: View) -> Iterator[Line]:

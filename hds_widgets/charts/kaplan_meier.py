@@ -1,7 +1,8 @@
-"""The Kaplan-Meier curves of the score's thirds, with a log-rank test; lifelines computes both."""
+"""The Kaplan-Meier curves of the score's thirds, or their cumulative incidences if causes compete."""
 
 import numpy as np
 
+from ..analysis.causes import has_causes
 from ..analysis.comparisons import baseline_of
 from ..analysis.scene import Scene
 from ..analysis.sentences import p_text
@@ -11,7 +12,7 @@ from ..data.arrays import Ints
 from ..data.cohort import Cohort
 from ..data.errors import DataError
 from ..drawing.description import Axis, Chart, Line
-from ..drawing.style import BLUE, GREEN, ORANGE
+from ..drawing.style import BLUE, GREEN, ORANGE, round_up
 from ..survival.score import marker_axis, score_alone, score_kind, score_name
 from .axes import over_time, time_domain
 
@@ -20,31 +21,45 @@ STEPS = 500
 
 
 def kaplan_meier(scene: Scene) -> Chart:
-    from lifelines import KaplanMeierFitter  # it takes a second to load
-    from lifelines.statistics import multivariate_logrank_test
-
     given = score_alone(scene.view.cohort)
+    if question := given.statuses.question:
+        raise DataError(question)
     cohort = baseline_of(given) if given.has_updates else given
     if not cohort.rows.is_baseline:
         raise DataError("These curves need a common start of follow-up. Use cohort.landmark(t).")
-    (group, labels), stop, event = _thirds(cohort), cohort.rows.stop, risk_sets(cohort).is_event
+    (group, labels), stop, competes = _thirds(cohort), cohort.rows.stop, has_causes(cohort)
     times, lines = np.linspace(*time_domain(scene.view.original), STEPS), []
     for index, label in enumerate(labels):
         members = group == index
-        fitted = KaplanMeierFitter().fit(stop[members], event[members])
-        survival = fitted.survival_function_at_times(times).fillna(1).to_numpy()
+        sets = risk_sets(cohort).among(members)
+        share = sets.incidence(times) if competes else sets.survival(times)
         # A curve ends at the first step of the grid that its follow-up does not reach.
-        survival = np.where(np.append(times[0], times[:-1]) > stop[members][-1], np.nan, survival)
+        share = np.where(np.append(times[0], times[:-1]) > stop[members][-1], np.nan, share)
         colour, dashes = STYLES[-1 if index == len(labels) - 1 else index]
         dashes = "solid" if scene.interactive else dashes  # paper may be grey
-        x, y = np.repeat(times, 2)[1:], np.repeat(survival, 2)[:-1]
+        x, y = np.repeat(times, 2)[1:], np.repeat(share, 2)[:-1]
         lines.append(Line(x, y, label=label, colour=colour, dashes=dashes, width=2))
     notes = [score_name(cohort) + ", first values" * given.has_updates]
-    # A score that may have been fitted to these outcomes would pass the test too easily.
-    if len(labels) > 1 and score_kind(given) in ("marker", "external", "shuffled"):
-        notes.append(f"log-rank {p_text(multivariate_logrank_test(stop, group, event).p_value)}")
-    y_axis = Axis("Share event-free", (0, 1.02))
-    return over_time(scene.view.original, "Kaplan-Meier", y_axis, *lines, note="; ".join(notes))
+    is_weighted = cohort.rows.sampling_weight is not None
+    notes += ["weighted"] * is_weighted + ["strata pooled"] * (cohort.rows.stratum is not None)
+    # A score that may have been fitted to these outcomes would pass the test too easily, and
+    # sampling weights would make it wrong.
+    is_given = score_kind(given) in ("marker", "external", "shuffled")
+    if len(labels) > 1 and is_given and not is_weighted:
+        notes.append(f"{'cause-specific ' * competes}log-rank {p_text(_log_rank(cohort, group))}")
+    title, y_axis = "Kaplan-Meier", Axis("Share event-free", (0, 1.02))
+    if competes:
+        top = min(round_up(1.05 * float(np.nanmax([line.y for line in lines])) or 1), 1.02)
+        title = "Cumulative incidence"
+        y_axis = Axis(f"{title} of {cohort.cause}", (0, top))
+    return over_time(scene.view.original, title, y_axis, *lines, note="; ".join(notes))
+
+
+def _log_rank(cohort: Cohort, group: Ints) -> float:
+    from lifelines.statistics import multivariate_logrank_test  # it takes a second to load
+
+    event = risk_sets(cohort).is_event
+    return float(multivariate_logrank_test(cohort.rows.stop, group, event).p_value)
 
 
 def _thirds(cohort: Cohort) -> tuple[Ints, list[str]]:

@@ -16,15 +16,18 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from ..analysis import bandwidth_grid, cases_and_controls, cox_model, methods_text, sentences
+from ..analysis.causes import has_causes
+from ..analysis.groups import Groups
 from ..analysis.scene import Scene, scene_of
+from ..data.arrays import Floats
 from ..data.errors import DataError
 from ..drawing.matplotlib_renderer import figure_bytes
 from ..drawing.style import round_ticks
-from ..inference.bootstrap import bootstrap
 from .axes import time_domain
 from .catalog import PICTURES
 from .export import figure
 from .saving import format_of, write_whole
+from .scene_tables import causes_table, groups_table
 from .tables import html_text
 
 PACKAGES = ("hds_widgets", "numpy", "scipy", "pandas", "matplotlib", "lifelines")
@@ -50,22 +53,60 @@ def _data(scene: Scene, row_level: bool) -> Section:
     return Section(lines=audit, figures=_figures(scene, "subjects") if row_level else {})
 
 
-def _hds(scene: Scene, row_level: bool) -> Section:
-    view, hds = scene.view, scene.view.hds
+def _table_times(scene: Scene) -> Floats:
+    view = scene.view
     ticks = round_ticks(*time_domain(view.original), 10)
     times = ticks[(ticks >= view.times[0]) & (ticks <= view.times[-1])]
-    times = times if len(times) else np.array([scene.time])
-    curve = hds.fitted().curve(times)
-    if not curve.interval:
+    return times if len(times) else np.array([scene.time])
+
+
+def _caption(*parts: str) -> str:
+    return f"Table: {'; '.join(filter(None, parts))}."
+
+
+def _hds(scene: Scene, row_level: bool) -> Section:
+    view, hds = scene.view, scene.view.hds
+    curve = hds.with_interval(_table_times(scene))
+    if not hds.curve().interval:
         hds.band_at(scene.time)
-        options: dict[str, Any] = hds.resampling | {"workers": None}
-        curve = bootstrap(hds.estimator, hds.cohort, times, progress=False, **options)
     return Section(
         [sentences.sentence(view, scene.time), *hds.fitted().cautions(name_subjects=row_level)],
-        figures=_figures(scene, "hds"),
+        figures=_figures(replace(scene, show_causes=False), "hds"),
         table=curve.to_frame(),
-        caption=f"Table: {curve.title}; {curve.interval}.",
+        caption=_caption(curve.title, curve.interval, *sentences.design_remarks(view)),
     )
+
+
+def _causes(scene: Scene) -> Section:
+    table = causes_table(scene, _table_times(scene))
+    return Section(
+        [f"Each cause is the event in turn, and the others compete. Causes other than "
+         f"{scene.view.original.cause} have automatic bandwidths."],
+        table.attrs["left_out"],
+        {"HDS(t) of every cause": figure(replace(scene, show_causes=True), "hds")},
+        table.drop(columns="definition", errors="ignore"),
+        _caption("cause-specific HDS(t), with pointwise 95% intervals"),
+    )  # fmt: skip
+
+
+def _groups(scene: Scene) -> Section:
+    table, scoring = groups_table(scene, _table_times(scene)), Groups(scene).scoring
+    remarks = sentences.design_remarks(scene.view)
+    return Section(
+        lines=table.attrs["left_out"],
+        figures=_figures(scene, "groups"),
+        table=table.drop(columns="definition", errors="ignore"),
+        caption=_caption("HDS(t), with pointwise 95% intervals", scoring, *remarks),
+    )
+
+
+def _group_ratio(scene: Scene) -> Section:
+    found = Groups(scene)
+    (new, old), figures = found.pair(), _figures(scene, "group_ratio")
+    words = sentences.group_sentence(scene, new.label, old.label, found.ratio_at_cursor())
+    ratio = found.ratio_with_interval(_table_times(scene))
+    caption = _caption(ratio.title, ratio.interval, found.scoring)
+    return Section([words], figures=figures, table=ratio.to_frame(), caption=caption)
 
 
 def _information(scene: Scene) -> Section:
@@ -123,10 +164,17 @@ def report_html(scene: Scene, row_level: bool = False) -> str:
         show_events=scene.show_events and row_level,
         band="pointwise" if scene.band == "none" else scene.band,
     )
+    cohort, parts = scene.view.original, {}
+    if has_causes(cohort):
+        parts["Causes"] = _causes
+    if cohort.design.groups is not None:
+        parts |= {"Groups": _groups, "Ratio between groups": _group_ratio}
+    first = "Cumulative incidence" if has_causes(cohort) else "Survival"
     sections: dict[str, Callable[[Scene], Section]] = {
         "Data": partial(_data, row_level=row_level),
-        "Survival by score": lambda _: Section(figures=_figures(scene, "kaplan_meier")),
+        f"{first} by score": lambda _: Section(figures=_figures(scene, "kaplan_meier")),
         "Hazard discrimination summary": partial(_hds, row_level=row_level),
+        **parts,
         "Mutual information": _information,
         "Bandwidth sensitivity": _sensitivity,
         "Cases and controls": _other_measure,

@@ -10,7 +10,7 @@ from ..data.arrays import Floats
 from ..drawing.description import NOTHING, Axis, Band, Chart, Line, bundle
 from ..drawing.style import GREY, INK, ORANGE, padded
 from .axes import marker_domain
-from .subjects import outcomes
+from .outcomes import outcomes
 
 MOST_LINES = 200
 

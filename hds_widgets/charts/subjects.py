@@ -4,16 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..analysis.causes import has_causes
 from ..analysis.scene import Scene
 from ..core.cache import cached
 from ..core.formatting import number
 from ..core.risk_sets import risk_sets
-from ..data.arrays import Bools, Floats, Ints
+from ..data.arrays import Floats, Ints
 from ..data.cohort import Cohort
-from ..drawing.description import Chart, Cursor, Image, Mark, Points, Segments, Strip
-from ..drawing.style import GREY, ORANGE
+from ..drawing.description import Chart, Cursor, Image, Mark, Segments, Strip
+from ..drawing.style import GREY
 from ..survival.score import marker_axis, score
 from .axes import follow_up_axis, marker_domain, score_axis, time_domain
+from .outcomes import ending_of, outcomes
 
 MOST_POINTS = 4000
 MOST_EVENTS = 600
@@ -35,15 +37,6 @@ def shown_events(cohort: Cohort) -> tuple[Ints, Floats, Ints]:
     return events, cohort.rows.stop[rows], cohort.rows.subject[rows]
 
 
-def outcomes(x: Floats, y: Floats, subject: Ints, had_event: Bools) -> tuple[Points, Points]:
-    """Those who had the event and those who were censored, as every chart marks them."""
-    events, censored = (Points(x[own], y[own], subject[own]) for own in (had_event, ~had_event))
-    return (
-        replace(events, label="Event", colour=ORANGE),
-        replace(censored, label="Censored", colour=GREY, shape="ring"),
-    )
-
-
 def subjects(scene: Scene, joined: bool = False) -> Chart:
     """Updated markers are steps, or with ``joined``, lines from each visit to the next."""
     cohort, strips = scene.view.cohort, scene.view.strips()
@@ -59,7 +52,9 @@ def subjects(scene: Scene, joined: bool = False) -> Chart:
 def last_seen(cohort: Cohort, subject: int) -> str:
     """It names the subject, so it is no part of any description."""
     row = _exits(cohort)[subject]
-    outcome = "event" if risk_sets(cohort).is_event[row] else "censored"
+    outcome = [*(cohort.causes if has_causes(cohort) else ["event"]), "censored"][
+        ending_of(cohort)[row]
+    ]
     return f"{cohort.subject_labels[subject]}: {outcome} at {number(cohort.rows.stop[row], 4)}"
 
 
@@ -85,15 +80,17 @@ def _heights(cohort: Cohort) -> Floats:
 def _marks(cohort: Cohort, joined: bool) -> tuple[Mark, ...]:
     rows, heights = cohort.rows, _heights(cohort)
     exits = _exits(cohort)
-    ends = rows.stop[exits], heights[exits], rows.subject[exits], risk_sets(cohort).is_event[exits]
-    marks = outcomes(*ends) if len(exits) <= MOST_POINTS else _density(cohort, *ends)
+    ends = rows.stop[exits], heights[exits], rows.subject[exits], ending_of(cohort)[exits]
+    marks = outcomes(*ends, cohort) if len(exits) <= MOST_POINTS else _density(cohort, *ends)
+    own = marks[cohort.statuses.judged]  # it goes first, so that a rare cause lies on top
+    marks = (own, *(mark for mark in marks if mark is not own))
     return marks if rows.is_baseline else (*marks, _paths(cohort, heights, joined))
 
 
 def _density(
-    cohort: Cohort, times: Floats, heights: Floats, subject: Ints, had_event: Bools
+    cohort: Cohort, times: Floats, heights: Floats, subject: Ints, ending: Ints
 ) -> tuple[Mark, ...]:
-    """The densities of events and of the censored, and the furthest of those beyond the axis."""
+    """The densities of each cause and of the censored, and the furthest of those beyond the axis."""
     across, up = time_domain(cohort), marker_domain(cohort)
     line, column = (
         np.clip((values - low) / (high - low) * size + 1, 0, size + 1).astype(int)
@@ -102,15 +99,18 @@ def _density(
         )
     )
     # Those beyond the axes fall into a border, which is cut off.
-    bordered = 2, DENSITY_CELLS[0] + 2, DENSITY_CELLS[1] + 2
-    cell = np.ravel_multi_index((had_event.astype(int), line, column), bordered)
-    censored, events = np.bincount(cell, None, np.prod(bordered)).reshape(bordered)[:, 1:-1, 1:-1]
+    bordered = len(cohort.causes) + 1, DENSITY_CELLS[0] + 2, DENSITY_CELLS[1] + 2
+    cell = np.ravel_multi_index((ending + 1, line, column), bordered)
+    censored, *events = np.bincount(cell, None, np.prod(bordered)).reshape(bordered)[:, 1:-1, 1:-1]
     beyond = np.flatnonzero((line == 0) | (line > DENSITY_CELLS[0]))
     far = beyond[np.argsort(-np.abs(heights[beyond] - np.mean(up)))[:MOST_OUTLIERS]]
-    outliers = outcomes(times[far], heights[far], subject[far], had_event[far])
+    outliers = outcomes(times[far], heights[far], subject[far], ending[far], cohort)
+    labels = *(cohort.causes if has_causes(cohort) else ["Events"]), "Censored"
     return (
-        Image(_shade(events), across, up, label="Events", colour=ORANGE),
-        Image(_shade(censored), across, up, label="Censored", colour=GREY),
+        *(
+            Image(_shade(counts), across, up, label=label, colour=points.colour)
+            for counts, label, points in zip((*events, censored), labels, outliers, strict=True)
+        ),
         *(replace(points, label="") for points in outliers),
     )
 

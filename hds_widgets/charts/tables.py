@@ -1,6 +1,7 @@
 """Results as CSV, LaTeX and HTML tables, in which text stays text."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Mapping
 from html import escape
 from os import PathLike
 from pathlib import Path
@@ -21,6 +22,15 @@ _LATEX = str.maketrans(
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\texttt{\char34}"}
     | {"−": "$-$", "–": "--", "∞": r"$\infty$", "\n": " ", "\r": " "}
 )
+# What ``Cohort.design_remarks`` adds to a definition.
+_DESIGN = re.compile(r"\bcompetes?\b|count as censoring|weighted by|strata of|unpaired|refitted")
+
+
+def _defined(frame: pd.DataFrame, scene: Scene) -> pd.DataFrame:
+    """A copy that says how causes, weights and strata enter it."""
+    frame = frame.copy()
+    frame.attrs["definition"] = "; ".join(scene.view.original.design_remarks(within_strata=True))
+    return frame
 
 
 def _hds_table(scene: Scene) -> pd.DataFrame:
@@ -31,10 +41,13 @@ def _hds_table(scene: Scene) -> pd.DataFrame:
 
 TABLES: dict[str, tuple[str, Callable[[Scene], pd.DataFrame]]] = {
     "hds": ("HDS(t)", _hds_table),
-    "information": ("Mutual information", lambda scene: scene.view.information_interval()),
-    "model": ("Cox model", lambda scene: cox_model.model(scene.view).table),
+    "information": (
+        "Mutual information",
+        lambda scene: _defined(scene.view.information_interval(), scene),
+    ),
+    "model": ("Cox model", lambda scene: _defined(cox_model.model(scene.view).table, scene)),
     "measure": (
-        "AUC, slope or Brier score",
+        "The chosen measure",
         lambda scene: cases_and_controls.measure_curves(scene)[0].to_frame(),
     ),
     "roc": (
@@ -43,7 +56,7 @@ TABLES: dict[str, tuple[str, Callable[[Scene], pd.DataFrame]]] = {
     ),
     "sensitivity": (
         "Bandwidth sensitivity",
-        lambda scene: bandwidth_grid.grid(scene.view).finish().at(scene.time),
+        lambda scene: _defined(bandwidth_grid.grid(scene.view).finish().at(scene.time), scene),
     ),
 }
 
@@ -89,14 +102,15 @@ def csv_text(frame: pd.DataFrame) -> str:
     return str(cells.to_csv(header=False, index=False, lineterminator="\r\n"))
 
 
-def latex_text(frame: pd.DataFrame) -> str:
-    """A ``tabular`` that needs no package."""
+def latex_text(frame: pd.DataFrame, note: str = "") -> str:
+    """A ``tabular`` that needs no package, with any note under it."""
     # The braces keep a leading [ or * from being read as an option of the line break before it.
     header, *rows = (
         " & ".join("{" + value.translate(_LATEX) + "}" for value in line) + r" \\"
         for line in _printed_lines(frame)
     )
     columns = "l" * frame.index.nlevels + "r" * frame.shape[1]
+    footer = rf"\multicolumn{{{len(columns)}}}{{p{{0.9\linewidth}}}}{{\small {note.translate(_LATEX)}}} \\"
     return "\n".join(
         [
             rf"\begin{{tabular}}{{{columns}}}",
@@ -105,6 +119,7 @@ def latex_text(frame: pd.DataFrame) -> str:
             r"\hline",
             *rows,
             r"\hline",
+            *[footer] * bool(note),
             r"\end{tabular}",
             "",
         ]
@@ -119,13 +134,37 @@ def html_text(frame: pd.DataFrame) -> str:
     return f'<table class="hds-table">{line("th", header)}{"".join(line("td", row) for row in rows)}</table>'
 
 
+def stacked(results: Mapping[Any, Any], name: str) -> pd.DataFrame:
+    """Several results as one table, under their keys. What they do not share becomes a column."""
+    frames = [_frame(result) for result in results.values()]
+    shared = {}
+    for word in ("score", "definition"):
+        values = [frame.attrs.get(word, "") for frame in frames]
+        if len(set(values)) > 1:
+            frames = [one.assign(**{word: text}) for one, text in zip(frames, values, strict=True)]
+        elif any(values):
+            shared[word] = values[0]
+    table = pd.concat(frames, keys=list(map(str, results)), names=[name])
+    table.attrs = shared
+    return table
+
+
+def _frame(result: Any) -> pd.DataFrame:
+    return result if isinstance(result, pd.DataFrame) else result.to_frame()
+
+
 def table_bytes(result: Any, format: str) -> bytes:
-    frame = result if isinstance(result, pd.DataFrame) else result.to_frame()
+    frame = stacked(result, "group") if isinstance(result, Mapping) else _frame(result)
     # A file has no attrs, and its reader must know if the risks were a supplied model's own.
     score = frame.attrs.get("score", "marker")
     if score not in ("marker", "apparent") and not {"score", "estimator"} & set(frame.columns):
         frame = frame.assign(score=score)
-    return (csv_text if format == "csv" else latex_text)(frame).encode()
+    # So must they know of competing causes, weights, strata and groups.
+    note = str(frame.attrs.get("definition", ""))
+    note *= bool(_DESIGN.search(note)) and "definition" not in frame.columns
+    if format == "csv":
+        return csv_text(frame.assign(definition=note) if note else frame).encode()
+    return latex_text(frame, note).encode()
 
 
 def save_table(result: Any, path: str | PathLike[str]) -> Path:
@@ -135,8 +174,9 @@ def save_table(result: Any, path: str | PathLike[str]) -> Path:
 
     Parameters
     ----------
-    result : DataFrame, or any result with ``to_frame()``
-        What to write.
+    result : DataFrame, any result with ``to_frame()``, or a dict of them
+        What to write. A dict, such as each group's curve, becomes one table. With competing causes,
+        weights or strata, the definition goes with it: as a column in CSV, and a note in LaTeX.
     path : str or path
         Its ending gives the format: .csv, at full precision, or .tex.
 

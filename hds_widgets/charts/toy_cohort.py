@@ -13,7 +13,7 @@ from ..measures.hds.cox import CoxHDS, hazard_ratios
 from ..measures.hds.nonparametric import NonparametricHDS
 from ..measures.horizon.cumulative_auc import CumulativeAUC
 from ..measures.incident_auc import IncidentAUC
-from .subjects import outcomes
+from .outcomes import outcomes
 
 TIMES = np.linspace(0.05, 10, 200)
 TIME_AXIS = Axis("Time", (0, 10))

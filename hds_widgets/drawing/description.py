@@ -70,7 +70,7 @@ class Points(Mark):
     """Those beyond the axes become arrowheads on the edge.
 
     ``subject`` numbers them, so that pointing at one lights it up in every plot. ``shape`` is "dot",
-    "ring" or "cross".
+    "ring", "cross", "square", "diamond" or "triangle".
     """
 
     x: Floats
@@ -202,6 +202,11 @@ def charts_in(description: object) -> tuple[Chart, ...]:
     if isinstance(description, Sheet):
         return description.charts
     return (description,) if isinstance(description, Chart) else ()
+
+
+def no_line(x: Floats, label: str, colour: str = BLUE) -> Line:
+    """An entry in the key, on paper too, for a curve that there is not."""
+    return Line(x, np.full(len(x), np.nan), label=label, colour=colour)
 
 
 def bundle(x: Floats, lines: Any, **style: Any) -> Line:

@@ -36,6 +36,7 @@ from .description import (
 from .style import DASHES, GREY, INK, SERIES, log_ticks, round_ticks, within_reach
 
 POINTS_PER_PIXEL = 0.7
+MARKERS = {"cross": "x", "square": "s", "diamond": "D", "triangle": "^"}
 GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": "--", "zorder": 0.5}
 
 
@@ -207,7 +208,7 @@ def _mark(ax: Axes, mark: Mark, zorder: float = 1) -> None:
 
 def _points(ax: Axes, points: Points, style: dict[str, Any]) -> None:
     x, y = np.clip(points.x, *ax.get_xlim()), np.clip(points.y, *ax.get_ylim())
-    inside = "x" if points.shape == "cross" else "o"
+    inside = MARKERS.get(points.shape, "o")
     beyond = [points.y > y, points.y < y, points.x > x, points.x < x]
     markers = np.select(beyond, list("^v><"), inside)
     style |= {"s": 1.6 * points.radius**2, "linewidths": 0.9, "clip_on": False}
@@ -215,7 +216,7 @@ def _points(ax: Axes, points: Points, style: dict[str, Any]) -> None:
         style |= {"facecolors": "none", "edgecolors": style.pop("color")}
     if points.colour == INK:  # so that it shows on dark cells
         style["path_effects"] = [withStroke(linewidth=3, foreground="white")]
-    for marker in (inside, *"^v><"):
+    for marker in dict.fromkeys([inside, *"^v><"]):
         if (own := markers == marker).any():
             ax.scatter(x[own], y[own], marker=marker, **style)
             style["label"] = ""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ..analysis.scene import CONTROLS
 from ..data.cohort import Cohort, require_cohort
 from ..drawing.description import Sheet, charts_in
 from .controls import Controls
@@ -12,7 +13,7 @@ from .parts import grid
 from .snapshot import Root
 from .state import State
 
-USUAL_CONTROLS = ("estimator", "marker_bandwidth", "time_bandwidth", "time")
+USUAL_CONTROLS = ("estimator", "marker_bandwidth", "time_bandwidth", "time", "cause")
 LINES_OF_TEXT = {"sentence", "definition", "verdict"}
 ONE_ROW_HEIGHT = 300
 
@@ -50,7 +51,7 @@ class Board(State, PanelGroup):
     """Panels with a state of their own. It has the explorer's traits."""
 
     def __init__(
-        self, cohort: Cohort, names: Sequence[str], controls: Sequence[str], **traits: Any
+        self, cohort: Cohort, names: Sequence[str], controls: Sequence[str], /, **traits: Any
     ) -> None:
         require_cohort(cohort)
         super().__init__()
@@ -82,12 +83,14 @@ def panels(
         Any of "hds", "subjects", "information", "strips" and "sentence", or "overview" for the
         first four; "hazard", "cumulative_hazard" and "hazard_map"; "kaplan_meier"; "definition",
         "roles", "distributions", "roc" and "measure"; "cross_validation", "fan",
-        "information_grid", "patil" and "verdict"; "markers" and "ratio"; "hazard_ratios",
-        "coefficient", "schoenfeld" and "martingale"; and "hds_steps" and "information_steps", which
-        build those measures up from single events.
+        "information_grid", "patil" and "verdict"; "markers" and "ratio"; "groups" and
+        "group_ratio"; "hazard_ratios", "coefficient", "schoenfeld" and "martingale"; and
+        "hds_steps" and "information_steps", which build those measures up from single events.
     controls : list of str
         Any of "estimator", "marker_bandwidth", "time_bandwidth", "time", "bias_correction",
-        "shuffle", "show_events", "show_baseline", "score" and "band". By default the first four.
+        "shuffle", "show_events", "show_baseline", "score", "band" and "cause". By default the first
+        four, and the last where causes compete. A single "non_cases" or "event_free" is the trait
+        of the same name.
     **traits
         Any of the explorer's traits, such as ``estimator="cox"`` or ``time=365``.
 
@@ -103,4 +106,6 @@ def panels(
     >>> board.time_bandwidth = 400
     >>> board.close()
     """
+    if isinstance(controls, str) and controls in CONTROLS:
+        controls, traits = USUAL_CONTROLS, {**traits, "controls": controls}
     return Board(cohort, names or ("hds",), controls, **traits)

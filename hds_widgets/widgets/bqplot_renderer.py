@@ -37,14 +37,15 @@ def css_colour(colour: str) -> str:
 class Plot(ipywidgets.Box):
     """It keeps its marks from one chart to the next, and sends only what has changed.
 
-    ``chart`` is the one shown, with the limits in force. The first decides which axes are
-    logarithmic. A ``narrow`` plot has fewer ticks, and no numbers at risk.
+    ``chart`` is the one shown, with the limits in force. A ``narrow`` plot has fewer ticks, and no
+    numbers at risk.
     """
 
     def __init__(self, label: str, height: int = HEIGHT, narrow: bool = False) -> None:
         self.chart: Chart | None = None
         self._height, self._narrow = height, narrow
-        self.figure = bqplot.Figure(padding_y=0, display_toolbar=False)
+        self.figure = _new_figure()
+        self.spares: list[bqplot.Figure] = []
         self.layer = Layer(label=label, _dom_classes=["hds-layer"])
         super().__init__(
             [self.figure, self.layer], layout={"height": f"{height}px"}, _dom_classes=["hds-plot"]
@@ -52,6 +53,9 @@ class Plot(ipywidgets.Box):
 
     def draw(self, chart: Chart, axes: Axes = Axes.REFIT) -> None:
         before = self.chart
+        if before is not None and before.y.log != chart.y.log:
+            self._swap_figures()
+            before = None
         if before is not None:
             x, y = _rescaled(before.x, chart.x, axes), _rescaled(before.y, chart.y, axes)
             chart = replace(chart, x=x, y=y)
@@ -63,6 +67,12 @@ class Plot(ipywidgets.Box):
             self.layer.draw(chart, before)
             if axes is Axes.HOLD and _is_off_the_scale(chart):
                 self.layer.message = "The curve is off the scale. Press Rescale."
+
+    def _swap_figures(self) -> None:
+        """A bqplot scale cannot turn logarithmic, so a second figure takes turns with the first."""
+        other = self.spares[0] if self.spares else _new_figure()
+        self.spares, self.figure = [self.figure], other
+        self.children = [other, self.layer]
 
     def clear(self) -> None:
         """Leave nothing but the axes."""
@@ -98,6 +108,10 @@ class Plot(ipywidgets.Box):
                 self.figure.marks = [*self.figure.marks, bqplot.Lines(scales=scales, **traits)]
             else:
                 _update(mark, **traits or {"x": NOTHING, "y": NOTHING})
+
+
+def _new_figure() -> bqplot.Figure:
+    return bqplot.Figure(padding_y=0, display_toolbar=False)
 
 
 def _update(widget: ipywidgets.Widget, **traits: Any) -> None:

@@ -54,10 +54,11 @@ class Card(ipywidgets.VBox):
         key, caption = key_of(charts[-1]), escape(charts[-1].caption)
         hint = f'<span class="hds-key hds-soft">{escape(self._hint)}</span>' * bool(self._hint)
         self.heading.value = heading + key * (self.key is None) + hint
-        if self.key is not None:
+        if self.key is not None and not (caption and self.key is self.below):
             self.key.value = key
         if caption:
-            self.below.value = f'<div class="hds-caption">{caption}</div>'
+            above = key * (self.key is self.below)
+            self.below.value = f'{above}<div class="hds-caption">{caption}</div>'
 
     def fail(self, name: str, message: str) -> None:
         """Leave nothing stale on show, and say why."""

@@ -7,6 +7,7 @@ from typing import Any
 
 import ipywidgets
 
+from ..analysis.causes import has_causes
 from ..analysis.scene import SCORES, Scene
 from ..core.bandwidths import Nearest, Normalised
 from ..data.errors import counted
@@ -14,9 +15,10 @@ from ..drawing.style import time_label
 from ..measures.catalog import applicable, hds_estimators
 from ..survival.score import describe_score
 from .auto_button import AutoButton
+from .causes import CauseControls, is_askable
 from .panel import Panel
 from .parts import Menu, row, set_class, switch
-from .redraws import SETTINGS, Changed
+from .redraws import CAUSES, SETTINGS, Changed
 from .sliders import as_shown
 from .state import State
 
@@ -39,7 +41,7 @@ SWITCHES: dict[str, tuple[str, str, tuple[Any, Any] | None]] = {
     "show_baseline": ("Baseline", "Overlay the curve of each subject's first values", None),
     "score": ("Cross-validate", "Score each subject with a model fitted to the others", SCORES),
 }
-NAMES = ("estimator", "marker_bandwidth", "time_bandwidth", "time", *SWITCHES, "band")
+NAMES = ("estimator", "marker_bandwidth", "time_bandwidth", "time", *SWITCHES, "band", "cause")
 
 
 class Controls(Panel):
@@ -84,10 +86,20 @@ class Controls(Panel):
                 kind="controls",
             ),
         ]
+        self.causes = None
+        # Panels that wait for the answer need the question, whichever controls were asked for.
+        judged = state.view.original
+        is_wanted = only is None or ("cause" in shown and has_causes(judged))
+        if is_askable(cohort) and (is_wanted or not judged.statuses.is_settled):
+            self.causes = CauseControls(state)
+            self.children = [self.causes, *self.children, self.causes.bar]
+            set_class(self, "over-tabs", only is None)
 
     def update_controls(self, scene: Scene, changed: Changed) -> None:
         view, sliders, kinds = scene.view, self.state.sliders, hds_estimators()
-        if changed & {"opened", "estimator"}:
+        if self.causes is not None and changed & {"opened", *CAUSES}:
+            self.causes.show(view.original)
+        if changed & {"opened", "estimator", *CAUSES}:
             offered = {name: kinds[name].label for name in applicable(view.original)}
             self.estimator.offer(offered, view.settings.estimator)
         left_out = view.original.audit.rows_left_out

@@ -1,6 +1,6 @@
 """The explorer: controls over tabs of linked panels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 from inspect import signature
 from os import PathLike
@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 from ipywidgets import DOMWidget
 
-from ..analysis import sentences
+from ..analysis.causes import as_cause, as_competing, judged
+from ..analysis.copied_code import code
+from ..analysis.groups import Groups
 from ..analysis.settings import default_score, scored
 from ..charts.overview import overview
 from ..data.cohort import Cohort
@@ -36,7 +38,7 @@ class Explorer(State, Root):
     HDS(t), the hazard discrimination summary, is the mean hazard of those who have the event at t
     over that of those still at risk. A useless marker gives 1.
 
-    The attributes below are traits, but for the last two. Each can be set, linked and observed, and
+    The attributes below are traits, but for the last four. Each can be set, linked and observed, and
     given as a keyword.
 
     Parameters
@@ -70,27 +72,44 @@ class Explorer(State, Root):
         Deal the score out at random.
     seed : int
         Fixes the shuffle and the bands.
+    competing_value : list
+        The statuses that compete with the event, or [] if none does. None leaves them as the cohort
+        has them.
+    cause : str
+        The cause that every tab takes as the event. A status value also selects it.
     band : {"pointwise", "simultaneous", "noise", "none"}
         "noise" is the permutation envelope.
     show_events, show_baseline : bool
         Overlay the events behind a smoothed curve, and the curve of baseline values alone.
+    show_causes : bool
+        Overlay the other causes' curves, at their automatic bandwidths.
     definition : str
         For the Cases and controls tab: "cumulative/dynamic", "incident/dynamic", "interval/dynamic"
         or "incident/static". The threshold there is ``marker_value``.
     second_time : float
         The landmark of the third definition, or the horizon of the fourth.
+    controls : {"non_cases", "event_free"}
+        Whether those who have had a competing event are controls for cases by a time.
     measure : str
-        "auc", "slope", "brier", or the name of your own ``Estimator``.
+        "auc", "hds", "slope", "brier", or the name of your own ``Estimator``.
     rule : {"likelihood", "schoenfeld"}
         The score on the heat map of bandwidths.
     compared : pair of lists
         The new markers and the old, in the Compare tab.
+    compared_groups : pair of values
+        The new group and the old; by default the two with most events.
+    refit : bool
+        Whether the Cox score is fitted again in each group, or is the whole cohort's.
     coefficient : int
         The position of the marker whose β(t) is drawn.
     curve : Curve
         HDS(t) for the present traits.
     information : MutualInformation
         Fitted for the present traits.
+    group_curves : dict
+        HDS(t) in each group, by the values of ``group``.
+    group_ratio : Curve
+        The ratio between the compared groups.
 
     Examples
     --------
@@ -114,8 +133,11 @@ class Explorer(State, Root):
             raise
 
     def _begin(self, data: Any, arguments: dict[str, Any]) -> None:
-        """With a table, ``time`` names a column and not the cursor."""
-        traits = {name: arguments.pop(name) for name in set(arguments) & TRAITS - {"time"}}
+        """With a table, ``time`` names a column and not the cursor, and ``competing_value`` is the cohort's."""
+        traits = {
+            name: arguments.pop(name)
+            for name in set(arguments) & TRAITS - {"time", "competing_value"}
+        }
         reading = {name: arguments.pop(name) for name in OPTIONS if name in arguments}
         known = {*signature(Cohort).parameters, *signature(Cohort.from_visits).parameters}
         if unknown := set(arguments) - known:
@@ -157,7 +179,13 @@ class Explorer(State, Root):
         self, cohort: Cohort, chooser: Callable[[], DOMWidget], traits: dict[str, Any]
     ) -> None:
         # A model that cannot be fitted must fail while the present view is still there.
-        score(scored(cohort, traits.get("score", default_score(cohort))))
+        if self._attached and cohort.statuses == self.cohort.statuses:
+            traits = {"competing_value": self.competing_value, "cause": self.cause, **traits}
+        if self._attached:
+            competing = as_competing(cohort, traits.get("competing_value"))
+            whole = judged(cohort, competing)
+            shown = judged(cohort, competing, as_cause(whole, traits.get("cause", whole.cause)))
+            score(scored(shown, traits.get("score", default_score(shown))))
         earlier = self.children[1:]
         self._detach()
         self._attach(cohort, **traits)
@@ -176,15 +204,26 @@ class Explorer(State, Root):
         """The fitted mutual information for the present traits."""
         return self.view.information()
 
+    @property
+    def group_curves(self) -> dict[Hashable, Curve]:
+        """HDS(t) in each group, with its interval."""
+        found = Groups(self.scene)
+        return {group.value: found.results(group).with_interval() for group in found.usable}
+
+    @property
+    def group_ratio(self) -> Curve:
+        """The ratio between the compared groups, with its interval."""
+        return Groups(self.scene).ratio_with_interval()
+
     def code(self) -> str:
-        """Python that reproduces ``curve`` and ``information``, and the band once it is drawn.
+        """Python that reproduces ``curve`` and ``information``, any groups, and a drawn band.
 
         Returns
         -------
         str
             The code.
         """
-        return sentences.code(self.view)
+        return code(self.scene)
 
     def panel(self, *names: str) -> PanelGroup:
         """More panels that follow this explorer, for another cell.

@@ -7,7 +7,14 @@ from ..drawing.description import Chart, Image, Line, Mark, Points, Strip
 from ..drawing.style import BLUE, ORANGE
 from .bqplot_renderer import css_colour
 
-POINT_SYMBOLS = {"dot": "●", "ring": "○", "cross": "×"}
+POINT_SYMBOLS = {
+    "dot": "●",
+    "ring": "○",
+    "cross": "×",
+    "square": "■",
+    "diamond": "◆",
+    "triangle": "▲",
+}
 
 
 def key_of(chart: Chart) -> str:

@@ -9,12 +9,13 @@ import ipywidgets
 
 from ..analysis.scene import Check, Scene
 from ..charts.catalog import PICTURES
+from ..data.cohort import Cohort
 from ..data.errors import DataError
 from ..drawing.description import Description, Strip, charts_in
 from .bqplot_renderer import Axes, Plot
 from .card import Card
 from .parts import set_class, set_mark
-from .redraws import SLIDERS, Changed
+from .redraws import CAUSES, GROUPS, SLIDERS, Changed
 from .sliders import limits
 from .state import State
 from .worker import Superseded
@@ -22,8 +23,26 @@ from .worker import Superseded
 Prepared = Description | Exception | None
 
 # After these a panel shows something else, so its present axes have no claim.
-NEW_SUBJECT = frozenset(
-    {"opened", "rescale", "score", "estimator", "definition", "measure", "compared", "coefficient"}
+NEW_SUBJECT = (
+    frozenset(
+        {
+            "opened",
+            "rescale",
+            "score",
+            "estimator",
+            "definition",
+            "measure",
+            "compared",
+            "coefficient",
+        }
+    )
+    | CAUSES
+    | GROUPS
+    | {"show_causes"}
+)
+UNANSWERED = (
+    "Does any other ending rule the event out? The risk of the event depends on that, so answer "
+    "above first."
 )
 
 log = logging.getLogger("hds_widgets")
@@ -81,6 +100,8 @@ class Panel(Card):
             return logged(error)
 
     def show(self, scene: Scene, changed: Changed, prepared: Prepared) -> None:
+        cohort = scene.view.original
+        set_class(self, "wordy", bool(cohort.design_remarks(within_strata=True)))
         try:
             self.update_controls(scene, changed)
             if isinstance(prepared, Description):
@@ -89,10 +110,10 @@ class Panel(Card):
             prepared = logged(error)
         self.error = prepared if isinstance(prepared, Exception) else None
         if self.error is not None:
-            self.fail(self.picture.label if self.picture else "", in_words(self.error))
+            self.fail(self.picture.label if self.picture else "", in_words(self.error, cohort))
         elif (late := self._late_error) is not None and late[0] is scene.view:
             self.error = late[1]
-            self.say(in_words(self.error))
+            self.say(in_words(self.error, cohort))
         set_class(self, "stale", False)
 
     def draw(self, description: Description, axes: Axes = Axes.REFIT) -> None:
@@ -147,7 +168,9 @@ def logged(error: Exception) -> Exception:
     return error
 
 
-def in_words(error: Exception) -> str:
+def in_words(error: Exception, cohort: Cohort | None = None) -> str:
+    """The question about a cohort's statuses names Python's arguments, where the screen has a control."""
     if isinstance(error, DataError):
-        return str(error)
+        question = cohort.statuses.question if cohort else ""
+        return UNANSWERED if question and question in str(error) else str(error)
     return f"This could not be done ({type(error).__name__}: {error})."

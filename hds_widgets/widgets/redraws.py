@@ -21,8 +21,18 @@ Changed = frozenset[str]
 Due = dict[Any, Changed]
 
 SETTINGS = frozenset(field.name for field in fields(Settings))
-OVERLAYS = frozenset({"band", "show_events", "show_baseline"})
-CHOICES = frozenset({"definition", "second_time", "measure", "rule", "compared", "coefficient"})
+OVERLAYS = frozenset({"band", "show_events", "show_baseline", "show_causes"})
+CAUSES = frozenset({"cause", "competing_value"})
+GROUPS = frozenset({"refit", "compared_groups"})
+CHOICES = GROUPS | {
+    "definition",
+    "second_time",
+    "controls",
+    "measure",
+    "rule",
+    "compared",
+    "coefficient",
+}
 CURSORS = frozenset({"time", "marker_value"})
 SLIDERS = CURSORS | {*BANDWIDTHS, "second_time"}
 SLOW_SECONDS, LONG_SECONDS = 0.15, 2.0

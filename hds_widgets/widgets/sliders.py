@@ -40,13 +40,15 @@ def _logarithmic(low: float, high: float) -> dict[str, object]:
     return {"min": np.log10(low), "max": np.log10(high), "step": None, "readout_format": ",.3r"}
 
 
-def _settings(cohort: Cohort) -> dict[str, dict[str, object]]:
+def slider_settings(cohort: Cohort) -> dict[str, dict[str, object]]:
     markers, times = candidates(cohort)
     first, last = time_range(cohort)
+    cursor = _linear(first, last) if last > first else _linear(*time_domain(cohort))
     return {
         "marker_bandwidth": _logarithmic(markers[0] / 4, max(np.ptp(score(cohort)), markers[-1])),
         "time_bandwidth": _logarithmic(times[0] / 4, max(time_scale(cohort), times[-1])),
-        "time": _linear(first, last) if last > first else _linear(*time_domain(cohort)),
+        "time": cursor,
+        "second_time": cursor,
         "marker_value": _linear(*marker_domain(cohort)),
     }
 
@@ -61,7 +63,7 @@ class Sliders:
 
     @classmethod
     def for_cohort(cls, cohort: Cohort) -> "Sliders":
-        settings = _settings(cohort)
+        settings = slider_settings(cohort)
         return cls(
             ipywidgets.FloatLogSlider(**settings["marker_bandwidth"], **styled("grow", "marked")),
             ipywidgets.FloatLogSlider(**settings["time_bandwidth"], **styled("grow", "marked")),
@@ -69,12 +71,12 @@ class Sliders:
             ipywidgets.FloatSlider(
                 **settings["marker_value"], description="Strip at", layout={"width": "190px"}
             ),
-            ipywidgets.FloatSlider(**settings["time"], layout={"width": "300px"}),
+            ipywidgets.FloatSlider(**settings["second_time"], layout={"width": "300px"}),
         )
 
     def follow_score(self, cohort: Cohort) -> None:
         """Move the strip's slider to the range of another score."""
-        settings = _settings(cohort)["marker_value"]
+        settings = slider_settings(cohort)["marker_value"]
         with self.marker_value.hold_trait_notifications():
             for name, value in settings.items():
                 setattr(self.marker_value, name, value)
@@ -90,7 +92,7 @@ class Coupling:
     def __init__(self, slider: Slider, value: float, moved: Callable[[float], None]) -> None:
         self.slider, self._moved = slider, moved
         self._sent: deque[float] = deque(maxlen=500)
-        self._value = value
+        self._value, self._is_reshaping = value, False
         self._place()
         slider.observe(self._changed, "value")
 
@@ -98,6 +100,18 @@ class Coupling:
         self._value = value
         if as_shown(self.slider, self.slider.value) != value:
             self._place()
+
+    def reshape(self, settings: dict[str, object]) -> None:
+        """Give the slider other ends. It stays on its value."""
+        self._is_reshaping = True
+        try:
+            with self.slider.hold_sync():
+                with self.slider.hold_trait_notifications():
+                    for name, value in settings.items():
+                        setattr(self.slider, name, value)
+                self._place()
+        finally:
+            self._is_reshaping = False
 
     def _place(self) -> None:
         """Set the slider, lengthening it if the value lies beyond its ends."""
@@ -113,6 +127,8 @@ class Coupling:
             slider.value = value
 
     def _changed(self, change: Any) -> None:
+        if self._is_reshaping:
+            return
         new = change["new"]
         shown = as_shown(self.slider, new)
         echoes = [

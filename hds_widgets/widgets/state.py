@@ -9,10 +9,13 @@ import numpy as np
 from traitlets import Any as AnyTrait
 from traitlets import Bool, Enum, HasTraits, Int, TraitError, TraitType, link, validate
 
+from ..analysis.causes import Competing, as_cause, as_competing, judged
 from ..analysis.scene import (
     BANDS,
+    CONTROLS,
     SCORES,
     Scene,
+    as_compared_groups,
     default_definition,
     default_second_time,
     default_time,
@@ -22,9 +25,10 @@ from ..analysis.settings import Settings, automatic_bandwidths, default_score, s
 from ..analysis.view import View
 from ..core.bandwidths import Normalised
 from ..core.kernels import KERNELS
+from ..core.time_grid import time_range
 from ..data.cohort import Cohort
 from ..data.columns import as_values
-from ..data.errors import DataError
+from ..data.errors import DataError, listing
 from ..measures.catalog import (
     DEFAULT_ESTIMATOR,
     DEFAULT_MEASURE,
@@ -35,11 +39,12 @@ from ..measures.catalog import (
 )
 from ..measures.estimator import BANDWIDTHS
 from ..measures.horizon.roc import DEFINITIONS
+from ..survival.score import score
 from .bqplot_renderer import HEIGHT
 from .layer import Layer
 from .parts import close_all
-from .redraws import CHOICES, CURSORS, OVERLAYS, SETTINGS, Redraws
-from .sliders import Coupling, Sliders, as_shown, mark
+from .redraws import CAUSES, CHOICES, CURSORS, OVERLAYS, SETTINGS, Redraws
+from .sliders import Coupling, Sliders, as_shown, limits, mark, slider_settings
 
 TRAITS = SETTINGS | OVERLAYS | CURSORS | CHOICES
 
@@ -59,14 +64,20 @@ class State(HasTraits):
     score = Enum(SCORES, "apparent")
     shuffle = Bool(False)
     seed = Int(0, min=0)
+    competing_value: Any = AnyTrait(None)
+    cause: Any = TraitType("")
     band = Enum(BANDS, "pointwise")
     show_events = Bool(False)
     show_baseline = Bool(False)
+    show_causes = Bool(False)
     definition = Enum(DEFINITIONS, DEFINITIONS[0])
     second_time: Any = TraitType(0.0)
+    controls = Enum(CONTROLS, CONTROLS[0])
     measure: Any = TraitType(DEFAULT_MEASURE)
     rule = Enum(["likelihood", "schoenfeld"], "likelihood")
     compared: Any = AnyTrait(None)
+    compared_groups: Any = AnyTrait(None)
+    refit = Bool(True)
     coefficient = Int(0, min=0)
 
     cohort: Cohort
@@ -83,6 +94,10 @@ class State(HasTraits):
         self._links: list[Any] = []
         self._layers: list[Layer] = []
         self._automatic = set(BANDWIDTHS) - set(traits)
+        self.competing_value, self.compared_groups = traits.pop("competing_value", None), None
+        self.cause = traits.pop("cause", judged(cohort, self.competing_value).cause)
+        cohort = self._judged
+        self._score_is_chosen = "score" in traits
         self.score = traits.get("score", default_score(cohort))
         self.definition, self.compared, self.coefficient = default_definition(cohort), None, 0
         self.show_baseline = False
@@ -117,10 +132,14 @@ class State(HasTraits):
         if (
             self._view is None
             or self._view.settings != settings
-            or self._view.original is not self.cohort
+            or self._view.given is not self.cohort
         ):
             self._view = View(self.cohort, settings)
         return self._view
+
+    @property
+    def _judged(self) -> Cohort:
+        return judged(self.cohort, self.competing_value, self.cause)
 
     @property
     def _settings(self) -> Settings:
@@ -195,7 +214,7 @@ class State(HasTraits):
 
     @validate("compared")
     def _valid_comparison(self, proposal: Any) -> tuple[tuple[str, ...], ...]:
-        value, names = proposal["value"], self._marker_names()
+        value, names = proposal["value"], self._given("markers").marker_names
         sets = value if isinstance(value, list | tuple) else ()
         pair = tuple(tuple(as_values(markers)) for markers in sets)
         if len(pair) != 2 or not all(pair) or any(name not in names for name in sum(pair, ())):
@@ -207,16 +226,49 @@ class State(HasTraits):
 
     @validate("coefficient")
     def _valid_coefficient(self, proposal: Any) -> int:
-        if proposal["value"] >= (count := len(self._marker_names())):
+        if proposal["value"] >= (count := len(self._given("markers").marker_names)):
             raise TraitError(
                 f"coefficient is {proposal['value']}. Give a marker's number, from 0 to {count - 1}."
             )
         return int(proposal["value"])
 
-    def _marker_names(self) -> tuple[str, ...]:
+    @validate("competing_value")
+    def _valid_competing(self, proposal: Any) -> Competing:
+        cohort = self._given("statuses")
+        try:
+            competing = as_competing(cohort, proposal["value"])
+        except DataError as error:
+            raise TraitError(str(error)) from None
+        judged(cohort, competing)  # a cross-validated cohort refuses
+        return competing
+
+    @validate("cause")
+    def _valid_cause(self, proposal: Any) -> str:
+        """One whose score cannot be fitted is refused while the present view is still there."""
+        cohort = judged(self._given("causes"), self.competing_value)
+        try:
+            cause = as_cause(cohort, proposal["value"])
+        except DataError:
+            raise TraitError(
+                f"cause is {proposal['value']!r}. Choose from {listing(map(repr, cohort.causes))}, "
+                "or first name the statuses that compete in competing_value."
+            ) from None
+        cohort = judged(self.cohort, self.competing_value, cause)
+        if self._attached:
+            score(scored(cohort, self._score_for(cohort)))
+        return cause
+
+    @validate("compared_groups")
+    def _valid_groups(self, proposal: Any) -> tuple[Any, Any]:
+        try:
+            return as_compared_groups(self._given("groups"), proposal["value"])
+        except ValueError as error:
+            raise TraitError(str(error)) from None
+
+    def _given(self, parts: str) -> Cohort:
         if not hasattr(self, "cohort"):
-            raise TraitError("Finish the set-up step before choosing among its markers.")
-        return self.cohort.marker_names
+            raise TraitError(f"Finish the set-up step before choosing among its {parts}.")
+        return self.cohort
 
     @validate("estimator", "measure")
     def _valid_name(self, proposal: Any) -> str:
@@ -225,12 +277,14 @@ class State(HasTraits):
         if reason := not_offered(name, value):
             raise TraitError(reason)
         has_cohort = name == "estimator" and hasattr(self, "cohort")
-        if refusal := has_cohort and hds_estimators()[value]().refusal(self.cohort):
+        if refusal := has_cohort and hds_estimators()[value]().refusal(self._judged):
             raise DataError(refusal)
         return str(value)
 
     def _automatic_values(self) -> dict[str, float]:
-        return dict(zip(BANDWIDTHS, automatic_bandwidths(self.cohort, self._settings), strict=True))
+        return dict(
+            zip(BANDWIDTHS, automatic_bandwidths(self._judged, self._settings), strict=True)
+        )
 
     def _match_correction(self, changed: str) -> None:
         """The default estimator has no printed form, so whichever was chosen last wins."""
@@ -246,26 +300,55 @@ class State(HasTraits):
                 setattr(self, name, "auto")
             mark(getattr(self.sliders, name), value)
 
-    def _centre_strip(self) -> None:
-        high = high_marker(scored(self.cohort, self.score))
-        self.marker_value = as_shown(self.sliders.marker_value, high)
+    def _centre_strip(self, on_new_scale: bool = False) -> None:
+        cohort = scored(self._judged, self.score)
+        if on_new_scale:
+            self.sliders.follow_score(cohort)
+        self.marker_value = as_shown(self.sliders.marker_value, high_marker(cohort))
 
     def _place_second_time(self) -> None:
-        time = default_second_time(self.cohort, self.definition, self.time)
+        time = default_second_time(self._judged, self.definition, self.time)
         self.second_time = as_shown(self.sliders.second_time, time)
+
+    def _score_for(self, cohort: Cohort) -> str:
+        """A rare cause is cross-validated, as a small cohort is, unless the user has chosen."""
+        return self.score if self._score_is_chosen else default_score(cohort)
+
+    def _follow_cause(self) -> None:
+        """Another cause has its own events and its own score, so the sliders get other ends."""
+        if self.cause not in (whole := judged(self.cohort, self.competing_value)).causes:
+            self.cause = whole.cause
+        cohort, is_chosen = self._judged, self._score_is_chosen
+        if self.estimator not in applicable(cohort):
+            self.estimator = DEFAULT_ESTIMATOR
+        self.score = self._score_for(cohort)
+        self._score_is_chosen = is_chosen
+        self.redraws.fade()
+        first, last = time_range(cohort)
+        if not first <= self.time <= last:
+            self.time = default_time(cohort)
+        if not first <= self.second_time <= last:
+            self._place_second_time()
+        for name, settings in slider_settings(scored(cohort, self.score)).items():
+            if name != "marker_value":
+                self._couplings[name].reshape(settings)
+        for layer in self._layers:
+            layer.time_limits = layer.time_limits and limits(self.sliders.time)
 
     def _changed(self, change: Any) -> None:
         name = change["name"]
         with self.redraws.batch():
             self.redraws.request(name)
+            self._score_is_chosen |= name == "score"
+            if name in CAUSES:
+                self._follow_cause()
             if name in SETTINGS - {*BANDWIDTHS, "nearest"}:
                 self._match_correction(name)
                 self.redraws.fade()  # choosing the bandwidths may take seconds
                 self._follow_automatic()
             if name == "definition":
                 self._place_second_time()
-            if name == "score":
-                self.sliders.follow_score(scored(self.cohort, self.score))
-                self._centre_strip()
+            if name in ("score", "cause"):
+                self._centre_strip(on_new_scale=True)
             if name in self._couplings:
                 self._couplings[name].show(getattr(self, name))

@@ -5,16 +5,18 @@ from typing import Any
 
 import ipywidgets
 
+from ..charts.catalog import OF_GROUPS
 from .panel import Panel
 from .panels.catalog import panels_named
 from .parts import grid
 from .state import State
 
+OF_MARKERS = ("markers", "ratio")
 TABS = {
     "Explore": ("hds", "subjects", "information", "strips", "sentence"),
     "Cases and controls": ("definition", "roles", "roc", "measure", "hds"),
     "Bandwidths": ("cross_validation", "fan", "information_grid", "patil", "verdict"),
-    "Compare": ("markers", "ratio"),
+    "Compare": (*OF_GROUPS, *OF_MARKERS),
     "Model": ("hazard_ratios", "coefficient", "martingale", "schoenfeld"),
     "Export": ("export",),
 }
@@ -24,7 +26,12 @@ class Tabs(ipywidgets.Tab):
     """The last tab, "Data", holds what ``chooser`` builds."""
 
     def __init__(self, state: State, chooser: Callable[[], ipywidgets.DOMWidget]) -> None:
-        titles = [name for name in TABS if name != "Compare" or len(state.cohort.marker_names) > 1]
+        cohort = state.cohort
+        absent = OF_GROUPS * (cohort.design.groups is None) + OF_MARKERS * (
+            len(cohort.marker_names) == 1
+        )
+        self._names = {tab: [one for one in TABS[tab] if one not in absent] for tab in TABS}
+        titles = [tab for tab, names in self._names.items() if names]
         super().__init__([grid() for _ in range(len(titles) + 1)], titles=[*titles, "Data"])
         self._state, self._chooser = state, chooser
         self._open()
@@ -36,7 +43,7 @@ class Tabs(ipywidgets.Tab):
             for index, (page, title) in enumerate(zip(self.children, self.titles, strict=True)):
                 is_open = index == self.selected_index
                 if is_open and not page.children and title in TABS:
-                    page.children = panels_named(self._state, *TABS[title])
+                    page.children = panels_named(self._state, *self._names[title])
                 elif is_open and not page.children:
                     page.children = [self._chooser().add_class("hds-wide")]
                 for panel in (child for child in page.children if isinstance(child, Panel)):

@@ -7,7 +7,7 @@
  * @property {string} label What a screen reader calls the plot.
  * @property {string} message Written across the plot.
  * @property {DataView} points Float32 records of x, y, style and subject; x and y run from 0 to 1.
- * @property {{colour: string, shape: "dot" | "ring" | "cross", radius: number}[]} styles
+ * @property {{colour: string, shape: string, radius: number}[]} styles
  * @property {DataView} segments Float32 records of x0, y0, x1, y1 and subject.
  * @property {boolean} has_names Whether Python has a caption for each subject.
  * @property {string} channel Where to ask for one.

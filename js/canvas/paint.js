@@ -51,6 +51,16 @@ function paintSegments(pen, frame) {
   traceSegments(pen, frame);
 }
 
+/**
+ * The corners of the filled shapes other than the dot, for a radius of 1. They have about its area.
+ * @type {Record<string, number[][]>}
+ */
+const CORNERS = {
+  square: [[-0.9, -0.9], [0.9, -0.9], [0.9, 0.9], [-0.9, 0.9]],
+  diamond: [[0, -1.4], [1.2, 0], [0, 1.4], [-1.2, 0]],
+  triangle: [[0, -1.5], [1.3, 0.9], [-1.3, 0.9]],
+};
+
 /** @type {Painter} */
 function paintPoints(pen, frame, theme) {
   const points = floats(frame.model.get("points"));
@@ -77,12 +87,14 @@ function paintPoints(pen, frame, theme) {
           pen.moveTo(x - size, y - side);
           pen.lineTo(x + size, y + side);
         }
+      } else if (shape in CORNERS) {
+        CORNERS[shape].forEach(([right, down], corner) => pen[corner ? "lineTo" : "moveTo"](x + right * size, y + down * size));
       } else {
         pen.moveTo(x + size, y);
         pen.arc(x, y, size, 0, 2 * Math.PI);
       }
     }
-    pen[shape === "dot" ? "fill" : "stroke"]();
+    pen[shape === "ring" || shape === "cross" ? "stroke" : "fill"]();
   });
 }
 

@@ -37,7 +37,10 @@ async function render({ model, el }) {
     const next = document.createElement("div");
     next.innerHTML = html;
     // Replacing a control would take the focus from it.
-    if (next.innerHTML !== el.innerHTML) el.replaceChildren(...next.childNodes);
+    if (next.innerHTML === el.innerHTML) return;
+    const focused = el.querySelector("button[aria-pressed]:focus")?.getAttribute("value");
+    el.replaceChildren(...next.childNodes);
+    for (const button of el.querySelectorAll("button")) if (button.value === focused) button.focus();
   });
   el.onchange = ({ target }) => report(model, target);
   el.onclick = ({ target }) => {

@@ -144,7 +144,7 @@ def test_bad_traits_are_refused(explore, pbc, name, value):
 def test_none_is_refused_and_leaves_the_explorer_as_it_was(explore, pbc):
     explorer = explore(pbc)
     before = explorer.scene
-    for name in TRAITS - {"compared"}:
+    for name in TRAITS - {"compared", "compared_groups", "competing_value"}:
         with pytest.raises(traitlets.TraitError, match=name):
             setattr(explorer, name, None)
     assert explorer.scene == before

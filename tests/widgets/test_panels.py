@@ -30,7 +30,8 @@ def few_replicates(monkeypatch):
 
 
 FRAME = samples.table(n=80).rename(columns={"z": HOSTILE})
-COHORT = samples.cohort(FRAME, [HOSTILE, "m"], name=HOSTILE, time_unit=HOSTILE)
+FRAME["arm"] = [HOSTILE, "b"] * 40
+COHORT = samples.cohort(FRAME, [HOSTILE, "m"], name=HOSTILE, time_unit=HOSTILE, group="arm")
 
 
 @pytest.mark.slow

@@ -8,14 +8,17 @@ import ipywidgets
 import numpy as np
 
 from ...analysis.cases_and_controls import Definition, measure_of, suitable_measures
+from ...analysis.causes import has_causes
 from ...analysis.scene import Check, Scene
 from ...charts.cases_and_controls import distributions, roc
 from ...drawing.description import Description, Sheet
 from ...measures.horizon.roc import DEFINITIONS
-from ..panel import Panel, linked_plot, time_plot
+from ..panel import UNANSWERED, Panel, linked_plot, time_plot
 from ..parts import Menu, row, set_class
 from ..redraws import Changed
 from ..state import State
+
+CONTROLS = [("All non-cases", "non_cases"), ("Event-free only", "event_free")]
 
 
 class DefinitionPanel(Panel):
@@ -23,7 +26,10 @@ class DefinitionPanel(Panel):
         super().__init__(state, name, watches)
         options = [(one.capitalize(), one) for one in DEFINITIONS]
         choice = ipywidgets.Dropdown(options=options, description="Cases/controls")
-        controls = state.bind("definition", choice), state.sliders.second_time
+        tooltip = "Whether those who have had a competing event count as controls"
+        who = ipywidgets.Dropdown(options=CONTROLS, description="Controls", tooltip=tooltip)
+        self.controls = state.bind("controls", who)
+        controls = state.bind("definition", choice), state.sliders.second_time, self.controls
         self.children = [row(*controls, self.heading, kind="head")]
         self.add_class("hds-wide")
 
@@ -31,6 +37,13 @@ class DefinitionPanel(Panel):
         slider = self.state.sliders.second_time
         slider.description = "Landmark" if scene.definition == "interval/dynamic" else "Controls at"
         set_class(slider, "hidden", scene.definition in DEFINITIONS[:2])
+        # The dynamic controls of incident cases are those at risk, so there is nothing to choose.
+        is_open = has_causes(scene.view.original) and scene.definition != "incident/dynamic"
+        set_class(self.controls, "hidden", not is_open)
+
+    def fail(self, name: str, message: str) -> None:
+        """The plots below say it in full."""
+        super().fail(name, "Waiting for your answer above." if message == UNANSWERED else message)
 
 
 class ROCPanel(Panel):

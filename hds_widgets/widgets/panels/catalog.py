@@ -6,13 +6,15 @@ from typing import Any
 import ipywidgets
 
 from ...charts.catalog import PICTURES
+from ...measures.estimator import BANDWIDTHS
 from ..panel import Panel, linked_plot, time_plot
-from ..redraws import CURSORS, OVERLAYS, SETTINGS, Changed
+from ..redraws import CAUSES, CURSORS, GROUPS, OVERLAYS, SETTINGS, Changed
 from ..state import TRAITS, State
 from .bandwidths import GridPanel, verdict_panel
 from .cases import DefinitionPanel, MeasurePanel, ROCPanel
 from .compare import RatioPanel, markers_panel
 from .export import ExportPanel
+from .groups import GroupRatioPanel, groups_panel
 from .steps import StepsPanel
 from .strips import StripsPanel
 from .subjects import SubjectsPanel
@@ -20,11 +22,11 @@ from .subjects import SubjectsPanel
 Build = Callable[[State, str, Changed], Panel]
 
 STRIP = SETTINGS | {"marker_value"}
-CASES = frozenset({"score", "shuffle", "seed", "definition", "second_time"})
+MODEL = CAUSES | {"score", "shuffle", "seed"}
+CASES = MODEL | {"definition", "second_time", "controls"}
 ROLES = CASES | {"time", "time_bandwidth"}
 GRID = SETTINGS | {"results"}
 MARKERS = SETTINGS - {"marker_bandwidth"}  # each marker's is automatic, for its own scale
-MODEL = frozenset({"score", "shuffle", "seed"})
 LOCAL_MODEL = MODEL | {"time_bandwidth", "estimator", "kernel", "results", "coefficient"}
 THRESHOLD = {"value": "marker_value"}
 
@@ -62,7 +64,7 @@ PANELS: dict[str, tuple[Build, Changed]] = {
     "roles": (_timed("Roles. Up and down arrows move the threshold", **THRESHOLD), ROLES),
     "distributions": (_plain("Marker distributions", **THRESHOLD), CASES | {"time"}),
     "roc": (ROCPanel, CASES | CURSORS),
-    "measure": (MeasurePanel, CASES | {"measure"}),
+    "measure": (MeasurePanel, CASES | {"measure", "estimator", "nearest", *BANDWIDTHS}),
     "cross_validation": (GridPanel, SETTINGS | {"rule"}),
     "fan": (_timed("HDS for every pair of bandwidths"), GRID),
     "information_grid": (GridPanel, GRID),
@@ -70,6 +72,8 @@ PANELS: dict[str, tuple[Build, Changed]] = {
     "verdict": (verdict_panel, GRID | {"time"}),
     "markers": (markers_panel, MARKERS),
     "ratio": (RatioPanel, MARKERS | {"time", "compared"}),
+    "groups": (groups_panel, SETTINGS | GROUPS),
+    "group_ratio": (GroupRatioPanel, SETTINGS | GROUPS | {"time"}),
     "hazard_ratios": (Panel, MODEL),
     "coefficient": (_coefficient, LOCAL_MODEL),
     "schoenfeld": (_timed("Schoenfeld residuals"), LOCAL_MODEL),

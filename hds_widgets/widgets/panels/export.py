@@ -7,13 +7,14 @@ from typing import Any
 from ipywidgets import Button, Dropdown
 from traitlets import Unicode, observe
 
-from ...analysis import sentences
+from ...analysis import copied_code
 from ...analysis.scene import Scene
-from ...charts.catalog import FIGURE_FORMATS, PICTURES, TABLE_FORMATS
-from ...charts.tables import TABLES, table_bytes
+from ...charts.catalog import FIGURE_FORMATS, OF_GROUPS, PICTURES, TABLE_FORMATS
+from ...charts.scene_tables import tables_for
+from ...charts.tables import table_bytes
 from ..assets import bundled
 from ..panel import Panel, in_words, logged
-from ..parts import problem, row, switch
+from ..parts import Menu, problem, row, switch
 from ..private import Answering
 from ..redraws import Changed
 from ..state import State
@@ -42,10 +43,10 @@ class ExportPanel(Panel):
     def __init__(self, state: State, name: str, watches: Changed) -> None:
         super().__init__(state, name, watches)
         self.add_class("hds-wide").add_class("hds-setup")
-        figures = [(picture.label, name) for name, picture in PICTURES.items()]
+        absent = OF_GROUPS * (state.cohort.design.groups is None)
+        figures = [(one.label, name) for name, one in PICTURES.items() if name not in absent]
         self.figure = Dropdown(options=figures, description="Figure")
-        tables = [(label, name) for name, (label, _) in TABLES.items()]
-        self.table = Dropdown(options=tables, description="Table")
+        self.table = Menu("Table", lambda _: None)
         self.row_level = switch("Include subjects' own values")
         self.courier = Courier()
         self.redraws_on(self.figure)
@@ -57,8 +58,10 @@ class ExportPanel(Panel):
         ]
 
     def update_controls(self, scene: Scene, changed: Changed) -> None:
-        figure = sentences.figure_code(scene, self.figure.value)
-        self.courier.text = sentences.code(scene.view) + figure
+        tables = {name: label for name, (label, _) in tables_for(scene).items()}
+        self.table.offer(tables, self.table.value if self.table.value in tables else "hds")
+        figure = copied_code.figure_code(scene, self.figure.value)
+        self.courier.text = copied_code.code(scene) + figure
 
     def _button(self, make: Callable[[Scene, str], tuple[str, bytes]], format: str) -> Button:
         def deliver(button: Button) -> None:
@@ -68,7 +71,7 @@ class ExportPanel(Panel):
                 self.courier.download(f"{name}.{format}", content)
                 self.heading.value = escape(f"{name}.{format} is in your downloads.")
             except Exception as error:
-                self.heading.value = problem(in_words(logged(error)))
+                self.heading.value = problem(in_words(logged(error), self.state.view.original))
             button.disabled = False
             self.state.redraws.request("results", self)
 
@@ -83,7 +86,7 @@ class ExportPanel(Panel):
         return self.figure.value, figure_bytes(figure(scene, self.figure.value), format)
 
     def _table(self, scene: Scene, format: str) -> tuple[str, bytes]:
-        return self.table.value, table_bytes(TABLES[self.table.value][1](scene), format)
+        return self.table.value, table_bytes(tables_for(scene)[self.table.value][1](scene), format)
 
     def _report(self, scene: Scene, format: str) -> tuple[str, bytes]:
         from ...charts.report import report_html

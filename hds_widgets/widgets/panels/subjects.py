@@ -17,7 +17,7 @@ class SubjectsPanel(Panel):
         label = "Subjects by marker and time. Up and down arrows move the strip"
         ties = {"value_reach": "marker_bandwidth", "time_reach": "time_bandwidth"}
         plot = time_plot(state, label, value="marker_value", **ties)
-        plot.layer.name_with(lambda subject: last_seen(state.cohort, subject))
+        plot.layer.name_with(lambda subject: last_seen(state.view.original, subject))
         self.paths = ipywidgets.ToggleButtons(options=["Steps", "Lines"])
         has_updates = state.cohort.has_updates
         hint = "" if has_updates else "drag the strip, cursor or an edge"

@@ -1,0 +1,74 @@
+"""The sentences of a methods paragraph on causes, weights, strata and groups."""
+
+from ..data.errors import DataError, counted, listing
+from .causes import has_causes
+from .groups import Groups
+from .scene import Scene
+
+CONTROLS = {
+    "non_cases": "all who were not cases, including those who had had a competing event",
+    "event_free": "those free of every cause, so that those who had had a competing event were left out",
+}
+
+
+def _causes(scene: Scene) -> str:
+    cohort = scene.view.original
+    if not cohort.statuses.is_settled:
+        return (
+            f"No competing cause was named, so {cohort.statuses.censored_in_words} all counted as "
+            "censoring, and no absolute risk was estimated."
+        )
+    if not has_causes(cohort):
+        return ""
+    others = [name for name in cohort.causes if name != cohort.cause]
+    controls = "event_free" if scene.definition == "incident/dynamic" else scene.controls
+    return (
+        f"The event was {cohort.cause}, and {listing(others, len(others))} competed with it. Hazards "
+        "were cause-specific, among those still free of every cause, and absolute risks were "
+        f"cumulative incidences. Under the {scene.definition} definition, the controls were "
+        f"{CONTROLS[controls]}."
+    )
+
+
+def _weights(scene: Scene) -> str:
+    cohort = scene.view.original
+    return (
+        f"Subjects were weighted by the sampling weights in {cohort.roles.weight}. Standard errors "
+        "were design-based, with subjects as independent draws, and numbers at risk are unweighted."
+    ) * (cohort.rows.sampling_weight is not None)
+
+
+def _strata(scene: Scene) -> str:
+    cohort = scene.view.original
+    if cohort.rows.stratum is None or cohort.design.strata is None:
+        return ""
+    where = "within" if scene.view.settings.kind.within_strata else "across"
+    return (
+        f"Each stratum of {cohort.design.strata.name} had its own baseline hazard. HDS compared "
+        f"cases with those at risk {where} strata, and the information was within strata."
+    )
+
+
+def _groups(scene: Scene) -> str:
+    if (partition := scene.view.original.design.groups) is None:
+        return ""
+    try:
+        groups = Groups(scene)
+    except DataError:
+        return ""
+    text = (
+        f"HDS was also estimated in {counted(len(groups.usable), 'group')} of {partition.name} "
+        f"({groups.scoring})."
+    )
+    if groups.left_out:
+        text += f" {counted(len(groups.left_out), 'other group')} could not be analysed."
+    if len(groups.usable) > 1:
+        text += " The ratio between two groups was unpaired, with Zou and Donner's interval from "
+        text += "each group's own limits."
+    return text
+
+
+def design_sentences(scene: Scene) -> str:
+    """Empty for a cohort that has none of these; otherwise it ends in a space."""
+    found = (part(scene) for part in (_causes, _weights, _strata, _groups))
+    return "".join(f"{text} " for text in found if text)

@@ -1,0 +1,48 @@
+"""The question about statuses, the cause selector and the groups, as a user meets them."""
+
+import pytest
+from playwright.sync_api import expect
+
+from ..charts import clinic
+from .test_explorer import CURVE, HDS, SUBJECTS, sentence
+
+pytestmark = pytest.mark.slow
+
+OPEN = (
+    "import hds_widgets as hw; ex = hw.explore('clinic.csv', time='years', event='ending', "
+    "event_value='relapse', markers=['m', 'age'], group='arm'); ex"
+)
+OTHER = "ex.cohort.with_competing('other death').for_cause('other death')"
+
+
+def test_causes_and_groups(screen):
+    page = screen.page
+    clinic.table(500).to_csv(screen.server.folder / "clinic.csv", index=False)
+    screen.run(OPEN)
+    expect(sentence(screen)).to_contain_text("all count as censoring")
+    with screen.changes(screen.pixels, SUBJECTS):
+        page.get_by_role("button", name="other death").press("Enter")
+    expect(page.get_by_role("button", name="other death", pressed=True)).to_be_focused()
+    with screen.changes(screen.shapes, HDS):
+        page.get_by_label("Cause", exact=True).select_option(label="other death")
+    expect(sentence(screen)).to_contain_text("the event (other death)")
+    with screen.changes(screen.shapes, HDS):
+        page.get_by_label("All causes").check()
+    # Sliders that get new ends must not send back values of their own.
+    screen.eventually(f"({CURVE}.y == hw.SmoothHDS().fit({OTHER}).curve().estimate).all()")
+
+    screen.tab("Compare")
+    expect(sentence(screen)).to_contain_text("refitted in each group")
+    with screen.changes(screen.shapes, "Ratio of two groups"):
+        page.get_by_label("Group", exact=True).select_option(label="arm = surgery")
+    with screen.changes(screen.shapes, "HDS of each group"):
+        page.get_by_label("Refit the score").uncheck()
+    expect(sentence(screen)).to_contain_text("not refitted")
+    pair = f"*map(hw.fixed_score({OTHER}).groups().get, ex.compared_groups)"
+    ratio = float(
+        screen.evaluate(f"float(hw.compare(hw.SmoothHDS(), {pair}, [ex.time]).estimate[0])")
+    )
+    shown = f"{ratio:.2f}" if ratio < 2 else f"{ratio:.1f}"
+    expect(page.locator(".hds-caption:visible").nth(1)).to_contain_text(f"surgery is {shown} times")
+    with screen.changes(screen.shapes, "HDS of each group"):
+        screen.drag(screen.handle("Time bandwidth"), (-35, 0))
