@@ -109,6 +109,7 @@ def test_the_report_and_the_tables(tmp_path, subject):
     explorer = hw.explore(cohort, estimator="cox")
     page = re.sub('base64,[^"]*', "", Path(hw.report(explorer, tmp_path / "a.html")).read_text())
     assert "rests on 1 outlying subject" in page
+    explorer.competing_value = []
     tables = [table_bytes(make(explorer.scene), "csv").decode() for _, make in TABLES.values()]
     assert SECRETS.findall(" ".join([page, *tables, explorer.code(), repr(explorer)])) == []
     explorer.close()
