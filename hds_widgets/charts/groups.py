@@ -99,8 +99,9 @@ def _left_out(found: Groups) -> list[str]:
     """The reasons, or for many groups only their names."""
     if len(found.left_out) <= 2:
         return found.left_out
-    names = (text.removeprefix("The group ").split(" is left out.")[0] for text in found.left_out)
-    return [f"Left out, since they cannot be analysed: {'; '.join(names)}."]
+    return [
+        text.replace(" is left out. ", " is left out.\n").split("\n")[0] for text in found.left_out
+    ]
 
 
 def _what(scene: Scene, found: Groups) -> str:

@@ -164,7 +164,12 @@ class Explorer(State, Root):
     def _open_table(
         self, cohort: Cohort, source: Source, arguments: dict[str, Any], **traits: Any
     ) -> None:
-        self._open(cohort, lambda: SetUp(source, arguments, self._open_table), traits)
+        def set_up() -> SetUp:
+            competing = self.competing_value
+            answer = {} if competing is None else {"competing_value": list(competing)}
+            return SetUp(source, arguments | answer, self._open_table)
+
+        self._open(cohort, set_up, traits)
 
     def _open_part(
         self, whole: Cohort, cohort: Cohort, markers: list[str], log: list[str], **traits: Any
