@@ -4,7 +4,7 @@ import numpy as np
 
 from ..data.arrays import Ints
 from ..data.cohort import Cohort
-from .risk_sets import risk_sets
+from .risk_sets import FEWEST_AT_RISK, risk_sets
 
 
 def deal_folds(cohort: Cohort, folds: int, seed: int | None = None) -> Ints:
@@ -19,4 +19,15 @@ def deal_folds(cohort: Cohort, folds: int, seed: int | None = None) -> Ints:
         exit_order = np.random.default_rng(seed).random(cohort.n_subjects)
     fold = np.empty(cohort.n_subjects, dtype=int)
     fold[np.lexsort((exit_order, stratum, had_event))] = np.arange(cohort.n_subjects) % folds
+    return fold
+
+
+def folds_with_rivals(cohort: Cohort, folds: int, seed: int | None = None) -> Ints:
+    """``deal_folds``, but a stratum stays whole if its parts would leave cases few to meet."""
+    rows, fold = cohort.rows, deal_folds(cohort, folds, seed)
+    if rows.stratum is not None:
+        strata = [np.unique(rows.subject[own]) for own in risk_sets(cohort).strata.values()]
+        small = [subjects for subjects in strata if len(subjects) < folds * FEWEST_AT_RISK]
+        for number, subjects in enumerate(small):
+            fold[subjects] = number % folds
     return fold

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import hds_widgets as hw
-from hds_widgets.core.folds import deal_folds
+from hds_widgets.core.folds import deal_folds, folds_with_rivals
 from hds_widgets.core.kernels import KERNELS
 from hds_widgets.cox import checks
 from hds_widgets.cox.local.bandwidth_selection import prediction_errors
@@ -108,6 +108,14 @@ def test_folds_share_out_each_stratum_s_events():
     fold = frame["id"].map(pd.Series(deal_folds(cohort, 5, seed=0), cohort.subject_labels))
     events = frame["status"] == 1
     assert np.ptp(pd.crosstab(frame["s"][events], fold[events]).to_numpy(), axis=1).max() <= 1
+
+
+def test_small_strata_stay_whole_when_the_bandwidth_is_chosen():
+    frame = designs.table(n=300).assign(s=lambda f: np.minimum(f["id"] // 10, 10))
+    cohort = designs.cohort(frame, "strata")
+    fold = frame["id"].map(pd.Series(folds_with_rivals(cohort, 5), cohort.subject_labels))
+    assert fold.groupby(frame["s"]).nunique().tolist() == [1] * 10 + [5]
+    assert fold[frame["s"] < 10].value_counts().tolist() == [20] * 5
 
 
 def test_a_cross_validated_cohort_keeps_its_design():

@@ -183,6 +183,16 @@ def test_taking_a_few_times_at_once_changes_nothing(estimator, monkeypatch):
 
 
 @each_estimator
+def test_small_strata_get_a_note(estimator):
+    frame = designs.table(n=300)
+    for strata, is_noted in ((frame["s"], False), (frame["id"] % 20 * 3 + frame["s"], True)):
+        curve = (
+            estimator.clone().fit(designs.cohort(frame.assign(s=strata), "all")).curve(TIMES[:2])
+        )
+        assert ["few at risk within strata" in note for note in curve.note] == [is_noted] * 2
+
+
+@each_estimator
 def test_resamples_may_lose_a_stratum_or_a_cause(estimator):
     frame = designs.table().assign(status=lambda f: f["status"].replace(3, 0))
     frame.loc[0, ["status", "s"]], frame.loc[1, ["status", "s"]] = (3, -1), (1, 9)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...core.cache import cached
-from ...core.folds import deal_folds
+from ...core.folds import folds_with_rivals
 from ...core.kernels import KERNELS, Kernel
 from ...core.resampling import resample
 from ...core.strata import stratified_risk_sets
@@ -26,7 +26,7 @@ def prediction_errors(cohort: Cohort, bandwidths: Floats, folds: int, kernel: Ke
     Where a local fit fails it predicts nothing, as if beta were zero.
     """
     sets, errors = stratified_risk_sets(cohort), np.zeros(len(bandwidths))
-    fold, start = deal_folds(cohort, folds)[cohort.rows.subject], overall_beta(cohort)
+    fold, start = folds_with_rivals(cohort, folds)[cohort.rows.subject], overall_beta(cohort)
     first, last = time_range(cohort)
     for number in range(folds):
         held, rest = sets.among(fold == number), sets.among(fold != number)
@@ -67,7 +67,7 @@ def cross_validated_bandwidth(cohort: Cohort, folds: int, kernel: str) -> float:
     thinning = min(len(cohort.rows) // CV_ROWS, int(effective_events(cohort)) // CV_EVENTS)
     sample = cohort
     if thinning > 1:
-        sample = resample(cohort, (deal_folds(cohort, thinning, seed=0) == 0).astype(float))
+        sample = resample(cohort, (folds_with_rivals(cohort, thinning, seed=0) == 0).astype(float))
     bandwidths = np.geomspace(0.08, 0.64, 7) * time_scale(cohort)
     errors = prediction_errors(sample, bandwidths, folds, KERNELS[kernel])
     best = np.flatnonzero(errors <= errors.min() + 1e-7)[-1]

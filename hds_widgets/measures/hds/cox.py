@@ -10,13 +10,15 @@ from ...cox.cause_hazards import FittedHazard, competing_hazards
 from ...cox.checks import Caution, cautions
 from ...cox.fit import cox_fit
 from ...cox.partial_likelihood import BATCH_CELLS
-from ...data.arrays import Floats
+from ...data.arrays import Bools, Floats
 from ...data.cohort import Cohort, require_cohort
 from ...survival.score import score_kind
 from ..estimator import Estimate, HDSEstimator
 from ..scales import Z95
-from .risk_moments import RiskMoments
+from .risk_moments import RiskMoments, has_thin_strata
 from .survivors import Piece, Survivors, survival
+
+THIN_STRATA = "few at risk within strata, so HDS reads too near 1"
 
 
 def hazard_ratios(cohort: Cohort) -> pd.DataFrame:
@@ -82,6 +84,9 @@ class CoxBasedHDS(HDSEstimator):
     def caution_note(self) -> str:
         faults = " and ".join(caution.brief for caution in self._checks())
         return faults and f"the Cox model {faults}: use SmoothHDS"
+
+    def _remarks(self, times: Floats) -> dict[str, Bools]:
+        return {THIN_STRATA: has_thin_strata(self.cohort_, times)}
 
     def _checks(self) -> tuple[Caution, ...]:
         self._require_fit()

@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from ...core.cache import cached
+from ...core.risk_sets import FEWEST_AT_RISK, RiskSets, risk_sets
 from ...core.strata import case_shares
-from ...data.arrays import Floats, divide
+from ...data.arrays import Bools, Floats, Ints, divide
 from ...data.cohort import Cohort
 
 
@@ -55,3 +57,22 @@ def _shares(cohort: Cohort, times: Floats) -> tuple[Floats, Floats]:
     if cohort.rows.stratum is None:
         return np.ones((len(times), 1)), np.ones(len(times))
     return case_shares(cohort).at(times)
+
+
+@cached
+def each_stratum(cohort: Cohort) -> dict[int, tuple[Ints | slice, RiskSets]]:
+    """By its number, a stratum's rows and their own risk sets."""
+    sets = risk_sets(cohort)
+    if cohort.rows.stratum is None:
+        return {0: (slice(None), sets)}
+    return {number: (members, sets.among(members)) for number, members in sets.strata.items()}
+
+
+def has_thin_strata(cohort: Cohort, times: Floats) -> Bools:
+    """Where the cases' strata have few at risk. Among n subjects, HDS - 1 loses about 1/n or more."""
+    if cohort.rows.stratum is None:
+        return np.zeros(len(times), dtype=bool)
+    shares, loss = case_shares(cohort).at(times)[0], np.zeros(len(times))
+    for number, (_, sets) in each_stratum(cohort).items():
+        loss += divide(shares[:, number], sets.effective_size(times), 0)
+    return loss > 1 / FEWEST_AT_RISK

@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from ...core.risk_sets import risk_sets
 from ...cox.fit import cox_fit
 from ...cox.partial_likelihood import LARGEST_PREDICTOR
 from ...data.arrays import Floats
 from ...data.cohort import Cohort
 from ..estimator import Estimate
 from .cox import CoxBasedHDS
-from .risk_moments import RiskMoments
+from .risk_moments import RiskMoments, each_stratum
 
 
 def relative_risk(cohort: Cohort) -> Floats:
@@ -33,8 +32,7 @@ class RiskSetHDS(CoxBasedHDS):
     ``bootstrap`` gives its intervals.
 
     Those at risk are free of every cause, so competing causes need no model. With strata, the curve
-    is the mean of the strata's HDS by their shares of the cases near t. A stratum with few at risk
-    reads too near 1.
+    is the mean of the strata's HDS by their shares of the cases near t.
 
     References
     ----------
@@ -55,12 +53,12 @@ class RiskSetHDS(CoxBasedHDS):
     methods = "from the Cox relative risks of those at risk"
 
     def _fit(self, cohort: Cohort) -> None:
-        sets, risk = risk_sets(cohort), relative_risk(cohort)
+        risk = relative_risk(cohort)
         powers = np.array([risk, risk**2])
-        self._sums = {}
-        for stratum, members in sets.strata.items():
-            own = sets if len(members) == len(risk) else sets.among(members)
-            self._sums[stratum] = own, own.sum_of(powers if own is sets else powers[:, members])
+        self._sums = {
+            stratum: (sets, sets.sum_of(powers[:, members]))
+            for stratum, (members, sets) in each_stratum(cohort).items()
+        }
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
         sums = np.zeros((3, max(self._sums) + 1, len(times)))
