@@ -53,7 +53,7 @@ def test_a_competing_event_s_role(controls, role):
     chart, early = described("roles", COHORT, **traits), FRAME["ending"][FRAME["years"] <= 3]
     assert len(marked(chart, f"{role} (other death)").x) == (early == "other death").sum()
     assert len(marked(chart, "Censored").x) == early.isin(["alive", "moved away"]).sum()
-    expected = hw.roc(COHORT, 3, controls=controls)
+    expected = hw.roc(hw.fixed_score(COHORT), 3, controls=controls)
     assert_array_equal(described("roc", COHORT, **traits).marks[0].x, expected.fpf)
     slope = described("measure", COHORT, measure="slope", **traits).marks[0]
     assert_array_equal(

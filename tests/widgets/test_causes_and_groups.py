@@ -122,7 +122,10 @@ def groups_of(explorer):
 
 def test_panels_take_controls_as_a_trait_too():
     board = hw.panels(COHORT, "roc", controls="event_free", time=3)
-    assert f"{hw.roc(COHORT, 3, controls='event_free').auc:.2f}" in board.panels[0].heading.value
+    assert (
+        f"{hw.roc(hw.fixed_score(COHORT), 3, controls='event_free').auc:.2f}"
+        in board.panels[0].heading.value
+    )
     board.close()
 
 
