@@ -1,4 +1,4 @@
-"""The arguments of ``read_table`` and ``Cohort`` as options of a command."""
+"""The arguments of ``read_table`` and ``Cohort``, and the cause to judge, as options of a command."""
 
 import argparse
 import re
@@ -9,9 +9,13 @@ from .data.columns import as_values
 from .data.errors import Doubt
 from .data.io import OPTIONS
 from .data.roles import DOUBTS
+from .measures.cases_and_controls import CONTROLS
 
 COLUMNS = ("event", "subject", "visit", "start", "origin")
-LISTS = ("markers", "event_value", "log", "allow")
+LISTS = ("markers", "event_value", "competing_value", "log", "allow")
+ONE_OR_MORE = ("time", "strata", "group")
+SETTINGS = ("cause", "controls")
+ARGUMENTS = (*ONE_OR_MORE, *COLUMNS, *LISTS, "weight", "closing", "time_unit")
 
 
 def add_cohort_options(parser: argparse.ArgumentParser, required: bool) -> None:
@@ -28,6 +32,27 @@ def add_cohort_options(parser: argparse.ArgumentParser, required: bool) -> None:
     parser.add_argument(
         "--event-value", nargs="+", metavar="VALUE", help="the values that count as the event"
     )
+    competing = parser.add_mutually_exclusive_group()
+    competing.add_argument(
+        "--competing-value", nargs="+", action="extend", metavar="VALUE",
+        help="the values that end follow-up by another cause",
+    )  # fmt: skip
+    competing.add_argument(
+        "--no-competing", dest="competing_value", action="store_const", const=[],
+        help="every value but the event is censoring",
+    )  # fmt: skip
+    parser.add_argument(
+        "--cause", metavar="VALUE", help="a competing value to judge in place of the event"
+    )
+    parser.add_argument(
+        "--controls", choices=CONTROLS,
+        help="all who are not cases (the default), or only those free of every cause",
+    )  # fmt: skip
+    parser.add_argument("--weight", metavar="COLUMN", help="sampling weights")
+    parser.add_argument(
+        "--strata", nargs="+", metavar="COLUMN", help="classes with their own baseline hazards"
+    )
+    parser.add_argument("--group", nargs="+", metavar="COLUMN", help="subgroups to compare")
     parser.add_argument(
         "--closing", metavar="DATE", help="a date, or a column, at which blank times are censored"
     )
@@ -72,17 +97,26 @@ def reading_arguments(options: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name, value in vars(options).items() if name in OPTIONS}
 
 
+def _given(options: argparse.Namespace, names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(options, name)) is not None}
+
+
+def settings(options: argparse.Namespace) -> dict[str, Any]:
+    """Those of the explorer and the report."""
+    return _given(options, SETTINGS)
+
+
+def explorer_arguments(options: argparse.Namespace) -> dict[str, Any]:
+    return reading_arguments(options) | cohort_arguments(options) | settings(options)
+
+
 def cohort_arguments(options: argparse.Namespace) -> dict[str, Any]:
-    names = ("time", *COLUMNS, *LISTS, "closing", "time_unit")
-    given = {name: value for name in names if (value := getattr(options, name)) is not None}
+    given = _given(options, ARGUMENTS)
     by_number = getattr(options, "header", 0) is None
     if by_number:
-        given |= {
-            name: _numbered(given[name])
-            for name in given.keys() & {*COLUMNS, "time", "markers", "log", "closing"}
-        }
-    if len(given.get("time", ())) == 1:
-        given["time"] = given["time"][0]
+        columns = {*COLUMNS, *ONE_OR_MORE, "markers", "log", "weight", "closing"}
+        given |= {name: _numbered(given[name]) for name in given.keys() & columns}
+    given |= {name: given[name][0] for name in ONE_OR_MORE if len(given.get(name, ())) == 1}
     if options.independent:
         given["subject"] = False
     for name, code in options.missing or ():
@@ -97,8 +131,9 @@ def in_flags(message: object) -> str:
     phrases = {f"{name}={v!r}": _flag(name, v) for answer in answers for name, v in answer.items()}
     phrases |= {
         "subject=False": "--independent", "Cohort.from_visits": "--visit", " See cohort.audit.": "",
+        "competing_value=[]": "--no-competing", " cohort.with_competing(...) does the same.": "",
     }  # fmt: skip
-    names = "|".join((*OPTIONS, *COLUMNS, *LISTS, "time", "closing", "missing", "time_unit"))
+    names = "|".join((*OPTIONS, *ARGUMENTS, *SETTINGS, "missing"))
     text = re.sub(
         rf"{'|'.join(map(re.escape, phrases))}|\b({names})=",
         lambda found: f"--{found[1].replace('_', '-')} " if found[1] else phrases[found[0]],

@@ -11,7 +11,14 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from .command_options import add_cohort_options, cohort_arguments, in_flags, reading_arguments
+from .command_options import (
+    add_cohort_options,
+    cohort_arguments,
+    explorer_arguments,
+    in_flags,
+    reading_arguments,
+    settings,
+)
 from .data.errors import DataError
 from .data.recipe import Source
 from .data.resources import shipped
@@ -118,9 +125,7 @@ def _run(options: argparse.Namespace) -> int:
     if options.command == "open":
         if options.file is not None and not options.file.is_file():
             raise DataError(f"There is no file {str(options.file)!r}. Check its name and folder.")
-        notebook = write_notebook(
-            Path(), options.file, reading_arguments(options) | cohort_arguments(options)
-        )
+        notebook = write_notebook(Path(), options.file, explorer_arguments(options))
         step = (
             "Open the address below in a browser."
             if options.standalone
@@ -137,10 +142,11 @@ def _run(options: argparse.Namespace) -> int:
             )
         source = Source.of(options.file, **reading_arguments(options))
         cohort = source.cohort(**cohort_arguments(options))
-        settings = {"estimator": options.estimator} | (
-            {} if options.at is None else {"time": options.at}
-        )
-        print(f"Wrote {report(cohort, options.output, row_level=options.row_level, **settings)}")
+        if question := cohort.statuses.question:
+            print(f"note: {in_flags(question)}", file=sys.stderr)
+        chosen = {"estimator": options.estimator, **settings(options)}
+        chosen |= {} if options.at is None else {"time": options.at}
+        print(f"Wrote {report(cohort, options.output, row_level=options.row_level, **chosen)}")
         return 0
     from .installation import findings
 

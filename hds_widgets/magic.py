@@ -4,7 +4,7 @@ import argparse
 import shlex
 from typing import Any
 
-from .command_options import add_cohort_options, cohort_arguments, reading_arguments
+from .command_options import add_cohort_options, explorer_arguments
 
 
 def register(shell: Any) -> None:
@@ -15,7 +15,9 @@ def register(shell: Any) -> None:
     def hds(line: str) -> Any:
         """%hds [VARIABLE or FILE] [--time COLUMN --event COLUMN --markers COLUMN ...]
 
-        Open the explorer. Whatever is not given is chosen in its set-up step.
+        Open the explorer. Whatever is not given is chosen in its set-up step. It takes the
+        options that ``hds-widgets open --help`` lists, such as --competing-value, --no-competing,
+        --cause, --controls, --weight, --strata and --group.
         """
         from .widgets.explorer import explore
 
@@ -29,6 +31,6 @@ def register(shell: Any) -> None:
         except SystemExit:
             raise UsageError("See %hds? for the options.") from None
         data = shell.user_ns.get(options.data, options.data)
-        return explore(data, **reading_arguments(options), **cohort_arguments(options))
+        return explore(data, **explorer_arguments(options))
 
     shell.register_magic_function(hds, "line")
