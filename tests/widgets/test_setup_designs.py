@@ -111,3 +111,16 @@ def test_the_choices_reach_the_explorer_and_its_code_and_are_kept(tmp_path):
     again.go.click()
     assert "competing_value=[]" in explorer.code() and chooser(explorer).competing.value == [None]
     explorer.close()
+
+
+@pytest.mark.slow
+def test_a_cause_given_beforehand_waits_until_it_competes():
+    explorer = hw.explore(PBC, time="time", event="status", event_value=2, cause=1)
+    setup = explorer.setup
+    setup.markers.value = ["bili"]
+    setup.go.click()
+    assert "first name the statuses that compete" in setup.audit.value
+    setup.competing.value = [1]
+    setup.go.click()
+    assert explorer.cause == "status 1"
+    explorer.close()

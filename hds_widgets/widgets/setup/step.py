@@ -6,6 +6,7 @@ from html import escape
 from typing import Any
 
 import ipywidgets
+from traitlets import TraitError
 
 from ...charts.tables import html_text
 from ...data.cohort import Cohort
@@ -155,7 +156,7 @@ class SetUp(ipywidgets.VBox):
         self.cohort, self.go.disabled, self._answers = cohort, cohort is None, {}
         self.audit.value = self._reading_notes + html
 
-    def _refuse(self, error: DataError) -> None:
+    def _refuse(self, error: DataError | TraitError) -> None:
         answers = error.answers if isinstance(error, Doubt) else {}
         self._say(problem(error) + "".join(map(button, answers)))
         self._answers = answers
@@ -167,7 +168,7 @@ class SetUp(ipywidgets.VBox):
         if self.cohort is not None and self.source is not None:
             try:
                 go(self.cohort, self.source, self._usable())
-            except DataError as error:
+            except (DataError, TraitError) as error:  # a setting given beforehand may not suit it
                 self._refuse(error)
 
     def _show_more(self, _: Any = None) -> None:
