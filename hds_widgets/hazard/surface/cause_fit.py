@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from ...core.cache import cached
-from ...data.arrays import Floats
+from ...data.arrays import Floats, divide
 from .basis import basis
 from .life_table import LifeTable
 from .likelihood import maximise, precision
@@ -28,7 +28,8 @@ class CauseFit:
         self.table, self.columns, self._spread = table, basis(table).columns, spread
         self.mode = maximise(table, self.columns, spread, automatic_fit(table)[1])
         self.effect = self.columns @ self.mode.coefficients
-        self.hazard = np.exp(self.mode.log_hazard) * table.is_live[..., None]
+        counted = divide(table.spans, table.lengths[:, None], 0)
+        self.hazard = np.exp(self.mode.log_hazard) * counted[..., None]
 
     def cumulative(self, elapsed: Floats) -> Floats:
         """The cumulative hazard by stratum and level, for each line of ``LifeTable.elapsed``."""

@@ -14,11 +14,12 @@ from ...core.cache import cached
 from ...core.competing import all_competing
 from ...core.design_effect import design_effect
 from ...core.grouped_risk_sets import GroupedRiskSets
-from ...core.risk_sets import risk_sets
+from ...core.risk_sets import RiskSets, risk_sets
 from ...data.arrays import Bools, Floats, Ints, divide, running_sum
 from ...data.cohort import Cohort
 from ...survival.score import marker_axis
 from .bins import Bins
+from .clock import Clock
 
 # Bins grow as the cube root of the events, like a histogram's. The limits keep a fit within a
 # slider's move; a shape can jump, and a drift is smooth, so the marker gets twice as many.
@@ -54,7 +55,9 @@ class LifeTable:
     events, event_steps
         The weight of the events, and the mean rise at their times.
     exposure
-        The rises that were survived, summed over the rows.
+        The rises that were survived, summed over the rows, on their stratum's own ``clocks``.
+    spans
+        By period and stratum, the exposure of a row that is at risk throughout.
     at_risk
         The mean weight at risk.
     is_live
@@ -89,10 +92,12 @@ class LifeTable:
         period = self.periods.of_value[sets.time_of_event]
         self.cell_of_event = period * prod(self._by_stratum) + self._place[sets.event_rows]
         step = self.steps[sets.time_of_event]
-        events, exposure = self.tally(sets.event_weight * (step > 0)), self._exposure()
+        events = self.tally(sets.event_weight * (step > 0))
+        self.clocks, exposure, whole = self._exposures()
         self.event_steps = divide(self.tally(sets.event_weight * step), events, 1)
-        self.at_risk = divide(exposure + events * self.event_steps, self.lengths[:, None, None], 0)
+        self.at_risk = divide(whole + events * self.event_steps, self.lengths[:, None, None], 0)
         self.is_live: Bools = events.any(axis=2) & (exposure.sum(axis=2) > 1e-9)
+        self.spans = np.transpose([clock.spans for clock in self.clocks]) * self.is_live
         self.events, self.exposure = (
             np.array([events, exposure]) * self.is_live[..., None] / self.design_effect
         )
@@ -168,21 +173,26 @@ class LifeTable:
         blend[:, used] = np.maximum(1 - np.abs(position[:, None] - np.arange(len(used))), 0)
         return blend
 
-    @cached_property
-    def clock(self) -> Floats:
-        """It takes one unit for each period, and is read before each event time and after the last."""
-        period = self.periods.of_value
-        passed = divide(self._reached[:-1] - self.edges[period], self.lengths[period], 0)
-        return np.append(period + passed, len(self.periods))
+    def _clock(self, sets: RiskSets) -> Clock:
+        own = np.searchsorted(self.sets.times, sets.times)
+        period = self.periods.of_value[own]
+        passed = self._reached[own + 1] - self.edges[period]
+        return Clock(sets, len(self.periods), period, passed, self.steps[own])
 
-    def _exposure(self) -> Floats:
-        """A case does not survive its own rise."""
-        sets, clock = self.sets, self.clock
-        shares = sets.exposure(
-            self._place, prod(self._by_stratum), clock, clock[sets.time_of_event]
+    def _exposures(self) -> tuple[list[Clock], Floats, Floats]:
+        """The strata's clocks, and the exposure on them and on everyone's."""
+        sets, everyone = self.sets, self._clock(self.sets)
+        whole = everyone.exposure(self._place, prod(self._by_stratum)).reshape(
+            -1, *self._by_stratum
         )
-        exposure = np.multiply(shares.T, self.lengths[:, None], order="C")
-        return exposure.reshape(-1, *self._by_stratum)
+        if len(self.strata) == 1:
+            return [everyone], whole, whole
+        clocks = [self._clock(sets.among(rows)) for rows in sets.strata.values()]
+        own = [
+            clock.exposure(self.level_of_row[rows], len(self.levels))
+            for clock, rows in zip(clocks, sets.strata.values(), strict=True)
+        ]
+        return clocks, np.stack(own, axis=1), whole
 
 
 def _effective_events(cohort: Cohort) -> float:

@@ -56,7 +56,8 @@ def _log_likelihood(table: LifeTable, log_hazard: Floats) -> float:
 
 def _crude_baseline(table: LifeTable) -> Floats:
     """Each stratum's log rate of events over everyone's, by period."""
-    events, time = table.events.sum(axis=2), table.at_risk.sum(axis=2) * table.is_live
+    events = table.events.sum(axis=2)
+    time = (table.exposure + table.events * table.event_steps).sum(axis=2)
     expected = time * divide(events.sum(axis=1), time.sum(axis=1), 0)[:, None]
     return np.log(divide(events, expected, 1))
 

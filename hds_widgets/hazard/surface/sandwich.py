@@ -16,25 +16,23 @@ def score_variance(table: LifeTable, columns: Floats, at: Expansion) -> Floats:
     from scipy.sparse import csr_array
 
     sets, (periods, levels, count) = table.sets, columns.shape
-    hazard = np.exp(at.log_hazard) * table.is_live[..., None]
+    hazard = np.exp(at.log_hazard)
     rise = np.clip(hazard * table.event_steps, 1e-300, 500)
     case_terms = rise / np.expm1(rise) * (table.events > 0)
-    expected = hazard * table.lengths[:, None, None]
-    entries, exits = (table.clock[moments] for moments in sets.span)
-    exits[sets.event_rows] = table.clock[sets.time_of_event]
-    own_period = np.zeros(len(exits), dtype=int)
-    own_period[sets.event_rows] = table.periods.of_value[sets.time_of_event]
+    expected = hazard * table.spans[..., None]
 
     variance = np.zeros((count, count))
-    for stratum, rows in enumerate(sets.strata.values()):
+    for stratum, (rows, clock) in enumerate(zip(sets.strata.values(), table.clocks, strict=True)):
         centred, level = columns - at.centres[:, stratum, None], table.level_of_row[rows]
         collected = running_sum(expected[:, stratum, :, None] * centred, axis=0)[:-1]
         lines = np.concatenate([centred, collected]).reshape(-1, count)
-        period = own_period[rows]
+        entries, exits = (clock.readings[moments] for moments in clock.sets.span)
+        period, cases = np.zeros(len(rows), dtype=int), clock.sets.event_rows
+        period[cases], exits[cases] = clock.period_of_event, clock.of_events
         terms: list[tuple[Ints, Floats]] = [
             (period, sets.is_event[rows] * case_terms[period, stratum, level])
         ]
-        for sign, moments in ((1.0, entries[rows]), (-1.0, exits[rows])):
+        for sign, moments in ((1.0, entries), (-1.0, exits)):
             period = np.minimum(moments.astype(int), periods - 1)
             terms.append((period, sign * (moments - period) * expected[period, stratum, level]))
             terms.append((periods + period, sign * (period > 0)))
