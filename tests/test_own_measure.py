@@ -66,7 +66,7 @@ def test_a_measure_is_offered_under_every_definition(mean_score):
         explorer.definition = definition
         (curve,) = cases_and_controls.measure_curves(explorer.scene)
         assert_array_equal(curve.estimate, mean_score().fit(COHORT).curve().estimate)
-    with pytest.raises(TraitError, match="auc, slope, brier, mean_score"):
+    with pytest.raises(TraitError, match="auc, slope, brier, hds, mean_score"):
         explorer.measure = "median_score"
     explorer.close()
     assert hw.figure(COHORT, "measure", measure="mean_score").axes[0].get_ylabel() == "Mean <score>"

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..data.arrays import Floats, Ints, divide, run_starts
 from ..data.cohort import Cohort
+from .binning import bin_numbers
 from .cache import cached
 from .risk_sets import RiskSets, risk_sets
 
@@ -63,7 +64,7 @@ class CaseShares:
         self._ranks = (np.cumsum(sets.events) - sets.events / 2) / total
         # Shares change slowly, so the kernel is wide: a quarter of the ranks for 100 events.
         self._width = 0.6 * total**-0.2
-        cell = (self._ranks * _RANK_BINS).astype(int)[sets.time_of_event] * count
+        cell = bin_numbers(self._ranks * (_RANK_BINS - 1))[sets.time_of_event] * count
         self._events = np.bincount(
             cell + stratum[sets.event_rows], sets.event_weight, _RANK_BINS * count
         ).reshape(-1, count)
@@ -75,7 +76,7 @@ class CaseShares:
         A stratum that has nobody at risk has no share.
         """
         ranks = np.interp(times, self._sets.times, self._ranks)
-        middles = (np.arange(_RANK_BINS) + 0.5) / _RANK_BINS
+        middles = np.linspace(0, 1, _RANK_BINS)
         kernel = np.exp(-(((ranks[:, None] - middles) / self._width) ** 2) / 2)
         first, last = self._period
         present = (first <= times[:, None]) & (times[:, None] <= last)

@@ -45,4 +45,5 @@ class SurfaceRatio(Estimator):
 
     def _less_optimism(self, ratio: Floats) -> Floats:
         """It takes no ratio below 1."""
-        return ratio / np.clip(ratio, 1, np.exp(self._surface.optimism))
+        log = np.log(ratio)
+        return np.exp(log - log.clip(0, self._surface.optimism))

@@ -27,8 +27,10 @@ class IntervalHDS(SurfaceRatio):
         Judge only those still followed at this time. By default the interval begins with follow-up.
     controls : {"non_cases", "event_free"}, default "non_cases"
         Whether those with a competing event by t are controls too, or only those free of every cause.
-    marker_bandwidth, time_bandwidth : float, Nearest or "auto", default "auto"
-        As for ``SmoothHDS``.
+    marker_bandwidth : float, Nearest or "auto", default "auto"
+        A half-width in the marker's units, as for ``SmoothHDS``.
+    time_bandwidth : float, Nearest or "auto", default "auto"
+        A half-width in the cohort's time unit, likewise.
 
     Notes
     -----

@@ -174,7 +174,9 @@ class LocalCoxHDS(CoxBasedHDS):
                 if power:
                     term *= risk
                 if power < 3:
-                    sums[:, power, stratum] += factors @ term.T
+                    # Apart, so that the estimate is the same to the last bit without its errors.
+                    sums[0, power, stratum] += term.sum(axis=1)
+                    sums[1:, power, stratum] += factors[1:] @ term.T
                 if with_se:
                     squares[power, stratum] += np.vecdot(term, chance)
         return sums, squares

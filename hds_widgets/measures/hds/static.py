@@ -29,8 +29,10 @@ class StaticHDS(SurfaceRatio):
         that of ``SmoothHDS``.
     controls : {"non_cases", "event_free"}, default "non_cases"
         Whether those with a competing event by then are controls too, or only those free of every cause.
-    marker_bandwidth, time_bandwidth : float, Nearest or "auto", default "auto"
-        As for ``SmoothHDS``.
+    marker_bandwidth : float, Nearest or "auto", default "auto"
+        A half-width in the marker's units, as for ``SmoothHDS``.
+    time_bandwidth : float, Nearest or "auto", default "auto"
+        A half-width in the cohort's time unit, likewise.
 
     Notes
     -----
@@ -45,7 +47,7 @@ class StaticHDS(SurfaceRatio):
     --------
     >>> import hds_widgets as hw
     >>> hw.StaticHDS(static_horizon=3000).fit(hw.datasets.pbc()).values([365, 1100]).round(1)
-    array([22.4,  7.2])
+    array([22. ,  7.2])
     """
 
     name = "hds"
