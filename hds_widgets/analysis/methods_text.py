@@ -34,6 +34,8 @@ def references(scene: Scene) -> tuple[str, ...]:
 
 def _other_measure(scene: Scene) -> str:
     kind = measure_of(scene)
+    if scene.view.original.statuses.question and scene.definition != "incident/dynamic":
+        return ""
     return f"A second measure, {kind.label}, was estimated {_how(kind)}. "
 
 

@@ -149,7 +149,8 @@ def roc(scene: Scene) -> Chart:
     curve = Definition.of(scene).roc(scene.time)
     chart = curve.chart()
     if not scene.interactive:
-        return chart
+        # A line for each part of a long definition would leave little room for the curve.
+        return chart if chart.note.count("\n") <= 3 else replace(chart, note=curve.definition)
     point, kept = curve.at(scene.marker_value), _corners(curve)
     names = [name for name in ("tpf", "fpf", "ppv", "npv") if np.isfinite(point[name])]
     fractions = ", ".join(f"{name.upper()} {point[name]:.2f}" for name in names)
@@ -191,6 +192,9 @@ def measure(scene: Scene) -> Chart:
     if curve.reference == 1 and kind.usual_range is None:
         y = ratio_axis(label, heights, *limits)
     note = "no CI" * (scene.interactive and not curve.interval)
+    chosen = Definition.of(scene)
+    if type(chosen.fitted) is kind and chosen.of_score() is not chosen.fitted:
+        note = "of predicted risk, not of the score"  # so it differs from the ROC curve's area
     if not scene.interactive and cohort.design_remarks(kind.within_strata):
         note = curve.definition
     return over_time(

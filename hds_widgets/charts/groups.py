@@ -11,9 +11,10 @@ from ..analysis import sentences
 from ..analysis.groups import Group, Groups
 from ..analysis.scene import Check, Scene
 from ..core.cache import known
-from ..data.errors import DataError, counted
+from ..data.errors import DataError, counted, listing
 from ..drawing.description import NOTHING, Band, Chart, Line, no_line
 from ..drawing.style import DASHES, GREY, INK, SERIES
+from ..inference.cross_validation import is_overfitted
 from ..measures.curve import Curve, band_of
 from .axes import over_time, ratio_axis, thin_stretches, time_domain
 from .hds import why_no_line
@@ -44,6 +45,11 @@ def groups(scene: Scene) -> Chart:
     limits = [end for band in bands if band.opacity > 0.1 for end in (band.lower, band.upper)]
     y = ratio_axis("HDS(t)", [line.y for line in lines], *limits)
     remarks = [f"{found.scoring[0].upper()}{found.scoring[1:]}; {shading}.", *_left_out(found)]
+    is_apparent = scene.view.settings.score == "apparent"
+    if scene.interactive and is_apparent and any(is_overfitted(one.cohort) for one in named):
+        remarks.append("A group has under 20 events a marker: try Cross-validate.")
+    if doubted := [one.label for one in named if (own := _curve(found, one)) and own.cautions]:
+        remarks.append(f"The model is in doubt for {listing(doubted)}: choose Smooth.")
     note = "" if scene.interactive else _what(scene, found)
     chart = over_time(scene.view.original, "HDS(t) by group", y, *lines, *bands, reference=1)
     return replace(chart, at_risk=(), note=note, caption=" ".join(remarks))
@@ -105,7 +111,8 @@ def _left_out(found: Groups) -> list[str]:
 
 
 def _what(scene: Scene, found: Groups) -> str:
-    return "; ".join([found.estimator.label, *sentences.design_remarks(scene.view)])
+    titles = dict.fromkeys(own.title for one in _named(found) if (own := _curve(found, one)))
+    return "; ".join([*titles, *sentences.design_remarks(scene.view)])
 
 
 def group_ratio(scene: Scene) -> Chart:

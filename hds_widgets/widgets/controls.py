@@ -92,7 +92,8 @@ class Controls(Panel):
         is_wanted = only is None or ("cause" in shown and has_causes(judged))
         if is_askable(cohort) and (is_wanted or not judged.statuses.is_settled):
             self.causes = CauseControls(state)
-            self.children = [self.causes, *self.children, self.causes.bar]
+            self.children[-1].children += (self.causes.bar,)
+            self.children = [self.causes, *self.children]
             set_class(self, "over-tabs", only is None)
 
     def update_controls(self, scene: Scene, changed: Changed) -> None:

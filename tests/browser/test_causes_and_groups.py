@@ -31,6 +31,11 @@ def test_causes_and_groups(screen):
     # Sliders that get new ends must not send back values of their own.
     screen.eventually(f"({CURVE}.y == hw.SmoothHDS().fit({OTHER}).curve().estimate).all()")
 
+    screen.tab("Cases and controls")
+    for measure in ("HDS for interval cases", "AUC"):  # to a logarithmic axis, and back
+        with screen.changes(screen.shapes, "The measure"):
+            page.get_by_label("Measure", exact=True).select_option(label=measure)
+
     screen.tab("Compare")
     expect(sentence(screen)).to_contain_text("refitted in each group")
     with screen.changes(screen.shapes, "Ratio of two groups"):

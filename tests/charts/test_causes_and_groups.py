@@ -61,6 +61,25 @@ def test_a_competing_event_s_role(controls, role):
     )
 
 
+@pytest.mark.parametrize(
+    ("definition", "second_time", "estimator"),
+    [
+        ("interval/dynamic", 1, hw.IntervalHDS(landmark=1)),
+        ("incident/static", 5, hw.StaticHDS(static_horizon=5)),
+    ],
+)
+def test_hds_under_a_definition_follows_the_surface_s_bandwidths(
+    definition, second_time, estimator
+):
+    traits = {"definition": definition, "second_time": second_time, "measure": "hds"}
+    widths = {"marker_bandwidth": 0.3, "time_bandwidth": 0.8}
+    chart = described("measure", COHORT, **traits, **widths)
+    assert_shows(chart, estimator.clone(**widths).fit(COHORT).curve())
+    assert chart.y.log
+    chart = described("measure", COHORT, estimator="nonparametric", **traits, **widths)
+    assert_shows(chart, estimator.clone().fit(COHORT).curve())
+
+
 def test_cumulative_incidence_and_head_counts_under_weights():
     frame = FRAME.assign(high=FRAME["m"] > 0)
     chart = described("kaplan_meier", clinic.cohort(frame, ["high"], weight="w"))
