@@ -9,7 +9,7 @@ from ..data.arrays import chunks
 from ..data.errors import DataError
 from ..inference.sensitivity import information_like
 from .causes import judged
-from .groups import Groups
+from .groups import Groups, has_groups
 from .scene import Scene
 from .settings import Settings, scored
 from .view import View
@@ -61,7 +61,7 @@ def code(scene: Scene) -> str:
         lines.append(
             f"band = hw.bootstrap(estimator, {name}, replicates={view.replicates}, seed={settings.seed})"
         )
-    if given.design.groups is not None:
+    if has_groups(given):
         with suppress(DataError):  # the Compare tab says why there are no groups, or no ratio
             lines += _group_lines(scene, whole)
             lines.append(_ratio_line(scene))

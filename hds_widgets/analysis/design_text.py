@@ -2,7 +2,7 @@
 
 from ..data.errors import DataError, counted, listing
 from .causes import has_causes
-from .groups import Groups
+from .groups import Groups, has_groups
 from .scene import Scene
 
 CONTROLS = {
@@ -50,7 +50,9 @@ def _strata(scene: Scene) -> str:
 
 
 def _groups(scene: Scene) -> str:
-    if (partition := scene.view.original.design.groups) is None:
+    if (partition := scene.view.original.design.groups) is None or not has_groups(
+        scene.view.original
+    ):
         return ""
     try:
         groups = Groups(scene)

@@ -21,6 +21,13 @@ from .settings import analysed, scored
 _fixed_score = cached(fixed_score)
 
 
+@cached
+def has_groups(cohort: Cohort) -> bool:
+    """Whether there are several to compare, which there are not within one group's own cohort."""
+    groups = cohort.design.groups
+    return groups is not None and len(np.setdiff1d(groups.codes[cohort.rows.source], -1)) > 1
+
+
 @dataclass(frozen=True)
 class Group:
     """``value`` is its key in ``Cohort.groups()``, and ``label`` is such as "sex = f"."""

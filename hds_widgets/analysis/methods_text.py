@@ -7,6 +7,7 @@ from ..core.formatting import number
 from ..measures.estimator import Estimator
 from .cases_and_controls import measure_of
 from .design_text import design_sentences
+from .groups import has_groups
 from .scene import Scene
 from .settings import automatic_bandwidths
 from .view import View
@@ -28,7 +29,7 @@ SUPPLIED = {
 
 def references(scene: Scene) -> tuple[str, ...]:
     cited = scene.view.settings.kind.references + measure_of(scene).references
-    cited += (ZOU_AND_DONNER,) * (scene.view.original.design.groups is not None)
+    cited += (ZOU_AND_DONNER,) * has_groups(scene.view.original)
     return tuple(dict.fromkeys([DISSERTATION, *cited]))
 
 

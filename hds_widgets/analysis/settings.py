@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from ..core.cache import cached, cached_last
 from ..data.cohort import Cohort
+from ..data.errors import DataError
 from ..inference.cross_validation import cross_validated, is_overfitted
 from ..measures.catalog import hds_estimators
 from ..measures.estimator import Estimator
@@ -14,6 +15,7 @@ from ..survival.score import shuffled
 from .causes import Competing
 
 Kind = TypeVar("Kind", bound=Estimator)
+FOLDS = 10
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,11 @@ def default_score(cohort: Cohort) -> str:
 @cached
 def scored(cohort: Cohort, score: str) -> Cohort:
     """The cohort with its markers combined in this way; a single marker needs no combining."""
-    return cross_validated(cohort) if score == "cross-validated" else cohort
+    if score != "cross-validated" or len(cohort.marker_names) == 1:
+        return cohort
+    if cohort.n_subjects < FOLDS:
+        raise DataError(f"Cross-validation needs {FOLDS} subjects. Use the apparent score.")
+    return cross_validated(cohort, FOLDS)
 
 
 _shuffled = cached_last(1)(shuffled)

@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 
 from ..analysis import bandwidth_grid, cases_and_controls, cox_model, methods_text, sentences
 from ..analysis.causes import has_causes
-from ..analysis.groups import Groups
+from ..analysis.groups import Groups, has_groups
 from ..analysis.scene import Scene, scene_of
 from ..data.arrays import Floats
 from ..data.errors import DataError
@@ -167,7 +167,7 @@ def report_html(scene: Scene, row_level: bool = False) -> str:
     cohort, parts = scene.view.original, {}
     if has_causes(cohort):
         parts["Causes"] = _causes
-    if cohort.design.groups is not None:
+    if has_groups(cohort):
         parts |= {"Groups": _groups, "Ratio between groups": _group_ratio}
     first = "Cumulative incidence" if has_causes(cohort) else "Survival"
     sections: dict[str, Callable[[Scene], Section]] = {

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..analysis.causes import has_causes
 from ..analysis.comparisons import of_cause
-from ..analysis.groups import Groups
+from ..analysis.groups import Groups, has_groups
 from ..analysis.scene import Scene
 from ..data.arrays import Floats
 from ..data.errors import DataError
@@ -62,7 +62,7 @@ def tables_for(scene: Scene) -> dict[str, tuple[str, Callable[[Scene], pd.DataFr
     cohort, tables = scene.view.original, dict(TABLES)
     if has_causes(cohort):
         tables["causes"] = "HDS(t) by cause", causes_table
-    if cohort.design.groups is not None:
+    if has_groups(cohort):
         tables["groups"] = "HDS(t) by group", groups_table
         tables["group_ratio"] = "Ratio of two groups", group_ratio_table
     return tables

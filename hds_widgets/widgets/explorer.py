@@ -184,14 +184,13 @@ class Explorer(State, Root):
     def _open(
         self, cohort: Cohort, chooser: Callable[[], DOMWidget], traits: dict[str, Any]
     ) -> None:
-        # A model that cannot be fitted must fail while the present view is still there.
         if self._attached and cohort.statuses == self.cohort.statuses:
             traits = {"competing_value": self.competing_value, "cause": self.cause, **traits}
-        if self._attached:
-            competing = as_competing(cohort, traits.get("competing_value"))
-            whole = judged(cohort, competing)
-            shown = judged(cohort, competing, as_cause(whole, traits.get("cause", whole.cause)))
-            score(scored(shown, traits.get("score", default_score(shown))))
+        # A model that cannot be fitted must fail while the present view is still there.
+        competing = as_competing(cohort, traits.get("competing_value"))
+        whole = judged(cohort, competing)
+        shown = judged(cohort, competing, as_cause(whole, traits.get("cause", whole.cause)))
+        score(scored(shown, traits.get("score", default_score(shown))))
         earlier = self.children[1:]
         self._detach()
         self._attach(cohort, **traits)

@@ -28,7 +28,7 @@ from ..core.kernels import KERNELS
 from ..core.time_grid import time_range
 from ..data.cohort import Cohort
 from ..data.columns import as_values
-from ..data.errors import DataError, listing
+from ..data.errors import DataError, counted, listing
 from ..measures.catalog import (
     DEFAULT_ESTIMATOR,
     DEFAULT_MEASURE,
@@ -255,7 +255,13 @@ class State(HasTraits):
             ) from None
         cohort = judged(self.cohort, self.competing_value, cause)
         if self._attached:
-            score(scored(cohort, self._score_for(cohort)))
+            try:
+                score(scored(cohort, self._score_for(cohort)))
+            except DataError as error:
+                events = counted(cohort.n_events, "event")
+                raise DataError(
+                    f"No score can be fitted for {cause}, with {events}. {error}"
+                ) from None
         return cause
 
     @validate("compared_groups")

@@ -5,6 +5,7 @@ from typing import Any
 
 import ipywidgets
 
+from ..analysis.groups import has_groups
 from ..charts.catalog import OF_GROUPS
 from .panel import Panel
 from .panels.catalog import panels_named
@@ -27,9 +28,7 @@ class Tabs(ipywidgets.Tab):
 
     def __init__(self, state: State, chooser: Callable[[], ipywidgets.DOMWidget]) -> None:
         cohort = state.cohort
-        absent = OF_GROUPS * (cohort.design.groups is None) + OF_MARKERS * (
-            len(cohort.marker_names) == 1
-        )
+        absent = OF_GROUPS * (not has_groups(cohort)) + OF_MARKERS * (len(cohort.marker_names) == 1)
         self._names = {tab: [one for one in TABS[tab] if one not in absent] for tab in TABS}
         titles = [tab for tab, names in self._names.items() if names]
         super().__init__([grid() for _ in range(len(titles) + 1)], titles=[*titles, "Data"])

@@ -127,6 +127,11 @@ def test_many_groups_and_one_left_out():
     assert b"ward = none is left out" in table_bytes(table, "csv")
 
 
+def test_a_group_too_small_to_cross_validate_is_left_out():
+    cohort = clinic.cohort(FRAME.assign(arm=FRAME["arm"].mask(FRAME.index < 8, "few")), group="arm")
+    assert "arm = few is left out" in described("groups", cohort, score="cross-validated").caption
+
+
 def test_what_has_no_meaning_is_refused():
     unsettled = clinic.cohort(competing_value=None)
     for name in ("kaplan_meier", "roc", "roles"):

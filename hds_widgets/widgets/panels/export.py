@@ -8,6 +8,7 @@ from ipywidgets import Button, Dropdown
 from traitlets import Unicode, observe
 
 from ...analysis import copied_code
+from ...analysis.groups import has_groups
 from ...analysis.scene import Scene
 from ...charts.catalog import FIGURE_FORMATS, OF_GROUPS, PICTURES, TABLE_FORMATS
 from ...charts.scene_tables import tables_for
@@ -43,7 +44,7 @@ class ExportPanel(Panel):
     def __init__(self, state: State, name: str, watches: Changed) -> None:
         super().__init__(state, name, watches)
         self.add_class("hds-wide").add_class("hds-setup")
-        absent = OF_GROUPS * (state.cohort.design.groups is None)
+        absent = OF_GROUPS * (not has_groups(state.cohort))
         figures = [(one.label, name) for name, one in PICTURES.items() if name not in absent]
         self.figure = Dropdown(options=figures, description="Figure")
         self.table = Menu("Table", lambda _: None)
