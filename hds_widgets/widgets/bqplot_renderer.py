@@ -95,7 +95,11 @@ class Plot(ipywidgets.Box):
         ):
             _update(drawn.scale, min=_limits(axis)[0], max=_limits(axis)[1])
             _update(drawn, tick_values=ticks, label=label, label_offset=f"{offset}px")
-        margin = {"top": 6, "right": 14, "bottom": bottom, "left": left}
+        # A number at the very end of the axis overhangs it by half.
+        low, high = _limits(chart.x)
+        last = [number(tick, 6) for tick in x_ticks if high - tick < (high - low) / 100]
+        right = max([14, *(round(0.6 * CHARACTER_WIDTH * len(text)) for text in last)])
+        margin = {"top": 6, "right": right, "bottom": bottom, "left": left}
         _update(self.figure, axes=[across, up], fig_margin=margin)
         self.layer.margin = list(margin.values())
 

@@ -74,13 +74,6 @@ class Sliders:
             ipywidgets.FloatSlider(**settings["second_time"], layout={"width": "300px"}),
         )
 
-    def follow_score(self, cohort: Cohort) -> None:
-        """Move the strip's slider to the range of another score."""
-        settings = slider_settings(cohort)["marker_value"]
-        with self.marker_value.hold_trait_notifications():
-            for name, value in settings.items():
-                setattr(self.marker_value, name, value)
-
 
 class Coupling:
     """Keeps a slider on a value, and reports only the moves that the user made.
@@ -118,13 +111,13 @@ class Coupling:
         slider, value = self.slider, self._value
         position = np.log10(value) if isinstance(slider, ipywidgets.FloatLogSlider) else value
         self._sent.append(value)
-        with slider.hold_sync():
-            if not slider.min <= position <= slider.max:
-                slider.min, slider.max = (
-                    min(slider.min, position - 1e-9),
-                    max(slider.max, position + 1e-9),
-                )
-            slider.value = value
+        # The ends go first and alone, since a browser clamps a value to the ends that it had before.
+        if not slider.min <= position <= slider.max:
+            slider.min, slider.max = (
+                min(slider.min, position - 1e-9),
+                max(slider.max, position + 1e-9),
+            )
+        slider.value = value
 
     def _changed(self, change: Any) -> None:
         if self._is_reshaping:

@@ -306,11 +306,13 @@ class State(HasTraits):
                 setattr(self, name, "auto")
             mark(getattr(self.sliders, name), value)
 
-    def _centre_strip(self, on_new_scale: bool = False) -> None:
+    def _centre_strip(self) -> None:
+        """The value moves before the slider's ends do, or a browser would clamp it and send that back."""
         cohort = scored(self._judged, self.score)
-        if on_new_scale:
-            self.sliders.follow_score(cohort)
-        self.marker_value = as_shown(self.sliders.marker_value, high_marker(cohort))
+        settings = slider_settings(cohort)["marker_value"]
+        self.marker_value = float(format(high_marker(cohort), str(settings["readout_format"])[1:]))
+        if self._attached:
+            self._couplings["marker_value"].reshape(settings)
 
     def _place_second_time(self) -> None:
         time = default_second_time(self._judged, self.definition, self.time)
@@ -355,6 +357,6 @@ class State(HasTraits):
             if name == "definition":
                 self._place_second_time()
             if name in ("score", "cause"):
-                self._centre_strip(on_new_scale=True)
+                self._centre_strip()
             if name in self._couplings:
                 self._couplings[name].show(getattr(self, name))

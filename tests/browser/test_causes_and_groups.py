@@ -15,6 +15,18 @@ OPEN = (
 OTHER = "ex.cohort.with_competing('other death').for_cause('other death')"
 
 
+def test_the_strip_follows_a_cause_whose_score_has_another_range(screen):
+    screen.run("import hds_widgets as hw; ex = hw.explore(hw.datasets.pbc()); ex")
+    screen.page.get_by_role("button", name="Competing").click()
+    screen.page.get_by_role("button", name="transplant").click()
+    for cause in ("transplant", "death") * 2:
+        screen.page.get_by_label("Cause", exact=True).select_option(label=cause)
+        expect(sentence(screen)).to_contain_text(f"the event ({cause})")
+        screen.page.wait_for_timeout(1500)  # for whatever the slider sends back
+        below = "(hw.survival.score.score(ex.view.cohort) < ex.marker_value).mean()"
+        assert float(screen.evaluate(f"float({below})")) == pytest.approx(0.8, abs=0.02)
+
+
 def test_causes_and_groups(screen):
     page = screen.page
     clinic.table(500).to_csv(screen.server.folder / "clinic.csv", index=False)

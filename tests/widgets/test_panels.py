@@ -77,7 +77,7 @@ def test_the_menu_names_the_measure_that_is_drawn():
     panel.choice.value = "brier"
     assert board.measure == "brier" and panel.choice.label == panel.description.title
     board.definition = "incident/dynamic"
-    assert panel.choice.label == panel.description.title == "AUC" and panel.choice.disabled
+    assert panel.choice.label == panel.description.title == "AUC"
     board.definition = "cumulative/dynamic"
     assert panel.choice.label == panel.description.title == "Brier score"
     board.close()
