@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from ...core.cache import cached
-from ...data.arrays import Floats
+from ...data.arrays import Floats, divide
 from ...data.cohort import Cohort
 from ...data.errors import FitError
 from .basis import Part, basis
@@ -39,12 +39,31 @@ def _extended(
 
 
 def _inflation(table: LifeTable, columns: Floats, null: Expansion) -> Floats:
-    """Rao and Scott's factor: what each further column adds to the mean of a χ², under weights."""
+    """Rao and Scott's factor: what each further column adds to the mean of a χ², under weights.
+
+    It is at least 1, which is right for weights that ignore the marker. The sandwich runs low in
+    small strata, and just when chance has left a tail of the marker without a heavy subject.
+    """
     if table.sets.rows.sampling_weight is None:
         return np.ones(columns.shape[2])
     spread = np.full(columns.shape[2], _VAGUE)
     root = np.linalg.inv(np.linalg.cholesky(precision(null.information, spread)))
-    return np.diag(root @ precision(score_variance(table, columns, null), spread) @ root.T)
+    variance = precision(score_variance(table, columns, null), spread)
+    return np.maximum(np.diag(root @ variance @ root.T), 1)
+
+
+def _within_strata(table: LifeTable) -> float:
+    """The log-rank test's (n - 1) / n, for the n chances of an event that fit a stratum's level.
+
+    They are many where times are exact, but in a small stratum with grouped times they are few.
+    """
+    if len(table.strata) == 1:
+        return 1.0
+    events, steps = table.events.sum(axis=2), np.vecdot(table.events, table.event_steps)
+    trials = divide((table.exposure.sum(axis=2) + steps) * events, steps, 0) * table.design_effect
+    heaviness = divide(np.vecdot(table.sizes, table.heaviness), table.sizes.sum(axis=1), 1)
+    lost = divide(np.vdot(events, 1 / np.maximum(trials / heaviness, 1)), events.sum(), 0)
+    return float(1 - lost)
 
 
 @cached
@@ -71,6 +90,7 @@ def dependence_p_value(cohort: Cohort) -> float:
     # The log-rank test's (n - 1) / n for a small risk set, with one less for each further marker.
     markers, sets = len(cohort.marker_names), table.sets
     finite = np.average(1 - markers / np.maximum(sets.at_risk, markers), weights=sets.events)
+    finite *= _within_strata(table)
     inflation = _inflation(table, columns, fit)
     tests, count = [], 0
     for (share, members), group in zip(_GROUPS, groups, strict=True):
