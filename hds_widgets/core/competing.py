@@ -35,7 +35,10 @@ def all_competing(cohort: Cohort) -> tuple[Cohort, Ints]:
 
 @cached
 def any_cause(cohort: Cohort) -> Cohort:
-    """The cohort with every cause as its event. The rows keep their places."""
+    """The cohort with every cause as its event. The rows keep their places.
+
+    Tied events are then no longer in order of stratum, so it serves only the pooled risk sets.
+    """
     rows = replace(cohort.rows, cause=np.sign(cohort.rows.cause))
     return cohort.derive(rows=rows, predictions=None)
 
