@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from .arrays import run_starts
+from .arrays import Floats, run_starts
 from .rows import Rows
 
 SMALL_STRATUM = 20
+# One weight rules the estimates if it is this share of the total, and this many times the median.
+HEAVY_SHARE, HEAVY_RATIO = 0.2, 10
 
 
 def cautions(rows: Rows, names: tuple[str, ...]) -> list[str]:
@@ -27,6 +29,8 @@ def cautions(rows: Rows, names: tuple[str, ...]) -> list[str]:
                 f"many strata have under {SMALL_STRATUM} subjects, who differ less among themselves "
                 "than their population does, so HDS within strata runs low: merge small strata"
             )
+    if rows.sampling_weight is not None:
+        notes += _heavy_weights(rows.sampling_weight, rows)
     times = rows.stop[rows.event]
     first = run_starts(times)
     tied = np.diff(first, append=len(times))
@@ -36,3 +40,14 @@ def cautions(rows: Rows, names: tuple[str, ...]) -> list[str]:
             "but the others assume continuous time and will disagree"
         )
     return notes
+
+
+def _heavy_weights(weights: Floats, rows: Rows) -> list[str]:
+    for who, own in ("subject", weights[rows.first_of_subject()]), ("case", weights[rows.event]):
+        if own.max() > max(HEAVY_SHARE * own.sum(), HEAVY_RATIO * np.median(own)):
+            return [
+                f"one {who} has {own.max() / own.sum():.0%} of the weight of all {who}s, so the "
+                "estimates rest on that one and their intervals are unreliable: check the weights, "
+                "or trim the largest"
+            ]
+    return []

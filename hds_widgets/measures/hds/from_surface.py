@@ -33,7 +33,9 @@ class SurfaceRatio(Estimator):
         return "too few events for so many markers: use cross_validated()" * is_crowded
 
     def _too_few_events(self, times: Floats) -> dict[str, Bools]:
-        few = self._surface.table.total_events < FEWEST_EVENTS
+        # One case that outweighs its risk set has no residual, and the design effect misses it.
+        table = self._surface.table
+        few = min(table.total_events, table.sets.events.sum()) < FEWEST_EVENTS
         return {"too few events": np.full(len(times), few)}
 
     def _strata_ended(self, times: Floats) -> dict[str, Bools]:

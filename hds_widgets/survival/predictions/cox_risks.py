@@ -9,10 +9,14 @@ from ...cox.cause_hazards import CauseHazard, competing_hazards
 from ...cox.fit import cox_fit
 from ...data.arrays import Bools, Floats, chunks, divide, running_sum
 from ...data.cohort import Cohort
+from ..censoring_model import effective_number
 from ..score import score_kind
 from .risks import STALE, Predictions
 
 FLAT = "follow-up has ended in some strata, whose predicted risks no longer rise"
+FLATTERED = "each stratum's baseline is fitted to few subjects, which flatters the predictions"
+# Each further baseline explains about one over the number of subjects of the variation, by chance.
+MOST_BY_CHANCE = 0.02
 # A few rows at every time stay in the processor's cache; all rows at one time do not.
 VALUES_AT_ONCE = 60_000
 
@@ -53,7 +57,11 @@ class CoxPredictions(Predictions):
         last = np.array([members[-1] for members in sets.strata.values()])
         weight = np.array([sets.weight[members].sum() for members in sets.strata.values()])
         ended = (sets.rows.stop[last] < times[:, None]) & sets.is_censored[last]
-        return {FLAT: ended @ weight > STALE * weight.sum()}
+        by_chance = (len(weight) - 1) / effective_number(sets)
+        return {
+            FLAT: ended @ weight > STALE * weight.sum(),
+            FLATTERED: np.full(len(times), by_chance > MOST_BY_CHANCE),
+        }
 
 
 class CauseSpecificPredictions(CoxPredictions):
