@@ -27,6 +27,19 @@ def test_the_strip_follows_a_cause_whose_score_has_another_range(screen):
         assert float(screen.evaluate(f"float({below})")) == pytest.approx(0.8, abs=0.02)
 
 
+def test_the_set_up_step_shows_the_list_of_competing_values_once_it_is_needed(screen):
+    page = screen.page
+    clinic.table().to_csv(screen.server.folder / "clinic.csv", index=False)
+    screen.run("import hds_widgets as hw; hw.explore('clinic.csv', event='ending')")
+    events, competing = (
+        page.get_by_label(f"Values that {words}") for words in ("are the event", "compete with it")
+    )
+    expect(events).to_contain_text("relapse")
+    expect(competing).to_be_hidden()
+    events.select_option("'relapse'")
+    expect(competing).to_be_visible()
+
+
 def test_causes_and_groups(screen):
     page = screen.page
     clinic.table(500).to_csv(screen.server.folder / "clinic.csv", index=False)

@@ -33,7 +33,7 @@ def test_names_show_and_are_not_saved_with_the_widget_state(screen, tmp_path):
     page.get_by_label("Event column").select_option(label="status")
     page.get_by_label("Subject (optional)").select_option(label="mrn")
     statuses = page.get_by_label("Values that are the event")
-    expect(statuses).to_contain_text("jones")
+    expect(statuses).to_contain_text("Jones")
     statuses.select_option(index=1)
     page.get_by_label("Markers", exact=True).select_option(label="z")
     page.get_by_role("button", name="Explore", exact=True).click()

@@ -28,7 +28,7 @@ def form():
 
 
 def is_asked(setup):
-    return "hds-hidden" not in setup.competing._dom_classes
+    return setup.competing.layout.display != "none"
 
 
 def test_it_asks_which_values_compete_only_where_several_could(form):

@@ -10,7 +10,7 @@ from ...data.columns import as_values, column
 from ...data.errors import counted, listing
 from ...data.file_notes import value_labels
 from ...data.status import status_counts, status_key
-from ..parts import row, set_class, styled
+from ..parts import row, styled
 from ..private import PrivateList, PrivateText
 
 ROLES = {
@@ -75,7 +75,8 @@ class ColumnFields:
         self._showing = self._codes_wait = False
         self.roles = {role: _column_box(label) for role, label in ROLES.items()}
         self.event_values = PrivateList(EVENT_VALUES, SEVERAL, **styled("grow"))
-        self.competing = PrivateList(COMPETING, SEVERAL, **styled("grow", "hidden"))
+        self.competing = PrivateList(COMPETING, SEVERAL, **styled("grow"))
+        self.competing.layout.display = "none"
         self.markers, self.logged = list_box("Markers"), list_box("Take the logarithm of")
         self.other_time = _column_box("Where time is blank, use")
         self.closing = ipywidgets.Combobox(
@@ -174,8 +175,15 @@ class ColumnFields:
 
     def _show_statuses(self, arguments: dict[str, Any]) -> dict[str, Any]:
         event, frame = self.roles["event"].value, self._frame
-        counts = {} if event is NOTHING else status_counts(column(frame, event, "event"))
-        words: dict[object, str] = {}
+        cells = pd.Series([]) if event is NOTHING else column(frame, event, "event")
+        counts = status_counts(cells)
+        # Text is compared in lower case, but shown as the file spells it.
+        spellings = sorted(
+            (one.strip() for one in cells.unique() if isinstance(one, str)), reverse=True
+        )
+        words: dict[object, str] = {
+            key: word for word in spellings if isinstance(key := status_key(word), str)
+        }
         twin: dict[object, object] = {}
         # A labelled column may hold either the codes or the labels.
         for code, label in value_labels(frame, event).items():
@@ -200,7 +208,8 @@ class ColumnFields:
         named = [value for value in self.competing.value if value is not None]
         named.sort(key=competing.index)  # the causes keep the order in which they were given
         is_asked = bool(self.event_values.value) and len(others) > 1
-        set_class(self.competing, "hidden", not (is_asked or named))
+        # Not by a class, since a drawn anywidget does not follow changes to those.
+        self.competing.layout.display = None if is_asked or named else "none"
         return {
             "event_value": list(self.event_values.value) or None,
             "competing_value": [] if is_none else named or None,
