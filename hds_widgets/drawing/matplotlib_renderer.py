@@ -36,6 +36,7 @@ from .description import (
 from .style import DASHES, GREY, INK, SERIES, log_ticks, round_ticks, within_reach
 
 POINTS_PER_PIXEL = 0.7
+LEGEND_LETTERS = 84
 MARKERS = {"cross": "x", "square": "s", "diamond": "D", "triangle": "^"}
 GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": "--", "zorder": 0.5}
 
@@ -110,11 +111,12 @@ def _text(block: Text) -> Figure:
 def _table(table: Table) -> Figure:
     header, *cells = ([_literal(cell) for cell in line] for line in table.lines)
     widths = np.max([[len(cell) + 3 for cell in line] for line in table.lines], axis=0)
-    size = max(6.4, 0.09 * widths.sum()), 0.5 + 0.28 * len(table.lines)
+    heading = _literal(f"{table.title}: {table.note}", 95)
+    size = max(6.4, 0.09 * widths.sum()), 0.5 + 0.28 * len(table.lines) + 0.15 * heading.count("\n")
     figure = Figure(figsize=size, layout="constrained")
     ax = figure.subplots()
     ax.set_axis_off()
-    ax.set_title(_literal(f"{table.title}: {table.note}"), fontsize="small", loc="left")
+    ax.set_title(heading, fontsize="small", loc="left")
     options: dict[str, Any] = {"edges": "horizontal", "colLoc": "right", "bbox": (0, 0, 1, 1)}
     ax.table(cells, colLabels=header, colWidths=widths, **options).auto_set_font_size(False)
     return figure
@@ -140,7 +142,7 @@ class _RoundRatios(Locator):
 def _axes(ax: Axes, chart: Chart) -> None:
     ax.spines[["top", "right"]].set_visible(False)
     for name, axis, drawn in (("x", chart.x, ax.xaxis), ("y", chart.y, ax.yaxis)):
-        drawn.set_label_text(_literal(axis.label))
+        drawn.set_label_text(_literal(axis.label, 40 * (name == "y")))
         if axis.log:
             ax.set(**{f"{name}scale": "log"})
             drawn.set(major_locator=_RoundRatios(), minor_locator=NullLocator())
@@ -243,19 +245,30 @@ def _image(ax: Axes, image: Image, style: dict[str, Any]) -> None:
         ax.fill([], [], **style)
 
 
+def _legend_columns(labels: list[str]) -> int:
+    """As many as fit over the axes, up to four. A symbol takes the room of about seven letters."""
+    widths = [len(label) + 7 for label in labels]
+    for count in (4, 3, 2):
+        if sum(part.max(initial=0) for part in np.array_split(widths, count)) <= LEGEND_LETTERS:
+            return count
+    return 1
+
+
 def _words(ax: Axes, chart: Chart, titled: bool = False) -> None:
     # A cloud of points or cells has no empty corner for the legend.
     above = bool(chart.marks) and isinstance(chart.marks[0], Points | Image)
-    has_legend = bool(ax.get_legend_handles_labels()[0])
-    if has_legend and above:
-        place: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 4}
+    labels, pad = ax.get_legend_handles_labels()[1], None
+    if labels and above:
+        columns = _legend_columns(labels)
+        pad = 7 + 13 * -(-len(labels) // columns)
+        place: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": columns}
         ax.legend(fontsize="small", frameon=False, borderaxespad=0, columnspacing=1, **place)
-    elif has_legend:
+    elif labels:
         ax.legend(fontsize="small", framealpha=0.9, edgecolor="0.85")
     parts = chart.title * titled, chart.note, chart.warning, chart.caption
     if lines := "\n".join(filter(None, parts)):
         words = _literal(lines, 55 if chart.diagonal else 80)
-        ax.set_title(words, fontsize="small", pad=20 if has_legend and above else None)
+        ax.set_title(words, fontsize="small", pad=pad)
     if chart.message:
         words = _literal(chart.message, 55)
         ax.text(0.5, 0.5, words, transform=ax.transAxes, ha="center", va="center", fontsize="small")
