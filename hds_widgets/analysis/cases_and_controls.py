@@ -39,10 +39,15 @@ class Definition:
         second_time = scene.second_time if has_second else None
         return _definition(scene.view.cohort, scene.definition, second_time, scene.controls)
 
+    @property
+    def is_reranked(self) -> bool:
+        """Whether its AUC ranks subjects by their predicted incidence, and not by the score."""
+        return not self.is_incident and outgrows_the_score(self.cohort)
+
     @cached
     def of_score(self) -> Any:
         """The fit behind the pictures of the score and its threshold, which is never reranked."""
-        if self.is_incident or not outgrows_the_score(self.cohort):
+        if not self.is_reranked:
             return self.fitted
         return self.fitted.clone().fit(score_alone(self.cohort))
 
@@ -73,6 +78,12 @@ def measure_of(scene: Scene) -> type[Estimator]:
     """The estimator of the chosen measure, or of the AUC where that measure has no meaning."""
     suitable = suitable_measures(scene)
     return suitable.get(scene.measure) or suitable[DEFAULT_MEASURE]
+
+
+def is_reranked(scene: Scene) -> bool:
+    """Whether the chosen measure is an AUC that differs from the area under the score's ROC curve."""
+    chosen = Definition.of(scene)
+    return chosen.is_reranked and type(chosen.fitted) is measure_of(scene)
 
 
 def measure_curves(scene: Scene) -> list[Curve]:

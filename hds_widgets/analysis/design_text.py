@@ -1,6 +1,10 @@
 """The sentences of a methods paragraph on causes, weights, strata and groups."""
 
+from contextlib import suppress
+
+from ..data.cohort import Cohort
 from ..data.errors import DataError, counted, listing
+from .cases_and_controls import is_reranked, measure_of
 from .causes import has_causes
 from .groups import Groups, has_groups
 from .scene import Scene
@@ -9,6 +13,16 @@ CONTROLS = {
     "non_cases": "all who were not cases, including those who had had a competing event",
     "event_free": "those free of every cause, so that those who had had a competing event were left out",
 }
+
+
+def cox_remarks(cohort: Cohort) -> list[str]:
+    """How the Cox model differs from a plain one."""
+    remarks = [f"cause-specific hazard of {cohort.cause}"] * has_causes(cohort)
+    if cohort.rows.stratum is not None and cohort.design.strata is not None:
+        remarks.append(f"stratified by {cohort.design.strata.name}")
+    if cohort.rows.sampling_weight is not None:
+        remarks.append(f"weighted by {cohort.roles.weight}, with robust standard errors")
+    return remarks
 
 
 def _causes(scene: Scene) -> str:
@@ -21,12 +35,10 @@ def _causes(scene: Scene) -> str:
     if not has_causes(cohort):
         return ""
     others = [name for name in cohort.causes if name != cohort.cause]
-    controls = "event_free" if scene.definition == "incident/dynamic" else scene.controls
     return (
         f"The event was {cohort.cause}, and {listing(others, len(others))} competed with it. Hazards "
         "were cause-specific, among those still free of every cause, and absolute risks were "
-        f"cumulative incidences. Under the {scene.definition} definition, the controls were "
-        f"{CONTROLS[controls]}."
+        "cumulative incidences."
     )
 
 
@@ -49,7 +61,8 @@ def _strata(scene: Scene) -> str:
     )
 
 
-def _groups(scene: Scene) -> str:
+def group_sentences(scene: Scene) -> str:
+    """Empty, or ending in a space."""
     if (partition := scene.view.original.design.groups) is None or not has_groups(
         scene.view.original
     ):
@@ -62,15 +75,36 @@ def _groups(scene: Scene) -> str:
         f"HDS was also estimated in {counted(len(groups.usable), 'group')} of {partition.name} "
         f"({groups.scoring})."
     )
+    estimator = groups.estimator
+    if own := [name for name in estimator.bandwidths if getattr(estimator, name) == "auto"]:
+        widths = "bandwidths" if len(own) > 1 else own[0].replace("_", " ")
+        text += f" Each group had its own automatic {widths}."
     if groups.left_out:
         text += f" {counted(len(groups.left_out), 'other group')} could not be analysed."
     if len(groups.usable) > 1:
         text += " The ratio between two groups was unpaired, with Zou and Donner's interval from "
         text += "each group's own limits."
+    return f"{text} "
+
+
+def measure_sentences(scene: Scene) -> str:
+    """What causes and strata do to the second measure. Empty, or ending in a space."""
+    cohort, text = scene.view.original, ""
+    if has_causes(cohort):
+        controls = "event_free" if scene.definition == "incident/dynamic" else scene.controls
+        text += f"Under the {scene.definition} definition, the controls were {CONTROLS[controls]}. "
+        with suppress(DataError):  # the measure's own section says why there is none
+            text += (
+                "Subjects were ranked by their predicted cumulative incidence, from a Cox model of "
+                "each cause. "
+            ) * is_reranked(scene)
+    if cohort.rows.stratum is not None:
+        where = "within" if measure_of(scene).within_strata else "across"
+        text += f"That measure compared subjects {where} strata. "
     return text
 
 
 def design_sentences(scene: Scene) -> str:
     """Empty for a cohort that has none of these; otherwise it ends in a space."""
-    found = (part(scene) for part in (_causes, _weights, _strata, _groups))
+    found = (part(scene) for part in (_causes, _weights, _strata))
     return "".join(f"{text} " for text in found if text)

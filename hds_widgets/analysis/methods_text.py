@@ -6,7 +6,7 @@ from ..core.bandwidths import Nearest, Normalised, Width
 from ..core.formatting import number
 from ..measures.estimator import Estimator
 from .cases_and_controls import measure_of
-from .design_text import design_sentences
+from .design_text import design_sentences, group_sentences, measure_sentences
 from .groups import has_groups
 from .scene import Scene
 from .settings import automatic_bandwidths
@@ -37,7 +37,7 @@ def _other_measure(scene: Scene) -> str:
     kind = measure_of(scene)
     if scene.view.original.statuses.question and scene.definition != "incident/dynamic":
         return ""
-    return f"A second measure, {kind.label}, was estimated {_how(kind)}. "
+    return f"A second measure, {kind.label}, was estimated {_how(kind)}. {measure_sentences(scene)}"
 
 
 def _how(kind: type[Estimator]) -> str:
@@ -136,5 +136,5 @@ def paragraph(scene: Scene) -> str:
         f"by the cumulative incidence {by_when}. {_corrections(view)}{_intervals(scene)} Dependence of any form "
         "was tested by three nested tests of the score's slope, shape and drift over time, combined by "
         "Šidák's rule. Proportional hazards were checked by Grambsch and Therneau's test. "
-        f"{_other_measure(scene)}We used hds_widgets {version('hds_widgets')}."
+        f"{group_sentences(scene)}{_other_measure(scene)}We used hds_widgets {version('hds_widgets')}."
     )

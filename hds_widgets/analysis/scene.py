@@ -14,6 +14,7 @@ from ..data.cohort import Cohort, require_cohort
 from ..data.errors import listing
 from ..drawing.style import round_step
 from ..inference.parallel import Progress
+from ..measures.cases_and_controls import CONTROLS
 from ..measures.catalog import (
     DEFAULT_ESTIMATOR,
     DEFAULT_MEASURE,
@@ -33,7 +34,6 @@ Check = Callable[[int, int], None]
 STRIP_QUANTILE = 0.8
 SCORES = ("apparent", "cross-validated")
 BANDS = ("pointwise", "simultaneous", "noise", "none")
-CONTROLS = ("non_cases", "event_free")
 
 
 @dataclass(frozen=True)

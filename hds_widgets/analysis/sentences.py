@@ -55,7 +55,7 @@ def sentence(view: View, time: float) -> str:
     cohort = view.original
     cause = f" ({cohort.cause})" * has_causes(cohort)
     if not cohort.statuses.is_settled:
-        test += f" For now, {cohort.statuses.remark}."
+        test += f" Here {cohort.statuses.remark}."
     if np.isnan(estimate):
         return f"At {moment(view, time)} there is no estimate{cause}: {here.note[0]}. {test}"
     interval = _interval(here if here.interval else known(view.hds.band_at, time))
@@ -119,4 +119,6 @@ def information_summary(view: View, brief: bool = False) -> str:
     if not brief:
         text += f" up to {fitted.support_:.0%} incidence"
         text += " of any cause" * view.cohort.rows.has_competing
-    return f"{text}; {fitted.extrapolated_:z.2f} extrapolated"
+    # One cause's part stays small when it is extrapolated.
+    form = form if view.cohort.rows.has_competing else "z.2f"
+    return f"{text}; {fitted.extrapolated_:{form}} extrapolated"

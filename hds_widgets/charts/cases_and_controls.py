@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..analysis.cases_and_controls import Definition, measure_curves, measure_of
+from ..analysis.cases_and_controls import Definition, is_reranked, measure_curves, measure_of
 from ..analysis.causes import has_causes
 from ..analysis.scene import Scene
 from ..core.cache import cached
@@ -146,9 +146,12 @@ def _densities(curve: ROC, domain: Range) -> tuple[Floats, Floats]:
 
 def roc(scene: Scene) -> Chart:
     """On the screen it has the threshold's point, and no more corners than can be seen."""
-    curve = Definition.of(scene).roc(scene.time)
+    chosen = Definition.of(scene)
+    curve = chosen.roc(scene.time)
     chart = curve.chart()
     if not scene.interactive:
+        if chosen.is_reranked:
+            return replace(chart, note=f"{curve.definition}; subjects are ranked by the Cox score")
         # A line for each part of a long definition would leave little room for the curve.
         return chart if chart.note.count("\n") <= 3 else replace(chart, note=curve.definition)
     point, kept = curve.at(scene.marker_value), _corners(curve)
@@ -160,7 +163,8 @@ def roc(scene: Scene) -> Chart:
     )
     x, y = replace(chart.x, limits=(0, 1)), replace(chart.y, limits=(0, 1.02))
     note = f"above {number(scene.marker_value)}: {fractions}"
-    return Chart(f"ROC, area {curve.auc:.2f}", x, y, marks, note=note, diagonal=True)
+    title = f"ROC{' of the Cox score' * chosen.is_reranked}, area {curve.auc:.2f}"
+    return Chart(title, x, y, marks, note=note, diagonal=True)
 
 
 @cached
@@ -188,13 +192,13 @@ def measure(scene: Scene) -> Chart:
         marks.append(_no_marker(Line(line.x, heights[-1])))
     # The screen has room only for a short label.
     label = kind.label if scene.interactive and len(curve.measure) > 20 else curve.measure
-    y = Axis(label, _holding(kind.usual_range, heights, limits))
+    short = label.split(" for ")[0] if scene.interactive else label
+    y = Axis(short, _holding(kind.usual_range, heights, limits))
     if curve.reference == 1 and kind.usual_range is None:
-        y = ratio_axis(label, heights, *limits)
+        y = ratio_axis(short, heights, *limits)
     note = "no CI" * (scene.interactive and not curve.interval)
-    chosen = Definition.of(scene)
-    if type(chosen.fitted) is kind and chosen.of_score() is not chosen.fitted:
-        note = "of predicted risk, not of the score"  # so it differs from the ROC curve's area
+    if is_reranked(scene):
+        note = "of predicted incidence, not of the score"
     if not scene.interactive and cohort.design_remarks(kind.within_strata):
         note = curve.definition
     return over_time(

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..analysis.cox_model import coefficients, known_coefficients, model, model_cohort
+from ..analysis.design_text import cox_remarks
 from ..analysis.scene import Check, Scene
 from ..core.formatting import number
 from ..core.risk_sets import risk_sets
@@ -24,7 +25,7 @@ def hazard_ratios(scene: Scene) -> Table:
         p_values = map(_p_value, row[["p_value", "ph_p_value", "linearity_p_value"]])
         lines.append((str(name), number(row["hazard_ratio"], 4), interval, *p_values))
     note = "a small p speaks against a constant, or a log-linear, effect"
-    return Table("Cox model", tuple(lines), note)
+    return Table("Cox model", tuple(lines), "; ".join([*cox_remarks(scene.view.original), note]))
 
 
 def _p_value(value: float) -> str:

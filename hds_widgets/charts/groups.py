@@ -19,6 +19,7 @@ from ..measures.curve import Curve, band_of
 from .axes import over_time, ratio_axis, thin_stretches, time_domain
 from .hds import why_no_line
 
+FAINT = 0.4
 MOST_NAMED = len(SERIES)
 """With more groups than colours, only the two that are compared get a colour and an interval."""
 
@@ -27,12 +28,14 @@ def groups(scene: Scene) -> Chart:
     found = Groups(scene)
     named, pair = _named(found), _pair(found)
     lines, bands, shading = [], [], "95% CI shaded"
+    owners: dict[str, Group] = {}
     for group, colour, dashes in zip(named, SERIES, cycle(["solid", *DASHES]), strict=False):
         curve, count = _curve(found, group), counted(group.cohort.n_events, "event")
         if curve is None or np.isnan(curve.estimate).all():
             label = f"{group.label} ({count}: no {'fit' if curve is None else 'estimate'})"
             lines.append(no_line(scene.view.times, label, colour))
             continue
+        owners[colour] = group
         is_compared, shading = group in pair, shading if curve.interval else "resampling"
         line = Line(curve.times, curve.estimate, label=f"{group.label} ({count})", colour=colour)
         dashes = "solid" if scene.interactive else dashes  # paper may be grey
@@ -51,8 +54,25 @@ def groups(scene: Scene) -> Chart:
     if doubted := [one.label for one in named if (own := _curve(found, one)) and own.cautions]:
         remarks.append(f"The model is in doubt for {listing(doubted)}: choose Smooth.")
     note = "" if scene.interactive else _what(scene, found)
-    chart = over_time(scene.view.original, "HDS(t) by group", y, *lines, *bands, reference=1)
-    return replace(chart, at_risk=(), note=note, caption=" ".join(remarks))
+    marks: list[Line | Band] = [*lines, *bands]
+    if scene.interactive:
+        marks = [part for mark in marks for part in _faded(scene, mark, owners.get(mark.colour))]
+    chart = over_time(scene.view.original, "HDS(t) by group", y, *marks, reference=1)
+    return replace(chart, at_risk=(), thin=(), note=note, caption=" ".join(remarks))
+
+
+def _faded(scene: Scene, mark: Line | Band, group: Group | None) -> tuple[Line | Band, ...]:
+    """Faint throughout, and drawn over again where enough of its own group are at risk."""
+    if group is None:
+        return (mark,)
+    blank = np.zeros(len(mark.x))
+    for start, end in thin_stretches(group.cohort, time_domain(scene.view.original)):
+        blank[(start < mark.x) & (mark.x < end)] = np.nan
+    faint = replace(mark, label="", long_label="", opacity=FAINT * mark.opacity)
+    if isinstance(mark, Line):
+        return replace(mark, y=mark.y + blank), faint
+    rest = mark.opacity - faint.opacity
+    return replace(mark, lower=mark.lower + blank, upper=mark.upper + blank, opacity=rest), faint
 
 
 def compute_groups(scene: Scene, check: Check) -> Iterator[None]:

@@ -17,6 +17,7 @@ from matplotlib.figure import Figure
 
 from ..analysis import bandwidth_grid, cases_and_controls, cox_model, methods_text, sentences
 from ..analysis.causes import has_causes
+from ..analysis.design_text import cox_remarks
 from ..analysis.groups import Groups, has_groups
 from ..analysis.scene import Scene, scene_of
 from ..data.arrays import Floats
@@ -31,6 +32,13 @@ from .scene_tables import causes_table, groups_table
 from .tables import html_text
 
 PACKAGES = ("hds_widgets", "numpy", "scipy", "pandas", "matplotlib", "lifelines")
+# A report does not know from where it was asked for.
+UNANSWERED = (
+    "Follow-up also ends in other ways, and absolute risks depend on whether any of those is a "
+    "competing event, such as death from another cause. Say which are: in the explorer, above the "
+    "controls; in Python, with competing_value=; or on the command line, with --competing-value or "
+    "--no-competing."
+)
 
 
 @dataclass(frozen=True)
@@ -134,7 +142,11 @@ def _other_measure(scene: Scene) -> Section:
 
 def _cox_model(scene: Scene) -> Section:
     table = cox_model.model(scene.view).table
-    return Section(table=table.drop(columns=["coefficient", "se", "ph_statistic"]))
+    remarks = cox_remarks(scene.view.original)
+    return Section(
+        table=table.drop(columns=["coefficient", "se", "ph_statistic"]),
+        caption=_caption(*remarks) * bool(remarks),
+    )
 
 
 def _methods(scene: Scene) -> Section:
@@ -150,7 +162,10 @@ def _if_available(section: Callable[[Scene], Section], scene: Scene) -> Section:
     try:
         return section(scene)
     except DataError as error:
-        return Section([f"Not available. {error}"])
+        question = scene.view.original.statuses.question
+        return Section(
+            [f"Not available. {UNANSWERED if question and question in str(error) else error}"]
+        )
 
 
 def _png(drawn: Figure) -> str:

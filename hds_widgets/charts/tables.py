@@ -164,7 +164,24 @@ def table_bytes(result: Any, format: str) -> bytes:
     note *= bool(_DESIGN.search(note)) and "definition" not in frame.columns
     if format == "csv":
         return csv_text(frame.assign(definition=note) if note else frame).encode()
+    if note or "definition" in frame.columns:
+        frame, note = _narrowed(frame, note)
     return latex_text(frame, note).encode()
+
+
+def _narrowed(frame: pd.DataFrame, note: str) -> tuple[pd.DataFrame, str]:
+    """Sentences that would push a printed table off the page go into its note."""
+    words = []
+    for name in frame.columns.intersection(["estimator", "interval", "definition"]):
+        if name == "definition" and frame.index.nlevels > 1:
+            own = dict.fromkeys(zip(frame.index.get_level_values(0), frame[name], strict=True))
+            words.append(". ".join(f"{key}: {text}" for key, text in own))
+        elif frame[name].nunique() == 1:
+            words.append(str(frame[name].iloc[0]))
+        else:
+            continue
+        frame = frame.drop(columns=name)
+    return frame, "; ".join(filter(None, [*words, note]))
 
 
 def save_table(result: Any, path: str | PathLike[str]) -> Path:

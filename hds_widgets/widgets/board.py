@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..analysis.scene import CONTROLS
 from ..data.cohort import Cohort, require_cohort
 from ..drawing.description import Sheet, charts_in
+from ..measures.cases_and_controls import CONTROLS
 from .controls import Controls
 from .panel import Panel
 from .panels.catalog import panels_named

@@ -12,6 +12,7 @@ from ..analysis.scene import SCORES, Scene
 from ..core.bandwidths import Nearest, Normalised
 from ..data.errors import counted
 from ..drawing.style import time_label
+from ..inference.permutation import permutation_refusal
 from ..measures.catalog import applicable, hds_estimators
 from ..survival.score import describe_score
 from .auto_button import AutoButton
@@ -64,8 +65,9 @@ class Controls(Panel):
             name: state.bind(name, switch(label, tooltip), values)
             for name, (label, tooltip, values) in SWITCHES.items()
         }
+        bands = [one for one in BANDS if one[1] != "noise" or not permutation_refusal(cohort)]
         switches["band"] = state.bind(
-            "band", ipywidgets.Dropdown(options=BANDS, description="Band")
+            "band", ipywidgets.Dropdown(options=bands, description="Band")
         )
         self.events = switches["show_events"]
         groups = {

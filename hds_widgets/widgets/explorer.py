@@ -79,7 +79,7 @@ class Explorer(State, Root):
     cause : str
         The cause that every tab takes as the event. A status value also selects it.
     band : {"pointwise", "simultaneous", "noise", "none"}
-        "noise" is the permutation envelope.
+        "noise" is the permutation envelope, which sampling weights rule out.
     show_events, show_baseline : bool
         Overlay the events behind a smoothed curve, and the curve of baseline values alone.
     show_causes : bool
@@ -168,6 +168,8 @@ class Explorer(State, Root):
         def set_up() -> SetUp:
             competing = self.competing_value
             answer = {} if competing is None else {"competing_value": list(competing)}
+            if arguments.get("event") is not None and arguments.get("event_value") is None:
+                answer["event_value"] = list(cohort.statuses.causes[0])  # as in a 0/1 column
             return SetUp(source, arguments | answer, self._open_table)
 
         self._open(cohort, set_up, traits)
@@ -260,9 +262,8 @@ class Explorer(State, Root):
         super().close()
 
     def __repr__(self) -> str:
-        return (
-            f"<Explorer: {self.cohort.summary() if hasattr(self, 'cohort') else 'no cohort yet'}>"
-        )
+        summary = self._judged.summary() if hasattr(self, "cohort") else "no cohort yet"
+        return f"<Explorer: {summary}>"
 
 
 def explore(data: Any = None, **arguments: Any) -> Explorer:

@@ -12,7 +12,6 @@ from traitlets import Bool, Enum, HasTraits, Int, TraitError, TraitType, link, v
 from ..analysis.causes import Competing, as_cause, as_competing, judged
 from ..analysis.scene import (
     BANDS,
-    CONTROLS,
     SCORES,
     Scene,
     as_compared_groups,
@@ -29,6 +28,8 @@ from ..core.time_grid import time_range
 from ..data.cohort import Cohort
 from ..data.columns import as_values
 from ..data.errors import DataError, counted, listing
+from ..inference.permutation import permutation_refusal
+from ..measures.cases_and_controls import CONTROLS
 from ..measures.catalog import (
     DEFAULT_ESTIMATOR,
     DEFAULT_MEASURE,
@@ -101,6 +102,8 @@ class State(HasTraits):
         self.score = traits.get("score", default_score(cohort))
         self.definition, self.compared, self.coefficient = default_definition(cohort), None, 0
         self.show_baseline = False
+        if self.band == "noise" and permutation_refusal(cohort):
+            self.band = BANDS[0]
         if self.estimator not in applicable(cohort):
             self.estimator = DEFAULT_ESTIMATOR
         for name, value in sorted(traits.items(), key=lambda item: item[0] in BANDWIDTHS):
@@ -211,6 +214,13 @@ class State(HasTraits):
                 f"{proposal['trait'].name} is {proposal['value']!r}. Give a finite number."
             )
         return float(proposal["value"])
+
+    @validate("band")
+    def _valid_band(self, proposal: Any) -> str:
+        is_permuted = proposal["value"] == "noise" and hasattr(self, "cohort")
+        if refusal := is_permuted and permutation_refusal(self.cohort):
+            raise DataError(refusal)
+        return str(proposal["value"])
 
     @validate("compared")
     def _valid_comparison(self, proposal: Any) -> tuple[tuple[str, ...], ...]:
