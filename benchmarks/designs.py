@@ -84,7 +84,7 @@ def _other_cases(name, seed):
     ]
     return np.array(
         [
-            _over_truth(hw.bootstrap(estimator, cohort, times, replicates=60, **QUIET), truth)
+            _over_truth(hw.bootstrap(estimator, cohort, times, replicates=40, **QUIET), truth)
             for estimator, times, truth in tasks
         ]
     )
@@ -92,8 +92,8 @@ def _other_cases(name, seed):
 
 def other_cases(run):
     rows = []
-    for name in ("strong competing cause", "15% case-cohort", "4 strata"):
-        interval, static = run.repeat(partial(_other_cases, name), 200).transpose(1, 0, 2, 3)
+    for name in ("strong competing cause", "15% case-cohort"):
+        interval, static = run.repeat(partial(_other_cases, name), 150).transpose(1, 0, 2, 3)
         rows.append([name, *_bias_and_coverage(interval), *_bias_and_coverage(static)])
     header = [
         "study",

@@ -132,6 +132,38 @@ def sliders():
     )
 
 
+def described(n):
+    """By name, the same subjects with none, each and all of the arguments that describe a design."""
+    random, frame = np.random.default_rng(1), table(n)
+    frame["status"] = frame["event"] * random.choice([1, 2], n)
+    frame = frame.assign(w=random.lognormal(0, 0.5, n), site=random.integers(5, size=n))
+    frame["sex"] = random.integers(2, size=n)
+    designs = {
+        "none": {},
+        "competing cause": {"competing_value": 2},
+        "weights": {"weight": "w"},
+        "5 strata": {"strata": "site"},
+        "2 groups": {"group": "sex"},
+    }
+    designs["all four"] = {name: value for one in designs.values() for name, value in one.items()}
+    roles = {"time": "time", "event": "status", "event_value": 1, "competing_value": []}
+    for name, design in designs.items():
+        yield name, hw.Cohort(frame, markers=list("abcde"), **roles | design)
+
+
+def design_sliders():
+    rows = []
+    for n in (300, 10_000, 1_000_000):
+        cells = {}
+        for name, cohort in described(n):
+            explorer = hw.explore(cohort)
+            times = [moves(explorer, trait) for trait in ("marker_bandwidth", "time_bandwidth")]
+            cells[name] = " / ".join(f"{1000 * duration:.0f}" for duration in times)
+            explorer.close()
+        rows.append([f"{n:,}", *cells.values()])
+    return markdown(["ms, marker / time bandwidth", *cells], rows)
+
+
 def true_curve(kind, cohort, scale):
     """The median time of a curve at new bandwidths, near a multiple of the automatic ones."""
     automatic, factors = kind().fit(cohort).frozen(), iter([0.9, 1.05, 1.1])
@@ -295,7 +327,9 @@ def targets():
 
 
 def main():
-    parts = {part.__name__: part for part in (targets, scaling, sliders, waits, browser)}
+    parts = {
+        part.__name__: part for part in (targets, scaling, sliders, design_sliders, waits, browser)
+    }
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("names", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--write", action="store_true", help="update docs/performance.md")
