@@ -22,7 +22,7 @@ from .inference.sensitivity import sensitivity
 from .measures import catalog as _catalog
 from .measures.conditional_hazard import ConditionalHazard
 from .measures.curve import Curve
-from .measures.estimator import Estimate, Estimator, HDSEstimator
+from .measures.estimator import Estimate, Estimator
 from .measures.hds.cox import CoxHDS, hazard_ratios
 from .measures.hds.graphical import GraphicalHDS
 from .measures.hds.interval import IntervalHDS
@@ -32,6 +32,7 @@ from .measures.hds.partial_likelihood import PartialLikelihoodHDS
 from .measures.hds.risk_set import RiskSetHDS
 from .measures.hds.smooth import SmoothHDS
 from .measures.hds.static import StaticHDS
+from .measures.hds_estimator import HDSEstimator
 from .measures.horizon.brier_score import BrierScore
 from .measures.horizon.calibration import calibration
 from .measures.horizon.classification import classification

@@ -4,7 +4,15 @@ import numpy as np
 
 from ..data.cohort import Cohort
 from .cache import cached
+from .risk_sets import risk_sets
 from .strata import stratified_risk_sets
+
+
+def effective_events(cohort: Cohort) -> float:
+    """The number of events, or with sampling weights Kish's effective number."""
+    if cohort.rows.sampling_weight is None:
+        return cohort.n_events
+    return round(float(risk_sets(cohort).events.sum()), 9)
 
 
 @cached

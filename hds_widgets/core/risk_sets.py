@@ -90,15 +90,21 @@ class RiskSets:
             return influence, self.squared_weight
         order = np.argsort(self.rows.subject, kind="stable")
         first = run_starts(self.rows.subject[order])
-        return np.add.reduceat(influence[..., order], first, axis=-1), self.squared_weight[
-            order[first]
-        ]
+        summed = np.add.reduceat(influence[..., order], first, axis=-1)
+        return summed, self.squared_weight[order[first]]
 
     @cached_property
     def squared_weight(self) -> Floats:
         """What a row adds to a variance: 2 if it was drawn twice, but 4 for a sampling weight of 2."""
         design = self.rows.sampling_weight
         return self.weight if design is None else self.weight * design
+
+    def effective_number(self, members: Ints | slice = slice(None)) -> float:
+        """How many unweighted subjects these rows are worth (Kish)."""
+        total = self.weight[members].sum()
+        if self.rows.sampling_weight is None:
+            return float(total)
+        return float(divide(total**2, self.squared_weight[members].sum(), 0).round(9))
 
     @cached_property
     def strata(self) -> dict[int, Ints]:
@@ -108,6 +114,17 @@ class RiskSets:
             return {0: np.arange(len(self.rows))}
         parts = np.split(np.argsort(stratum, kind="stable"), np.cumsum(np.bincount(stratum))[:-1])
         return {number: members for number, members in enumerate(parts) if len(members)}
+
+    def by_stratum(self) -> dict[int, tuple[Ints, "RiskSets"]]:
+        """``strata``, each with the risk sets of its own rows."""
+        return {0: (self.strata[0], self)} if self.rows.stratum is None else self._of_strata
+
+    @cached_property
+    def _of_strata(self) -> dict[int, tuple[Ints, "RiskSets"]]:
+        return {
+            number: (members, RiskSets(self.rows.take(members)))
+            for number, members in self.strata.items()
+        }
 
     @cached_property
     def stratum(self) -> Ints:

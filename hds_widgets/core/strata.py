@@ -28,8 +28,8 @@ class StratifiedRiskSets(RiskSets):
     def _parts(self) -> list[tuple[Ints, Ints, RiskSets]]:
         """For each stratum with an event: its rows, its entries in ``times``, and its risk sets."""
         return [
-            (members, own, RiskSets(self.rows.take(members)))
-            for number, members in self.strata.items()
+            (members, own, sets)
+            for number, (members, sets) in self.by_stratum().items()
             if len(own := np.flatnonzero(self.stratum_of_time == number))
         ]
 
@@ -59,7 +59,10 @@ class CaseShares:
     """
 
     def __init__(self, sets: RiskSets) -> None:
-        self._sets, stratum, total = sets, sets.stratum, sets.events.sum()
+        self._sets = sets
+        if sets.rows.stratum is None:
+            return
+        stratum, total = sets.stratum, sets.events.sum()
         count = stratum.max() + 1
         self._ranks = (np.cumsum(sets.events) - sets.events / 2) / total
         # Shares change slowly, so the kernel is wide: a quarter of the ranks for 100 events.
@@ -73,8 +76,10 @@ class CaseShares:
     def at(self, times: Floats) -> tuple[Floats, Floats]:
         """The shares (one line a time, one column a stratum), and how many events they rest on.
 
-        A stratum that has nobody at risk has no share.
+        A stratum that has nobody at risk has no share. Without strata, the only one has all.
         """
+        if self._sets.rows.stratum is None:
+            return np.ones((len(times), 1)), np.ones(len(times))
         ranks = np.interp(times, self._sets.times, self._ranks)
         middles = np.linspace(0, 1, _RANK_BINS)
         kernel = np.exp(-(((ranks[:, None] - middles) / self._width) ** 2) / 2)

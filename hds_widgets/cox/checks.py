@@ -11,13 +11,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.cache import cached
-from ..core.design_effect import design_effect
+from ..core.design_effect import design_effect, effective_events
 from ..core.resampling import resample
 from ..core.risk_sets import risk_sets
 from ..data.arrays import Floats, Ints, divide
 from ..data.cohort import Cohort
 from ..data.errors import DataError, FitError, counted, listing
-from .fit import CoxFit, combine, cox_fit, effective_events
+from .fit import CoxFit, combine, cox_fit
 from .partial_likelihood import PartialLikelihood
 
 # A curve is tested twice, unasked, so a false alarm must be rare.

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from ..core.cache import cached
-from ..core.risk_sets import risk_sets
 from ..data.arrays import Floats
 from ..data.cohort import Cohort
 from ..data.errors import FitError
@@ -45,13 +44,6 @@ class CoxFit:
     @property
     def centred_predictor(self) -> Floats:
         return self.beta @ self.likelihood.x
-
-
-def effective_events(cohort: Cohort) -> float:
-    """The number of events, or with sampling weights Kish's effective number."""
-    if cohort.rows.sampling_weight is None:
-        return cohort.n_events
-    return round(float(risk_sets(cohort).events.sum()), 9)
 
 
 def coefficients_or_zeros(cohort: Cohort, start: Floats | None = None) -> Floats:

@@ -5,10 +5,11 @@ from functools import partial
 
 import numpy as np
 
+from ..core.design_effect import effective_events
 from ..core.folds import deal_folds
 from ..core.resampling import resample
 from ..core.risk_sets import risk_sets
-from ..cox.fit import combine, cox_fit, effective_events
+from ..cox.fit import combine, cox_fit
 from ..data.arrays import Floats, Ints
 from ..data.cohort import Cohort, require_cohort
 from ..data.errors import FitError

@@ -66,8 +66,7 @@ class OutcomeShuffle:
         """
         rows, sets = self.cohort.rows, risk_sets(self.cohort)
         luck, event_time, last = 1 - random.random(len(rows)), rows.stop.copy(), rows.stop.copy()
-        for members in sets.strata.values():
-            own = sets if rows.stratum is None else sets.among(members)
+        for members, own in sets.by_stratum().values():
             stop, free = rows.stop[members], np.append(1.0, np.cumprod(1 - own.hazard))
             levels = free[np.searchsorted(own.times, stop, side="right")] * luck[members]
             later = _first_below(free[1:], own.times, levels)
@@ -94,10 +93,9 @@ class OutcomeShuffle:
         """Give each event to a row drawn from its risk set; everyone's follow-up stays as it is."""
         rows, sets = self.cohort.rows, risk_sets(self.cohort)
         times, chosen = rows.stop[sets.event_rows], sets.event_rows.copy()
-        for number, members in sets.strata.items():
+        for number, (members, among) in sets.by_stratum().items():
             own = sets.stratum[sets.event_rows] == number
-            among = rows if rows.stratum is None else rows.take(members)
-            chosen[own] = members[_draw_at_risk(among, times[own], random)]
+            chosen[own] = members[_draw_at_risk(among.rows, times[own], random)]
         # Cut the chosen rows at their new events.
         row, stop = np.concatenate([chosen, np.arange(len(rows))]), np.append(times, rows.stop)
         cause = np.append(np.full(len(chosen), EVENT), sets.ending * sets.is_competing)

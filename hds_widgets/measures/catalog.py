@@ -9,7 +9,8 @@ from pathlib import Path
 from pkgutil import walk_packages
 
 from ..data.cohort import Cohort
-from .estimator import Estimator, HDSEstimator
+from .estimator import Estimator
+from .hds_estimator import HDSEstimator
 from .registry import NAMED
 
 DEFAULT_ESTIMATOR, DEFAULT_MEASURE = "smooth", "auc"

@@ -124,8 +124,7 @@ class RiskWeights(Method):
     def _strata(self) -> list[tuple[int, Ints, RiskSets, GroupedRiskSets]]:
         """For each stratum with an event: its number, its levels, and its risk sets, also by those."""
         found = []
-        for number, members in self.table.sets.strata.items():
-            sets = self.table.sets.among(members)
+        for number, (members, sets) in self.table.sets.by_stratum().items():
             if len(sets.times):
                 own, level = np.unique(self.table.levels.bin_of[members], return_inverse=True)
                 found.append((number, own, sets, GroupedRiskSets(sets, level, len(own))))

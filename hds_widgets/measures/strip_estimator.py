@@ -11,7 +11,8 @@ from ..data.cohort import Cohort
 from ..hazard.strips.bandwidth_selection import automatic, strips_for
 from ..hazard.strips.strata import strata_of
 from ..hazard.strips.strips import Strips
-from .estimator import NO_EVENTS, Estimator, HDSEstimator
+from .estimator import NO_EVENTS, Estimator
+from .hds_estimator import HDSEstimator
 from .scales import SOFT_LOG
 
 # With fewer in its window, an estimate rests on a few pairs of events, and can be 0 or 20 by chance.

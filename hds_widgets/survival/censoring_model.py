@@ -5,20 +5,12 @@ import numpy as np
 from ..core.cache import cached
 from ..core.censoring import Censoring
 from ..core.risk_sets import RiskSets, risk_sets
-from ..data.arrays import Floats, Ints, divide
+from ..data.arrays import Floats, Ints
 from ..data.cohort import Cohort
 from .score import marker_axis
 
 # Fewer subjects than this give censoring curves that add more noise than they remove bias.
 SMALLEST_STRATUM = 50
-
-
-def effective_number(sets: RiskSets, members: Ints | slice = slice(None)) -> float:
-    """How many unweighted subjects these rows are worth (Kish)."""
-    total = sets.weight[members].sum()
-    if sets.rows.sampling_weight is None:
-        return float(total)
-    return float(divide(total**2, sets.squared_weight[members].sum(), 0).round(9))
 
 
 def _score_groups(weight: Floats, size: float) -> Ints:
@@ -32,12 +24,12 @@ def _score_groups(weight: Floats, size: float) -> Ints:
 
 def _large_strata(sets: RiskSets) -> list[Ints]:
     """The rows of each. The small ones are pooled, and join the largest if they are still few."""
-    parts = sorted(sets.strata.values(), key=lambda members: -effective_number(sets, members))
-    count = sum(effective_number(sets, members) >= SMALLEST_STRATUM for members in parts)
+    parts = sorted(sets.strata.values(), key=lambda members: -sets.effective_number(members))
+    count = sum(sets.effective_number(members) >= SMALLEST_STRATUM for members in parts)
     if count == len(parts):
         return parts
     rest = np.concatenate(parts[count:])
-    if count and effective_number(sets, rest) < SMALLEST_STRATUM:
+    if count and sets.effective_number(rest) < SMALLEST_STRATUM:
         return [np.append(parts[0], rest), *parts[1:count]]
     return [*parts[:count], rest]
 
@@ -46,7 +38,7 @@ def _large_strata(sets: RiskSets) -> list[Ints]:
 def censoring_by_score(cohort: Cohort) -> Censoring:
     """Among subjects with a similar score, whatever their stratum."""
     sets, axis = risk_sets(cohort), marker_axis(cohort)
-    return Censoring(sets, _score_groups(axis.weight, effective_number(sets))[axis.bin_of])
+    return Censoring(sets, _score_groups(axis.weight, sets.effective_number())[axis.bin_of])
 
 
 @cached
@@ -61,6 +53,6 @@ def censoring_model(cohort: Cohort, conditional: bool) -> Censoring:
     for members in strata:
         level = np.unique(marker_axis(cohort).bin_of[members], return_inverse=True)[1]
         weight = np.bincount(level, sets.weight[members]).astype(float)
-        own = _score_groups(weight, effective_number(sets, members))
+        own = _score_groups(weight, sets.effective_number(members))
         group[members], used = used + own[level], used + int(own[-1]) + 1
     return Censoring(sets, group)

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import hds_widgets as hw
-from hds_widgets.measures.hds import risk_moments, survivors
+from hds_widgets.core.strata import CaseShares, case_shares, survivors
 
 from . import designs
 
@@ -66,8 +66,8 @@ def sandwich(cohort, statistic):
 
 
 def with_shares_known(monkeypatch, cohort):
-    shares = risk_moments.case_shares(cohort).at(TIMES)[0]
-    monkeypatch.setattr(risk_moments, "_shares", lambda *_: (shares, np.full(len(TIMES), np.inf)))
+    shares = case_shares(cohort).at(TIMES)[0]
+    monkeypatch.setattr(CaseShares, "at", lambda *_: (shares, np.full(len(TIMES), np.inf)))
 
 
 @pytest.mark.parametrize("tied", [False, True])

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...core.cache import cached
+from ...core.design_effect import effective_events
 from ...core.folds import folds_with_rivals
 from ...core.kernels import KERNELS, Kernel
 from ...core.resampling import resample
@@ -11,7 +12,6 @@ from ...core.thresholds import CV_EVENTS, CV_ROWS, CV_TIMES
 from ...core.time_grid import time_range, time_scale
 from ...data.arrays import Floats
 from ...data.cohort import Cohort
-from ..fit import effective_events
 from ..partial_likelihood import PartialLikelihood
 from .likelihood import fit_locally, interpolate, overall_beta
 

@@ -53,7 +53,7 @@ class Surface:
         self.causes = [self.fit]
         if self.is_baseline and cohort.rows.has_competing:
             self.causes.append(automatic_cause_fit(competing_table(cohort)))
-        self._case_shares = case_shares(cohort) if len(self.table.strata) > 1 else None
+        self._case_shares = case_shares(cohort)
         # Each further Cox coefficient adds a χ² of one degree, over the events, to a log HDS.
         fitted = len(cohort.marker_names) - 1
         self.optimism = fitted / self.table.total_events
@@ -61,14 +61,10 @@ class Surface:
 
     def at(self, times: Floats) -> Sections:
         table = self.table
-        if self._case_shares is not None:
-            strata, cases = self._case_shares.at(times)
-            strata = strata[:, table.strata]
-        else:
-            strata, cases = np.ones((len(times), 1)), np.ones(len(times))
+        strata, cases = self._case_shares.at(times)
         elapsed = [fit.table.elapsed(fit.table.cumulative_hazard(times)) for fit in self.causes]
         exact = None if self.is_baseline else table.size(times)
-        return self._sections(elapsed, table.blend(times), strata, cases, exact)
+        return self._sections(elapsed, table.blend(times), strata[:, table.strata], cases, exact)
 
     def elapsed_by(self, reached: Floats) -> list[Floats]:
         """``Sections.elapsed`` for the cases, where everyone's cumulative hazard has these values."""

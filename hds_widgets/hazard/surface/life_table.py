@@ -71,7 +71,7 @@ class LifeTable:
     def __init__(self, cohort: Cohort, levels: Bins, level_of_row: Ints) -> None:
         self.sets = sets = risk_sets(cohort)
         self.levels, self.level_of_row = levels, level_of_row
-        self.design_effect, self.total_events = design_effect(cohort), _effective_events(cohort)
+        self.design_effect, self.total_events = design_effect(cohort), _total_events(cohort)
         self.cube_root = _cube_root(cohort)
         self.periods = Bins.of(
             event_axis(cohort), min(PERIODS_PER_ROOT * self.cube_root, MOST_PERIODS)
@@ -187,7 +187,7 @@ class LifeTable:
         )
         if len(self.strata) == 1:
             return [everyone], whole, whole
-        clocks = [self._clock(sets.among(rows)) for rows in sets.strata.values()]
+        clocks = [self._clock(own) for _, own in sets.by_stratum().values()]
         own = [
             clock.exposure(self.level_of_row[rows], len(self.levels))
             for clock, rows in zip(clocks, sets.strata.values(), strict=True)
@@ -195,12 +195,12 @@ class LifeTable:
         return clocks, np.stack(own, axis=1), whole
 
 
-def _effective_events(cohort: Cohort) -> float:
+def _total_events(cohort: Cohort) -> float:
     return float(risk_sets(cohort).events.sum()) / design_effect(cohort)
 
 
 def _cube_root(cohort: Cohort) -> float:
-    return float(np.cbrt(_effective_events(cohort))) + 1e-9
+    return float(np.cbrt(_total_events(cohort))) + 1e-9
 
 
 @cached

@@ -30,8 +30,7 @@ class Columns:
         self.first, self.end = np.zeros((2, len(sets.weight)), dtype=int)
         self.of_event = np.zeros(len(sets.weight), dtype=int)
         shares, offset = [], 0
-        for members in sets.strata.values():
-            own = sets if len(sets.strata) == 1 else sets.among(members)
+        for members, own in sets.by_stratum().values():
             if not len(own.times):
                 continue
             axis = Axis.of_points(own.times, own.events, own.time_of_event).coarsened(COLUMNS)

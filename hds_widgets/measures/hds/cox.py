@@ -13,7 +13,8 @@ from ...cox.partial_likelihood import BATCH_CELLS
 from ...data.arrays import Bools, Floats
 from ...data.cohort import Cohort, require_cohort
 from ...survival.score import score_kind
-from ..estimator import Estimate, HDSEstimator
+from ..estimator import Estimate
+from ..hds_estimator import HDSEstimator
 from ..scales import Z95
 from .risk_moments import RiskMoments, has_thin_strata
 from .survivors import Piece, Survivors, survival

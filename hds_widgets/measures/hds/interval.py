@@ -8,7 +8,7 @@ from ...core.time_grid import default_times
 from ...data.arrays import Bools, Floats, divide
 from ...data.cohort import Cohort
 from ...hazard.surface.incidence import control_shares, incidence, survivors
-from ..cases_and_controls import require_controls
+from ..cases_and_controls import require_controls, too_few_by
 from ..estimator import Estimate
 from ..horizon.estimator import NEEDS_LANDMARK, cumulative_definition
 from .from_surface import SurfaceRatio
@@ -96,6 +96,9 @@ class IntervalHDS(SurfaceRatio):
             "no controls": times >= sets.period[1],
             **self._too_few_events(times),
         }
+
+    def too_few_for_interval(self, times: Floats) -> Bools:
+        return too_few_by(risk_sets(self._judged), times, self.controls)
 
     def _remarks(self, times: Floats) -> dict[str, Bools]:
         return self._strata_ended(times)

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from ...core.cache import cached
-from ...core.risk_sets import FEWEST_AT_RISK, RiskSets, risk_sets
+from ...core.risk_sets import FEWEST_AT_RISK, risk_sets
 from ...core.strata import case_shares
-from ...data.arrays import Bools, Floats, Ints, divide
+from ...data.arrays import Bools, Floats, divide
 from ...data.cohort import Cohort
 
 
@@ -18,7 +17,7 @@ class RiskMoments:
 
     def __init__(self, cohort: Cohort, times: Floats, sums: Floats) -> None:
         within = divide(sums[0] * sums[2], sums[1] ** 2)
-        shares, events = _shares(cohort, times)
+        shares, events = case_shares(cohort).at(times)
         # With late entry, a stratum may be empty for a while.
         known = np.isfinite(within)
         shares, within = shares.T * known, np.where(known, within, 0)
@@ -53,26 +52,11 @@ class RiskMoments:
         return self.hds * np.sqrt(np.maximum(variance + self._share_variance, 0))
 
 
-def _shares(cohort: Cohort, times: Floats) -> tuple[Floats, Floats]:
-    if cohort.rows.stratum is None:
-        return np.ones((len(times), 1)), np.ones(len(times))
-    return case_shares(cohort).at(times)
-
-
-@cached
-def each_stratum(cohort: Cohort) -> dict[int, tuple[Ints | slice, RiskSets]]:
-    """By its number, a stratum's rows and their own risk sets."""
-    sets = risk_sets(cohort)
-    if cohort.rows.stratum is None:
-        return {0: (slice(None), sets)}
-    return {number: (members, sets.among(members)) for number, members in sets.strata.items()}
-
-
 def has_thin_strata(cohort: Cohort, times: Floats) -> Bools:
     """Where the cases' strata have few at risk. Among n subjects, HDS - 1 loses about 1/n or more."""
     if cohort.rows.stratum is None:
         return np.zeros(len(times), dtype=bool)
     shares, loss = case_shares(cohort).at(times)[0], np.zeros(len(times))
-    for number, (_, sets) in each_stratum(cohort).items():
+    for number, (_, sets) in risk_sets(cohort).by_stratum().items():
         loss += divide(shares[:, number], sets.effective_size(times), 0)
     return loss > 1 / FEWEST_AT_RISK

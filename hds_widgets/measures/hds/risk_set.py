@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from ...core.risk_sets import risk_sets
 from ...cox.fit import cox_fit
 from ...cox.partial_likelihood import LARGEST_PREDICTOR
 from ...data.arrays import Floats
 from ...data.cohort import Cohort
 from ..estimator import Estimate
 from .cox import CoxBasedHDS
-from .risk_moments import RiskMoments, each_stratum
+from .risk_moments import RiskMoments
 
 
 def relative_risk(cohort: Cohort) -> Floats:
@@ -57,7 +58,7 @@ class RiskSetHDS(CoxBasedHDS):
         powers = np.array([risk, risk**2])
         self._sums = {
             stratum: (sets, sets.sum_of(powers[:, members]))
-            for stratum, (members, sets) in each_stratum(cohort).items()
+            for stratum, (members, sets) in risk_sets(cohort).by_stratum().items()
         }
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:

@@ -13,8 +13,9 @@ from ...hazard.surface.dependence import dependence_p_value
 from ...hazard.surface.fit import Sections
 from ...hazard.surface.intervals import SquaredMeasure
 from ...hazard.surface.smoothing import automatic_bandwidths
-from ..estimator import Estimate, HDSEstimator
+from ..estimator import Estimate
 from ..event_points import event_table
+from ..hds_estimator import HDSEstimator
 from ..scales import bounded_exp
 from .from_surface import SurfaceRatio
 

@@ -14,7 +14,6 @@ from ...data.cohort import Cohort
 from ...data.errors import DataError
 from ...drawing.description import Axis, Chart, Line, Segments
 from ...drawing.picture import Pictured
-from ...survival.censoring_model import effective_number
 from ..scales import LOGIT
 from .brier_score import BrierScore
 from .estimator import cumulative_definition
@@ -84,7 +83,7 @@ def _observed(sets: RiskSets, horizon: float) -> tuple[float, float]:
         return np.nan, np.nan
     risk = float(sets.incidence(np.array([horizon]))[0])
     if not 1e-12 < risk < 1 - 1e-12:
-        return float(round(risk)), effective_number(sets, np.flatnonzero(~unknown))
+        return float(round(risk)), sets.effective_number(np.flatnonzero(~unknown))
     # The incidence is a mean under censoring weights. With one cause, this is Greenwood's variance.
     censoring = Censoring(sets, np.zeros(len(unknown), dtype=int))
     cases = censoring.factors(horizon) * (sets.is_event & (sets.rows.stop <= horizon))
@@ -163,7 +162,7 @@ def calibration(
     size, predicted, observed, effective = np.array(
         [
             (
-                effective_number(sets, inside),
+                sets.effective_number(inside),
                 np.average(risks[inside], weights=sets.weight[inside]),
                 *_observed(sets.among(inside), horizon),
             )

@@ -9,7 +9,6 @@ from ...cox.cause_hazards import CauseHazard, competing_hazards
 from ...cox.fit import cox_fit
 from ...data.arrays import Bools, Floats, chunks, divide, running_sum
 from ...data.cohort import Cohort
-from ..censoring_model import effective_number
 from ..score import score_kind
 from .risks import STALE, Predictions
 
@@ -57,7 +56,7 @@ class CoxPredictions(Predictions):
         last = np.array([members[-1] for members in sets.strata.values()])
         weight = np.array([sets.weight[members].sum() for members in sets.strata.values()])
         ended = (sets.rows.stop[last] < times[:, None]) & sets.is_censored[last]
-        by_chance = (len(weight) - 1) / effective_number(sets)
+        by_chance = (len(weight) - 1) / sets.effective_number()
         return {
             FLAT: ended @ weight > STALE * weight.sum(),
             FLATTERED: np.full(len(times), by_chance > MOST_BY_CHANCE),
