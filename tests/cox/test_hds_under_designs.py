@@ -8,7 +8,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import hds_widgets as hw
-from hds_widgets.core.strata import CaseShares, case_shares, survivors
+from hds_widgets.core.strata import CaseShares, case_shares
+from hds_widgets.measures.hds import survivors
 
 from . import designs
 
