@@ -22,24 +22,23 @@ def _over_truth(curve, truth):
     return np.array([curve.estimate, curve.lower, curve.upper]) / truth
 
 
-@cache
 def _truth(name):
     study = DESIGNS[name]
     information = [study.information(time) for time in study.times]
     return study.hds(study.times), study.auc(study.times), information
 
 
-def _measures(name, seed):
+def _measures(name, truth, seed):
     study = DESIGNS[name]
     cohort, estimators = study.sample(seed), (hw.SmoothHDS, hw.CumulativeAUC, hw.MutualInformation)
     curves = [kind().fit(cohort).curve(study.times) for kind in estimators]
     sizes = np.broadcast_to([[cohort.n_subjects], [cohort.n_events], [0]], (3, 4))
-    return np.array([*map(_over_truth, curves, _truth(name)), sizes])
+    return np.array([*map(_over_truth, curves, truth), sizes])
 
 
 @cache
 def _results(run, name):
-    return run.repeat(partial(_measures, name), COUNT)
+    return run.repeat(partial(_measures, name, _truth(name)), COUNT)
 
 
 def _bias_and_coverage(ratios):
