@@ -47,9 +47,10 @@ class CauseFit:
         The derivatives are by time, stratum and level: by the cumulative hazard that has ``elapsed``,
         and by the log hazard that is this ``blend`` of the periods' own.
         """
-        mode, pair = self.mode, (by_cumulative, self.hazard)
-        by_cell = elapsed[..., None] * np.einsum("tsl,psl->tpl", *pair)
-        by_baseline = elapsed[..., None] * np.einsum("tsl,psl->tps", *pair)
+        mode = self.mode
+        by_cell = elapsed[..., None] * np.einsum("tsl,psl->tpl", by_cumulative, self.hazard)
+        over_levels = by_cumulative.swapaxes(0, 1) @ self.hazard.transpose(1, 2, 0)
+        by_baseline = elapsed[..., None] * over_levels.transpose(1, 2, 0)
         if blend is not None and by_log_hazard is not None:
             by_cell += blend[..., None] * by_log_hazard.sum(axis=1)[:, None]
             by_baseline += blend[..., None] * by_log_hazard.sum(axis=2)[:, None]
