@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.collections import LineCollection, PolyCollection
-from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.colors import LinearSegmentedColormap, to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
@@ -226,7 +226,9 @@ def _points(ax: Axes, points: Points, style: dict[str, Any]) -> None:
 
 def _image(ax: Axes, image: Image, style: dict[str, Any]) -> None:
     # Cividis keeps its order in greyscale.
-    tints = LinearSegmentedColormap.from_list("", [(image.colour, 0), (image.colour, 1)])
+    tints = LinearSegmentedColormap.from_list(
+        "", [to_rgba(image.colour, alpha) for alpha in (0, 1)]
+    )
     lowest = image.scale[0][0] if image.scale else 0
     look: dict[str, Any] = {"cmap": "cividis" if image.scale else tints, "vmin": lowest, "vmax": 1}
     look["zorder"] = style["zorder"]
