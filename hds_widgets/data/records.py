@@ -79,7 +79,10 @@ class Records:
         had, kept = follow_up.status == 1, self.event & self.auditor.kept
         lost = len(np.setdiff1d(self.subject[had], self.subject[kept]))
         if lost:
-            self.auditor.notes.append(f"the rows left out hold {counted(lost, 'event')}")
+            # The audit stays the same when another cause is judged.
+            names = self.statuses.names
+            cause = f" ({names[0]})" * (len(names) > 1)
+            self.auditor.notes.append(f"the rows left out hold {counted(lost, 'event')}{cause}")
 
     def to_rows(self) -> tuple[Rows, tuple[str, ...]]:
         """The rows still in use, in the table's order, and the names of the markers."""

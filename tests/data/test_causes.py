@@ -199,3 +199,10 @@ def test_free_text_among_the_statuses_is_in_nothing_that_is_saved():
         texts = [repr(cohort), cohort._repr_html_(), cohort.source, cohort.statuses.question]
         texts += [*cohort.design_remarks(True), repr(cohort.statuses)]
         assert "jones" not in " ".join(texts).lower()
+
+
+def test_the_audit_says_which_cause_the_lost_events_are_of():
+    with pytest.warns(hw.DataWarning):
+        cohort = hw.Cohort(PBC, time="time", event="status", event_value=2, markers="chol")
+    lost = (PBC["chol"].isna() & (PBC["status"] == 2)).sum()
+    assert f"hold {lost} events (status 2)" in repr(cohort.with_competing(1).for_cause(1).audit)
