@@ -27,6 +27,18 @@ def design_remarks(view: View) -> list[str]:
     return view.original.design_remarks(view.settings.kind.within_strata)
 
 
+def settings_in_words(scene: Scene) -> str:
+    settings = scene.view.settings
+    parts = [f"{settings.kind.label} estimator", *design_remarks(scene.view)]
+    parts += [
+        f"{name.replace('_', ' ')} {number(getattr(settings, name))}"
+        for name in ("marker_bandwidth", "time_bandwidth")
+    ]
+    parts += ["uncorrected"] * (not settings.bias_correction) + ["shuffled"] * settings.shuffle
+    parts += ["cross-validated"] * (settings.score == "cross-validated")
+    return f"Settings: {'; '.join(parts)}; cursor at {moment(scene.view, scene.time)}."
+
+
 def moment(view: View, time: float) -> str:
     unit = view.original.time_unit
     return f"{number(time, 4)} {unit}" if unit else f"time {number(time, 4)}"

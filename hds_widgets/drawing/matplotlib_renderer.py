@@ -1,5 +1,6 @@
 """Descriptions as matplotlib figures, fit for a paper. Users' text is never read as mathematics."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from io import BytesIO
 from textwrap import fill
@@ -59,7 +60,8 @@ def size_of(chart: Chart) -> tuple[float, float]:
 
 def figure_bytes(figure: Figure, format: str, dpi: int = 300) -> bytes:
     buffer = BytesIO()
-    with matplotlib.rc_context({"pdf.fonttype": 42}):  # journals refuse Type 3 fonts
+    # Journals refuse Type 3 fonts. The setting is global, and a PNG may be drawn on another thread.
+    with matplotlib.rc_context({"pdf.fonttype": 42}) if format == "pdf" else nullcontext():
         figure.savefig(buffer, format=format, dpi=dpi)
     return buffer.getvalue()
 

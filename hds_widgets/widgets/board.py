@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ..analysis import sentences
 from ..data.cohort import Cohort, require_cohort
 from ..drawing.description import Sheet, charts_in
 from ..measures.cases_and_controls import CONTROLS
@@ -11,7 +12,7 @@ from .panel import Panel
 from .panels.catalog import panels_named
 from .parts import grid
 from .snapshot import Root
-from .state import State
+from .state import TRAITS, State
 
 USUAL_CONTROLS = ("estimator", "marker_bandwidth", "time_bandwidth", "time", "cause")
 LINES_OF_TEXT = {"sentence", "definition", "verdict"}
@@ -25,9 +26,9 @@ class PanelGroup(Root):
         with state.redraws.batch():
             self.panels = panels_named(state, *names)
         self._state = state
+        state.observe(lambda _: self.picture_is_old(), list(TRAITS))
         self.children = [self.sheet, *above, grid(*self.panels)]
         if not any(panel.plots for panel in self.panels):  # no canvas will say that it is shown
-            self._view_count = 0
             self.observe(lambda _: state.redraws.go_live(), "_view_count")
 
     def picture(self) -> Sheet | None:
@@ -35,6 +36,9 @@ class PanelGroup(Root):
         scene, changed = self._state.scene, frozenset({"rescale"})
         charts = [one for panel in self.panels for one in charts_in(panel.prepare(scene, changed))]
         return Sheet(self._state.cohort.summary(), tuple(charts)) if charts else None
+
+    def caption(self) -> str:
+        return sentences.settings_in_words(self._state.scene)
 
     def close(self) -> None:
         for panel in getattr(self, "panels", []):

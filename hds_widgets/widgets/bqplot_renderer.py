@@ -13,7 +13,7 @@ from ..core.formatting import number
 from ..data.arrays import Floats
 from ..drawing.description import NOTHING, Area, Axis, Band, Chart, Line
 from ..drawing.style import GREY, INK, Range, log_ticks, round_ticks, within_reach
-from .layer import Layer
+from .layer import Canvas, Layer
 
 HEIGHT = 196
 CHARACTER_WIDTH = 6.5
@@ -46,9 +46,10 @@ class Plot(ipywidgets.Box):
         self._height, self._narrow = height, narrow
         self.figure = _new_figure()
         self.spares: list[bqplot.Figure] = []
-        self.layer = Layer(label=label, _dom_classes=["hds-layer"])
+        self.layer = Layer(label=label)
+        self._canvas = Canvas(self.layer, ["hds-layer"])
         super().__init__(
-            [self.figure, self.layer], layout={"height": f"{height}px"}, _dom_classes=["hds-plot"]
+            [self.figure, self._canvas], layout={"height": f"{height}px"}, _dom_classes=["hds-plot"]
         )
 
     def draw(self, chart: Chart, axes: Axes = Axes.REFIT) -> None:
@@ -72,7 +73,7 @@ class Plot(ipywidgets.Box):
         """A bqplot scale cannot turn logarithmic, so a second figure takes turns with the first."""
         other = self.spares[0] if self.spares else _new_figure()
         self.spares, self.figure = [self.figure], other
-        self.children = [other, self.layer]
+        self.children = [other, self._canvas]
 
     def clear(self) -> None:
         """Leave nothing but the axes."""

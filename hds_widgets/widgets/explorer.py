@@ -1,6 +1,7 @@
 """The explorer: controls over tabs of linked panels."""
 
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from functools import partial
 from inspect import signature
 from os import PathLike
@@ -9,12 +10,14 @@ from typing import Any
 import numpy as np
 from ipywidgets import DOMWidget
 
+from ..analysis import sentences
 from ..analysis.causes import as_cause, as_competing, judged
 from ..analysis.copied_code import code
 from ..analysis.groups import Groups
 from ..analysis.settings import default_score, scored
 from ..charts.overview import overview
 from ..data.cohort import Cohort
+from ..data.errors import DataError
 from ..data.frames import with_columns
 from ..data.io import OPTIONS
 from ..data.recipe import Source, is_complete
@@ -124,6 +127,7 @@ class Explorer(State, Root):
 
     def __init__(self, data: Any = None, **arguments: Any) -> None:
         super().__init__()
+        self.observe(lambda _: self.picture_is_old(), list(TRAITS))
         try:
             if isinstance(data, Cohort):
                 self._open_part(data, data, list(data.marker_names), [], **arguments)
@@ -203,6 +207,7 @@ class Explorer(State, Root):
             self.tabs = Tabs(self, chooser)
             self.children = [self.sheet, Controls(self), self.tabs]
         close_all(earlier)
+        self.picture_is_old()
 
     @property
     def curve(self) -> Curve:
@@ -255,6 +260,13 @@ class Explorer(State, Root):
 
     def picture(self) -> Sheet | None:
         return overview(self.scene) if self._attached else None
+
+    def caption(self) -> str:
+        scene = self.scene
+        words = [sentences.settings_in_words(scene)]
+        with suppress(DataError):  # the picture says why there is no estimate
+            words.insert(0, sentences.sentence(scene.view, scene.time))
+        return " ".join(words)
 
     def close(self) -> None:
         """Release every child widget and stop background work."""

@@ -13,13 +13,17 @@ from ..data.arrays import Floats, divide
 from ..drawing.description import Axis, Chart, Image, Mark, Points, Segments
 from ..drawing.style import BLUE, INK
 from .assets import bundled
-from .private import Answering
+from .scripts import Channel, Script
 
 
-class Layer(Answering):
-    """``js/canvas/frame.js`` documents the traits. Names stay here: a hover asks for one."""
+class Canvas(Script):
+    """It paints a ``Layer``."""
 
     _esm = bundled("layer.js")
+
+
+class Layer(Channel):
+    """``js/canvas/frame.js`` documents the traits. Names stay here: a hover asks for one."""
 
     margin: List[Any] = List([0, 0, 0, 0]).tag(sync=True)
     domain: List[Any] = List([0, 1, 0, 1]).tag(sync=True)
@@ -50,11 +54,8 @@ class Layer(Answering):
 
     def name_with(self, name_of: Callable[[int], str]) -> None:
         """Give the subjects captions, by their numbers."""
-        self._name_of, self.has_names = name_of, True
-        self.channel.answer_again()
-
-    def answer(self, question: int) -> str:
-        return self._name_of(question)
+        self._answer, self.has_names = name_of, True
+        self.answer_again()
 
     def announce_updates(self) -> None:
         """Have the browser hurry along the messages that follow; ``layer.js`` says how."""

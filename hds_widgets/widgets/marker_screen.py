@@ -176,6 +176,7 @@ class MarkerScreen(Root):
     def _open(self, _: Any) -> None:
         self._highlight()
         self.scatter.draw(evidence(self._tested, self.marker))
+        self.picture_is_old()
         if self.explorer is not None:
             self.explorer.close()
         self.explorer, self.children = None, self.children[:3]

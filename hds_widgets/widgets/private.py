@@ -10,62 +10,27 @@ from collections.abc import Callable, Iterable
 from html import escape
 from typing import Any
 
-import anywidget
-import ipywidgets
 from traitlets import Any as AnyTrait
-from traitlets import Instance, Unicode
+from traitlets import Unicode
 
 from .assets import bundled
+from .scripts import Channel, Script
 
 BUTTON = "jupyter-widgets jupyter-button widget-button"
 # A little under the 10 MiB that the server's socket takes in one message.
 UPLOAD_BYTES = 10_000_000
 
 
-class Channel(ipywidgets.Widget):
-    """Answers the questions of ``js/canvas/channel.js``.
-
-    It is a plain widget, because anywidget drops all messages to a model that was slow to start.
-    """
-
-    def __init__(self, answer: Callable[[int], str]) -> None:
-        super().__init__()
-        self._answer = answer
-        self._question: int | None = None
-        self.on_msg(self._asked)
-
-    def _asked(self, _: Any, content: dict[str, int], buffers: Any) -> None:
-        self._question = content["question"]
-        self.answer_again()
-
-    def answer_again(self) -> None:
-        """Bring the latest answer up to date. Nothing is sent until a browser has asked."""
-        if (question := self._question) is not None:
-            self.send({"question": question, "answer": self._answer(question)})
-
-
-class Answering(anywidget.AnyWidget):
-    """A widget whose views can ask for ``answer``."""
-
-    channel = Instance(Channel).tag(sync=True, **ipywidgets.widget_serialization)
-
-    def __init__(self, **traits: Any) -> None:
-        super().__init__(channel=Channel(self.answer), **traits)
-
-    def answer(self, question: int) -> str:
-        raise NotImplementedError
-
-
-class PrivateHTML(Answering):
+class PrivateHTML(Script):
     """Like ``ipywidgets.HTML``. A press of a ``button`` in it calls ``pressed`` with its label."""
 
     _esm = bundled("private.js")
     value: Any = Unicode()
+    CLASSES: tuple[str, ...] = ()
 
     def __init__(self, pressed: Callable[[str], None] | None = None, **traits: Any) -> None:
         self._pressed = pressed
-        super().__init__(**traits)
-        self.add_class("hds-private")
+        super().__init__(Channel(self.answer), ["hds-private", *self.CLASSES], **traits)
         self.observe(lambda _: self.channel.answer_again(), ["value", "options"])
         self.on_msg(lambda _, content, buffers: self.receive(content["values"], buffers))
 
@@ -92,12 +57,11 @@ class PrivateList(PrivateHTML):
 
     value = AnyTrait(())
     options: Any = AnyTrait(())
+    CLASSES = "widget-select", "widget-select-multiple", "widget-inline-hbox"
 
     def __init__(self, description: str, hint: str, **traits: Any) -> None:
         self._description, self._hint = description, hint
         super().__init__(**traits)
-        for name in ("widget-select", "widget-select-multiple", "widget-inline-hbox"):
-            self.add_class(name)
 
     def answer(self, question: int) -> str:
         # The spaces of a label are kept, as in ipywidgets' own lists.
@@ -116,13 +80,14 @@ class PrivateList(PrivateHTML):
 class PrivateText(PrivateHTML):
     """Like ``ipywidgets.Combobox``: the text counts once it is entered, or the box is left."""
 
+    CLASSES = "widget-text", "widget-inline-hbox"
+
     def __init__(
         self, description: str, placeholder: str, options: Iterable[str] = (), **traits: Any
     ) -> None:
         self._description, self._placeholder = description, placeholder
         self._items = "".join(f'<option value="{escape(option)}">' for option in options)
         super().__init__(**traits)
-        self.add_class("widget-text").add_class("widget-inline-hbox")
 
     def answer(self, question: int) -> str:
         name = f"hds-options-{self.model_id}"

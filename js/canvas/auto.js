@@ -5,17 +5,17 @@
  * click. So the button first waits for the kernel to answer, by when those values have gone.
  */
 
+import { channelOf } from "./channel.js";
+
 /**
- * @typedef {object} Model
- * @property {(name: "sliders") => Record<string, string>} get Model ids, by the name of the trait.
- * @property {(content: object) => void} send
- * @property {(event: string, callback: () => void) => void} on
- * @property {(event: string, callback: () => void) => void} off
- * @property {{get_model: (id: string) => Promise<{get: (name: "value") => number}>}} widget_manager
+ * `sliders` has their model ids, by the name of the trait.
+ * @typedef {import("./channel.js").Script & {get: (name: "sliders") => Record<string, string>}} Model
  */
 
 /** @param {{model: Model, el: HTMLElement}} context */
 async function render({ model, el }) {
+  /** @type {import("./channel.js").Channel} */
+  const channel = await channelOf(model);
   const names = Object.keys(model.get("sliders"));
   const sliders = await Promise.all(Object.values(model.get("sliders")).map((id) => model.widget_manager.get_model(id)));
   const widths = () => sliders.map((slider) => slider.get("value"));
@@ -30,7 +30,7 @@ async function render({ model, el }) {
   const clicks = [];
   button.onclick = () => {
     clicks.push({ widths: widths(), followed: false });
-    model.send({});
+    channel.send({});
   };
   const listening = new AbortController();
   for (const kind of ["pointerdown", "keydown"]) {
@@ -42,11 +42,11 @@ async function render({ model, el }) {
     if (!click) return;
     // A slider that the user has moved since the click keeps its place.
     const reset = names.filter((_, at) => !click.followed || Math.abs(now[at] / click.widths[at] - 1) < 1e-9);
-    model.send({ reset });
+    channel.send({ reset });
   };
-  model.on("msg:custom", answered);
+  channel.on("msg:custom", answered);
   return () => {
-    model.off("msg:custom", answered);
+    channel.off("msg:custom", answered);
     listening.abort();
   };
 }

@@ -1,8 +1,8 @@
 /** Shows code with a button that copies it, and downloads the files that Python sends. */
 
-import { connect } from "./channel.js";
+import { channelOf, listen } from "./channel.js";
 
-/** @typedef {import("./channel.js").Owner & Pick<import("./channel.js").Channel, "on">} Model */
+/** @typedef {import("./channel.js").Script} Model */
 
 /**
  * @param {{name: string}} message
@@ -14,20 +14,17 @@ function download({ name }, buffers) {
   setTimeout(() => URL.revokeObjectURL(url), 60_000);
 }
 
-/** @param {{model: Model}} context */
-function initialize({ model }) {
-  model.on("msg:custom", download);
-}
-
 /** @param {{model: Model, el: HTMLElement}} context */
 async function render({ model, el }) {
   const [button, code] = [document.createElement("button"), document.createElement("pre")];
   button.className = "jupyter-widgets jupyter-button widget-button";
-  const line = await connect(model, (text) => {
+  /** @param {string} text */
+  const show = (text) => {
     code.textContent = text;
     button.textContent = "Copy code";
     if (!el.contains(button)) el.append(button, code);
-  });
+  };
+  const line = listen(await channelOf(model), show, download);
   button.onclick = async () => {
     try {
       await navigator.clipboard.writeText(code.textContent);
@@ -42,4 +39,4 @@ async function render({ model, el }) {
   return line.close;
 }
 
-export default { initialize, render };
+export default { render };

@@ -10,7 +10,6 @@
  * @property {{colour: string, shape: string, radius: number}[]} styles
  * @property {DataView} segments Float32 records of x0, y0, x1, y1 and subject.
  * @property {boolean} has_names Whether Python has a caption for each subject.
- * @property {string} channel Where to ask for one.
  * @property {DataView} image RGBA pixels, the top line first.
  * @property {number[]} image_box Its width in pixels, then its left, right, bottom and top.
  * @property {[number, string][]} footnotes Text under the axis, by position.
@@ -39,7 +38,7 @@
  * @property {<K extends keyof Traits>(name: K, value: Traits[K]) => void} set
  * @property {() => void} save_changes
  * @property {(content: object) => void} send
- * @property {import("./channel.js").Owner["widget_manager"]} widget_manager
+ * @property {boolean} comm_live
  * @property {(event: string, callback: () => void) => void} on
  * @property {(event: string, callback: () => void) => void} off
  */

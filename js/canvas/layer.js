@@ -1,6 +1,6 @@
 /** A canvas over a bqplot figure. It handles pointer and keys in the browser, without the kernel. */
 
-import { connect } from "./channel.js";
+import { channelOf, listen } from "./channel.js";
 import { Frame, clamp, floats } from "./frame.js";
 import { paint } from "./paint.js";
 
@@ -119,17 +119,12 @@ function nudge(model, event) {
   event.stopPropagation();
 }
 
-/**
- * The Jupyter server's socket holds small messages back until the last one is acknowledged, which
- * an idle browser does only after 40 ms. Anything sent to the server acknowledges them at once.
- * @param {{model: Model}} context
- */
-function initialize({ model }) {
-  model.on("msg:custom", () => setTimeout(() => model.send({}), PROMPT_MS));
-}
-
-/** @param {{model: Model, el: HTMLElement}} context */
-async function render({ model, el }) {
+/** @param {{model: import("./channel.js").Script, el: HTMLElement}} context */
+async function render({ model: script, el }) {
+  /** @type {Model} */
+  const model = await channelOf(script);
+  // A saved state has lost its binary traits, and the saved picture is shown instead.
+  if (!model.comm_live) return;
   const canvas = document.createElement("canvas");
   const message = document.createElement("div");
   message.className = "hds-message";
@@ -139,10 +134,14 @@ async function render({ model, el }) {
   el.append(canvas, message);
 
   let [named, name] = [-1, ""];
-  const line = await connect(model, (answer, subject) => {
+  /** @type {(answer: string, subject: number) => void} */
+  const heard = (answer, subject) => {
     [named, name] = [subject, answer];
     repaint();
-  });
+  };
+  // The Jupyter server's socket holds small messages back until the last one is acknowledged, which
+  // an idle browser does only after 40 ms. Anything sent to the server acknowledges them at once.
+  const line = listen(model, heard, () => setTimeout(() => model.send({}), PROMPT_MS));
   const askName = () => model.get("has_names") && model.get("hovered") >= 0 && line.ask(model.get("hovered"));
 
   const frame = () => new Frame(model, canvas, named === model.get("hovered") ? name : "");
@@ -204,4 +203,4 @@ async function render({ model, el }) {
   };
 }
 
-export default { initialize, render };
+export default { render };

@@ -1,9 +1,9 @@
 /** HTML that is fetched when it is drawn. What is done with its controls goes back as messages. */
 
-import { connect } from "./channel.js";
+import { channelOf, listen } from "./channel.js";
 
 /**
- * @typedef {import("./channel.js").Owner & {
+ * @typedef {import("./channel.js").Script & {
  *   send: (content: object, callbacks?: object, buffers?: ArrayBuffer[]) => void
  * }} Model
  */
@@ -33,7 +33,7 @@ async function report(model, control) {
 
 /** @param {{model: Model, el: HTMLElement}} context */
 async function render({ model, el }) {
-  const line = await connect(model, (html) => {
+  const line = listen(await channelOf(model), (html) => {
     const next = document.createElement("div");
     next.innerHTML = html;
     // Replacing a control would take the focus from it.

@@ -1,4 +1,4 @@
-/** The JupyterLab extension: a launcher card, and "Open With > HDS Explorer" for data files. */
+/** The JupyterLab extension: a launcher card, "Open With > HDS Explorer" for data files, and saved pictures. */
 
 import { showErrorMessage } from "@jupyterlab/apputils";
 import { PathExt } from "@jupyterlab/coreutils";
@@ -6,6 +6,8 @@ import { ABCWidgetFactory, Base64ModelFactory, DocumentWidget } from "@jupyterla
 import { NotebookActions } from "@jupyterlab/notebook";
 import { LabIcon, Toolbar } from "@jupyterlab/ui-components";
 import { Widget } from "@lumino/widgets";
+
+import { followPictures } from "./pictures.js";
 
 /** @typedef {import("@jupyterlab/application").JupyterFrontEnd} App */
 
@@ -109,6 +111,7 @@ export default {
     app.docRegistry.addFileType({ name: FILE_TYPE, displayName: "Data", extensions: SUFFIXES.split(" "), fileFormat: "base64" });
     app.docRegistry.addModelFactory(new UnreadModelFactory());
     app.docRegistry.addWidgetFactory(new ExplorerFactory(app));
+    app.docRegistry.addWidgetExtension("Notebook", { createNew: followPictures });
     app.commands.addCommand(COMMAND, {
       label: NAME,
       caption: "See how well a marker predicts survival over time",

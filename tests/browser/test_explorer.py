@@ -28,7 +28,7 @@ def test_every_control(screen):
     )
     box = page.locator(".hds").first.bounding_box()
     assert box["y"] + box["height"] <= 744, "the explorer must fit the screen"
-    expect(page.locator("img[class^=hds-snapshot]")).to_be_hidden()
+    expect(page.locator(".hds-still img")).to_be_hidden()
 
     for label in ("Marker bandwidth", "Time bandwidth"):
         with (

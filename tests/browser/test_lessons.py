@@ -108,7 +108,7 @@ def test_wild_use_of_five_explorers_and_a_restart(screen):
 
 def test_a_saved_notebook_shows_a_picture_without_its_kernel(screen):
     screen.run(OPEN)
-    picture = screen.page.locator("img[class^=hds-snapshot]")
+    picture = screen.page.locator(".hds-still img")
     expect(picture).to_be_attached()
     name = screen.page.evaluate(
         "(async (c) => { await c.save(); await c.sessionContext.shutdown(); "

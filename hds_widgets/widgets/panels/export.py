@@ -16,28 +16,28 @@ from ...charts.tables import table_bytes
 from ..assets import bundled
 from ..panel import Panel, in_words, logged
 from ..parts import Menu, problem, row, switch
-from ..private import Answering
 from ..redraws import Changed
+from ..scripts import Channel, Script
 from ..state import State
 
 BUTTONS = {"tex": "LaTeX", "html": "HTML report"}
 
 
-class Courier(Answering):
+class Courier(Script):
     """Shows ``text`` with a button that copies it, and hands files to the browser."""
 
     _esm = bundled("courier.js")
     text = Unicode()  # it quotes the file's path, and cells such as the event value
 
-    def answer(self, question: int) -> str:
-        return self.text
+    def __init__(self) -> None:
+        super().__init__(Channel(lambda _: self.text))
 
     @observe("text")
     def _rewritten(self, _: Any) -> None:
         self.channel.answer_again()
 
     def download(self, name: str, content: bytes) -> None:
-        self.send({"name": name}, [content])
+        self.channel.send({"name": name}, [content])
 
 
 class ExportPanel(Panel):

@@ -208,7 +208,7 @@ class ColumnFields:
         named = [value for value in self.competing.value if value is not None]
         named.sort(key=competing.index)  # the causes keep the order in which they were given
         is_asked = bool(self.event_values.value) and len(others) > 1
-        # Not by a class, since a drawn anywidget does not follow changes to those.
+        # Not by a class, since those of a script are fixed.
         self.competing.layout.display = None if is_asked or named else "none"
         return {
             "event_value": list(self.event_values.value) or None,

@@ -6,6 +6,7 @@ from typing import Any
 import ipywidgets
 from traitlets import link
 
+from ...core.formatting import number
 from ..parts import styled
 from ..snapshot import Root
 
@@ -39,6 +40,7 @@ class LessonWidget(Root):
             raise TypeError(f"There is no setting {sorted(unknown)}. Choose from {watched}.")
         for name, value in traits.items():
             setattr(self, name, value)
+        self._watched = watched
         self.observe(self._changed, watched)
         self.redraw(frozenset(watched))
 
@@ -48,6 +50,16 @@ class LessonWidget(Root):
     def _changed(self, change: Any) -> None:
         with self.lock:
             self.redraw(frozenset({change["name"]}))
+        self.picture_is_old()
+
+    def caption(self) -> str:
+        values = {name.replace("_", " "): getattr(self, name) for name in self._watched}
+        settings = [
+            f"{name} {number(value, 4) if isinstance(value, float) else value}"
+            for name, value in values.items()
+            if isinstance(value, int | float | str)
+        ]
+        return f"Settings: {', '.join(settings)}." * bool(settings)
 
     def close(self) -> None:
         for tie in getattr(self, "_links", []):

@@ -63,7 +63,7 @@ class ToyCohort(LessonWidget):
         layer = plot.layer
         layer.gesture = "point"
         layer.observe(self._dragged, "pointer")
-        layer.on_msg(lambda _, content, __: self._toggled(int(content["toggled"])))
+        layer.on_msg(self._received)
         scale = {"min": 0.1, "max": 9.9, "step": 0.1, "readout_format": ".1f", **styled("grow")}
         self._fields: dict[str, Any] = {
             name: ipywidgets.FloatSlider(description=name.capitalize(), **scale)
@@ -124,6 +124,10 @@ class ToyCohort(LessonWidget):
     def _dragged(self, change: Any) -> None:
         time, marker = np.clip(np.round(change["new"][:2], 1), 0.1, 9.9)
         self.change(int(change["new"][2]) + 1, time=time, marker=marker)
+
+    def _received(self, _: Any, content: dict[str, int], buffers: Any) -> None:
+        if "toggled" in content:
+            self._toggled(int(content["toggled"]))
 
     def _toggled(self, row: int) -> None:
         if row >= 0:
