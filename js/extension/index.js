@@ -7,6 +7,7 @@ import { NotebookActions } from "@jupyterlab/notebook";
 import { LabIcon, Toolbar } from "@jupyterlab/ui-components";
 import { Widget } from "@lumino/widgets";
 
+import { noticeLostKernel } from "./kernel.js";
 import { followPictures } from "./pictures.js";
 
 /** @typedef {import("@jupyterlab/application").JupyterFrontEnd} App */
@@ -111,7 +112,7 @@ export default {
     app.docRegistry.addFileType({ name: FILE_TYPE, displayName: "Data", extensions: SUFFIXES.split(" "), fileFormat: "base64" });
     app.docRegistry.addModelFactory(new UnreadModelFactory());
     app.docRegistry.addWidgetFactory(new ExplorerFactory(app));
-    app.docRegistry.addWidgetExtension("Notebook", { createNew: followPictures });
+    for (const createNew of [followPictures, noticeLostKernel]) app.docRegistry.addWidgetExtension("Notebook", { createNew });
     app.commands.addCommand(COMMAND, {
       label: NAME,
       caption: "See how well a marker predicts survival over time",

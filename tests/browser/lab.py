@@ -144,6 +144,14 @@ class Screen:
             "([name, args]) => { jupyterapp.commands.execute(name, args) }", [name, arguments]
         )
 
+    def save_widget_state(self, wanted):
+        """The setting takes a moment, and outlasts the page."""
+        name = "@jupyter-widgets/jupyterlab-manager:saveWidgetState"
+        is_on = f"jupyterapp.commands.isToggled({name!r})"
+        if self.page.evaluate(is_on) != wanted:
+            self.command(name)
+        self.page.wait_for_function(is_on if wanted else f"!{is_on}")
+
     def open(self, name, app="lab"):
         if app == "voila":
             self.page.goto(self.server.url(f"voila/render/{name}"))

@@ -8,6 +8,10 @@ from playwright.sync_api import expect
 OPEN = "import hds_widgets as hw; ex = hw.explore(hw.datasets.pbc()); ex"
 LINES = ("HDS against", "Mutual information", "Hazard in")
 ALIVE = "len(__import__('ipywidgets').widgets.widget._instances)"
+SAVE_AND_STOP = (
+    "(async (c) => { await c.save(); await c.sessionContext.shutdown(); "
+    "return c.path })(jupyterapp.shell.currentWidget.context)"
+)
 SLOW_START = "Failed to initialize model"
 # anywidget's limit of two seconds, made so short that no model can meet it.
 NO_TIME = """{
@@ -123,10 +127,7 @@ def test_without_its_kernel_it_says_so_and_shows_the_last_settings(screen):
     notice = page.locator(".hds").evaluate("box => getComputedStyle(box, '::before').content")
     assert "Run the cell again" in notice
 
-    name = page.evaluate(
-        "(async (c) => { await c.save(); await c.sessionContext.shutdown(); "
-        "return c.path })(jupyterapp.shell.currentWidget.context)"
-    )
+    name = page.evaluate(SAVE_AND_STOP)
     outputs = json.loads((screen.server.folder / name).read_text("utf-8"))["cells"][0]["outputs"]
     assert "shuffled; cursor at" in "".join(outputs[1]["data"]["text/html"])
     screen.open(name)
@@ -147,3 +148,23 @@ def test_finishing_the_set_up_leaves_a_picture(screen):
     caption = screen.page.locator(".hds-still figcaption")
     expect(caption).to_contain_text("Smooth estimator", timeout=20_000)
     expect(caption).to_be_hidden()
+
+
+def test_it_notices_a_shutdown_and_saved_widget_state_does_not_revive_it(screen):
+    page = screen.page
+    screen.run(OPEN)
+    picture, control = page.locator(".hds-still"), page.get_by_label("Shuffle")
+    expect(picture).to_be_attached()
+    screen.save_widget_state(True)
+    try:
+        name = page.evaluate(SAVE_AND_STOP)
+        expect(picture).to_be_visible()
+        expect(control).to_be_hidden()
+        assert "widget-state" in (screen.server.folder / name).read_text("utf-8")
+        screen.open(name)
+        expect(control).to_be_attached(timeout=20_000)
+        expect(control).to_be_hidden()
+        expect(picture).to_be_visible()
+    finally:
+        screen.save_widget_state(False)
+    forgive(screen, "debugger state")

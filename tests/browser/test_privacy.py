@@ -25,7 +25,7 @@ def test_names_show_and_are_not_saved_with_the_widget_state(screen, tmp_path):
     frame.to_csv(tmp_path / "upload.csv")
     name = screen.server.write("import hds_widgets as hw; ex = hw.explore(); ex")
     screen.open(name)
-    screen.command("@jupyter-widgets/jupyterlab-manager:saveWidgetState")
+    screen.save_widget_state(True)
     screen.command("notebook:run-all-cells")
     page.locator(".hds .widget-upload input").set_input_files(tmp_path / "upload.csv")
     expect(page.locator(".hds-table")).to_contain_text("MRN-0000")
@@ -51,7 +51,7 @@ def test_names_show_and_are_not_saved_with_the_widget_state(screen, tmp_path):
     expect(statuses).to_have_values(["'dead'"])
     screen.tab("Explore")
     hover_names_the_first_event(screen, frame)
-    screen.command("@jupyter-widgets/jupyterlab-manager:saveWidgetState")
+    screen.save_widget_state(False)
 
 
 def test_open_with_neither_copies_nor_writes_the_file(screen):
