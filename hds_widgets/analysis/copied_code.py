@@ -11,7 +11,7 @@ from ..inference.sensitivity import information_like
 from .causes import judged
 from .groups import Groups, has_groups
 from .scene import Scene
-from .settings import Settings, scored
+from .settings import FOLDS, Settings, scored
 from .view import View
 
 
@@ -47,7 +47,7 @@ def code(scene: Scene) -> str:
         name = "judged"
     whole = name
     if scored(view.original, settings.score) is not view.original:
-        lines.append(f"scored = hw.cross_validated({name}, folds=10, seed=0)")
+        lines.append(f"scored = hw.cross_validated({name}, folds={FOLDS}, seed=0)")
         name = "scored"
     if settings.shuffle:
         lines.append(f"noise = hw.shuffled({name}, seed={settings.seed})")
@@ -72,7 +72,7 @@ def _group_lines(scene: Scene, whole: str) -> list[str]:
     found, settings = Groups(scene), scene.view.settings
     group = "group"
     if found.is_refitted and settings.score == "cross-validated":
-        group = f"hw.cross_validated({group}, folds=10, seed=0)"
+        group = f"hw.cross_validated({group}, folds={FOLDS}, seed=0)"
     if settings.shuffle:
         group = f"hw.shuffled({group}, seed={settings.seed})"
     lines = [f"groups = {whole if scene.refit else f'hw.fixed_score({whole})'}.groups()"]

@@ -115,6 +115,12 @@ class RiskSets:
         parts = np.split(np.argsort(stratum, kind="stable"), np.cumsum(np.bincount(stratum))[:-1])
         return {number: members for number, members in enumerate(parts) if len(members)}
 
+    @cached_property
+    def strata_end(self) -> Floats:
+        """When each of ``strata`` loses its last subject to censoring; inf if that one has an event."""
+        last = np.array([members[-1] for members in self.strata.values()])
+        return np.where(self.is_censored[last], self.rows.stop[last], np.inf)
+
     def by_stratum(self) -> dict[int, tuple[Ints, "RiskSets"]]:
         """``strata``, each with the risk sets of its own rows."""
         return {0: (self.strata[0], self)} if self.rows.stratum is None else self._of_strata
@@ -143,6 +149,11 @@ class RiskSets:
     def events(self) -> Floats:
         """The weight of the events at each time."""
         return self.over_ties(self.event_weight)
+
+    @cached_property
+    def one_event(self) -> Floats:
+        """``events`` over their effective number: 1 without sampling weights."""
+        return self.over_ties(self.squared_weight[self.event_rows]) / self.events
 
     @cached_property
     def at_risk(self) -> Floats:

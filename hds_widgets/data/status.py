@@ -1,7 +1,7 @@
 """Deciding which values of the status column are the event, and which compete. Nothing is guessed."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -56,6 +56,12 @@ def status_counts(values: pd.Series) -> dict[Key, int]:
     if len(counts.keys() - _NOTHING) > 1:
         counts = {key: count for key, count in counts.items() if key not in _NOTHING - {"none"}}
     return dict(sorted(counts.items(), key=lambda item: str(item[0])))
+
+
+def status_spellings(values: Iterable[object]) -> dict[Key, str]:
+    """How each status that is text is spelt: of several ways, the one that sorts first."""
+    spellings = sorted((str(value).strip() for value in values), reverse=True)
+    return {key: word for word in spellings if isinstance(key := status_key(word), str)}
 
 
 def _says_event(label: str) -> bool:
@@ -157,11 +163,7 @@ def read_status(
         else:
             auditor.notes.append(note)
     causes = (tuple(key for key in counts if key in events), *((key,) for key in competing))
-    # Of several spellings, the one that sorts first, so that the order of the rows does not matter.
-    spellings = sorted((str(value).strip() for value in distinct), reverse=True)
-    words: dict[Key, str] = {
-        key: word for word in spellings if isinstance(key := status_key(word), str)
-    }
+    words = status_spellings(distinct)
     codes = {key: cell_key(other[key]) for key in words if key in other}
     words |= {key: str(other[key]) for key in counts if key in other and key not in words}
     # A misspelt competing value settles nothing.

@@ -142,9 +142,8 @@ class RiskWeights(Method):
 
 
 def _one_case(sets: RiskSets, times: Floats) -> Floats:
-    """The weight of the events at each time over their effective number; 1 without sampling weights."""
-    one = sets.over_ties(sets.squared_weight[sets.event_rows]) / sets.events
-    return one.take(np.searchsorted(sets.times, times), mode="clip")
+    """``one_event`` at the first event time from each of these on."""
+    return sets.one_event.take(np.searchsorted(sets.times, times), mode="clip")
 
 
 def _model_cases(values: Floats, at_risk: Floats, slopes: Floats, surplus: Floats) -> Floats:

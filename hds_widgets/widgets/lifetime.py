@@ -17,7 +17,7 @@ from ipywidgets.widgets.widget import _instances
 
 # IPython's record of past results is not the user's doing.
 _HISTORY = re.compile(r"_{1,3}|_\d+|_oh|Out")
-# The search stays well under a second. Past this, everything counts as held.
+# Past this many objects the search gives up, and everything counts as held.
 MOST_SEARCHED = 1_000_000
 
 _runs: dict[ipywidgets.Widget, dict[str, str]] = {}

@@ -14,7 +14,7 @@ from .card import Card
 from .parts import close_all, style_element
 
 REST_SECONDS = 1.5
-"""How long the controls stay put before the picture is drawn again, which takes half a second."""
+"""How long the controls stay put before the picture is drawn again, since that slows a slider."""
 NOT_LIVE = "<b>A saved picture; run the cell for the live controls.</b>"
 # Without its kernel, JupyterLab shows an error in the widget's place. The caption says more.
 _NO_ERROR = (

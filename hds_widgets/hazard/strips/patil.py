@@ -20,8 +20,7 @@ def patil_scores(cohort: Cohort, bandwidths: Floats, kernel: str) -> Floats:
     (first, last), times, steps = time_range(cohort), sets.times, sets.events / sets.at_risk
     counted = steps * ((times >= first) & (times <= last))
     # An event is left out with all of its sampling weight.
-    one_event = sets.over_ties(sets.squared_weight[sets.event_rows]) / sets.events
-    terms = np.array([steps, counted, counted * one_event / sets.at_risk])
+    terms = np.array([steps, counted, counted * sets.one_event / sets.at_risk])
     grid = np.linspace(first, last, 400)
     if len(times) > EXACT_SUBJECTS:
         # With the integral on the same even grid as the steps, the grid's errors cancel in the score.

@@ -40,10 +40,9 @@ class SurfaceRatio(Estimator):
 
     def _strata_ended(self, times: Floats) -> dict[str, Bools]:
         """A stratum's hazard is unknown, and taken as zero, once its last subject has left alive."""
-        sets = self._surface.table.sets
-        last = np.array([rows[-1] for rows in sets.strata.values()])
-        ended = sets.rows.stop[last[sets.is_censored[last]]].min(initial=np.inf)
-        return {"follow-up has ended in some strata": times > ended}
+        return {
+            "follow-up has ended in some strata": times > self._surface.table.sets.strata_end.min()
+        }
 
     def _less_optimism(self, ratio: Floats) -> Floats:
         """It takes no ratio below 1."""

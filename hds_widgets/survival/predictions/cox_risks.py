@@ -53,9 +53,8 @@ class CoxPredictions(Predictions):
         sets = self._sets
         if sets.rows.stratum is None:
             return {}
-        last = np.array([members[-1] for members in sets.strata.values()])
         weight = np.array([sets.weight[members].sum() for members in sets.strata.values()])
-        ended = (sets.rows.stop[last] < times[:, None]) & sets.is_censored[last]
+        ended = sets.strata_end < times[:, None]
         by_chance = (len(weight) - 1) / sets.effective_number()
         return {
             FLAT: ended @ weight > STALE * weight.sum(),

@@ -9,7 +9,7 @@ import pandas as pd
 from ...data.columns import as_values, column
 from ...data.errors import counted, listing
 from ...data.file_notes import value_labels
-from ...data.status import status_counts, status_key
+from ...data.status import status_counts, status_key, status_spellings
 from ..parts import row, styled
 from ..private import PrivateList, PrivateText
 
@@ -178,12 +178,7 @@ class ColumnFields:
         cells = pd.Series([]) if event is NOTHING else column(frame, event, "event")
         counts = status_counts(cells)
         # Text is compared in lower case, but shown as the file spells it.
-        spellings = sorted(
-            (one.strip() for one in cells.unique() if isinstance(one, str)), reverse=True
-        )
-        words: dict[object, str] = {
-            key: word for word in spellings if isinstance(key := status_key(word), str)
-        }
+        words: dict[Any, str] = status_spellings(cells.unique())
         twin: dict[object, object] = {}
         # A labelled column may hold either the codes or the labels.
         for code, label in value_labels(frame, event).items():
