@@ -6,7 +6,7 @@ from ..data.resources import shipped
 
 
 def bundled(name: str) -> str:
-    """A file of ``js/canvas``, bundled with its imports, which anywidget could not resolve."""
+    """A file of ``js/scripts``, bundled with its imports, which anywidget could not resolve."""
     return (shipped("js/bundles") / name).read_text("utf-8")
 
 
@@ -14,4 +14,5 @@ def bundled(name: str) -> str:
 def stylesheet() -> str:
     # A widget cannot be given an inline CSS variable, so each position of a mark is a class.
     marks = "".join(f".hds-mark-{percent}{{--hds-mark:{percent}%}}" for percent in range(101))
-    return bundled("style.css") + bundled("forms.css") + marks
+    sheets = sorted(shipped("js/bundles").glob("*.css"))
+    return "".join(bundled(sheet.name) for sheet in sheets) + marks

@@ -1,4 +1,4 @@
-"""The button that returns to the automatic bandwidths; ``js/canvas/auto.js`` explains its messages."""
+"""The button that returns to the automatic bandwidths; ``js/scripts/auto.js`` explains its messages."""
 
 from __future__ import annotations
 

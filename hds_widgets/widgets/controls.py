@@ -46,9 +46,11 @@ NAMES = ("estimator", "marker_bandwidth", "time_bandwidth", "time", *SWITCHES, "
 
 
 class Controls(Panel):
-    """All the controls, or only those of the traits named."""
+    """All the controls, or only those of the traits named. ``tools`` go beside the heading."""
 
-    def __init__(self, state: State, only: Sequence[str] | None = None) -> None:
+    def __init__(
+        self, state: State, only: Sequence[str] | None = None, tools: Sequence[Any] = ()
+    ) -> None:
         if not set(NAMES) >= set(only or ()):
             raise ValueError(f"Choose controls from {', '.join(NAMES)}.")
         super().__init__(state, "controls", SETTINGS)
@@ -81,7 +83,7 @@ class Controls(Panel):
         shown -= {"show_baseline"} if not cohort.has_updates else set()
         shown -= {"score"} if len(cohort.marker_names) == 1 else set()
         self.children = [
-            row(self.heading, *(control for name, control in switches.items() if name in shown)),
+            row(self.heading, *(switches[name] for name in switches if name in shown), *tools),
             row(
                 *(control for name, group in groups.items() if name in shown for control in group),
                 rescale,

@@ -26,7 +26,6 @@ from ..measures.curve import Curve
 from ..measures.information.mutual_information import MutualInformation
 from ..survival.score import score
 from .board import PanelGroup
-from .bqplot_renderer import HEIGHT
 from .controls import Controls
 from .panels.data import MarkerChoice
 from .parts import close_all
@@ -200,9 +199,6 @@ class Explorer(State, Root):
         earlier = self.children[1:]
         self._detach()
         self._attach(cohort, **traits)
-        # Causes, weights and strata lengthen the headings, and the sentence must stay in view.
-        is_wordy = bool(self.view.original.design_remarks(within_strata=True))
-        self.plot_height = HEIGHT - 14 * is_wordy
         with self.redraws.batch():
             self.tabs = Tabs(self, chooser)
             self.children = [self.sheet, Controls(self), self.tabs]

@@ -1,4 +1,4 @@
-"""How a script of ``js/canvas`` is put on the page, and how Python talks to it.
+"""How a script of ``js/scripts`` is put on the page, and how Python talks to it.
 
 anywidget gives each of its models two seconds to load, and after that drops every message to it for
 good. A busy laptop or a reload gets there. So an anywidget here only carries a script, and is never

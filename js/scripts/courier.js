@@ -1,8 +1,8 @@
 /** Shows code with a button that copies it, and downloads the files that Python sends. */
 
-import { channelOf, listen } from "./channel.js";
+import { channelOf, listen } from "../channel.js";
 
-/** @typedef {import("./channel.js").Script} Model */
+/** @typedef {import("../channel.js").Script} Model */
 
 /**
  * @param {{name: string}} message

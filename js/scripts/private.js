@@ -1,9 +1,9 @@
 /** HTML that is fetched when it is drawn. What is done with its controls goes back as messages. */
 
-import { channelOf, listen } from "./channel.js";
+import { channelOf, listen } from "../channel.js";
 
 /**
- * @typedef {import("./channel.js").Script & {
+ * @typedef {import("../channel.js").Script & {
  *   send: (content: object, callbacks?: object, buffers?: ArrayBuffer[]) => void
  * }} Model
  */

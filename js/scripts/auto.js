@@ -5,16 +5,16 @@
  * click. So the button first waits for the kernel to answer, by when those values have gone.
  */
 
-import { channelOf } from "./channel.js";
+import { channelOf } from "../channel.js";
 
 /**
  * `sliders` has their model ids, by the name of the trait.
- * @typedef {import("./channel.js").Script & {get: (name: "sliders") => Record<string, string>}} Model
+ * @typedef {import("../channel.js").Script & {get: (name: "sliders") => Record<string, string>}} Model
  */
 
 /** @param {{model: Model, el: HTMLElement}} context */
 async function render({ model, el }) {
-  /** @type {import("./channel.js").Channel} */
+  /** @type {import("../channel.js").Channel} */
   const channel = await channelOf(model);
   const names = Object.keys(model.get("sliders"));
   const sliders = await Promise.all(Object.values(model.get("sliders")).map((id) => model.widget_manager.get_model(id)));

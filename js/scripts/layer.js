@@ -1,10 +1,10 @@
 /** A canvas over a bqplot figure. It handles pointer and keys in the browser, without the kernel. */
 
-import { channelOf, listen } from "./channel.js";
-import { Frame, clamp, floats } from "./frame.js";
-import { paint } from "./paint.js";
+import { channelOf, listen } from "../channel.js";
+import { Frame, clamp, floats } from "../canvas/frame.js";
+import { paint } from "../canvas/paint.js";
 
-/** @typedef {import("./frame.js").Model} Model */
+/** @typedef {import("../canvas/frame.js").Model} Model */
 /** @typedef {{cursor: string, move: (x: number, y: number) => void}} Grip */
 
 const GRAB = 5;
@@ -119,7 +119,7 @@ function nudge(model, event) {
   event.stopPropagation();
 }
 
-/** @param {{model: import("./channel.js").Script, el: HTMLElement}} context */
+/** @param {{model: import("../channel.js").Script, el: HTMLElement}} context */
 async function render({ model: script, el }) {
   /** @type {Model} */
   const model = await channelOf(script);
