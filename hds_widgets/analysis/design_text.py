@@ -1,18 +1,65 @@
-"""The sentences of a methods paragraph on causes, weights, strata and groups."""
+"""The sentences of a methods paragraph on columns, causes, weights, strata and groups."""
 
 from contextlib import suppress
 
+from ..core.cache import cached
 from ..data.cohort import Cohort
 from ..data.errors import DataError, counted, listing
+from ..data.status import status_counts
 from .cases_and_controls import is_reranked, measure_of
 from .causes import has_causes
 from .groups import Groups, has_groups
 from .scene import Scene
 
+MOST_NAMED = 4
 CONTROLS = {
     "non_cases": "all who were not cases, including those who had had a competing event",
     "event_free": "those free of every cause, so that those who had had a competing event were left out",
 }
+
+
+def _time_columns(cohort: Cohort) -> str:
+    roles = cohort.roles
+    ending = " or ".join(map(str, roles.times))
+    span = ending if roles.start is None else f"{roles.start} to {ending}"
+    return span if roles.origin is None else f"{span} since {roles.origin}"
+
+
+@cached
+def _event_values(cohort: Cohort) -> str:
+    """It is saved with results, so text that one subject alone has is not quoted: it may be a note."""
+    roles, statuses = cohort.roles, cohort.statuses
+    if roles.status is None:
+        return f"{roles.times[0]} is not blank"
+    table = cohort.table
+    if roles.identifier is not None:
+        table = table.drop_duplicates([roles.identifier, roles.status])
+    subjects, keys = status_counts(table[roles.status]), statuses.causes[statuses.judged]
+    named = [
+        statuses.name_of(key)
+        if isinstance(key, str)
+        else f"{key} ({statuses.words[key]})"
+        if key in statuses.words
+        else str(bool(key) if table[roles.status].dtype.kind == "b" else key)
+        for key in keys
+        if not isinstance(key, str) or subjects.get(key, 0) > 1
+    ][:MOST_NAMED]
+    if rest := len(keys) - len(named):
+        named.append(counted(rest, "other value" if named else "value"))
+    return f"{roles.status} = {' or '.join(named)}"
+
+
+def columns_used(cohort: Cohort) -> str:
+    """As in "time: futime · event: status = 2 (death)". It is plain text, and names no subject."""
+    return f"time: {_time_columns(cohort)} · event: {_event_values(cohort)}"
+
+
+def _columns(scene: Scene) -> str:
+    cohort = scene.view.original
+    return (
+        f"Follow-up time was taken from {_time_columns(cohort)}, and it ended in the event where "
+        f"{_event_values(cohort)}."
+    )
 
 
 def cox_remarks(cohort: Cohort) -> list[str]:
@@ -105,6 +152,6 @@ def measure_sentences(scene: Scene) -> str:
 
 
 def design_sentences(scene: Scene) -> str:
-    """Empty for a cohort that has none of these; otherwise it ends in a space."""
-    found = (part(scene) for part in (_causes, _weights, _strata))
+    """It ends in a space."""
+    found = (part(scene) for part in (_columns, _causes, _weights, _strata))
     return "".join(f"{text} " for text in found if text)

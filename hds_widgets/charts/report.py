@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 
 from ..analysis import bandwidth_grid, cases_and_controls, cox_model, methods_text, sentences
 from ..analysis.causes import has_causes
-from ..analysis.design_text import cox_remarks
+from ..analysis.design_text import columns_used, cox_remarks
 from ..analysis.groups import Groups, has_groups
 from ..analysis.scene import Scene, scene_of
 from ..data.arrays import Floats
@@ -203,7 +203,7 @@ def report_html(scene: Scene, row_level: bool = False) -> str:
     templates.filters |= {"png": _png, "table": html_text}
     return templates.get_template("report.html").render(
         title=scene.view.original.name or "HDS report",
-        heading=sentences.heading(scene.view),
+        heading=f"{sentences.heading(scene.view)} · {columns_used(cohort)}",
         sections={name: _if_available(section, scene) for name, section in sections.items()},
     )
 
