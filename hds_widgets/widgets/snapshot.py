@@ -11,6 +11,7 @@ import ipywidgets
 from ..drawing.description import Sheet, charts_in
 from . import lifetime
 from .card import Card
+from .input_script import InputScript
 from .parts import close_all, style_element
 
 REST_SECONDS = 1.5
@@ -35,10 +36,11 @@ class Root(ipywidgets.VBox):
         self._is_displayed, self._drawing = False, threading.Lock()
         self._timer: threading.Timer | None = None
         # These rules exist only while the widget is on the page, so they are what hides the picture.
-        self.sheet = style_element(
+        style = style_element(
             f".{own}{{display:none!important}}.jp-OutputArea-child:has("
             f".hds.jupyter-widgets-disconnected) + * .{own}{{display:block!important}}"
         )
+        self.sheet = ipywidgets.Box([style, InputScript()], layout={"display": "none"})
         lifetime.belongs_to_this_cell(self)
 
     def picture(self) -> Sheet | None:

@@ -129,7 +129,6 @@ async function render({ model: script, el }) {
   const message = document.createElement("div");
   message.className = "hds-message";
   canvas.tabIndex = 0;
-  canvas.dataset.lmSuppressShortcuts = "true";
   canvas.setAttribute("role", "img");
   el.append(canvas, message);
 

@@ -1,0 +1,97 @@
+/** Where to write each line's name: beside it, and clear of the other lines and names. */
+
+/**
+ * @typedef {object} Stroke
+ * @property {number[][]} points The x and y of each, in pixels from the plot's top left. NaN is a gap.
+ * @property {number} weight How much it would matter to cover it: about 1 for an ordinary line.
+ * @property {number[]} [size] The width and height of its name, if it has one.
+ * @property {Box} [was] Where that name was before. It stays near there, so that it does not leap about.
+ */
+
+/** @typedef {{left: number, top: number, width: number, height: number}} Box */
+
+const CELL = 4;
+const GAP = 4;
+const ANCHORS = 48;
+/** Around an anchor: how far the name's middle lies from it, in halves of its width and height. */
+const SIDES = [[0, -1], [0, 1], [1, -1], [-1, -1], [1, 1], [-1, 1], [1, 0], [-1, 0]];
+
+/**
+ * The points in view, with more between them, so that no cell along the stroke is missed.
+ * @param {number[][]} points
+ * @param {number} width
+ * @param {number} height
+ */
+function traced(points, width, height) {
+  return points.flatMap(([x, y], at) => {
+    const [toX, toY] = points[at + 1] ?? [x, y];
+    const steps = Math.min(Math.ceil(Math.hypot(toX - x, toY - y) / CELL), 500);
+    const between = (/** @type {number} */ share) => [x + share * (toX - x), y + share * (toY - y)];
+    const along = steps > 1 ? Array.from({ length: steps }, (_, step) => between(step / steps)) : [[x, y]];
+    return along.filter(([across, down]) => across >= 0 && across <= width && down >= 0 && down <= height);
+  });
+}
+
+/** @type {(one: Box, other: Box) => boolean} */
+const overlap = (one, other) =>
+  one.left < other.left + other.width + GAP &&
+  other.left < one.left + one.width + GAP &&
+  one.top < other.top + other.height &&
+  other.top < one.top + one.height;
+
+/**
+ * Earlier strokes choose first. One that has no name, is out of view or finds no room gets no box.
+ * @param {Stroke[]} strokes
+ * @param {number} width
+ * @param {number} height
+ * @param {Box[]} [reserved] Kept clear for other text.
+ * @returns {(Box | undefined)[]}
+ */
+export function placeNames(strokes, width, height, reserved = []) {
+  const columns = Math.ceil(width / CELL) + 1;
+  const cellOf = (/** @type {number[]} */ [x, y]) => Math.floor(y / CELL) * columns + Math.floor(x / CELL);
+  const paths = strokes.map(({ points }) => traced(points, width, height));
+  const cells = paths.map((path) => new Set(path.map(cellOf)));
+  const ink = new Float32Array(columns * (Math.ceil(height / CELL) + 1));
+  const spread = (/** @type {number} */ at, /** @type {number} */ sign) =>
+    cells[at].forEach((cell) => (ink[cell] += sign * strokes[at].weight));
+  strokes.forEach((_, at) => spread(at, 1));
+
+  /** @type {(box: Box, margin: number, of: (cell: number) => number) => number} */
+  function total(box, margin, of) {
+    let sum = 0;
+    const [left, right] = [Math.max(box.left - margin, 0), Math.min(box.left + box.width + margin, width)];
+    for (let y = Math.max(box.top - margin, 0); y <= Math.min(box.top + box.height + margin, height); y += CELL) {
+      for (let cell = cellOf([left, y]), last = cellOf([right, y]); cell <= last; cell++) sum += of(cell);
+    }
+    return sum;
+  }
+
+  const taken = [...reserved];
+  return strokes.map(({ size, was }, at) => {
+    if (!size) return undefined;
+    const [path, [wide, high]] = [paths[at], size];
+    spread(at, -1);
+    /** @type {Box | undefined} */
+    let best;
+    let least = Infinity;
+    for (let step = 0; step < path.length; step += Math.ceil(path.length / ANCHORS)) {
+      for (const [across, down] of SIDES) {
+        const left = path[step][0] + across * (wide / 2 + GAP) - wide / 2;
+        const top = path[step][1] + down * (high / 2 + GAP) - high / 2;
+        const box = { left, top, width: wide, height: high };
+        if (left < 0 || top < 0 || left + wide > width || top + high > height) continue;
+        if (taken.some((other) => overlap(box, other))) continue;
+        const covered = 2 * total(box, 0, (cell) => ink[cell] + Number(cells[at].has(cell)));
+        // Another line close by could be taken for the one that is named.
+        const rivals = 0.5 * total(box, 2 * GAP, (cell) => ink[cell]);
+        const leap = was ? Math.min(Math.hypot(left - was.left, top - was.top) / 4, 15) : 0;
+        const cost = covered + rivals + leap + Math.abs(across) + 4 * Math.abs((left + wide / 2) / width - 0.7);
+        if (cost < least) [best, least] = [box, cost];
+      }
+    }
+    spread(at, 1);
+    if (best) taken.push(best);
+    return best;
+  });
+}
