@@ -24,12 +24,13 @@ HEAT_STRIPS = 64
 HEAT_LIMIT = 8
 
 
-def strips(scene: Scene, roomy: bool = False) -> Sheet:
+def strips(scene: Scene, roomy: bool = False, times: Floats | None = None) -> Sheet:
     """With ``roomy``, the axes also suit a low and a high strip, to which a drag may lead."""
     view = scene.view
-    times, curves = _times(view.original), _curves(view, scene.marker_value)
+    times = _times(view.original) if times is None else times
+    curves = _curves(view, scene.marker_value, times)
     if roomy:
-        others = [_curves(view, marker_quantile(view.cohort, share)) for share in (0.1, 0.9)]
+        others = [_curves(view, marker_quantile(view.cohort, share), times) for share in (0.1, 0.9)]
         tops = [max(map(typical_top, lines)) for lines in np.hstack([curves, *others])]
     else:
         tops = np.nan_to_num(curves).max(axis=(1, 2))
@@ -87,12 +88,12 @@ def _fitted_steps(view: View, marker_value: float) -> Series:
     return Series(columns.values, steps * view.surface().strip_ratio(low, high, columns.values))
 
 
-def _curves(view: View, marker_value: float) -> Floats:
+def _curves(view: View, marker_value: float, times: Floats) -> Floats:
     """Hazards, then cumulative hazards: everyone's, the strip's own, and the surface's if in use.
 
     The fitted steps go through the same kernel as the observed ones, so a gap is a lack of fit.
     """
-    strips, times = view.strips(), _times(view.original)
+    strips = view.strips()
     shown = [everyone(view.cohort), strip_at(strips, marker_value)]
     if not view.settings.uses_strips:
         shown.append(shown[1].with_steps(_fitted_steps(view, marker_value)))

@@ -24,7 +24,7 @@ def _run_batch(task: Callable[[int], Result], numbers: range) -> list[Result]:
 
 
 @contextmanager
-def _reporter(progress: Progress, total: int, name: str) -> Iterator[Callable[[int], object]]:
+def reporter(progress: Progress, total: int, name: str) -> Iterator[Callable[[int], object]]:
     if callable(progress):
         yield lambda done: progress(done, total)
     elif progress:
@@ -80,7 +80,7 @@ def run_tasks(
         n_jobs, has_backend = _configured()
         workers = n_jobs or (-1 if has_backend else None)
     results: list[Result] = []
-    with _reporter(progress, count, name) as report:
+    with reporter(progress, count, name) as report:
         each = BATCH_SECONDS
         with one_thread():
             while len(results) < count:
