@@ -27,9 +27,10 @@ SUPPLIED = {
 }
 
 
-def references(scene: Scene) -> tuple[str, ...]:
-    cited = scene.view.settings.kind.references + measure_of(scene).references
-    cited += (ZOU_AND_DONNER,) * has_groups(scene.view.original)
+def references(scene: Scene, first_tab: bool = False) -> tuple[str, ...]:
+    cited = scene.view.settings.kind.references
+    if not first_tab:
+        cited += measure_of(scene).references + (ZOU_AND_DONNER,) * has_groups(scene.view.original)
     return tuple(dict.fromkeys([DISSERTATION, *cited]))
 
 
@@ -117,7 +118,13 @@ def _corrections(view: View) -> str:
     )
 
 
-def paragraph(scene: Scene) -> str:
+def _other_tabs(scene: Scene) -> str:
+    checked = "Proportional hazards were checked by Grambsch and Therneau's test."
+    return f"{checked} {group_sentences(scene)}{_other_measure(scene)}"
+
+
+def paragraph(scene: Scene, first_tab: bool = False) -> str:
+    """With ``first_tab``, it covers HDS, the hazards and the information only."""
     view = scene.view
     cohort, settings = view.original, view.settings
     left_out = cohort.audit.rows_left_out
@@ -135,6 +142,6 @@ def paragraph(scene: Scene) -> str:
         f"score and time was integrated from {source} up to the last event, and extrapolated by dividing "
         f"by the cumulative incidence {by_when}. {_corrections(view)}{_intervals(scene)} Dependence of any form "
         "was tested by three nested tests of the score's slope, shape and drift over time, combined by "
-        "Šidák's rule. Proportional hazards were checked by Grambsch and Therneau's test. "
-        f"{group_sentences(scene)}{_other_measure(scene)}We used hds_widgets {version('hds_widgets')}."
+        f"Šidák's rule. {'' if first_tab else _other_tabs(scene)}"
+        f"We used hds_widgets {version('hds_widgets')}."
     )
