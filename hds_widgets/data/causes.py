@@ -1,7 +1,8 @@
 """What the values of the status column mean: the event, a competing cause, or censoring."""
 
+import dataclasses
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from .arrays import Ints
 from .columns import cell_key
 from .errors import DataError, listing
 from .rows import EVENT
+from .wording import field, say
 
 Key = float | str
 
@@ -23,13 +25,13 @@ class Statuses:
 
     column: Hashable | None = None
     causes: tuple[tuple[Key, ...], ...] = ((1,),)
-    censored: tuple[Key, ...] = field(default=(), repr=False)
-    words: Mapping[Key, str] = field(default_factory=dict, repr=False)
+    censored: tuple[Key, ...] = dataclasses.field(default=(), repr=False)
+    words: Mapping[Key, str] = dataclasses.field(default_factory=dict, repr=False)
     """The file's label for a key, or the spelling of one that is text."""
     is_settled: bool = True
     """False if some of several censored statuses may be competing causes, and nobody has said."""
     judged: int = 0
-    codes: Mapping[Key, Key] = field(default_factory=dict, repr=False)
+    codes: Mapping[Key, Key] = dataclasses.field(default_factory=dict, repr=False)
     """The file's code for a key that is its label."""
 
     def name_of(self, key: Key) -> str:
@@ -59,8 +61,12 @@ class Statuses:
             if key in keys:
                 return place
         raise DataError(
-            f"There is no cause {cause!r}. Choose from {listing(map(repr, self.names))}, or first "
-            "name the statuses that compete with competing_value=."
+            f"There is no cause {cause!r}. Choose from {listing(map(repr, self.names))}, or "
+            "first "
+            + say(
+                "name the statuses that compete with competing_value=.",
+                f"tick it under {field('competing_value')}.",
+            )
         )
 
     def key_of(self, value: object) -> object:

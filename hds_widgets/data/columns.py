@@ -12,6 +12,7 @@ from pandas.api import types
 
 from .arrays import Bools, Floats, Ints
 from .errors import DataError, counted, listing
+from .wording import field, say
 
 MISSING_WORDS = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "nan", "nat", "<na>", "null", ".", "?", "missing"}
@@ -40,7 +41,10 @@ def column(frame: pd.DataFrame, name: Hashable, role: str) -> pd.Series:
         close = difflib.get_close_matches(str(name), names, n=1)
         hint = f"Did you mean {close[0]!r}? " if close else ""
         if name in frame.index.names:
-            hint = "It is the table's index, which reset_index() makes a column. "
+            hint = say(
+                "It is the table's index, which reset_index() makes a column. ",
+                "It is the table's index, and not a column. ",
+            )
         raise DataError(
             f"There is no column {name!r} for the {role}. {hint}"
             f"Choose from: {listing(map(repr, names), 30)}."
@@ -151,20 +155,29 @@ def _refuse_spoilt_numbers(
     words = distinct_text(values[unreadable])[1].iloc[:-1]
     if len(numbers) and words.str.match(_BEYOND_LIMIT).any():
         raise DataError(
-            f"Marker {values.name!r} mixes numbers with values beyond a detection limit: {cells}. "
-            "Put a number in their place (half the lower limit is usual), or convert the column "
-            "with .astype('category')."
+            f"Marker {values.name!r} mixes numbers with values beyond a detection limit: "
+            f"{cells}. Put a number in their place (half the lower limit is usual)"
+            + say(
+                ", or convert the column with .astype('category').",
+                " in the file, and read it again.",
+            )
         )
     if len(numbers) >= unreadable.sum() or len(np.unique(numbers)) >= 10:
         raise DataError(
-            f"Marker {values.name!r} holds numbers, but also {cells}. Correct those cells, list "
-            "them in missing=, or convert the column with .astype('category')."
+            f"Marker {values.name!r} holds numbers, but also {cells}. "
+            + say(
+                "Correct those cells, list them in missing=, or convert the column with "
+                ".astype('category').",
+                "Correct those cells and read the file again, or list them under "
+                f"{field('missing')}.",
+            )
         )
     units = words.str.extract(r"^([^\w.,+-]*)\s*[-+]?[\d.,]*\d\s*(\D*)$")
     if units.notna().all(axis=None) and len(units.drop_duplicates()) == 1 and words.nunique() > 2:
         raise DataError(
-            f"Marker {values.name!r} looks like numbers written with a unit or a decimal comma: "
-            f"{cells}. Leave plain numbers, or convert it with .astype('category')."
+            f"Marker {values.name!r} looks like numbers written with a unit or a decimal "
+            f"comma: {cells}. Leave plain numbers"
+            + say(", or convert it with .astype('category').", " in the file, and read it again.")
         )
 
 

@@ -10,6 +10,7 @@ from .arrays import Bools, Floats, Ints
 from .columns import NO_NUMBER_WORDS, distinct_text, examples, plain
 from .errors import DataError, listing
 from .roles import Roles
+from .wording import say
 
 COMPACT = r"(?:18|19|20)\d\d(?:0\d|1[0-2])[0-3]\d"
 _DAY_AND_MONTH = r"^(\d{1,2})[./-](\d{1,2})[./-](?:\d{4}|\d{2})\b"
@@ -64,8 +65,12 @@ def _day_first(texts: list[pd.Series], columns: list[pd.Series]) -> bool:
             "mix day-first and month-first dates" if first else "could be day-first or month-first"
         )
         raise DataError(
-            f"The dates in {listing(repr(one.name) for one in columns)} {problem}. Save them as "
-            "2020-03-21, or convert them with pandas.to_datetime(..., dayfirst=True or False)."
+            f"The dates in {listing(repr(one.name) for one in columns)} {problem}. Save "
+            "them as 2020-03-21"
+            + say(
+                ", or convert them with pandas.to_datetime(..., dayfirst=True or False).",
+                ", and read the file again.",
+            )
         )
     return bool(first)
 

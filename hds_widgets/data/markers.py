@@ -11,6 +11,7 @@ from .columns import column, marker_values
 from .errors import DataError, counted, listing
 from .formulas import MarkerFormula
 from .roles import MarkerSpec
+from .wording import field, say
 
 MAX_MARKERS = 200
 MAX_CELLS = 200_000_000
@@ -27,7 +28,10 @@ def marker_columns(frame: pd.DataFrame, markers: MarkerSpec) -> list[Hashable]:
     """The columns that the markers are made of."""
     names = MarkerFormula(markers, frame).columns if isinstance(markers, str) else list(markers)
     if not names:
-        raise DataError("No marker was named. Give markers= a list of columns or a formula.")
+        raise DataError(
+            "No marker was named. "
+            + say("Give markers= a list of columns or a formula.", "Tick at least one.")
+        )
     if len(set(names)) < len(names):
         twice = {name for name in names if names.count(name) > 1}
         raise DataError(f"Marker {listing(map(repr, twice))} is listed twice. List it once.")
@@ -65,9 +69,13 @@ def design(covariates: pd.DataFrame, markers: MarkerSpec) -> tuple[Floats, tuple
     for name, finite in zip(names, np.isfinite(matrix).T, strict=True):
         if not finite.all():
             raise DataError(
-                f"Marker {name!r} is infinite or undefined in {counted(int((~finite).sum()), 'row')}"
-                f" ({listing(covariates.index[~finite])}). The logarithm of zero is the usual "
-                "cause: try log(x + 1), or remove those rows yourself."
+                f"Marker {name!r} is infinite or undefined in "
+                f"{counted(int((~finite).sum()), 'row')} ({listing(covariates.index[~finite])}). "
+                "The logarithm of zero is the usual cause: "
+                + say(
+                    "try log(x + 1), or remove those rows yourself.",
+                    "add a constant, or remove those rows from the file.",
+                )
             )
     return matrix, names
 
@@ -109,9 +117,9 @@ def check_rank(matrix: Floats, names: Sequence[str], stratum: Ints | None = None
     for marker, others in redundant_markers(matrix, stratum).items():
         if stratum is not None and marker not in redundant_markers(matrix):
             raise DataError(
-                f"Marker {names[marker]!r} adds nothing to the strata"
-                f"{' and the other markers' * bool(others)}, whose baseline hazards already allow "
-                "for it. Use it as a marker or in strata=, not both."
+                f"Marker {names[marker]!r} adds nothing to the "
+                f"strata{' and the other markers' * bool(others)}, whose baseline hazards already "
+                f"allow for it. Use it as a marker or in {field('strata')}, not both."
             )
         if not others:
             raise _constant(names[marker])
@@ -151,6 +159,6 @@ def _check_size(rows: int, markers: int) -> None:
     if markers > MAX_MARKERS or rows * markers > MAX_CELLS:
         raise DataError(
             f"{counted(markers, 'marker')} on {counted(rows, 'row')} is beyond the limit of "
-            f"{MAX_MARKERS} markers and {MAX_CELLS:,} values. "
-            "A category counts once for each of its values. Choose fewer, for instance with screen()."
+            f"{MAX_MARKERS} markers and {MAX_CELLS:,} values. A category counts once for each "
+            "of its values. Choose fewer" + say(", for instance with screen().", ".")
         )

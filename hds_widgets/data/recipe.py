@@ -1,7 +1,6 @@
 """A table together with the choices that make a cohort of it, and the code that repeats them."""
 
-import re
-from collections.abc import Hashable
+import dataclasses
 from dataclasses import dataclass
 from datetime import date
 from os import PathLike
@@ -13,9 +12,9 @@ import pandas as pd
 
 from .cohort import Cohort
 from .errors import DataError
-from .file_notes import value_labels
 from .frames import as_frame
-from .status import is_self_evident
+from .io import Request, expanded, read_file
+from .wording import field
 
 
 def is_complete(arguments: dict[str, Any]) -> bool:
@@ -45,31 +44,41 @@ def _keywords(arguments: dict[str, Any]) -> str:
 
 @dataclass(frozen=True)
 class Source:
-    """``code`` is the Python expression that gives ``frame``."""
+    """``code`` is the Python expression that gives ``frame``.
+
+    A table from a file has its ``path`` as it was given, the ``reading`` options that are not the
+    defaults, and the names of the file's ``sheets``.
+    """
 
     frame: pd.DataFrame
     code: str = "frame"
     name: str = ""
+    path: Path | None = None
+    reading: dict[str, Any] = dataclasses.field(default_factory=dict)
+    sheets: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, table: Any, **reading: Any) -> "Source":
-        if isinstance(table, str | PathLike):
-            from .io import read_table
-
-            return cls.of_file(
-                read_table(table, **reading), Path(table).expanduser().absolute(), **reading
-            )
-        return cls(as_frame(table).copy(deep=False))
+        if not isinstance(table, str | PathLike):
+            return cls(as_frame(table).copy(deep=False))
+        source = cls.of_file(table, request := Request(**reading))
+        request.warn()
+        return source
 
     @classmethod
-    def of_file(cls, frame: pd.DataFrame, path: Path, **reading: Any) -> "Source":
-        return cls(frame, f"hw.read_table({str(path)!r}{_keywords(reading)})", path.name)
+    def of_file(cls, path: str | PathLike[str], request: Request) -> "Source":
+        frame, whole = read_file(path, request), expanded(path).absolute()
+        code = f"hw.read_table({str(whole)!r}{_keywords(request.options)})"
+        return cls(frame, code, whole.name, Path(path), request.options, tuple(request.sheets))
 
     def cohort(self, **arguments: Any) -> Cohort:
         """``Cohort.from_visits`` if a visit column is named, and otherwise ``Cohort``."""
         arguments = {name: _plain(value) for name, value in arguments.items() if value is not None}
         if "visit" in arguments and ("subject" not in arguments or "start" in arguments):
-            raise DataError("With visit=, name the subject= column, and no start= column.")
+            raise DataError(
+                f"With {field('visit')}, name the {field('subject')} column, and no "
+                f"{field('start')} column."
+            )
         build, call = (
             (Cohort.from_visits, "Cohort.from_visits")
             if "visit" in arguments
@@ -77,26 +86,3 @@ class Source:
         )
         cohort = build(self.frame, **{"name": self.name, **arguments})
         return cohort.derive(source=f"hw.{call}({self.code}{_keywords(arguments)})")
-
-
-def suggest(frame: pd.DataFrame) -> dict[str, Any]:
-    """Likely columns, for a person to confirm. The event value only where it is self-evident."""
-
-    def named(pattern: str, *taken: Hashable | None) -> Hashable | None:
-        found = (
-            name
-            for name in frame.columns
-            if name not in taken and re.search(pattern, str(name), re.IGNORECASE)
-        )
-        return next(found, None)
-
-    event = named(r"status|event|dead|death|died|cnsr|cens")
-    time = named(r"time|days|months|years|duration|follow|surv|aval", event)
-    suggestions: dict[str, Any] = {"time": time, "event": event}
-    if (
-        event is not None
-        and frame.columns.is_unique
-        and is_self_evident(frame[event], value_labels(frame, event))
-    ):
-        suggestions["event_value"] = [1]
-    return {role: value for role, value in suggestions.items() if value is not None}

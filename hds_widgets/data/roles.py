@@ -1,7 +1,8 @@
 """Which column of a user's table plays which part."""
 
+import dataclasses
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 
 from .columns import as_values
 from .errors import Answers, DataError, Doubt, listing
+from .wording import field, say
 
 MarkerSpec = str | Sequence[Hashable]
 
@@ -32,7 +34,7 @@ class Roles:
     origin: Hashable | None = None
     closing: Any = None
     log: Sequence[Hashable] = ()
-    missing: Mapping[Hashable, object] = field(default_factory=dict)
+    missing: Mapping[Hashable, object] = dataclasses.field(default_factory=dict)
     allow: str | Sequence[str] = ()
     time_unit: str = ""
     competing_value: object = None
@@ -43,38 +45,55 @@ class Roles:
 
     def __post_init__(self) -> None:
         if self.time is None or not self.times:
-            raise DataError("Name the column of follow-up times as time=.")
+            raise DataError(f"Name the column of follow-up times as {field('time')}.")
         if self.event is None and self.closing is None:
             raise DataError(
-                "Name the status column as event=. If there is only an event date, blank for those "
-                "who have not had it, give the date on which follow-up closed as closing=."
+                f"Name the status column as {field('event')}. If there is only an event date, "
+                "blank for those who have not had it, give the date on which follow-up closed as "
+                f"{field('closing')}."
             )
         if self.closing is None and self.event in self.times:
             raise DataError(
                 f"Column {self.event!r} cannot be both time and status. If it is blank for those "
-                "who have not had the event, give the end of their follow-up as closing=."
+                "who have not had the event, give the end of their follow-up as "
+                f"{field('closing')}."
             )
         if (
             self.status is None
             and self.competing_value is not None
             and as_values(self.competing_value)
         ):
-            raise DataError("competing_value= names values of a status column. Give it as event=.")
+            raise DataError(
+                f"{field('competing_value')} names values of a status column. Give it as "
+                f"{field('event')}."
+            )
         if isinstance(self.weight, list | pd.Index):
-            raise DataError("weight= names one column. Add the weights to the table first.")
+            raise DataError(
+                f"{field('weight')} names one column. Add the weights to the table first."
+            )
         for role in DESIGN:
             if isinstance(getattr(self, role), np.ndarray | pd.Series | pd.Categorical):
-                raise DataError(f"{role}= names a column. Add the values to the table first.")
+                raise DataError(f"{field(role)} names a column. Add the values to the table first.")
             for name in self.columns_of(role):
                 if name in (*self.times, self.event):
                     raise DataError(
-                        f"Column {name!r} is the outcome, so it cannot be {role}= too. Choose "
+                        f"Column {name!r} is the outcome, so it cannot be {field(role)} too. Choose "
                         "something that was known at the start."
                     )
         if not isinstance(self.missing, Mapping):
-            raise DataError("Give missing= the codes of each column, as in {'status': [9]}.")
+            raise DataError(
+                say(
+                    "Give missing= the codes of each column, as in {'status': [9]}.",
+                    f"List the codes of each column under {field('missing')}.",
+                )
+            )
         if unknown := [name for name in as_values(self.allow) if name not in DOUBTS]:
-            raise DataError(f"allow= takes {listing(map(repr, DOUBTS))}; not {unknown[0]!r}.")
+            raise DataError(
+                say(
+                    f"allow= takes {listing(map(repr, DOUBTS))}; not {unknown[0]!r}.",
+                    f"There is no doubt {unknown[0]!r} to overrule. Take it back with its ✕.",
+                )
+            )
 
     @property
     def times(self) -> list[Hashable]:
@@ -142,22 +161,29 @@ class Roles:
             name, values = codes
             if name == CLOSING:
                 return Doubt(
-                    f"closing={self.closing!r} is neither a column of the table nor a time of the "
-                    "same kind as the others. Give a whole date, such as '2021-12-31', for dates."
+                    say(
+                        f"closing={self.closing!r} is neither a column of the table nor a time of the "
+                        "same kind as the others. Give a whole date, such as '2021-12-31', for dates.",
+                        f"{field('closing')}, {self.closing!r}, is neither a column of the table nor a "
+                        "time of the same kind as the others. Give a whole date, such as 2021-12-31, for "
+                        "dates.",
+                    )
                 )
             label = "Treat them as missing"
             if self.status is None and name == self.times[0]:
                 label = "Count them as having no event"
                 problem += (
-                    " If they had the event on an unknown date, name a status column as event=."
+                    " If they had the event on an unknown date, name a status column as "
+                    f"{field('event')}."
                 )
             known = as_values(self.missing.get(name, []))
             answers[label] = {"missing": {**self.missing, name: known + values}}
         if allow is not None:
             answers[allow[1]] = {"allow": [*as_values(self.allow), allow[0]]}
+        # The form has a button for each.
         remedies = [
-            f"To {label[0].lower()}{label[1:]}, give {name}={value!r}."
+            say(f" To {label[0].lower()}{label[1:]}, give {name}={value!r}.", "")
             for label, arguments in answers.items()
             for name, value in arguments.items()
         ]
-        return Doubt(" ".join([problem, *remedies]), {**(others or {}), **answers})
+        return Doubt(problem + "".join(remedies), {**(others or {}), **answers})

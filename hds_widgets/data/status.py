@@ -14,6 +14,7 @@ from .columns import NO_NUMBER_WORDS, as_values, cell_key, examples
 from .errors import DataError, counted, listing
 from .roles import Roles
 from .rows import CENSORED, EVENT
+from .wording import field, say
 
 Labels = Mapping[Any, str]
 
@@ -105,15 +106,20 @@ def read_status(
 
     if roles.event_value is None and not is_self_evident(values, labels):
         raise DataError(
-            f"Column {values.name!r} holds {tally(list(counts))}, and which is the event cannot be "
-            "told from that. Say so with event_value=, as one value or a list."
+            f"Column {values.name!r} holds {tally(list(counts))}, and which is the event "
+            "cannot be told from that. "
+            + say(
+                "Say so with event_value=, as one value or a list.",
+                f"Tick it under {field('event_value')}.",
+            )
         )
     wanted = as_values(1 if roles.event_value is None else roles.event_value)
     events = {key for value in wanted for key in meant(value)}
     if not events:
         raise DataError(
-            f"There are no events: column {values.name!r} holds {tally(list(counts)) or 'nothing'}, "
-            f"and never {listing(map(repr, wanted))}. Check the column and event_value=."
+            f"There are no events: column {values.name!r} holds "
+            f"{tally(list(counts)) or 'nothing'}, and never {listing(map(repr, wanted))}. "
+            f"Check the column and {field('event_value')}."
         )
     if absent := [value for value in wanted if not meant(value)]:
         auditor.warn(f"event value {listing(map(repr, absent))} never occurs in {values.name!r}")
@@ -122,8 +128,8 @@ def read_status(
     competing = list(dict.fromkeys(key for value in named for key in meant(value)))
     if shared := [key for key in competing if key in events]:
         raise DataError(
-            f"{tally(shared)} is both the event and a competing event. Give it as event_value= or as "
-            "competing_value=, not both."
+            f"{tally(shared)} is both the event and a competing event. Give it as "
+            f"{field('event_value')} or as {field('competing_value')}, not both."
         )
     if len(competing) > MAX_COMPETING:
         raise DataError(
@@ -151,8 +157,8 @@ def read_status(
     if alike and not roles.allows("status"):
         both = [*wanted, *alike]
         raise roles.doubt(
-            f"Column {values.name!r} has {tally(alike)}, which reads like the event but would count "
-            f"as censored. If it is the event, give event_value={both!r}.",
+            f"Column {values.name!r} has {tally(alike)}, which reads like the event but would "
+            "count as censored." + say(f" If it is the event, give event_value={both!r}.", ""),
             allow=("status", "Count them as censored"),
             others={"They are the event too": {"event_value": both}},
         )

@@ -10,11 +10,12 @@ import pandas as pd
 from .arrays import Bools, Floats, Ints
 from .audit import Auditor
 from .columns import as_categories, column, distinct_text, examples, parse_numbers, plain
-from .errors import DataError, counted
+from .errors import DataError, counted, listing
 from .file_notes import value_labels
 from .roles import Roles
 from .rows import Rows
 from .subjects import Subjects
+from .wording import field, say
 
 FEW_PARTS, MAX_PARTS = 10, 200
 
@@ -112,9 +113,11 @@ def _weights(values: pd.Series, subjects: Subjects) -> Floats:
     rows, words = distinct_text(values[blank])
     unreadable[blank] |= words.str.contains("inf", case=False).to_numpy()[rows]
     if (wrong := unreadable | (weights < 0)).any():
-        remedy = "Correct those cells, or list them in missing=."
+        remedy = f"Correct those cells, or list them in {field('missing')}."
         if "," in str(values[wrong].iloc[0]):
-            remedy = "If that is a decimal comma, read the file with decimal=','."
+            remedy = "If that is a decimal comma, " + say(
+                "read the file with decimal=','.", f"choose it under {field('decimal')}."
+            )
         raise DataError(
             f"The weights in {values.name!r} must be finite numbers, and not negative, but it has "
             f"{examples(values, wrong)}. {remedy}"
@@ -130,7 +133,7 @@ def _partition(
     if not names:
         return None
     parts = [as_categories(_typed(column(cells, name, role))) for name in names]
-    remedy = f"For {role}=, give each subject one value, such as their first."
+    remedy = f"For {field(role)}, give each subject one value, such as their first."
     codes = np.array(
         [
             subjects.spread(np.where(part.codes < 0, np.nan, part.codes), name, remedy)
@@ -138,7 +141,9 @@ def _partition(
         ]
     )
     known = ~np.isnan(codes).any(axis=0)
-    given = f"{role}={names[0] if len(names) == 1 else names!r}"
+    given = say(
+        f"{role}={names[0] if len(names) == 1 else names!r}", f"{field(role)} ({listing(names)})"
+    )
     if not known.any():
         raise DataError(f"{given} is missing in every row. Choose another column.")
     found = np.zeros(np.count_nonzero(known), dtype=int)

@@ -11,6 +11,7 @@ from .arrays import Floats, Ints
 from .columns import MISSING_WORDS, column, distinct_text
 from .errors import DataError, listing
 from .roles import Roles
+from .wording import field, say
 
 _MISSING = {case(word) for word in MISSING_WORDS for case in (str, str.upper, str.title)} | {"NaN"}
 
@@ -60,12 +61,23 @@ class Subjects:
             if remedy:
                 raise DataError(f"{name!r} differs between the rows of {whose}. {remedy}")
             raise DataError(
-                f"Column {name!r} differs between the visits of {whose}. Give each visit the final "
-                "outcome, or none; for (start, stop] rows, use Cohort(start=...)."
+                f"Column {name!r} differs between the visits of {whose}. Give each visit the "
+                "final outcome, or none; "
+                + say(
+                    "for (start, stop] rows, use Cohort(start=...).",
+                    f"for one row an interval, choose {field('start')} in place of {field('visit')}.",
+                )
                 if self.by_visit
-                else f"There are several rows for {whose}, and they differ in {name!r}. For "
-                "intervals, name the start= column; for one row a visit, use Cohort.from_visits; "
-                "if the rows are independent, give subject=False."
+                else (
+                    f"There are several rows for {whose}, and they differ in {name!r}. "
+                    + say(
+                        "For intervals, name the start= column; for one row a visit, use "
+                        "Cohort.from_visits; if the rows are independent, give subject=False.",
+                        f"For one row a visit, choose {field('visit')}; for one row an interval, "
+                        f"{field('start')}; if the rows are independent, set {field('subject')} to "
+                        "“(independent)”.",
+                    )
+                )
             )
         return rows
 

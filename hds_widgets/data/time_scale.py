@@ -10,6 +10,7 @@ from .columns import NO_NUMBER_WORDS, distinct_text, examples, parse_numbers, pl
 from .dates import COMPACT, read_dates
 from .errors import DataError, listing
 from .roles import Roles
+from .wording import field, say
 
 DAYS_IN = {
     "seconds": 1 / 86400, "minutes": 1 / 1440, "hours": 1 / 24, "days": 1.0, "weeks": 7.0,
@@ -20,6 +21,7 @@ _SHORT_UNITS = {
     "wk": "weeks", "mo": "months", "y": "years", "yr": "years",
 }  # fmt: skip
 _MONTH = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])"
+_DATE = r"^(?:\d{1,4}[./-]\d\d?[./-]\d{1,4}|\d\d?\W?[A-Za-z]{3,9}\W?\d{2,4})\b"
 _DURATION = r"(?:-?\d+ days?,? \+?)?\d+:\d\d:\d\d(?:\.\d+)?|\d+ days?"
 
 
@@ -36,8 +38,8 @@ def in_unit(days: Floats, unit: str) -> Floats:
     """By way of whole milliseconds, so that equal durations stay tied."""
     if (length := _length(unit)) is None:
         raise DataError(
-            f"Dates and durations are converted to time_unit=, and {unit!r} names no unit. "
-            f"Use one of {listing(DAYS_IN)}."
+            f"Dates and durations are converted to {field('time_unit')}, and {unit!r} names "
+            f"no unit. Use one of {listing(DAYS_IN)}."
         )
     return np.round(days * 86_400_000) / round(length * 86_400_000)
 
@@ -92,23 +94,34 @@ def _are_compact_dates(words: pd.Series) -> bool:
     return bool(compact.any() and compact.mean() >= 0.5)
 
 
+def holds_dates(values: pd.Series) -> bool:
+    if values.dtype.kind in "Mm":
+        return values.dtype.kind == "M"
+    if values.dtype.kind in "biuf" and not (values >= 18_000_000).any():
+        return False
+    words = _sample(values)
+    return _are_compact_dates(words) or bool(len(words) and words.str.contains(_DATE).mean() >= 0.5)
+
+
 def _numbers(values: pd.Series, roles: Roles) -> Floats:
     words = _sample(values)
-    if values.dtype.kind == "M" or _are_compact_dates(words):
+    if holds_dates(values):
         raise DataError(
-            f"Column {values.name!r} holds dates. Name the column of starting dates as origin=."
+            f"Column {values.name!r} holds dates. Name the column of starting dates as "
+            f"{field('origin')}."
         )
     if roles.origin is None and len(words) > 5 and words.str.fullmatch(_MONTH).all():
         raise DataError(
-            f"Column {values.name!r} seems to hold a year and a month, such as {words.iloc[0]}. "
-            "Give follow-up times, or whole dates with origin=."
+            f"Column {values.name!r} seems to hold a year and a month, such as "
+            f"{words.iloc[0]}. Give follow-up times, or whole dates with {field('origin')}."
         )
     parsed, unreadable = parse_numbers(values)
     if unreadable.any():
         codes = [plain(word) for word in values[unreadable].unique()[:4]]
         raise roles.doubt(
-            f"Column {values.name!r} should hold numbers, but has {examples(values, unreadable)}. "
-            "Correct or blank those cells; if they are dates, name the starting dates as origin=.",
+            f"Column {values.name!r} should hold numbers, but has "
+            f"{examples(values, unreadable)}. Correct or blank those cells; if they are "
+            f"dates, name the starting dates as {field('origin')}.",
             codes=(values.name, codes) if len(codes) <= 3 else None,
         )
     return parsed
@@ -131,14 +144,14 @@ def _calendar(columns: list[pd.Series], roles: Roles) -> tuple[list[Floats], boo
     names = listing(repr(one.name) for one in columns)
     if middle >= 100_000:
         raise DataError(
-            f"Columns {names} hold numbers such as {plain(np.sort(known)[len(known) // 2])}, which "
-            "may be a year and a month, or seconds. Save them as whole dates, such as 2020-03-21, "
-            "or subtract them yourself and leave origin= out."
+            f"Columns {names} hold numbers such as {plain(np.sort(known)[len(known) // 2])}, "
+            "which may be a year and a month, or seconds. Save them as whole dates, such as "
+            f"2020-03-21, or subtract them yourself and leave {field('origin')} out."
         )
     if low >= 1800 and middle <= 2200 and not roles.time_unit:
         raise DataError(
-            f"Columns {names} seem to hold years, not whole dates. To take their difference as it "
-            "is, give time_unit='years'."
+            f"Columns {names} seem to hold years, not whole dates. To take their difference "
+            "as it is, " + say("give time_unit='years'.", f"set {field('time_unit')} to years.")
         )
     if (
         low < 10_000
@@ -146,7 +159,11 @@ def _calendar(columns: list[pd.Series], roles: Roles) -> tuple[list[Floats], boo
     ):
         raise DataError(
             f"Columns {names} hold plain numbers whose differences are too long for "
-            f"{roles.time_unit!r}. If they number days, give time_unit='days', or make them dates."
+            f"{roles.time_unit!r}. If they number days, "
+            + say(
+                "give time_unit='days', or make them dates.",
+                f"set {field('time_unit')} to days, or make them dates.",
+            )
         )
     # Excel, SAS, Stata and R all number the days of recent decades in the tens of thousands.
     return read, bool(low >= 10_000)

@@ -11,6 +11,7 @@ from .markers import MAX_CELLS
 from .records import MAX_ROWS, Records, open_records
 from .roles import Roles
 from .rows import CENSORED, Rows
+from .wording import field
 
 INTERPOLATION_TIMES = 256
 
@@ -19,7 +20,8 @@ def read_visits(frame: pd.DataFrame, roles: Roles) -> Records:
     """Each visit starts a row that lasts until the next visit, or until follow-up ends."""
     if roles.identifier is None or roles.visit is None:
         raise DataError(
-            "Name the columns of the subject and the visit's time: subject= and visit=."
+            f"Name the columns of the subject and the visit's time: {field('subject')} and "
+            f"{field('visit')}."
         )
     records, follow_up = open_records(frame, roles)
     auditor, day, end, status = records.auditor, follow_up.begin, follow_up.stop, follow_up.status

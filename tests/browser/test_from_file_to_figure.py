@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from ..data.test_reading import STUDY
 from ..widgets.test_setup import repeated
+from .form import tick
 
 pytestmark = pytest.mark.slow
 
@@ -13,9 +14,9 @@ FILE = 'a"); print(" ' + COLUMN + ".csv"
 
 
 def finish_set_up(page, marker):
-    page.get_by_role("button", name="Use these").click()
-    expect(page.get_by_text("Still to choose: markers.")).to_be_visible()
-    page.get_by_label("Markers", exact=True).select_option(label=marker.replace(" ", "\xa0"))
+    page.get_by_role("button", name="Use “time” and “status”").click()
+    expect(page.get_by_text("Still to choose: “Markers”.")).to_be_visible()
+    tick(page, "Markers", marker)
     expect(page.get_by_text("69 subjects · 66 events")).to_be_visible()
     page.get_by_role("button", name="Explore", exact=True).click()
     expect(page.locator(".hds-sentence")).to_contain_text("times the hazard")
@@ -66,9 +67,8 @@ def test_a_doubt_is_answered_and_taken_back_by_keyboard(screen):
     expect(page.get_by_text("140 subjects")).to_be_visible()
     page.get_by_role("button", name="Rows are independent ✕").press("Enter")
     page.get_by_role("button", name="patient_id is the subject").click()
-    expect(page.get_by_text("· 70 subjects")).to_be_visible()
-    page.get_by_role("button", name="More", exact=True).click()
-    expect(page.get_by_label("Closing date")).to_be_visible()
+    expect(page.get_by_text("70 subjects ·")).to_be_visible()
+    expect(page.get_by_label("Subject", exact=True)).to_be_visible()
     expect(page.get_by_role("button", name="Explore", exact=True)).to_be_in_viewport(ratio=1)
 
 

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ..test_leaks import patients, secrets_in
+from .form import box, status, tick
 from .test_explorer import SUBJECTS, SUBJECTS_LAYER
 
 pytestmark = pytest.mark.slow
@@ -28,27 +29,27 @@ def test_names_show_and_are_not_saved_with_the_widget_state(screen, tmp_path):
     screen.save_widget_state(True)
     screen.command("notebook:run-all-cells")
     page.locator(".hds .widget-upload input").set_input_files(tmp_path / "upload.csv")
-    expect(page.locator(".hds-table")).to_contain_text("MRN-0000")
-    page.get_by_label("Time", exact=True).select_option(label="time")
-    page.get_by_label("Event column").select_option(label="status")
-    page.get_by_label("Subject (optional)").select_option(label="mrn")
-    statuses = page.get_by_label("Values that are the event")
-    expect(statuses).to_contain_text("Jones")
-    statuses.select_option(index=1)
-    page.get_by_label("Markers", exact=True).select_option(label="z")
+    expect(page.locator(".hds-preview")).to_contain_text("MRN-0000")
+    page.get_by_label("Follow-up time").select_option(label="time")
+    page.get_by_label("Status", exact=True).select_option(label="status")
+    page.get_by_role("button", name="Several rows a subject").click()
+    page.get_by_label("Subject", exact=True).select_option(label="mrn")
+    expect(page.get_by_role("group", name="The event")).to_contain_text("Jones")
+    tick(page, "The event", status("dead"))
+    tick(page, "Markers", "z")
     page.get_by_role("button", name="Explore", exact=True).click()
     expect(page.locator(".hds-sentence")).to_contain_text("times the hazard")
     hover_names_the_first_event(screen, frame)
     screen.tab("Data")
-    expect(page.locator(".hds-table")).to_contain_text("MRN-0000")
+    expect(page.locator(".hds-preview")).to_contain_text("MRN-0000")
 
     page.evaluate("jupyterapp.shell.currentWidget.context.save()")
     assert secrets_in(json.loads((screen.server.folder / name).read_text())) == []
 
     page.reload()
     screen.wait_until_idle()
-    expect(page.locator(".hds-table")).to_contain_text("MRN-0000")
-    expect(statuses).to_have_values(["'dead'"])
+    expect(page.locator(".hds-preview")).to_contain_text("MRN-0000")
+    expect(box(page, "The event", status("dead"))).to_be_checked()
     screen.tab("Explore")
     hover_names_the_first_event(screen, frame)
     screen.save_widget_state(False)
@@ -76,7 +77,7 @@ def test_open_with_neither_copies_nor_writes_the_file(screen):
             }
         }"""
     )
-    expect(page.locator(".hds-table")).to_contain_text("MRN-0000")
+    expect(page.locator(".hds-preview")).to_contain_text("MRN-0000")
     assert {method for method, url in asked if "patients.csv" in url} == {"GET"}
     assert [path.parent for path in folder.rglob("patients*")] == [folder]
     assert (folder / "patients.csv").read_bytes() == before

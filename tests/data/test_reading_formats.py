@@ -14,7 +14,9 @@ from pandas.testing import assert_frame_equal
 
 import hds_widgets as hw
 from hds_widgets.data.file_notes import shown_rows, value_labels
-from hds_widgets.data.io import files, read_bytes
+from hds_widgets.data.io import files
+
+from .test_reading_text import read_bytes
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 AWKWARD, FORMATS = FIXTURES / "awkward", FIXTURES / "formats"

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +12,18 @@ from pandas.testing import assert_frame_equal
 
 import hds_widgets as hw
 from hds_widgets.data.file_notes import shown_rows
-from hds_widgets.data.io import body, read_bytes
+from hds_widgets.data.io import body
 
 AWKWARD = Path(__file__).parents[1] / "fixtures" / "awkward"
 TEXT = (AWKWARD.parent / "study" / "clean.csv").read_text()
 CLEAN = pd.read_csv(io.StringIO(TEXT))
 HEADER, ROWS = TEXT.split("\n", 1)
+
+
+def read_bytes(content, name, **options):
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, name)).write_bytes(content)
+        return hw.read_table(path, **options)
 
 
 def read(content, **options):

@@ -23,13 +23,13 @@ def test_suggestions_wait_for_confirmation_and_markers_can_change_later():
     before = set(_instances)
     explorer = hw.explore(STUDY / "status_1_2.csv")
     setup = explorer.setup
-    assert setup.arguments == {} and "time: time, event: status" in setup.hint.value
+    assert setup.arguments == {} and "“time” and “status”" in setup.hint.value
     with pytest.raises(hw.DataError, match="no cohort yet"):
         _ = explorer.curve
-    setup.accept.click()
+    press(setup.hint, "status")
     setup.markers.value = ["karno"]
-    assert setup.go.disabled and "values that are the event" in setup.audit.value
-    assert [label for label, _ in setup.event_values.options] == ["1  (3 rows)", "2  (66 rows)"]
+    assert setup.go.disabled and "“The event”" in setup.audit.value
+    assert [label for label, _ in setup.event_values.options] == ["1 (3 rows)", "2 (66 rows)"]
     setup.event_values.value = [2]
     assert "69 subjects · 66 events" in setup.audit.value
     setup.go.click()
@@ -37,7 +37,7 @@ def test_suggestions_wait_for_confirmation_and_markers_can_change_later():
 
     again = chooser(explorer)
     again.markers.value = ["karno", "age"]
-    again.logged.value = ["age"]
+    again.markers.logged = ["age"]
     again.go.click()
     assert explorer.cohort.marker_names == ("karno", "log(age)") and explorer.cohort.n_events == 66
     exec(explorer.code(), results := {})
@@ -51,11 +51,11 @@ def test_markers_of_a_ready_cohort_can_be_dropped_and_taken_back(pbc):
     for markers, log in ((["age"], ["age"]), (list(pbc.marker_names), [])):
         choice = chooser(explorer)
         choice.markers.value = markers
-        choice.logged.value = log
+        choice.markers.logged = log
         choice.go.click()
         assert explorer.cohort.marker_names == (("log(age)",) if log else pbc.marker_names)
     choice = chooser(explorer)
-    choice.logged.value = ["edema"]
+    choice.markers.logged = ["edema"]
     choice.go.click()
     assert (
         "zero or negative" in choice.audit.value
@@ -67,7 +67,7 @@ def test_markers_of_a_ready_cohort_can_be_dropped_and_taken_back(pbc):
 def test_visits_from_a_bare_frame():
     explorer = hw.explore(hw.datasets.table("pbcseq"), time="futime", event="status", event_value=2)
     explorer.setup.choose(visit="day", markers=["bili"])
-    assert "subject" in explorer.setup.audit.value
+    assert "Subject" in explorer.setup.audit.value
     explorer.setup.choose(subject="id")
     explorer.setup.go.click()
     assert explorer.cohort.has_updates and explorer.cohort.n_events == 140
@@ -77,7 +77,7 @@ def test_visits_from_a_bare_frame():
 def test_faults_are_shown_and_nothing_is_lost(tmp_path):
     explorer = hw.explore()
     explorer.setup.path.value = str(tmp_path / "absent.csv")
-    assert "There is no file" in explorer.setup.audit.value
+    assert "There is no file" in explorer.setup.preview.value
     samples.table().assign(perfect=lambda f: -f["time"].rank()).to_csv(tmp_path / "a.csv")
     explorer.setup.path.value = str(tmp_path / "a.csv")
     explorer.setup.choose(time="time", event="event", event_value=True, markers=["m", "perfect"])
@@ -133,7 +133,7 @@ def test_answers_to_doubts_reach_the_code_and_can_be_taken_back_one_by_one(tmp_p
     press(again.audit, "Count them as censored")
     press(again.settled, "Allowed: times")
     assert "negative" in again.audit.value and again.arguments["allow"] == ["status"]
-    again.columns.roles["time"].value = "z"
+    again.columns.menus["time"].value = "z"
     assert "allow" not in again.arguments
     explorer.close()
 
@@ -148,7 +148,7 @@ def test_a_repeating_identifier(tmp_path):
     again.event_values.value = [1]
     press(again.settled, "independent")
     press(again.audit, "patient_id is the subject")
-    assert again.columns.roles["subject"].value == "patient_id" and again.cohort.n_subjects == 70
+    assert again.columns.menus["subject"].value == "patient_id" and again.cohort.n_subjects == 70
     explorer.close()
 
 
@@ -159,8 +159,8 @@ def test_two_time_columns_and_codes_for_missing(tmp_path):
     explorer = hw.explore(tmp_path / "a.csv", time="died", event="event", event_value=1)
     setup, fields = explorer.setup, explorer.setup.columns
     setup.markers.value = ["m"]
-    assert "without the event" in setup.audit.value and setup.more.value
-    fields.other_time.value = "seen"
+    assert "without the event" in setup.audit.value and fields.topics.is_open("other_time")
+    fields.menus["other_time"].value = "seen"
     fields.codes.value = "-99, refused"
     fields.coded.value = "m"
     fields.coded.value = "z"
@@ -177,11 +177,11 @@ def test_a_closing_date_in_a_file_without_a_header(tmp_path):
     table.to_csv(tmp_path / "a.txt", sep="|", header=False, index=False)
     explorer = hw.explore(tmp_path / "a.txt", separator="|")
     setup = explorer.setup
-    assert "header" in setup.audit.value and setup.more.value
+    assert "“Header”" in setup.preview.value and setup.options.value
     setup.file.fields["header"].label = "none"
     assert setup.file.options == {"separator": "|", "header": None}
     setup.choose(origin=0, time=1, markers=[2])
-    assert "Still to choose: event column" in setup.audit.value
+    assert "Still to choose: “Status”" in setup.audit.value
     setup.columns.closing.value = "2021-12-31"
     cohort = explored(explorer)
     assert (cohort.n_subjects, cohort.n_events) == (70, frame["event"].sum())
@@ -201,7 +201,7 @@ def test_codes_are_shown_with_their_labels(tmp_path, given):
     explorer = hw.explore(tmp_path / "a.sav", time="time", event="event", event_value=given)
     statuses = explorer.setup.event_values
     chosen = [label for label, value in statuses.options if value in statuses.value]
-    assert chosen == [f"0 = Dead  ({(frame['event'] == 0).sum()} rows)"]
+    assert chosen == [f"0 = Dead ({(frame['event'] == 0).sum()} rows)"]
     explorer.close()
 
 
@@ -222,11 +222,4 @@ def test_reading_options_outlast_a_mistyped_path_but_not_their_file(tmp_path):
     assert "separator=',', encoding='cp1251'" in explorer.setup.source.code
     explorer.setup.path.value = str(STUDY / "spreadsheet_de.csv")
     assert explorer.setup.file.options == {} and len(explorer.setup.source.frame) == 69
-    explorer.close()
-
-
-def test_an_upload_that_is_too_large_says_so():
-    explorer = hw.explore()
-    explorer.setup.file.upload.receive(["a.csv"], [])
-    assert "over 10 MB" in explorer.setup.audit.value
     explorer.close()

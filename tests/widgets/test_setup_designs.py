@@ -28,13 +28,13 @@ def form():
 
 
 def is_asked(setup):
-    return setup.competing.layout.display != "none"
+    return bool(setup.competing.options)
 
 
 def test_it_asks_which_values_compete_only_where_several_could(form):
     setup = form()
     assert is_asked(setup) and "Follow-up also ends in other ways" in setup.audit.value
-    assert [value for _, value in setup.competing.options] == [None, 0, 1]
+    assert [value for _, value in setup.competing.options] == [0, 1, None]
     assert not setup.go.disabled and "competing_value" not in setup.audit.value
     setup.event_values.value = [1, 2]
     assert not is_asked(setup) and "other ways" not in setup.audit.value
@@ -42,13 +42,13 @@ def test_it_asks_which_values_compete_only_where_several_could(form):
 
 def test_none_and_a_value_exclude_each_other(form):
     setup = form()
-    for chosen, shown, argument in (
-        (["None"], [None], []),
-        (["None", "1"], [1], [1]),
-        (["None", "1"], [None], []),
-        ([], [], None),
+    for key, is_on, shown, argument in (
+        ("None", "on", [None], []),
+        ("1", "on", [1], [1]),
+        ("None", "on", [None], []),
+        ("None", "", [], None),
     ):
-        setup.competing.receive(chosen, [])
+        setup.competing.receive(["value", key, is_on], [])
         assert setup.competing.value == shown and setup.arguments.get("competing_value") == argument
         assert setup.cohort.statuses.is_settled == (argument is not None)
 
@@ -78,8 +78,12 @@ def test_a_hidden_choice_is_shown_and_can_be_taken_back(form):
     assert "no column" in setup.audit.value and "Strata: sex, trt ✕" in setup.settled.value
     setup.take_back("Sampling weight: nope ✕")
     assert "4 strata" in setup.audit.value
-    setup.columns.design["strata"].value = "age"
-    assert setup.go.disabled and "different values" in setup.audit.value and setup.more.value
+    setup.columns.design["strata"].value = ["age"]
+    assert (
+        setup.go.disabled
+        and "different values" in setup.audit.value
+        and setup.columns.topics.is_open("strata")
+    )
 
 
 def test_the_statuses_are_in_no_saved_state(form):
@@ -96,8 +100,9 @@ def test_the_choices_reach_the_explorer_and_its_code_and_are_kept(tmp_path):
     explorer = hw.explore(tmp_path / "study.csv", time="time", event="status", event_value=2)
     setup, design = explorer.setup, {"weight": "w", "strata": "sex", "group": "trt"}
     setup.markers.value, setup.competing.value = ["bili"], [1]
-    for role, name in design.items():
-        setup.columns.design[role].value = name
+    setup.columns.menus["weight"].value = "w"
+    for role, ticks in setup.columns.design.items():
+        ticks.receive(["value", repr(design[role]), "on"], [])
     setup.go.click()
     expected = hw.Cohort(PBC, **GIVEN, competing_value=1, **design, name="study.csv")
     assert_same(explorer.cohort, expected)
@@ -106,7 +111,8 @@ def test_the_choices_reach_the_explorer_and_its_code_and_are_kept(tmp_path):
 
     again = chooser(explorer)
     assert again.competing.value == [1]
-    assert {role: box.value for role, box in again.columns.design.items()} == design
+    assert [ticks.value for ticks in again.columns.design.values()] == [["sex"], ["trt"]]
+    assert again.columns.menus["weight"].value == "w"
     again.competing.value = [None]
     again.go.click()
     assert "competing_value=[]" in explorer.code() and chooser(explorer).competing.value == [None]
@@ -119,7 +125,7 @@ def test_a_cause_given_beforehand_waits_until_it_competes():
     setup = explorer.setup
     setup.markers.value = ["bili"]
     setup.go.click()
-    assert "first name the statuses that compete" in setup.audit.value
+    assert "first tick it under “Competing events”" in setup.audit.value
     setup.competing.value = [1]
     setup.go.click()
     assert explorer.cause == "status 1"

@@ -8,6 +8,7 @@ from ..audit import Auditor
 from ..columns import distinct_text, examples, plain
 from ..errors import counted, listing
 from ..roles import Roles
+from ..wording import field, say
 
 _UNKNOWN = r"unk|missing|\?|not (?:reported|available|evaluated)|discrepancy"
 
@@ -39,7 +40,8 @@ def doubt_order(
             order = [name, *(other for other in roles.times if other != name)]
             raise roles.doubt(
                 f"{name!r} seems to hold the times of the events, but in rows "
-                f"{listing(auditor.shown[earlier])} an earlier time comes first. Give time={order!r}.",
+                f"{listing(auditor.shown[earlier])} an earlier time comes first."
+                + say(f" Give time={order!r}.", ""),
                 allow=("times", "Use them as they are"),
                 others={f"Take {name} first": {"time": order}},
             )
@@ -55,8 +57,8 @@ def doubt_late_events(late: Bools, roles: Roles, auditor: Auditor) -> None:
         return
     if not roles.allows("late_events"):
         raise roles.doubt(
-            f"The event in rows {listing(auditor.shown[late])} is after the closing date, when "
-            "those without one were no longer followed. Check closing=.",
+            f"The event in rows {listing(auditor.shown[late])} is after the closing date, "
+            f"when those without one were no longer followed. Check {field('closing')}.",
             allow=("late_events", "Censor them at the closing date"),
         )
     auditor.notes.append(

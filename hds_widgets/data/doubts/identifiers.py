@@ -9,6 +9,7 @@ import pandas as pd
 from ..arrays import Bools, Floats, Ints
 from ..columns import NO_NUMBER_WORDS, text
 from ..errors import Doubt, listing
+from ..wording import field, say
 
 # The names of centres, families and treatments are left to the evidence of their values.
 _SUBJECT = (
@@ -50,18 +51,26 @@ def doubt_identifiers(
         first = codes[np.argmax((codes >= 0) & (sizes[codes] > 1))]
         called = "The index" if name is None else repr(name)
         name = "index" if name is None else name
-        indexed = "" if name in frame.columns else "reset_index(), and "
-        joins = "" if np.isfinite(start).any() else (
+        is_column = name in frame.columns
+        joins = say(
             " Rows that repeat or complete each other are then joined; for (start, stop] rows add "
-            "start=, and for one row a visit use Cohort.from_visits. Of several endpoints, keep "
-            "the rows of one."
-        )  # fmt: skip
-        answers = {} if indexed else {f"{name} is the subject": {"subject": name}}
+            "start=, and for one row a visit use Cohort.from_visits.",
+            " If it is the subject, rows that repeat or complete each other are joined. For one row "
+            f"a visit, also choose {field('visit')}; for one row an interval, {field('start')}.",
+        )
+        joins = f"{joins} Of several endpoints, keep the rows of one." * (
+            not np.isfinite(start).any()
+        )
+        remedy = say(
+            f" If it does identify them, {'reset_index(), and ' * (not is_column)}give "
+            f"subject={name!r}.{joins} If the rows are independent, give subject=False.",
+            joins if is_column else " If it does identify them, make it a column of the table.",
+        )
+        answers = {f"{name} is the subject": {"subject": name}} if is_column else {}
         raise Doubt(
             f"{called} seems to identify subjects, and repeats: {sizes.sum():,} rows hold "
             f"{np.count_nonzero(sizes):,} different values (rows {listing(shown[at[codes == first]], 4)} "
-            f"share one). Each row would count as a subject. If it does identify them, {indexed}give "
-            f"subject={name!r}.{joins} If the rows are independent, give subject=False.",
+            f"share one). Each row would count as a subject.{remedy}",
             {**answers, "The rows are independent": {"subject": False}},
         )
 

@@ -11,6 +11,7 @@ from ..columns import column
 from ..errors import Answers, listing
 from ..io.footers import find_footers
 from ..roles import Roles
+from ..wording import field, say
 
 _SEARCHED_ROWS, _SEARCHED_COLUMNS = 2000, 20
 
@@ -73,7 +74,9 @@ def doubt_lost_rows(
         elif np.isnan(stop[rows]).all():
             remedy, answers = _other_times(roles, columns, lost is others)
         elif lost is others and roles.weight is None:
-            remedy += " If they are outside a case-cohort sample, name its weights as weight=."
+            remedy += (
+                f" If they are outside a case-cohort sample, name its weights as {field('weight')}."
+            )
         reasons = "; ".join(one.reason for one in auditor.audit().exclusions)
         raise roles.doubt(
             f"Leaving out incomplete rows would lose {(lost & ~kept).sum():,} of the {lost.sum():,} "
@@ -96,9 +99,11 @@ def _other_times(roles: Roles, columns: pd.Index, censored: bool) -> tuple[str, 
     ]
     lists = [[*roles.times, name] if censored else [name, *roles.times] for name in likely[:2]]
     example = lists[0] if lists else [*roles.times, "the other"]
-    remedy = (
-        f"If their times are in another column, name both, as time={example!r}; if their "
-        "follow-up ended on a closing date, give closing=."
+    remedy = "If their times are in another column, " + say(
+        f"name both, as time={example!r}; if their follow-up ended on a closing date, "
+        "give closing=.",
+        f"choose it under {field('other_time')}; if their follow-up ended on one day, "
+        f"give a {field('closing')}.",
     )
     return remedy, {
         f"Take their times from {name}": {"time": both}

@@ -11,6 +11,7 @@ import pandas as pd
 from ..columns import MISSING_WORDS
 from ..errors import DataError, listing
 from ..file_notes import note_rows
+from ..wording import field, say
 from .body import Body, lines_from_the_top
 from .footers import find_footers
 from .layout import Layout, find_layout
@@ -107,7 +108,8 @@ def _refuse_ragged(ragged: list[int], layout: Layout, separator: str) -> None:
     )
     raise DataError(
         f"Line {listing(ragged)} has a different number of cells than the table's "
-        f"{len(layout.names)}. {remedy} If {separator!r} is not the separator, give separator=."
+        f"{len(layout.names)}. {remedy} If {separator!r} is not the separator, "
+        + say("give separator=.", f"choose it under {field('separator')}.")
     )
 
 

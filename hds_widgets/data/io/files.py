@@ -3,7 +3,7 @@
 import bz2
 import gzip
 import lzma
-import warnings
+import os
 import zipfile
 from collections.abc import Callable
 from io import BytesIO
@@ -13,7 +13,7 @@ from typing import IO, Any
 
 import pandas as pd
 
-from ..errors import DataError, DataWarning, listing
+from ..errors import DataError, listing
 from . import parquet, statistical
 from .r_data import read_r
 from .request import Header, Request
@@ -82,32 +82,33 @@ def read_table(
     1  4500       0   1.1
     """
     request = Request(sheet, separator, header, decimal, encoding)
-    path = Path(path).expanduser()
-    if not path.is_file():
+    frame = read_file(path, request)
+    request.warn()
+    return frame
+
+
+def expanded(path: str | PathLike[str]) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's method fails on "~x.csv"
+
+
+def is_file(path: str | PathLike[str]) -> bool:
+    return os.path.isfile(expanded(path))  # noqa: PTH113 - Path's method fails on too long a name
+
+
+def read_file(path: str | PathLike[str], request: Request) -> pd.DataFrame:
+    """What the reader has to say is left in the ``request``, even if it fails."""
+    path = expanded(path)
+    if not is_file(path):
         raise DataError(f"There is no file {str(path)!r}. Check its name and folder.")
     _check_size(path.stat().st_size)
-    with path.open("rb") as stream:
-        return _read(stream, path.name, request, path.parent)
-
-
-def read_bytes(
-    content: bytes,
-    name: str,
-    *,
-    sheet: str | None = None,
-    separator: str | None = None,
-    header: Header = "infer",
-    decimal: str | None = None,
-    encoding: str | None = None,
-) -> pd.DataFrame:
-    """``read_table`` for a file in memory; the ending of ``name`` gives its format."""
-    _check_size(len(content))
-    return _read(BytesIO(content), name, Request(sheet, separator, header, decimal, encoding), None)
-
-
-def _read(stream: IO[bytes], name: str, request: Request, folder: Path | None) -> pd.DataFrame:
+    name = path.name
     try:
-        frame = _by_format(*_unpacked(stream, PurePath(name)), request, folder)
+        with path.open("rb") as stream:
+            return _by_format(*_unpacked(stream, PurePath(name)), request, path.parent)
+    except PermissionError as error:
+        raise DataError(
+            f"{name!r} may not be opened. Close it in any other program, or ask for access to it."
+        ) from error
     except DataError:
         raise
     except UnicodeError as error:
@@ -120,14 +121,9 @@ def _read(stream: IO[bytes], name: str, request: Request, folder: Path | None) -
         raise DataError(
             f"{name!r} cannot be read ({error}). Check that its ending matches its format, or save it again as CSV."
         ) from error
-    for caution in request.cautions:
-        warnings.warn(caution, DataWarning, stacklevel=3)
-    return frame
 
 
-def _by_format(
-    stream: IO[bytes], name: PurePath, request: Request, folder: Path | None
-) -> pd.DataFrame:
+def _by_format(stream: IO[bytes], name: PurePath, request: Request, folder: Path) -> pd.DataFrame:
     suffix = name.suffix.lower()
     if suffix == ".parquet":
         for size in parquet.growing_size(stream):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 
 from ..errors import DataError, listing
+from ..wording import field, say
 from .numerals import NOT_A_NUMBER, is_value, shown_marks
 from .request import Request
 from .separators import ALIGNED, SPACE
@@ -103,8 +104,11 @@ def _find_header(rows: list[Row], table: list[Row], columns: list[int]) -> int:
         found.append((plain, len(set(cells)) + over_row_names, gaps, -at))
     if not found:
         raise DataError(
-            "The table has no line of column names above its data. Add one, or give header=None; "
-            "if it has one, give its line as header=, counted from 0."
+            "The table has no line of column names above its data. Add one, or "
+            + say(
+                "give header=None; if it has one, give its line as header=, counted from 0.",
+                f"set {field('header')} to “none”; if it has one, choose its line there.",
+            )
         )
     return -max(found)[-1]
 
@@ -114,7 +118,12 @@ def _given_header(rows: list[Row], header: int) -> int:
     counted = [at for at, row in enumerate(rows) if len(row) > 1 or any(row)]
     if header >= len(counted) or not any(rows[counted[header]]):
         raise DataError(
-            f"header={header} is empty or past the end of the file. Count lines from 0, without blank ones."
+            say(
+                f"header={header} is empty or past the end of the file. Count lines from 0, "
+                "without blank ones.",
+                f"The line chosen under {field('header')} is empty or past the end of the file. "
+                "Count lines without blank ones.",
+            )
         )
     return counted[header]
 
@@ -168,7 +177,7 @@ def find_layout(rows: list[Row], separator: str, request: Request, unit: str) ->
     if not table:
         raise DataError(
             "The file holds no table of two or more columns. Check that it is the right one, "
-            "or give separator=."
+            "or " + say("give separator=.", f"choose the {field('separator')}.")
         )
     columns = _value_columns(table) if len(table) > 1 else []
     if request.header is None:
@@ -184,7 +193,8 @@ def find_layout(rows: list[Row], separator: str, request: Request, unit: str) ->
         if further:
             request.cautions.append(
                 f"{unit} {at + 1} names the columns. Left out as further headers: {unit.lower()} "
-                f"{listing(below + 1 for below in further)}. Choose other names with header=."
+                f"{listing(below + 1 for below in further)}. Choose other names with "
+                f"{field('header')}."
             )
         above, start = [rows[one] for one in (at, *further)], max([at, *further]) + 1
     data = [

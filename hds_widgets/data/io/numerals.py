@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..columns import NO_NUMBER_WORDS
 from ..errors import DataError
+from ..wording import field, say
 
 _SPACES = " \u00a0\u202f\u2009'’"
 
@@ -88,7 +89,7 @@ def _settled_mark(
         return next(iter(shown))
     raise DataError(
         f"In column {name!r}, {doubtful[0]!r} could have a decimal mark or a thousands "
-        "separator. Give decimal='.' or decimal=','."
+        "separator. " + say("Give decimal='.' or decimal=','.", f"Choose the {field('decimal')}.")
     )
 
 

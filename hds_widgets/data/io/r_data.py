@@ -12,6 +12,7 @@ import pandas as pd
 
 from ..errors import DataError, listing
 from ..file_notes import note_rows
+from ..wording import field
 from .clocks import DAY, from_seconds
 from .labels import apply_labels
 from .request import Request
@@ -146,11 +147,12 @@ def read_r(stream: IO[bytes], request: Request) -> pd.DataFrame:
         parsed = parse_data(stream.read())
     top = _Object(parsed.object, request.encoding or parsed.extra.encoding or "utf-8")
     tables = dict(_tables(top, ""))
+    request.sheets.extend(filter(None, tables))
     if not tables:
-        raise DataError("The file holds no data frame. In R, save as.data.frame(...) of the data.")
+        raise DataError("The file holds no data frame. In R, save the data as a data frame.")
     if request.sheet not in tables and (len(tables) > 1 or (request.sheet and "" not in tables)):
         raise DataError(
-            f"Choose the data frame, as sheet=, from: {listing(map(repr, tables), 30)}."
+            f"Choose the data frame, as {field('sheet')}, from: {listing(map(repr, tables), 30)}."
         )
     table = tables.get(request.sheet or "") or next(iter(tables.values()))
     labels: dict[str, Any] = {}

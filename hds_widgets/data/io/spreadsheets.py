@@ -13,6 +13,7 @@ import pandas as pd
 from ..columns import NO_NUMBER_WORDS
 from ..errors import DataError, listing
 from ..file_notes import note_rows, shown_rows
+from ..wording import field
 from .delimited import read_delimited
 from .request import Request
 
@@ -25,12 +26,14 @@ def _is_open_document(stream: IO[bytes]) -> bool:
     return zipfile.is_zipfile(stream) and "content.xml" in zipfile.ZipFile(stream).namelist()
 
 
-def _chosen_sheet(stream: IO[bytes], wanted: str | None, merges: bool) -> Any:
+def _chosen_sheet(stream: IO[bytes], request: Request, merges: bool) -> Any:
     """The sheet named, or the one visible table, or else the one hidden table."""
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     stream.seek(0)
     book = CalamineWorkbook.from_filelike(stream)
+    wanted = request.sheet
+    request.sheets.extend(book.sheet_names)
     if wanted in book.sheet_names:
         return book.get_sheet_by_name(wanted, load_merged_cells=merges)
     for visible in (True, False) if wanted is None else ():
@@ -45,7 +48,8 @@ def _chosen_sheet(stream: IO[bytes], wanted: str | None, merges: bool) -> Any:
         if tables:
             break
     raise DataError(
-        f"Choose the sheet with the data, as sheet=, from: {listing(map(repr, book.sheet_names), 30)}."
+        f"Choose the sheet with the data, as {field('sheet')}, from: "
+        f"{listing(map(repr, book.sheet_names), 30)}."
     )
 
 
@@ -88,7 +92,7 @@ def _restored(column: pd.Series, moments: dict[str, Moment]) -> pd.Series:
 
 def read_spreadsheet(stream: IO[bytes], request: Request) -> pd.DataFrame:
     knows_merges = not _is_open_document(stream)
-    sheet = _chosen_sheet(stream, request.sheet, knows_merges)
+    sheet = _chosen_sheet(stream, request, knows_merges)
     bottom, right = sheet.end or (0, 0)
     if (bottom + 1) * (right + 1) > MAX_SHEET_CELLS:
         raise DataError(

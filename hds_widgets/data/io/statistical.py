@@ -52,7 +52,7 @@ def _catalogue_labels(
 
 
 def read_statistical(
-    stream: IO[bytes], name: PurePath, request: Request, folder: Path | None
+    stream: IO[bytes], name: PurePath, request: Request, folder: Path
 ) -> pd.DataFrame:
     """Values that the file declares missing, such as Stata's .a, are NaN."""
     import pyreadstat
@@ -84,7 +84,7 @@ def read_statistical(
         columns[column] = pd.to_numeric(values) if times is None else times
     frame = pd.DataFrame(columns)
     labels = meta.variable_value_labels
-    if suffix in (".sas7bdat", ".xpt") and folder is not None:
+    if suffix in (".sas7bdat", ".xpt"):
         labels = _catalogue_labels(name, folder, meta.original_variable_types, request)
     apply_labels(frame, {column: labels[column] for column in labels if column in frame})
     note_rows(frame, 1)

@@ -3,12 +3,16 @@
 from collections.abc import Callable
 
 import ipywidgets
+import pandas as pd
 
 from ...data.cohort import Cohort
 from ...data.errors import DataError
-from ..parts import problem, row, styled
-from ..private import PrivateHTML
-from ..setup.columns import list_box, offer
+from ...data.wording import field, for_the_form
+from ..parts import problem, styled
+from ..setup.check import Check
+from ..setup.columns import marker_ticks
+from ..setup.layout import CHECK, MARKERS, step
+from ..setup.ticks import glances
 
 
 class MarkerChoice(ipywidgets.VBox):
@@ -21,27 +25,30 @@ class MarkerChoice(ipywidgets.VBox):
         log: list[str],
         go: Callable[[Cohort, list[str], list[str]], None],
     ) -> None:
-        self.markers, self.logged = list_box("Markers"), list_box("Take the logarithm of")
-        self.markers.observe(
-            lambda change: offer(
-                self.logged, [(name, name) for name in change["new"]], self.logged.value or log
-            ),
-            "value",
-        )
-        offer(self.markers, [(name, name) for name in whole.marker_names], markers)
-        self.go, self.audit = (
-            ipywidgets.Button(description="Explore", button_style="primary"),
-            PrivateHTML(value=whole._repr_html_(name_rows=True), **styled("grow")),
-        )
+        self._whole, names = whole, list(whole.marker_names)
+        self.markers, self.check = marker_ticks(), Check()
+        self.audit, self.go = self.check.audit, self.check.go
+        self.markers.offer(names, glances(pd.DataFrame(whole.rows.markers, columns=names)))
+        self.markers.value, self.markers.logged = markers, log
         super().__init__(
-            [row(self.markers, self.logged, kind="controls"), row(self.go, self.audit)]
+            [step(1, MARKERS, self.markers), step(2, CHECK, self.check)], **styled("setup", "form")
         )
+        self.markers.observe(lambda _: self._try(), ["value", "logged"])
+        self.go.on_click(lambda _: self._try(go))
+        self._try()
 
-        def apply(_: object) -> None:
-            chosen, logged = list(self.markers.value), list(self.logged.value)
+    def _try(self, go: Callable[[Cohort, list[str], list[str]], None] | None = None) -> None:
+        chosen = list(self.markers.value)
+        logged = [name for name in self.markers.logged if name in chosen]
+        with for_the_form():
+            if not chosen:
+                self.check.show(f"Still to choose: {field('markers')}.")
+                return
             try:
-                go(whole.select(chosen, log=logged), chosen, logged)
+                cohort = self._whole.select(chosen, log=logged)
+                if go is None:
+                    self.check.show("", cohort)
+                else:
+                    go(cohort, chosen, logged)
             except DataError as error:
-                self.audit.value = problem(error)
-
-        self.go.on_click(apply)
+                self.check.show(problem(error))
