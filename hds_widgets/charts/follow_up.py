@@ -38,10 +38,12 @@ def follow_up_chart(cohort: Cohort) -> Chart:
 
 
 def follow_up_counts(cohort: Cohort) -> list[str]:
-    competing = int(risk_sets(cohort).is_competing.sum())
+    sets = risk_sets(cohort)
+    competing = int(sets.is_competing.sum())
     counts = [counted(cohort.n_subjects, "subject"), counted(cohort.n_events, "event")]
     counts += [f"{competing:,} competing"] * (len(cohort.causes) > 1)
-    return [*counts, f"{cohort.n_subjects - cohort.n_events - competing:,} censored"]
+    counts.append(f"{cohort.n_subjects - cohort.n_events - competing:,} censored")
+    return counts + [f"{len(sets.strata)} strata"] * (cohort.rows.stratum is not None)
 
 
 def follow_up_sentence(cohort: Cohort) -> str:

@@ -53,7 +53,7 @@ class FileFields:
         self.path = PrivateText(
             "File", "Pick or type a path", self.open, options=_nearby(), **styled("grow")
         )
-        self.path.observe(lambda change: self._showing or self.open(change["new"]), "value")
+        self.path.observe(self._path_changed, "value")
         self.upload = PrivateUpload(SUFFIXES, self._uploaded, self._refused)
         self.again = ipywidgets.Button(
             description="Read again",
@@ -116,6 +116,10 @@ class FileFields:
             for option, box in self.fields.items():
                 box.value = box.options[0] if option in CHOICES else ""
         self._showing = False
+
+    def _path_changed(self, change: Any) -> None:
+        if not self._showing:
+            self.open(change["new"])
 
     def _option_changed(self, _: Any) -> None:
         if self.path.value and not self._showing:
