@@ -3,15 +3,19 @@
 import re
 from contextlib import suppress
 from dataclasses import fields
+from typing import Any
 
-from ..core.cache import known
-from ..data.arrays import chunks
+from ..core.notebook import variable_for
 from ..data.errors import DataError
 from ..inference.sensitivity import information_like
+from ..measures.catalog import DEFAULT_ESTIMATOR
+from ..measures.curve import Curve
+from ..measures.estimator import BANDWIDTHS
 from .causes import judged
 from .groups import Groups, has_groups
-from .scene import Scene
-from .settings import FOLDS, Settings, scored
+from .literals import keywords, laid_out, literal
+from .scene import Scene, default_definition
+from .settings import FOLDS, Settings, automatic_bandwidths, default_score, scored
 from .view import View
 
 
@@ -28,17 +32,65 @@ def _changes_cause(view: View) -> bool:
     return judged(view.given, view.settings.competing_value).cause != view.original.cause
 
 
+def present_settings(scene: Scene) -> dict[str, Any]:
+    """The explorer's traits, with "auto" for a bandwidth that is the automatic one."""
+    view = scene.view
+    values = {**vars(view.settings), **vars(scene)}
+    del values["view"], values["interactive"]
+    automatic = automatic_bandwidths(view.original, view.settings)
+    for name, width in zip(BANDWIDTHS, automatic, strict=True):
+        if literal(values[name]) == literal(width):
+            values[name] = "auto"
+    if values["competing_value"] is not None:
+        values["competing_value"] = list(values["competing_value"])
+    return values
+
+
+def changed_settings(scene: Scene, **cursors: float) -> dict[str, Any]:
+    """Those that a cohort does not start with. A cursor counts unless it is where ``cursors`` says."""
+    view = scene.view
+    defaults = {field.name: field.default for field in (*fields(Settings), *fields(Scene))}
+    defaults |= dict.fromkeys(BANDWIDTHS, "auto") | {
+        "estimator": DEFAULT_ESTIMATOR,
+        "cause": judged(view.given, view.settings.competing_value).cause,
+        "score": default_score(view.original),
+        "definition": default_definition(view.original),
+        "second_time": None,
+        **cursors,
+    }
+    if scene.definition in ("cumulative/dynamic", "incident/dynamic"):  # they have no second time
+        defaults["second_time"] = scene.second_time
+    return {
+        name: value for name, value in present_settings(scene).items() if value != defaults[name]
+    }
+
+
+def _is_resampled(scene: Scene) -> bool:
+    curve = scene.view.hds.curve()
+    if scene.band == "simultaneous":
+        return curve.band_lower is None
+    return scene.band == "pointwise" and not curve.interval
+
+
+def shown_curve(scene: Scene) -> Curve:
+    """With the interval that the screen comes to show, or else with the estimator's own."""
+    curve = scene.view.hds.band() if _is_resampled(scene) else scene.view.hds.curve()
+    return curve.simultaneous() if scene.band == "simultaneous" else curve
+
+
 def code(scene: Scene) -> str:
-    """Python that gives the scene's ``curve``, ``information`` and ``band``, and those of any groups."""
+    """Python that gives ``shown_curve`` as ``curve``, the ``information``, and the curves of any groups."""
     view = scene.view
     given, settings = view.given, view.settings
     lines = ["import hds_widgets as hw", ""]
-    if not given.source:
-        lines.append("# `cohort` is the Cohort that was explored.")
-    else:
-        if given.source.startswith(("hw.Cohort(frame", "hw.Cohort.from_visits(frame")):
-            lines.append("# `frame` is the table that was explored.")
-        lines.append(f"cohort = {given.source}")
+    source = given.source or variable_for(given) or "cohort"
+    if table := re.match(r"hw\.Cohort(?:\.from_visits)?\((\w+),", source):
+        lines.append(f"# `{table[1]}` is the table that was explored.")
+    lines.append(
+        "# `cohort` is the Cohort that was explored."
+        if source == "cohort"
+        else f"cohort = {source}"
+    )
     name = "cohort"
     competing = settings.competing_value
     steps = "" if competing is None else f".with_competing({list(competing)!r})"
@@ -52,20 +104,29 @@ def code(scene: Scene) -> str:
     if settings.shuffle:
         lines.append(f"noise = hw.shuffled({name}, seed={settings.seed})")
         name = "noise"
+    lines.append(f"estimator = {call(view.estimator())}")
+    curve = f"estimator.fit({name}).curve()"
+    if _is_resampled(scene):
+        resampling = f"replicates={view.replicates}, seed={settings.seed}"
+        lines.append(f"band = hw.bootstrap(estimator, {name}, {resampling})")
+        curve = "band"
     lines += [
-        f"estimator = {call(view.estimator())}",
-        f"curve = estimator.fit({name}).curve()",
+        f"curve = {curve}{'.simultaneous()' * (scene.band == 'simultaneous')}",
         f"information = {call(information_like(view.smoother()))}.fit({name})",
     ]
-    if known(view.hds.band) is not None and view.hds.band().replicates:
-        lines.append(
-            f"band = hw.bootstrap(estimator, {name}, replicates={view.replicates}, seed={settings.seed})"
-        )
     if has_groups(given):
         with suppress(DataError):  # the Compare tab says why there are no groups, or no ratio
             lines += _group_lines(scene, whole)
             lines.append(_ratio_line(scene))
-    return "\n".join(lines) + "\n"
+    return "\n".join([*lines, "print(curve)", ""])
+
+
+def _key(scene: Scene, value: Any) -> str:
+    """A group's key. One that has no literal, such as a date, goes by its place."""
+    parts = value if isinstance(value, tuple) else (value,)
+    if all(isinstance(part, str | int | float) for part in parts):
+        return literal(value)
+    return f"cohort.design.groups.values[{scene.view.given.design.groups.values.index(value)}]"  # type: ignore[union-attr]
 
 
 def _group_lines(scene: Scene, whole: str) -> list[str]:
@@ -77,9 +138,8 @@ def _group_lines(scene: Scene, whole: str) -> list[str]:
         group = f"hw.shuffled({group}, seed={settings.seed})"
     lines = [f"groups = {whole if scene.refit else f'hw.fixed_score({whole})'}.groups()"]
     if found.left_out:
-        lines.append(
-            f"groups = {{key: groups[key] for key in {[one.value for one in found.usable]!r}}}"
-        )
+        keys = ", ".join(_key(scene, one.value) for one in found.usable)
+        lines.append(f"groups = {{key: groups[key] for key in [{keys}]}}")
     if group != "group":
         lines.append(f"groups = {{key: {group} for key, group in groups.items()}}")
     return [
@@ -90,29 +150,18 @@ def _group_lines(scene: Scene, whole: str) -> list[str]:
 
 
 def _ratio_line(scene: Scene) -> str:
-    view, (new, old) = scene.view, Groups(scene).pair()
+    view, (new, old) = scene.view, (_key(scene, one.value) for one in Groups(scene).pair())
     return (
-        f"group_ratio = hw.compare(in_groups, groups[{new.value!r}], groups[{old.value!r}], "
+        f"group_ratio = hw.compare(in_groups, groups[{new}], groups[{old}], "
         f"replicates={view.replicates}, seed={view.settings.seed})"
     )
 
 
 def figure_code(scene: Scene, panel: str) -> str:
-    """A line, to follow ``code``, that draws one panel as the scene has it."""
-    defaults = {field.name: field.default for field in (*fields(Settings), *fields(Scene))}
-    values = {
-        **vars(scene.view.settings),
-        **{name: value for name, value in vars(scene).items() if name != "view"},
-    }
-    if not _changes_cause(scene.view):
-        del values["cause"]
-    given = [
-        f"{name}={_python(value) if isinstance(value, float) else repr(value)}"
-        for name, value in values.items()
-        if value != defaults[name] or name in ("score", "definition")
-    ]
+    """Lines, to follow ``code``, that draw one panel as the scene has it, and open the explorer."""
     return (
-        f"figure = hw.figure(\n    cohort, {panel!r},\n"
-        + "".join(f"    {', '.join(given[part])},\n" for part in chunks(len(given), 3))
-        + ")\n"
+        f"\n{laid_out('settings = dict', keywords(changed_settings(scene)))}\n"
+        f"figure = hw.figure(cohort, {literal(panel)}, **settings)\n"
+        "explorer = hw.explore(cohort, **settings)\n"
+        "explorer\n"
     )

@@ -28,10 +28,7 @@ def reporter(progress: Progress, total: int, name: str) -> Iterator[Callable[[in
     if callable(progress):
         yield lambda done: progress(done, total)
     elif progress:
-        from tqdm import tqdm
-
-        class Bar(tqdm):
-            monitor_interval = 0  # tqdm's monitor thread would outlive the work
+        from .progress_bar import Bar
 
         with Bar(total=total, desc=name, delay=1, miniters=1, leave=False) as bar:
             yield lambda done: bar.update(done - bar.n)

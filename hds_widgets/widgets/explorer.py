@@ -1,5 +1,6 @@
 """The explorer: controls over tabs of linked panels."""
 
+import warnings
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import partial
@@ -8,16 +9,20 @@ from os import PathLike
 from typing import Any
 
 import numpy as np
-from ipywidgets import DOMWidget
+from ipywidgets import Button, DOMWidget
+from traitlets import TraitError
 
 from ..analysis import sentences
 from ..analysis.causes import as_cause, as_competing, judged
-from ..analysis.copied_code import code
+from ..analysis.copied_code import changed_settings, code, present_settings, shown_curve
 from ..analysis.groups import Groups
+from ..analysis.scene import default_second_time, default_time, high_marker
 from ..analysis.settings import default_score, scored
 from ..charts.overview import overview
+from ..core.notebook import in_notebook
 from ..data.cohort import Cohort
-from ..data.errors import DataError
+from ..data.columns import as_values
+from ..data.errors import DataError, DataWarning, listing
 from ..data.frames import with_columns
 from ..data.io import OPTIONS
 from ..data.recipe import Source, is_complete
@@ -27,9 +32,14 @@ from ..measures.information.mutual_information import MutualInformation
 from ..survival.score import score
 from .board import PanelGroup
 from .controls import Controls
+from .keeping.call_site import CallSite, depth_of_caller
+from .keeping.carried import carried
+from .keeping.keeper import Keeper
+from .keeping.origin import Origin
 from .panels.data import MarkerChoice
-from .parts import close_all
+from .parts import close_all, styled
 from .setup.step import SetUp
+from .sliders import as_shown
 from .snapshot import Root
 from .state import TRAITS, State
 from .tabs import Tabs
@@ -51,7 +61,8 @@ class Explorer(State, Root):
     **arguments
         Any of the explorer's traits. With a table or a file, also the arguments of ``Cohort`` (of
         ``Cohort.from_visits`` if there is a ``visit``) and of ``read_table``; ``time`` then names a
-        column.
+        column, and ``cursor`` gives the trait. With a cohort, also the ``markers`` and ``log`` of its
+        ``select``. ``tab`` is the title of the tab to open on.
 
     Attributes
     ----------
@@ -106,7 +117,7 @@ class Explorer(State, Root):
     coefficient : int
         The position of the marker whose β(t) is drawn.
     curve : Curve
-        HDS(t) for the present traits.
+        HDS(t) for the present traits, with the interval that ``band`` names.
     information : MutualInformation
         Fitted for the present traits.
     group_curves : dict
@@ -127,43 +138,72 @@ class Explorer(State, Root):
     def __init__(self, data: Any = None, **arguments: Any) -> None:
         super().__init__()
         self.observe(lambda _: self.picture_is_old(), list(TRAITS))
+        self._chosen_score: str | None = None
+        self._origin = Origin(CallSite.of_caller(data, explore, Explorer), data, arguments)
+        self.keeper = Keeper(lambda cell: self._origin.kept_in(cell, *self._settings_to_keep()))
+        self.sheet.children += (self.keeper,)
         try:
             if isinstance(data, Cohort):
-                self._open_part(data, data, list(data.marker_names), [], **arguments)
+                self._begin_cohort(data, **arguments)
             else:
                 self._begin(data, arguments)
         except BaseException:
             self.close()
             raise
 
+    def _begin_cohort(
+        self, whole: Cohort, markers: Any = None, log: Any = None, **traits: Any
+    ) -> None:
+        if "time" in traits and "cursor" in traits:
+            raise TypeError("With a cohort, time= and cursor= are the same setting. Give one.")
+        chosen = list(whole.marker_names) if markers is None else as_values(markers)
+        logged = [] if log is None else as_values(log)
+        cohort = whole if markers is None and log is None else whole.select(chosen, logged)
+        self._open_part(whole, cohort, chosen, logged, **traits)
+
     def _begin(self, data: Any, arguments: dict[str, Any]) -> None:
         """With a table, ``time`` names a column and not the cursor, and ``competing_value`` is the cohort's."""
-        traits = {
-            name: arguments.pop(name)
-            for name in set(arguments) & TRAITS - {"time", "competing_value"}
-        }
+        settings = {"cursor", "tab", *TRAITS} - {"time", "competing_value"}
+        traits = {name: arguments.pop(name) for name in list(arguments) if name in settings}
         reading = {name: arguments.pop(name) for name in OPTIONS if name in arguments}
         known = {*signature(Cohort).parameters, *signature(Cohort.from_visits).parameters}
         if unknown := set(arguments) - known:
-            choices = sorted({*known, *OPTIONS, *TRAITS} - {"frame"})
+            choices = sorted({*known, *OPTIONS, *settings} - {"frame"})
             raise TypeError(f"There is no argument {sorted(unknown)}. Choose from {choices}.")
         if isinstance(data, tuple | np.ndarray) or np.ndim(arguments.get("event", "")) == 1:
             given = map(arguments.get, ("time", "event", "markers"))
             data, time, event, markers = with_columns(data, *given)
-            arguments |= {
+            self._origin.implied = {
                 "time": time,
                 "event": event,
                 "markers": markers if len(markers) else None,
             }
-        complete = data is not None and is_complete(arguments)
-        # The set-up step reads a file itself, so that it can show what is wrong with it.
-        if data is not None and (complete or not isinstance(data, str | PathLike)):
-            data = Source.of(data, **reading)
-        if complete:
-            self._open_table(data.cohort(**arguments), data, arguments, **traits)
-        else:
-            self.setup = SetUp(data, arguments, partial(self._open_table, **traits), reading)
+            arguments |= self._origin.implied
+        if data is None or not is_complete(arguments):
+            # The set-up step reads a file itself, so that it can show what is wrong with it.
+            is_file = data is None or isinstance(data, str | PathLike)
+            source = data if is_file else self._origin.source(data)
+            go = self._then_kept(partial(self._open_table, **traits))
+            self.setup = SetUp(source, arguments, go, reading)
             self.children = [self.sheet, self.setup]
+            return
+        with warnings.catch_warnings(record=True) as caught:
+            source = self._origin.source(data, **reading)
+            of_file = len(caught)
+            cohort = source.cohort(**arguments)
+        self._open_table(cohort, source, arguments, **traits)
+        for at, one in enumerate(caught):
+            if not (in_notebook() and one.category is DataWarning):
+                warnings.warn(one.message, stacklevel=depth_of_caller())
+            elif at < of_file or not cohort.audit.rows_left_out:  # which the heading counts
+                self.keeper.cautions.append(str(one.message).removesuffix(" See cohort.audit."))
+
+    def _then_kept(self, go: Callable[..., None]) -> Callable[..., None]:
+        def finish(*choices: Any) -> None:
+            go(*choices)
+            self.keeper.keep()
+
+        return finish
 
     def _open_table(
         self, cohort: Cohort, source: Source, arguments: dict[str, Any], **traits: Any
@@ -173,42 +213,95 @@ class Explorer(State, Root):
             answer = {} if competing is None else {"competing_value": list(competing)}
             if arguments.get("event") is not None and arguments.get("event_value") is None:
                 answer["event_value"] = list(cohort.statuses.causes[0])  # as in a 0/1 column
-            return SetUp(source, arguments | answer, self._open_table)
+
+            def go(new: Cohort, *choices: Any) -> None:
+                # The form's answer holds, unless the buttons have given another since it was opened.
+                is_later = self.competing_value != competing and new.statuses == cohort.statuses
+                self._open_table(
+                    new, *choices, competing_value=self.competing_value if is_later else None
+                )
+
+            return SetUp(source, arguments | answer, self._then_kept(go))
 
         self._open(cohort, set_up, traits)
+        self._origin.choose(arguments, source)
 
     def _open_part(
         self, whole: Cohort, cohort: Cohort, markers: list[str], log: list[str], **traits: Any
     ) -> None:
-        self._open(
-            cohort,
-            lambda: MarkerChoice(whole, markers, log, partial(self._open_part, whole)),
-            traits,
-        )
+        def go(*choices: Any) -> None:
+            self._open_part(whole, *choices, competing_value=self.competing_value)
+
+        self._open(cohort, lambda: MarkerChoice(whole, markers, log, self._then_kept(go)), traits)
+        is_whole = tuple(markers) == whole.marker_names
+        self._origin.choose({"markers": None if is_whole else markers, "log": log or None})
 
     def _open(
         self, cohort: Cohort, chooser: Callable[[], DOMWidget], traits: dict[str, Any]
     ) -> None:
-        if self._attached and cohort.statuses == self.cohort.statuses:
-            traits = {"competing_value": self.competing_value, "cause": self.cause, **traits}
-        # A model that cannot be fitted must fail while the present view is still there.
+        tab = traits.pop("tab", None)
+        if "cursor" in traits:
+            traits["time"] = traits.pop("cursor")
         competing = as_competing(cohort, traits.get("competing_value"))
         whole = judged(cohort, competing)
+        if self._attached:
+            # It outlasts a spell with one marker, which has no use for it.
+            self._chosen_score = self.score if self._score_is_chosen else self._chosen_score
+            traits = carried(self.scene, whole, self._chosen_score) | traits
+        # A model that cannot be fitted must fail while the present view is still there.
         shown = judged(cohort, competing, as_cause(whole, traits.get("cause", whole.cause)))
         score(scored(shown, traits.get("score", default_score(shown))))
         earlier = self.children[1:]
         self._detach()
         self._attach(cohort, **traits)
+        keep = Button(
+            description="Keep settings",
+            tooltip="Write the present settings into the cell, so that running it gives this screen",
+            **styled("keep"),
+        )
+        keep.on_click(lambda _: self.keeper.keep())
         with self.redraws.batch():
             self.tabs = Tabs(self, chooser)
-            self.children = [self.sheet, Controls(self), self.tabs]
+            self.children = [self.sheet, Controls(self, tools=[keep]), self.tabs]
+            if tab is not None:
+                self._show_tab(tab)
         close_all(earlier)
         self.picture_is_old()
 
+    def _show_tab(self, title: str) -> None:
+        if title not in (titles := list(self.tabs.titles)):
+            raise TraitError(f"tab is {title!r}. Choose from {listing(map(repr, titles), 10)}.")
+        self.tabs.selected_index = titles.index(title)
+
+    def _settings_to_keep(self) -> tuple[dict[str, Any], list[str]]:
+        """All of them, and the names of those that are not what they would be by themselves."""
+        scene, sliders = self.scene, self.sliders
+        cohort = scene.view.original
+        second_time = default_second_time(cohort, self.definition, self.time)
+        changed = changed_settings(
+            scene,
+            time=default_time(cohort),
+            second_time=as_shown(sliders.second_time, second_time),
+            marker_value=as_shown(sliders.marker_value, high_marker(scored(cohort, self.score))),
+        )
+        tab = self.tabs.titles[self.tabs.selected_index]
+        has_results = tab not in (self.tabs.titles[0], "Export", "Data")
+        return present_settings(scene) | {"tab": tab}, [*changed, *["tab"] * has_results]
+
+    def call(self) -> str:
+        """The call of ``explore`` that opens this explorer again, as "Keep settings" writes it.
+
+        Returns
+        -------
+        str
+            The code.
+        """
+        return self._origin.call(*self._settings_to_keep())
+
     @property
     def curve(self) -> Curve:
-        """HDS(t) for the present traits."""
-        return self.view.hds.curve()
+        """HDS(t) for the present traits, with the interval on the screen, which may need a bootstrap."""
+        return shown_curve(self.scene)
 
     @property
     def information(self) -> MutualInformation:
@@ -227,7 +320,7 @@ class Explorer(State, Root):
         return Groups(self.scene).ratio_with_interval()
 
     def code(self) -> str:
-        """Python that reproduces ``curve`` and ``information``, any groups, and a drawn band.
+        """Python that reproduces ``curve``, ``information`` and any groups, and prints the curve.
 
         Returns
         -------
@@ -284,7 +377,8 @@ def explore(data: Any = None, **arguments: Any) -> Explorer:
     **arguments
         Any of the explorer's traits. With a table or a file, also the arguments of ``Cohort`` (of
         ``Cohort.from_visits`` if there is a ``visit``) and of ``read_table``; ``time`` then names a
-        column.
+        column, and ``cursor`` gives the trait. With a cohort, also the ``markers`` and ``log`` of its
+        ``select``. ``tab`` is the title of the tab to open on.
 
     Returns
     -------

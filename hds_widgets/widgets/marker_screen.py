@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Hashable
 from html import escape
+from os import PathLike
 from typing import Any
 
 import ipywidgets
@@ -10,14 +11,18 @@ import numpy as np
 from traitlets import Any as AnyTrait
 from traitlets import TraitError, validate
 
+from ..analysis.literals import keywords
 from ..charts.screening import FALSE_DISCOVERY_RATE, discoveries, evidence
 from ..data.cohort import Cohort
 from ..data.errors import DataError, DataWarning, listing
 from ..data.frames import with_columns
+from ..data.recipe import Source
 from ..inference.screening.ranking import screen
 from .bqplot_renderer import Plot
 from .card import Card
 from .explorer import Explorer
+from .keeping.call_site import CallSite
+from .keeping.origin import table_code
 from .parts import grid, problem, row, styled
 from .private import PrivateHTML
 from .snapshot import Root
@@ -83,6 +88,10 @@ class MarkerScreen(Root):
         markers: Any = None,
         **options: Any,
     ) -> None:
+        self._table = table_code(frame, CallSite.of_caller(frame, MarkerScreen))
+        if isinstance(frame, str | PathLike):
+            source = Source.of(frame)
+            frame, self._table = source.frame, source.code
         self._frame, time, event, named = with_columns(frame, time, event, markers)
         options |= {"time": time, "event": event}
         self.results = screen(self._frame, markers=None if markers is None else named, **options)
@@ -187,6 +196,9 @@ class MarkerScreen(Root):
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", DataWarning)  # the audit is shown instead
                 cohort = Cohort(self._frame, **self._outcome, markers=[self.marker])
+            given = {name: value for name, value in self._outcome.items() if value is not None}
+            arguments = ", ".join([self._table, *keywords(given | {"markers": [self.marker]})])
+            cohort = cohort.derive(source=f"hw.Cohort({arguments})")
             if self._cause is not None:
                 cohort = cohort.for_cause(self._cause)
             if self.marker in self._untested.index:  # its categories might be identifiers

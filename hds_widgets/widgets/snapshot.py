@@ -40,7 +40,7 @@ class Root(ipywidgets.VBox):
             f".{own}{{display:none!important}}.jp-OutputArea-child:has("
             f".hds.jupyter-widgets-disconnected) + * .{own}{{display:block!important}}"
         )
-        self.sheet = ipywidgets.Box([style, InputScript()], layout={"display": "none"})
+        self.sheet = ipywidgets.VBox([style, InputScript(layout={"display": "none"})])
         lifetime.belongs_to_this_cell(self)
 
     def picture(self) -> Sheet | None:

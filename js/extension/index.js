@@ -1,4 +1,4 @@
-/** The JupyterLab extension: a launcher card, "Open With > HDS Explorer" for data files, and saved pictures. */
+/** The JupyterLab extension: a launcher card, "Open With > HDS Explorer" for data files, saved pictures and kept settings. */
 
 import { showErrorMessage } from "@jupyterlab/apputils";
 import { PathExt } from "@jupyterlab/coreutils";
@@ -7,6 +7,7 @@ import { NotebookActions } from "@jupyterlab/notebook";
 import { LabIcon, Toolbar } from "@jupyterlab/ui-components";
 import { Widget } from "@lumino/widgets";
 
+import { lendCells } from "./cells.js";
 import { noticeLostKernel } from "./kernel.js";
 import { followPictures } from "./pictures.js";
 
@@ -112,7 +113,7 @@ export default {
     app.docRegistry.addFileType({ name: FILE_TYPE, displayName: "Data", extensions: SUFFIXES.split(" "), fileFormat: "base64" });
     app.docRegistry.addModelFactory(new UnreadModelFactory());
     app.docRegistry.addWidgetFactory(new ExplorerFactory(app));
-    for (const createNew of [followPictures, noticeLostKernel]) app.docRegistry.addWidgetExtension("Notebook", { createNew });
+    for (const createNew of [followPictures, noticeLostKernel, lendCells]) app.docRegistry.addWidgetExtension("Notebook", { createNew });
     app.commands.addCommand(COMMAND, {
       label: NAME,
       caption: "See how well a marker predicts survival over time",

@@ -1,5 +1,6 @@
 /** Shows code with a button that copies it, and downloads the files that Python sends. */
 
+import { copyButton } from "../buttons.js";
 import { channelOf, listen } from "../channel.js";
 
 /** @typedef {import("../channel.js").Script} Model */
@@ -16,8 +17,8 @@ function download({ name }, buffers) {
 
 /** @param {{model: Model, el: HTMLElement}} context */
 async function render({ model, el }) {
-  const [button, code] = [document.createElement("button"), document.createElement("pre")];
-  button.className = "jupyter-widgets jupyter-button widget-button";
+  const code = document.createElement("pre");
+  const button = copyButton("Copy code", code);
   /** @param {string} text */
   const show = (text) => {
     code.textContent = text;
@@ -25,16 +26,6 @@ async function render({ model, el }) {
     if (!el.contains(button)) el.append(button, code);
   };
   const line = listen(await channelOf(model), show, download);
-  button.onclick = async () => {
-    try {
-      await navigator.clipboard.writeText(code.textContent);
-      button.textContent = "Copied";
-    } catch {
-      // Browsers keep the clipboard from pages that are not served securely.
-      getSelection()?.selectAllChildren(code);
-      button.textContent = "Press Ctrl+C";
-    }
-  };
   line.ask();
   return line.close;
 }

@@ -24,6 +24,7 @@ QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
 ]
+EXTENSION = Path(__file__).parents[2] / "js/labextension"
 NO_NEWS = '{"fetchNews": "false", "checkForUpdates": false}'
 
 
@@ -38,11 +39,15 @@ def chromium():
 
 
 class Server:
-    """JupyterLab, Notebook 7 and Voilà, all on one server, with settings of its own."""
+    """JupyterLab, Notebook 7 and Voilà, all on one server, with settings of its own.
+
+    It can be started again on the same folder. Unless ``python`` is another environment's, it loads
+    this checkout's extension, and not the copy that was made at installation.
+    """
 
     def __init__(self, folder, python=sys.executable):
         self.folder, self.token = Path(folder) / "work", secrets.token_hex(16)
-        self.folder.mkdir(parents=True)
+        self.folder.mkdir(parents=True, exist_ok=True)
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self.port = probe.getsockname()[1]
@@ -58,7 +63,7 @@ class Server:
         self.settings = (
             Path(private["JUPYTER_CONFIG_DIR"]) / "lab/user-settings/@jupyterlab/apputils-extension"
         )
-        self.settings.mkdir(parents=True)
+        self.settings.mkdir(parents=True, exist_ok=True)
         (self.settings / "notification.jupyterlab-settings").write_text(NO_NEWS)
         options = [
             "--ip=127.0.0.1", f"--port={self.port}", "--no-browser", "--allow-root", "--expose-app-in-browser",
@@ -67,6 +72,10 @@ class Server:
         ]  # fmt: skip
         path = f"{Path(python).parent}{os.pathsep}{os.environ['PATH']}"
         environment = {**os.environ, **private, "PATH": path}
+        if python == sys.executable:
+            first = Path(folder) / "first"
+            shutil.copytree(EXTENSION, first / "labextensions/hds-widgets", dirs_exist_ok=True)
+            environment["JUPYTER_PATH"] = str(first)
         environment.pop("MPLBACKEND", None)
         self.log = Path(folder) / "server.log"
         with self.log.open("w") as log:

@@ -1,0 +1,1 @@
+"""Keeping an analysis as the call of ``explore`` in its notebook cell."""
