@@ -14,19 +14,30 @@ import pandas as pd
 
 from .columns import parse_numbers
 from .file_notes import value_labels
-from .status import is_self_evident, status_counts
+from .status import is_self_evident, status_counts, status_key
 
 MOST_STATUSES, FEWEST_TIMES, MOST_PAIRS = 4, 5, 3
 SAMPLE = 5000
 ANY, DEATH = "", "death"
 
-_UNIT = r"(?:day|week|month|year)s|weeks?|months?|yrs"
+_UNIT = r"(?:day|week|month|year)s|yrs"
 _TIME = rf"time|duration|follow ?up|{_UNIT}|lenfol|aval|tte"
 _STATUS = r"status|stat|events?|outcome|censor(?:ed|ing)?|cens|cnsr|observed|indicator|delta"
 _FILLER = r"to|of|in|at|is|until|the|last|total|overall|obs|observation|fu|f|length"
 _DEATH = r"death|dead|died|dth|deceased|mortality|vital|os|survival|surv|d"
 # A status may be named by its endpoint alone.
-_ENDPOINTS = {DEATH, "relapse", "recurrence", "recur", "progression", "failure"}
+_ENDPOINTS = {
+    DEATH,
+    "relapse",
+    "recurrence",
+    "recur",
+    "progression",
+    "failure",
+    "rfs",
+    "pfs",
+    "dfs",
+    "efs",
+}
 # An age, or a wait before follow-up, is a time too.
 _NOT_FOLLOW_UP = r"\bage|birth|diag|onset|wait|visit|start|entry"
 # With one of these, a time and a status alone would misread the table.
@@ -44,6 +55,17 @@ def _endpoint(words: str, part: str) -> str:
     """What a name is about, once the words for its part are gone."""
     rest = re.sub(rf"\b(?:{part}|{_FILLER})\b", " ", words)
     return " ".join(dict.fromkeys(re.sub(rf"\b(?:{_DEATH})\b", DEATH, rest).split()))
+
+
+def _stem(words: str) -> list[str]:
+    return re.sub(rf"\b(?:{_TIME}|{_STATUS})\b", " ", words).split()
+
+
+def _covers(times: pd.Series, statuses: pd.Series) -> bool:
+    """A time such as days_to_death, which one status lacks, is only half of the follow-up."""
+    is_known = pd.Series(~np.isnan(parse_numbers(times)[0]))
+    keys = [status_key(value) for value in statuses]
+    return bool(is_known.groupby(pd.Series(keys, dtype=object), sort=False).any().all())
 
 
 def _could_be_time(values: pd.Series) -> bool:
@@ -80,18 +102,20 @@ def suggest(frame: pd.DataFrame) -> list[dict[str, Any]]:
         and (re.search(rf"\b(?:{_STATUS})\b|^e$", words) or (endpoint and len(words) > 1))
         and _could_be_status(sample[name])
     }
-    pairs = [(one, other) for one in times for other in statuses if times[one] == statuses[other]]
-    if not pairs:
-        # Follow-up that names no endpoint goes with the only status, and the other way round.
-        pairs = [
-            (one, other)
-            for one in times
-            for other in statuses
-            if ANY in (times[one], statuses[other])
-            and {times[one], statuses[other]} <= {ANY, *_ENDPOINTS, "rfs", "pfs", "dfs", "efs"}
-        ]
+    candidates = [(one, other) for one in times for other in statuses]
+    alike = [(one, other) for one, other in candidates if times[one] == statuses[other]]
+    # Beside OS.time, OS is a closer match than vital_status.
+    twins = [(one, other) for one, other in alike if _stem(names[one]) == _stem(names[other])]
+    paired = {name for pair in twins for name in pair}
+    # Failing those, follow-up that names no endpoint goes with the only status, or the reverse.
+    pairs = twins + [pair for pair in alike if paired.isdisjoint(pair)] or [
+        (one, other)
+        for one, other in candidates
+        if ANY in (both := {times[one], statuses[other]}) and both <= {ANY, *_ENDPOINTS}
+    ]
     uses = Counter(name for pair in pairs for name in pair)
     sure = [pair for pair in pairs if uses[pair[0]] == uses[pair[1]] == 1]
+    sure = [(time, event) for time, event in sure if _covers(sample[time], sample[event])]
     return [_arguments(frame, *pair) for pair in sure[:MOST_PAIRS]]
 
 

@@ -1,3 +1,5 @@
+import random
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -5,7 +7,7 @@ from playwright.sync_api import expect
 
 from ..data.test_reading import STUDY
 from ..widgets.test_setup import repeated
-from .form import tick
+from .form import box, fill, tick
 
 pytestmark = pytest.mark.slow
 
@@ -72,11 +74,29 @@ def test_a_doubt_is_answered_and_taken_back_by_keyboard(screen):
     expect(page.get_by_role("button", name="Explore", exact=True)).to_be_in_viewport(ratio=1)
 
 
-def test_from_the_launcher_with_an_upload(screen):
+def test_from_the_launcher_with_an_upload(screen, tmp_path):
     page = screen.page
     page.goto(screen.server.url("lab/workspaces/launcher"))
     page.locator(".jp-LauncherCard", has_text="HDS Explorer").click()
     with page.expect_file_chooser() as chooser:
         page.locator(".hds .widget-upload").click(timeout=60_000)
-    chooser.value.set_files(STUDY / "spreadsheet_de.csv")
-    finish_set_up(page, "age")
+    # It is too long for one message to the kernel.
+    content = (STUDY / "spreadsheet_de.csv").read_bytes()
+    with zipfile.ZipFile(archive := tmp_path / "large.zip", "w") as packed:
+        packed.writestr("study.csv", content)
+        packed.writestr(".DS_Store", random.Random(0).randbytes(11_000_000))
+    chooser.value.set_files(archive)
+    expect(page.get_by_text("saved beside the notebook as large.zip")).to_be_visible()
+    assert (screen.server.folder / "large.zip").read_bytes() == archive.read_bytes()
+
+    page.get_by_label("Search Markers").press_sequentially("karn")
+    expect(box(page, "Markers", "age")).to_have_count(0)
+    expect(page.get_by_label("Search Markers")).to_have_value("karn")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Space")
+    expect(page.get_by_text("Ticked: karno")).to_be_visible()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Space")
+    expect(page.get_by_text("Ticked: log(karno)")).to_be_visible()
+    fill(screen, time="time", event="status", event_values=[1], markers=["karno"])
+    expect(page.locator(".hds-sentence")).to_contain_text("times the hazard")

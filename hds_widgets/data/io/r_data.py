@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..errors import DataError, listing
 from ..file_notes import note_rows
-from ..wording import field
+from ..wording import field, say
 from .clocks import DAY, from_seconds
 from .labels import apply_labels
 from .request import Request
@@ -152,7 +152,7 @@ def read_r(stream: IO[bytes], request: Request) -> pd.DataFrame:
         raise DataError("The file holds no data frame. In R, save the data as a data frame.")
     if request.sheet not in tables and (len(tables) > 1 or (request.sheet and "" not in tables)):
         raise DataError(
-            f"Choose the data frame, as {field('sheet')}, from: {listing(map(repr, tables), 30)}."
+            f"Choose the data frame, {say('as', 'under')} {field('sheet')}, from: {listing(map(repr, tables), 30)}."
         )
     table = tables.get(request.sheet or "") or next(iter(tables.values()))
     labels: dict[str, Any] = {}

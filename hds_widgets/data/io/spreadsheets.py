@@ -13,7 +13,7 @@ import pandas as pd
 from ..columns import NO_NUMBER_WORDS
 from ..errors import DataError, listing
 from ..file_notes import note_rows, shown_rows
-from ..wording import field
+from ..wording import field, say
 from .delimited import read_delimited
 from .request import Request
 
@@ -48,7 +48,7 @@ def _chosen_sheet(stream: IO[bytes], request: Request, merges: bool) -> Any:
         if tables:
             break
     raise DataError(
-        f"Choose the sheet with the data, as {field('sheet')}, from: "
+        f"Choose the sheet with the data, {say('as', 'under')} {field('sheet')}, from: "
         f"{listing(map(repr, book.sheet_names), 30)}."
     )
 

@@ -20,7 +20,7 @@ from .ticks import ColumnTicks, Ticks, glances
 
 HINTS = {
     "time": "Until the event or the last contact; or that date",
-    "event": "How follow-up ended",
+    "event": "How follow-up ended. With an event date alone, give a closing date.",
     "origin": "When follow-up began",
     "subject": "What identifies a subject",
     "visit": "If there is one row a visit",
