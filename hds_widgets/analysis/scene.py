@@ -25,6 +25,7 @@ from ..measures.curve import Curve
 from ..survival.score import marker_axis, marker_quantile
 from .causes import as_cause, as_competing, judged
 from .cox_model import model_cohort
+from .literals import literal
 from .settings import Settings, automatic_bandwidths, default_score
 from .view import View
 
@@ -125,8 +126,11 @@ def as_compared_groups(cohort: Cohort, pair: object) -> tuple[Hashable, Hashable
     values = cohort.design.groups.values if cohort.design.groups else ()
     given = list(pair) if isinstance(pair, list | tuple) else []
     given = [tuple(one) if isinstance(one, list) else one for one in given]
-    found = [
-        value for one in given for value in values if isinstance(one, Hashable) and value == one
+    found = [  # kept code spells a date or an interval as text
+        value
+        for one in given
+        for value in values
+        if isinstance(one, Hashable) and (value == one or literal(value) == literal(one))
     ]
     if len(given) != 2 or len(found) != 2 or found[0] == found[1]:
         choices = f"from {listing(map(repr, values))}" if values else "of a cohort with group="

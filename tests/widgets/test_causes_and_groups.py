@@ -149,6 +149,8 @@ def test_copied_code(explore, tmp_path, figure, traits):
     (export,) = open_tab(explorer, "Export")
     export.figure.value = figure
     exec(export.courier.text, results := {})
+    assert repr(results["explorer"].scene.view.settings) == repr(explorer.scene.view.settings)
+    results["explorer"].close()
     pairs = [(results["curve"], explorer.curve), (results["group_ratio"], explorer.group_ratio)]
     pairs += zip(results["group_curves"].values(), explorer.group_curves.values(), strict=True)
     for copied, shown in pairs:
