@@ -47,6 +47,7 @@ from .survival.score import fixed_score, shuffled
 if TYPE_CHECKING:
     from .charts.export import figure, save_figure
     from .charts.report import report
+    from .charts.sharing.page import share
     from .widgets.board import panels
     from .widgets.explorer import Explorer, explore
     from .widgets.marker_screen import MarkerScreen
@@ -110,6 +111,7 @@ __all__ = [
     "scenarios",
     "screen",
     "sensitivity",
+    "share",
     "shuffled",
     "summarize",
 ]
@@ -122,6 +124,7 @@ _LAZY = {
     "figure": "charts.export",
     "save_figure": "charts.export",
     "report": "charts.report",
+    "share": "charts.sharing.page",
     "MarkerScreen": "widgets.marker_screen",
     "CensoringLab": "widgets.teaching.censoring_lab",
     "Explorer": "widgets.explorer",

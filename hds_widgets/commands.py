@@ -4,6 +4,7 @@ import argparse
 import importlib.util
 import json
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -23,6 +24,11 @@ from .data.errors import DataError
 from .data.recipe import Source
 from .data.resources import shipped
 from .measures.catalog import DEFAULT_ESTIMATOR, hds_estimators
+
+PAGES = {
+    "report": ("report.html", "write the HTML report of a data file"),
+    "share": ("page.html", "write an interactive HTML page to send to someone with no Python"),
+}
 
 
 def copy_lessons(folder: Path) -> list[str]:
@@ -82,10 +88,40 @@ def launch(notebook: Path, standalone: bool) -> int:
     options = voila if standalone else ["--ip=127.0.0.1"]
     if not standalone and hasattr(os, "geteuid") and os.geteuid() == 0:
         options.append("--allow-root")
+    # Ctrl+C reaches the server too, which asks before it stops. An interrupted wait would kill it.
+    before = signal.signal(signal.SIGINT, lambda *_: None)
     try:
         return subprocess.call([sys.executable, "-m", program, *options, str(notebook)])
-    except KeyboardInterrupt:
-        return 0
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def _add_page_options(parser: argparse.ArgumentParser, output: Path) -> None:
+    parser.add_argument("file", type=Path)
+    add_cohort_options(parser, required=True)
+    parser.add_argument("-o", "--output", type=Path, default=output, help=f"by default {output}")
+    parser.add_argument("--estimator", choices=list(hds_estimators()), default=DEFAULT_ESTIMATOR)
+    parser.add_argument("--at", type=float, metavar="TIME", help="the time that the text describes")
+    parser.add_argument("--row-level", action="store_true", help="include subjects' own values")
+    parser.add_argument("--overwrite", action="store_true", help="replace the output if it exists")
+
+
+def _write_page(options: argparse.Namespace) -> Path:
+    from .charts.report import report
+    from .charts.sharing.page import share
+
+    if options.output.exists() and not options.overwrite:
+        raise DataError(
+            f"{options.output} exists. Choose another name with -o, or add --overwrite."
+        )
+    source = Source.of(options.file, **reading_arguments(options))
+    cohort = source.cohort(**cohort_arguments(options))
+    if question := cohort.statuses.question:
+        print(f"note: {in_flags(question)}", file=sys.stderr)
+    chosen = {"estimator": options.estimator, **settings(options)}
+    chosen |= {} if options.at is None else {"time": options.at}
+    write = share if options.command == "share" else report
+    return write(cohort, options.output, row_level=options.row_level, **chosen)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -106,14 +142,8 @@ def _parser() -> argparse.ArgumentParser:
         "--standalone", action="store_true", help="as a page of its own, through Voilà"
     )
     add_cohort_options(opener, required=False)
-    report = commands.add_parser("report", help="write the HTML report of a data file")
-    report.add_argument("file", type=Path)
-    add_cohort_options(report, required=True)
-    report.add_argument("-o", "--output", type=Path, default=Path("report.html"))
-    report.add_argument("--estimator", choices=list(hds_estimators()), default=DEFAULT_ESTIMATOR)
-    report.add_argument("--at", type=float, metavar="TIME", help="the time that the text describes")
-    report.add_argument("--row-level", action="store_true", help="include subjects' own values")
-    report.add_argument("--overwrite", action="store_true", help="replace the output if it exists")
+    for name, (output, purpose) in PAGES.items():
+        _add_page_options(commands.add_parser(name, help=purpose), Path(output))
     commands.add_parser("check", help="look for the usual causes of a blank widget")
     return parser
 
@@ -133,20 +163,8 @@ def _run(options: argparse.Namespace) -> int:
         )
         print(f"Wrote {notebook}. {step}", flush=True)
         return launch(notebook, options.standalone)
-    if options.command == "report":
-        from .charts.report import report
-
-        if options.output.exists() and not options.overwrite:
-            raise DataError(
-                f"{options.output} exists. Choose another name with -o, or add --overwrite."
-            )
-        source = Source.of(options.file, **reading_arguments(options))
-        cohort = source.cohort(**cohort_arguments(options))
-        if question := cohort.statuses.question:
-            print(f"note: {in_flags(question)}", file=sys.stderr)
-        chosen = {"estimator": options.estimator, **settings(options)}
-        chosen |= {} if options.at is None else {"time": options.at}
-        print(f"Wrote {report(cohort, options.output, row_level=options.row_level, **chosen)}")
+    if options.command in PAGES:
+        print(f"Wrote {_write_page(options)}")
         return 0
     from .installation import findings
 
@@ -166,3 +184,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (ValueError, OSError) as error:
         print(f"hds-widgets: {in_flags(error)}", file=sys.stderr)
         return 1
+    except KeyboardInterrupt:
+        print("hds-widgets: interrupted", file=sys.stderr)
+        return 130

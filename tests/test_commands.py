@@ -1,4 +1,6 @@
 import json
+import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -183,3 +185,28 @@ def test_codes_for_missing_and_reading_options(capsys):
     assert "--missing event=9" in capsys.readouterr().err
     assert commands.main([*command.split(), "--missing", "event=9"]) == 0
     assert "status 'event' is missing: 5" in capsys.readouterr().err
+
+
+SERVER = """import pathlib, signal, time
+asked = []
+signal.signal(signal.SIGINT, lambda *_: asked.append(True))
+print("listening", flush=True)
+while not asked:
+    time.sleep(0.01)
+time.sleep(0.6)  # the user reads the question
+pathlib.Path("stopped in order").touch()
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no process groups to signal")
+def test_ctrl_c_leaves_the_server_to_ask_and_to_stop_by_itself():
+    Path("jupyterlab.py").write_text(SERVER)  # python -m finds this one first
+    code = "from hds_widgets.commands import main; raise SystemExit(main(['open']))"
+    with subprocess.Popen(
+        [sys.executable, "-c", code], stdout=subprocess.PIPE, text=True, start_new_session=True
+    ) as command:
+        assert "listening\n" in command.stdout
+        os.killpg(command.pid, signal.SIGINT)  # as a terminal does
+        assert command.wait(30) == 0
+    assert Path("stopped in order").exists()

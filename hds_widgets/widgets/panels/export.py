@@ -1,10 +1,10 @@
-"""Buttons for figures, tables, the report and the code of the present view."""
+"""Buttons for the page to send, the report, figures, tables and the code of the present view."""
 
 from collections.abc import Callable
 from html import escape
 from typing import Any
 
-from ipywidgets import Button, Dropdown
+from ipywidgets import HTML, Box, Button, Dropdown, VBox, Widget
 from traitlets import Unicode, observe
 
 from ...analysis import copied_code
@@ -15,12 +15,22 @@ from ...charts.scene_tables import tables_for
 from ...charts.tables import table_bytes
 from ..assets import bundled
 from ..panel import Panel, in_words, logged
-from ..parts import Menu, problem, row, switch
+from ..parts import Menu, problem, row, styled, switch
 from ..redraws import Changed
 from ..scripts import Channel, Script
 from ..state import State
 
-BUTTONS = {"tex": "LaTeX", "html": "HTML report"}
+Make = Callable[[Scene, str], tuple[str, bytes]]
+"""From a scene and a format to a file's name, without its ending, and its content."""
+
+FORMAT_NAMES = {"tex": "LaTeX"}
+PURPOSES = {
+    "To send": "The page lets someone with no Python move the sliders, offline or on a phone. The "
+    "report is for reading, with tables and methods.",
+    "Figure": "Any plot as it stands, for a paper or slides.",
+    "Table": "The numbers, with their intervals.",
+    "Code": "Gives the same numbers and figure in a script.",
+}
 
 
 class Courier(Script):
@@ -40,10 +50,20 @@ class Courier(Script):
         self.channel.send({"name": name}, [content])
 
 
+def _status(text: str) -> str:
+    return f'<div role="status">{escape(text)}</div>'
+
+
+def _part(name: str, *controls: Widget) -> Box:
+    """A name and what it is for, beside or above its controls."""
+    purpose = HTML(f'<b>{name}</b><div class="hds-soft">{PURPOSES[name]}</div>')
+    return Box([purpose, VBox(controls)], **styled("export-part"))
+
+
 class ExportPanel(Panel):
     def __init__(self, state: State, name: str, watches: Changed) -> None:
         super().__init__(state, name, watches)
-        self.add_class("hds-wide").add_class("hds-setup")
+        self.add_class("hds-wide").add_class("hds-export")
         absent = OF_GROUPS * (not has_groups(state.cohort))
         figures = [(one.label, name) for name, one in PICTURES.items() if name not in absent]
         self.figure = Dropdown(options=figures, description="Figure")
@@ -51,11 +71,18 @@ class ExportPanel(Panel):
         self.row_level = switch("Include subjects' own values")
         self.courier = Courier()
         self.redraws_on(self.figure)
+        self.sent, drawn, tabulated = (HTML(**styled("export-status")) for _ in range(3))
+        self.page = self._button(self._page, "html", self.sent, "Interactive page")
+        self.page.button_style = "primary"
+        report = self._button(self._report, "html", self.sent, "HTML report")
+        images = (self._button(self._figure, format, drawn) for format in FIGURE_FORMATS)
+        tables = (self._button(self._table, format, tabulated) for format in TABLE_FORMATS)
         self.children = [
-            row(self.figure, *(self._button(self._figure, format) for format in FIGURE_FORMATS)),
-            row(self.table, *(self._button(self._table, format) for format in TABLE_FORMATS)),
-            row(self._button(self._report, "html"), self.row_level, self.heading),
-            self.courier,
+            self.heading,
+            _part("To send", row(self.page, report, self.row_level), self.sent),
+            _part("Figure", row(self.figure, *images), drawn),
+            _part("Table", row(self.table, *tables), tabulated),
+            _part("Code", self.courier),
         ]
 
     def update_controls(self, scene: Scene, changed: Changed) -> None:
@@ -64,19 +91,21 @@ class ExportPanel(Panel):
         figure = copied_code.figure_code(scene, self.figure.value)
         self.courier.text = copied_code.code(scene) + figure
 
-    def _button(self, make: Callable[[Scene, str], tuple[str, bytes]], format: str) -> Button:
+    def _button(self, make: Make, format: str, status: HTML, label: str = "") -> Button:
         def deliver(button: Button) -> None:
-            button.disabled, self.heading.value = True, "Working…"
+            button.disabled, status.value = True, _status("Working…")
             try:
                 name, content = make(self.state.scene, format)
                 self.courier.download(f"{name}.{format}", content)
-                self.heading.value = escape(f"{name}.{format} is in your downloads.")
+                status.value = _status(f"{name}.{format} is in your downloads.")
             except Exception as error:
-                self.heading.value = problem(in_words(logged(error), self.state.view.original))
+                status.value = problem(in_words(logged(error), self.state.view.original))
+            except KeyboardInterrupt:
+                status.value = _status("Interrupted.")
             button.disabled = False
             self.state.redraws.request("results", self)
 
-        button = Button(description=BUTTONS.get(format, format.upper()))
+        button = Button(description=label or FORMAT_NAMES.get(format, format.upper()))
         button.on_click(deliver)
         return button
 
@@ -93,3 +122,12 @@ class ExportPanel(Panel):
         from ...charts.report import report_html
 
         return "report", report_html(scene, self.row_level.value).encode()
+
+    def _page(self, scene: Scene, format: str) -> tuple[str, bytes]:
+        from ...charts.sharing.page import page_html
+
+        def progress(done: int, total: int) -> None:
+            share = 5 * (20 * done // total)
+            self.sent.value = _status(f"Computing every position of the sliders: {share}%")
+
+        return "page", page_html(scene, self.row_level.value, progress).encode()

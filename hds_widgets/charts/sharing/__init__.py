@@ -1,0 +1,1 @@
+"""The page to send: every position of its controls is computed here, and the browser looks it up."""
