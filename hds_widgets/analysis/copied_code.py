@@ -160,8 +160,9 @@ def _ratio_line(scene: Scene) -> str:
 def figure_code(scene: Scene, panel: str) -> str:
     """Lines, to follow ``code``, that draw one panel as the scene has it, and open the explorer."""
     return (
-        f"\n{laid_out('settings = dict', keywords(changed_settings(scene)))}\n"
+        "\nfrom IPython.display import display\n\n"
+        f"{laid_out('settings = dict', keywords(changed_settings(scene)))}\n"
         f"figure = hw.figure(cohort, {literal(panel)}, **settings)\n"
         "explorer = hw.explore(cohort, **settings)\n"
-        "explorer\n"
+        "display(figure, explorer)\n"
     )

@@ -141,6 +141,7 @@ class Explorer(State, Root):
         self._chosen_score: str | None = None
         self._origin = Origin(CallSite.of_caller(data, explore, Explorer), data, arguments)
         self.keeper = Keeper(lambda cell: self._origin.kept_in(cell, *self._settings_to_keep()))
+        self.observe(lambda _: self.keeper.outdate(), list(TRAITS))
         self.sheet.children += (self.keeper,)
         try:
             if isinstance(data, Cohort):

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Hashable
 from html import escape
 from os import PathLike
+from textwrap import wrap
 from typing import Any
 
 import ipywidgets
@@ -28,6 +29,7 @@ from .private import PrivateHTML
 from .snapshot import Root
 
 LISTED = 300
+ROOM = 32  # the characters that a small screen has left for the rank, the name and n
 # The other arguments of ``screen`` are those of ``Cohort``.
 SCREENING = ("cause", "seed", "workers", "progress")
 ORDERS = [
@@ -108,9 +110,10 @@ class MarkerScreen(Root):
         self.search = ipywidgets.Text(placeholder="Find a marker", **styled("grow"))
         self.search.observe(self._list, "value")
         self.ranking = ipywidgets.Select(
-            layout={"width": "100%", "height": "226px"}, **styled("ranking")
+            layout={"width": "100%", "height": "208px"}, **styled("ranking")
         )
         self.ranking.observe(self._picked, "value")
+        self.titles = ipywidgets.HTML(**styled("titles"))
         self.notice = PrivateHTML()
         by_information, by_cox = discoveries(self._tested).sum(axis=0)
         definition = self.results.attrs["definition"]
@@ -134,7 +137,7 @@ class MarkerScreen(Root):
         )
         self.scatter.draw(evidence(self._tested, None))
         self._list()
-        ranking = ipywidgets.VBox([row(self.search, self.order, kind="head"), self.ranking])
+        ranking = ipywidgets.VBox([row(self.search, self.order), self.titles, self.ranking])
         self.children = [self.sheet, grid(heading, ranking, self.scatter), self.notice]
         self.observe(self._open, "marker")
 
@@ -158,14 +161,19 @@ class MarkerScreen(Root):
         best = ranked.iloc[places]
         untested = [name for name in self._untested.index if wanted in str(name).casefold()]
         del untested[LISTED:]
-        width = min(max((len(str(name)) for name in (*best.index, *untested)), default=0), 18)
         digits = len(str(places.max(initial=0) + 1))
+        most = len(f"{max(best['subjects'], default=0):,}") + 1
+        longest = max(len(str(name)) for name in ("Marker", *best.index, *untested))
+        width = min(longest, ROOM - digits - most)
+        self.titles.value = (
+            f"{'':{digits}} {'Marker':<{width}} {'nats':>6} {'HDS':>5} {'q':>8} {'Cox q':>8} "
+            f"{'n':>{most}}"
+        )
         self.ranking.index = None  # or new options would select their first
         self.ranking.options = [
             (
-                f"{place + 1:>{digits}} {name!s:<{width}} {line.information: z.3f} nats  "
-                f"HDS {line.hds:.2f}  q {line.q_value:<7.2g} Cox q {line.cox_q_value:<7.2g} "
-                f"n {line.subjects:,}",
+                f"{place + 1:>{digits}} {name!s:<{width}} {line.information:z6.3f} {line.hds:5.2f} "
+                f"{line.q_value:8.2g} {line.cox_q_value:8.2g} {line.subjects:{most},}",
                 name,
             )
             for place, (name, line) in zip(places, best.iterrows(), strict=True)
@@ -176,7 +184,9 @@ class MarkerScreen(Root):
 
     def _reason(self, name: Hashable) -> str:
         """The note without its remedy. ``screen`` quotes no cell in it."""
-        return str(self._untested[name]).removeprefix(f"Marker {name!r} ").split(". ")[0]
+        reason = str(self._untested[name]).removeprefix(f"Marker {name!r} ").split(". ")[0]
+        # The list makes its spaces unbreakable.
+        return "\u200b".join(wrap(reason, 20, drop_whitespace=False))
 
     def _highlight(self) -> None:
         listed = [name for _, name in self.ranking.options]

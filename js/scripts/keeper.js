@@ -10,7 +10,7 @@ import { button, copyButton } from "../buttons.js";
 import { cellOf } from "../cell.js";
 import { channelOf, listen } from "../channel.js";
 
-/** @typedef {{view?: number, before: string | null, cell: string | null, words: string, call: string}} Outcome */
+/** @typedef {{view?: number, outdated?: true, before: string | null, cell: string | null, words: string, call: string}} Outcome */
 
 /** @param {{model: import("../channel.js").Script, el: HTMLElement}} context */
 async function render({ model, el }) {
@@ -54,6 +54,15 @@ async function render({ model, el }) {
     setTimeout(() => el.scrollIntoView({ block: "nearest" }), 100);
   };
 
+  // The message keeps its height, or a slider would move from under the pointer.
+  const outdate = () => {
+    const text = el.querySelector("span");
+    if (!text) return;
+    text.style.minHeight = `${text.offsetHeight}px`;
+    text.textContent = "The settings have changed, and are not kept yet.";
+    el.querySelector("pre")?.classList.add("hds-soft");
+  };
+
   let isInUse = false;
   const listening = new AbortController();
   /** @param {Event} event */
@@ -68,6 +77,7 @@ async function render({ model, el }) {
     (cautions) => cautions && !el.firstChild && say(cautions),
     (/** @type {Outcome} */ message) => {
       if (message.view === view) apply(message);
+      else if (message.outdated) outdate();
       else if (message.view === undefined && isInUse) channel.send({ view, cell: cellOf(el)?.read() ?? null });
     },
   );

@@ -48,7 +48,7 @@ def test_the_same_numbers_on_the_next_day(browser, tmp_path):
         page.locator(".jp-DirListing-item", has_text="study.csv").click(button="right")
         page.locator(".lm-Menu").get_by_text("Open With").click()
         page.locator(".lm-Menu").get_by_text("HDS Explorer").click()
-        page.wait_for_selector(".hds-setup", timeout=60_000)
+        page.wait_for_selector(".hds-form", timeout=60_000)
         fill(screen, time="time", event="status", event_values=[2], markers=["karno", "age"])
         expect(page.locator(".hds-keeper")).to_contain_text("now has these settings")
         (set_up,) = cells(screen)
@@ -56,8 +56,8 @@ def test_the_same_numbers_on_the_next_day(browser, tmp_path):
         opening = screen.evaluate(NUMBERS)
         for label in ("^Time bandwidth", "^Time(?! b)"):
             screen.drag(screen.handle(label), (-12, 0))
-        with screen.changes(cells, screen):
-            keep(screen, "now has these settings")
+        expect(page.locator(".hds-keeper")).to_contain_text("not kept yet")
+        keep(screen, "now has these settings")
         (kept,) = cells(screen)
         assert "cursor=" in kept and "time_bandwidth=" in kept and "marker_bandwidth" not in kept
         numbers = screen.evaluate(NUMBERS)

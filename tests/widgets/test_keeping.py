@@ -222,7 +222,7 @@ OPTIONS = {
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(6))
 def test_any_settings_come_back(run, seed):
     assert set(OPTIONS) == TRAITS
     random = np.random.default_rng(seed)
@@ -234,12 +234,12 @@ def test_any_settings_come_back(run, seed):
     explorer.competing_value = ["other death"]
     explorer.tabs.selected_index = seed % 2
     with explorer.redraws.batch():
-        for name in random.permutation(list(OPTIONS))[: 6 + 3 * seed]:
+        for name in random.permutation(list(OPTIONS))[: 6 + 4 * seed]:
             if name != "cause" or explorer.competing_value:
                 setattr(explorer, name, OPTIONS[name][random.integers(len(OPTIONS[name]))])
     again = run(kept(explorer, cell).cell, **variables)["ex"]
-    unused = {"second_time"} if explorer.definition.split("/")[0] == "cumulative" else set()
-    unused |= {"second_time"} if explorer.definition == "incident/dynamic" else set()
+    has_second = explorer.definition in ("interval/dynamic", "incident/static")
+    unused = set() if has_second else {"second_time"}
     for name in TRAITS - unused - {"competing_value"}:
         assert repr(getattr(again, name)) == repr(getattr(explorer, name)), name
     assert again._automatic == explorer._automatic

@@ -13,9 +13,11 @@ from ...core.time_grid import time_range
 from ...data.cohort import Cohort
 
 
-def _clock(cohort: Cohort) -> tuple[object, ...]:
-    roles = cohort.roles
-    return roles.times, roles.origin, cohort.time_unit if roles.origin is not None else ""
+def _is_same_clock(new: Cohort, old: Cohort) -> bool:
+    """Another unit converts dates and durations, but only relabels numbers."""
+    return (new.roles.times, new.roles.origin) == (old.roles.times, old.roles.origin) and (
+        new.time_unit == old.time_unit or time_range(new) == time_range(old)
+    )
 
 
 def carried(scene: Scene, new: Cohort, score: str | None) -> dict[str, Any]:
@@ -27,7 +29,7 @@ def carried(scene: Scene, new: Cohort, score: str | None) -> dict[str, Any]:
     if score is not None and len(new.marker_names) > 1:
         kept["score"] = score
     names = []
-    if _clock(new) == _clock(old):
+    if _is_same_clock(new, old):
         first, last = time_range(new)
         names += [name for name in ("time", "second_time") if first <= getattr(scene, name) <= last]
         names.append("time_bandwidth")

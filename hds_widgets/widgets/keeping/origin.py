@@ -1,6 +1,5 @@
 """What an explorer was opened with, and the call that would open it as it is now."""
 
-import ast
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,6 +12,7 @@ from ...analysis.literals import keywords, laid_out, literal
 from ...core.notebook import variable_for
 from ...data.cohort import Cohort
 from ...data.errors import listing
+from ...data.io.files import expanded
 from ...data.recipe import Source
 from .call_site import Call, CallSite, span
 from .rewriting import Unsure, find, replaced, set_afterwards, with_arguments, with_import
@@ -35,14 +35,9 @@ def table_code(table: Any, site: CallSite | None) -> str:
     return (site and site.data) or (table is not None and variable_for(table)) or "frame"
 
 
-def _file_of(source: Source) -> Arguments:
-    """Its path, from the notebook's folder if it is in there, and how to read it."""
-    node = ast.parse(source.code, mode="eval").body
-    assert isinstance(node, ast.Call)
-    path = Path(ast.literal_eval(node.args[0]))
-    shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-    reading = {str(one.arg): ast.literal_eval(one.value) for one in node.keywords}
-    return {"data": shown.as_posix(), **reading}
+def _from_here(path: Path) -> str:
+    """So that a notebook and its data can move together."""
+    return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()
 
 
 def _is_same(name: str, given: Any, present: Any) -> bool:
@@ -50,7 +45,7 @@ def _is_same(name: str, given: Any, present: Any) -> bool:
         return True
     if name == "data":
         are_files = all(isinstance(one, str | PathLike) for one in (given, present))
-        return are_files and Path(given).expanduser().resolve() == Path(present).resolve()
+        return are_files and expanded(given).resolve() == expanded(present).resolve()
     given, present = (list(one) if isinstance(one, tuple) else one for one in (given, present))
     return literal(given) == literal(present)
 
@@ -69,14 +64,14 @@ class Origin:
 
     def source(self, table: Any, **reading: Any) -> Source:
         source = Source.of(table, **reading)
-        return source if source.name else replace(source, code=table_code(self._data, self._site))
+        return source if source.path else replace(source, code=table_code(self._data, self._site))
 
     def choose(self, arguments: Arguments, source: Source | None = None) -> None:
         """Note the arguments that make the present cohort."""
         chosen = {name: value for name, value in arguments.items() if value is not None}
         self._source, self._chosen = source, {"data": self._data, **chosen}
-        if source is not None and source.name:
-            self._chosen |= _file_of(source)
+        if source is not None and source.path is not None:
+            self._chosen |= {"data": _from_here(source.path), **source.reading}
             self.implied = {}
 
     def _arguments(
@@ -96,7 +91,7 @@ class Origin:
         data = present["data"]
         if isinstance(data, Cohort):
             first = variable_for(data) or data.source or "cohort"
-        elif self._source is not None and not self._source.name:
+        elif self._source is not None and self._source.path is None:
             first = self._source.code
         else:
             first = literal(data)
@@ -150,7 +145,7 @@ class Origin:
             raise Unsure("This page cannot write into a cell.")
         if (site := self._site) is None:
             raise Unsure(
-                "This explorer was not opened by a call of its own, outside any loop or function."
+                "This explorer has no call of its own, as when a loop or a function opens it."
             )
         call = find(cell, self._versions)
         before = call.python[: span(call.python, call.node)[0]].rpartition("\n")[2]
@@ -161,7 +156,7 @@ class Origin:
             self._versions[key] = passed
             if not site.is_imported and f"{site.package}." in text:
                 cell = with_import(cell, site.package)
-            words = "The cell above now has these settings. Save the notebook to keep them."
+            words = "The cell now has these settings. Save the notebook."
         if later := set_afterwards(call, settings):
             words += f" Its later lines still set {listing(later)}, and will when it is run."
         return cell, words
