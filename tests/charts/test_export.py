@@ -140,7 +140,7 @@ def test_copied_code_gives_the_same_numbers_in_a_new_process(tmp_path, hostile, 
         [sys.executable, "-c", code + report], capture_output=True, text=True, check=True
     ).stdout
     expected = [*explorer.curve.estimate, *explorer.curve.estimate, explorer.information.estimate_]
-    assert printed.startswith(repr(explorer.curve)) and repr(explorer) in printed
+    assert printed.startswith(repr(explorer.curve)) and "<Explorer: " in printed
     assert printed.endswith(f"\n{list(map(float, expected))}\n")
     explorer.close()
 

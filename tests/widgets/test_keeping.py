@@ -301,3 +301,13 @@ def test_a_warning_names_the_users_line_or_stays_in_the_explorer(run, monkeypatc
     with warnings.catch_warnings(record=True, action="always", category=hw.DataWarning) as caught:
         (caution,) = run(cell)["ex"].keeper.cautions
     assert "7 never occurs" in caution and not caught
+
+
+def test_groups_that_are_dates(run):
+    days = pd.Timestamp("2020-01-01") + pd.to_timedelta(np.arange(len(FRAME)) % 2, "D")
+    cell = f"ex = hw.explore(df, {OUTCOME}, markers=['m'], group='day')"
+    explorer = run(cell, df=(frame := FRAME.assign(day=days)))["ex"]
+    explorer.compared_groups = days[0], days[1]
+    assert run(kept(explorer, cell).cell, df=frame)["ex"].compared_groups == (days[0], days[1])
+    copied = run(explorer.code(), df=frame)["group_ratio"]
+    assert_array_equal(copied.estimate, explorer.group_ratio.estimate)
