@@ -17,6 +17,7 @@ def follow_up_chart(cohort: Cohort) -> Chart:
     sets = risk_sets(cohort)
     first, last = map(float, sets.period)
     first = first if np.isfinite(first) else float(cohort.rows.stop[0]) - 1
+    last = last if last > first else first + 1
     times = np.linspace(first, last, STEPS)
     if len(cohort.causes) > 1:
         title, share = "Cumulative incidence", sets.incidence(times)

@@ -49,7 +49,16 @@ def column(frame: pd.DataFrame, name: Hashable, role: str) -> pd.Series:
             f"There is no column {name!r} for the {role}. {hint}"
             f"Choose from: {listing(map(repr, names), 30)}."
         )
-    return frame.iloc[:, found[0]]
+    if holds_lists(values := frame.iloc[:, found[0]]):
+        raise DataError(
+            f"Column {name!r} holds lists. Choose one with a single value in each cell."
+        )
+    return values
+
+
+def holds_lists(values: pd.Series) -> bool:
+    """As a Parquet file's column may, judging by its first cells."""
+    return values.dtype == object and not all(map(types.is_hashable, values.head(1000)))
 
 
 def as_values(given: Any) -> list[Any]:
@@ -59,6 +68,8 @@ def as_values(given: Any) -> list[Any]:
 
 def text(values: pd.Series) -> pd.Series:
     """The values as stripped strings, empty where missing."""
+    if types.infer_dtype(values) == "bytes":
+        values = values.str.decode("utf-8", "backslashreplace")
     return values.astype(object).where(values.notna(), "").astype(str).str.strip()
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .arrays import Floats
-from .columns import MISSING_WORDS, distinct_text, parse_numbers
+from .columns import MISSING_WORDS, distinct_text, holds_lists, parse_numbers
 from .errors import listing
 from .time_scale import holds_dates
 
@@ -28,6 +28,8 @@ def _figure(value: float) -> str:
 
 def glance(values: pd.Series) -> Glance:
     """The range, or the commonest values with their counts; and how many are missing."""
+    if holds_lists(values):
+        return Glance("lists")
     if values.dtype.kind == "M":
         missing = int(values.isna().sum())
         words = f"dates, {_day(values.min())} to {_day(values.max())}"

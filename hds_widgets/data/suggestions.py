@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .columns import parse_numbers
+from .columns import holds_lists, parse_numbers
 from .file_notes import value_labels
 from .status import is_self_evident, status_counts, status_key
 
@@ -69,6 +69,8 @@ def _covers(times: pd.Series, statuses: pd.Series) -> bool:
 
 
 def _could_be_time(values: pd.Series) -> bool:
+    if holds_lists(values):
+        return False
     numbers = parse_numbers(values)[0]
     return bool(
         (numbers > 0).mean() >= 0.8 and len(np.unique(numbers[numbers > 0])) >= FEWEST_TIMES
@@ -76,14 +78,14 @@ def _could_be_time(values: pd.Series) -> bool:
 
 
 def _could_be_status(values: pd.Series) -> bool:
-    counts = status_counts(values)
+    counts = {} if holds_lists(values) else status_counts(values)
     return 2 <= len(counts) <= MOST_STATUSES and sum(counts.values()) >= 0.7 * len(values)
 
 
 def suggest(frame: pd.DataFrame) -> list[dict[str, Any]]:
     """The arguments of each likely pair. They name an event value only where it is self-evident."""
     names = {name: _words(name) for name in frame.columns}
-    if not frame.columns.is_unique or _STARTS & set(names.values()):
+    if frame.empty or not frame.columns.is_unique or _STARTS & set(names.values()):
         return []
     sample = frame.iloc[:: 1 + len(frame) // SAMPLE]
     times = {

@@ -21,7 +21,10 @@ _SHORT_UNITS = {
     "wk": "weeks", "mo": "months", "y": "years", "yr": "years",
 }  # fmt: skip
 _MONTH = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])"
-_DATE = r"^(?:\d{1,4}[./-]\d\d?[./-]\d{1,4}|\d\d?\W?[A-Za-z]{3,9}\W?\d{2,4})\b"
+_DATE = (
+    r"(?i)^\d{1,4}[./-]\d\d?[./-]\d{1,4}(?!\d)"
+    r"|(?<![a-z])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d\d?\W*\d"
+)
 _DURATION = r"(?:-?\d+ days?,? \+?)?\d+:\d\d:\d\d(?:\.\d+)?|\d+ days?"
 
 

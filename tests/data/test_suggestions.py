@@ -72,6 +72,10 @@ def test_an_event_value_is_suggested_only_where_it_is_plain():
         (pd.to_datetime(["2020-03-01", None, "2019-01-02"]), "dates, 2019-01-02 to 2020-03-01; 1 missing"),
         (["21/03/2020", "22/03/2020"], "dates, such as 21/03/2020"),
         (pd.to_timedelta(range(1, 6), "D"), "1 to 5 days"),
+        (["12 days 10:00:00"], "12 days 10:00:00 (1)"),
+        (["21MAR2020"], "dates, such as 21MAR2020"),
+        ([[1, 2], None], "lists"),
+        ([b"\xff", b"a", b"a"], "a (2), \\xff (1)"),
         ([None, None], "empty"),
     ],
 )  # fmt: skip

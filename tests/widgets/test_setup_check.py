@@ -50,6 +50,11 @@ def test_without_censoring_the_median_is_not_reached():
     assert "not reached" in follow_up_sentence(cohort)
 
 
+def test_follow_up_of_no_length_has_an_axis():
+    cohort = hw.Cohort(time=[0, 0, 0, 0], event=[1, 0, 1, 1], markers=[1, 3, 2, 4])
+    assert follow_up_chart(cohort).x.limits == (0, 1.01)
+
+
 def test_the_curves():
     table = PBC.assign(time=PBC["time"] + PBC["id"] / 1000)  # lifelines would jitter ties
     survival = lifelines.KaplanMeierFitter().fit(table["time"], table["status"] == 2)

@@ -90,6 +90,7 @@ def test_dates_ask_for_their_start_and_take_the_unit(form):
         (TABLE.assign(event=None), {}, "is empty"),
         (TABLE.assign(m=["refused", *TABLE["m"][1:]]), {}, "under “Codes for missing”"),
         (TABLE.assign(id=TABLE.index // 2), {"subject": "id"}, "choose “Visit time”"),
+        (TABLE.assign(event=[[1]] * 70), {}, "holds lists"),
         (TABLE, {"group": "time"}, "cannot be “Groups to compare” too"),
         (TABLE, {"closing": "soon"}, "for the closing date"),
     ],

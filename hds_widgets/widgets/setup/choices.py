@@ -26,7 +26,9 @@ def columns_of(arguments: Arguments, role: str) -> list[Any]:
     names = arguments.get(role, [])
     if names is False:
         return []
-    return list(names) if isinstance(names, list | tuple | dict | pd.Index) else [names]
+    # For the other roles a tuple is one label, as in pandas.
+    takes_several = role in ("markers", "missing", "strata", "group")
+    return as_values(names) if takes_several or isinstance(names, list | pd.Index) else [names]
 
 
 def has_dates(frame: pd.DataFrame, arguments: Arguments) -> bool:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from html import escape
 from typing import Any
@@ -112,10 +113,10 @@ class SetUp(ipywidgets.VBox):
         assert self.source is not None
         frame, event = self.source.frame, changes.get("event")
         is_open = changes.get("event_value", self.arguments.get("event_value")) is None
-        if is_open and list(frame.columns).count(event) == 1:
-            cells = column(frame, event, "status")
-            if is_self_evident(cells, value_labels(frame, event)):  # as Cohort would take it
-                changes["event_value"] = [1]
+        if is_open and event is not None:
+            with suppress(DataError):  # the check says what is wrong with the column
+                if is_self_evident(column(frame, event, "status"), value_labels(frame, event)):
+                    changes["event_value"] = [1]  # as Cohort would take it
         self._change(changes)
 
     def accept(self, label: str) -> None:
