@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, to_rgba
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure as PlainFigure
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import FixedLocator, Locator, NullLocator
@@ -42,6 +42,13 @@ MARKERS = {"cross": "x", "square": "s", "diamond": "D", "triangle": "^"}
 GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": "--", "zorder": 0.5}
 
 
+class Figure(PlainFigure):
+    """A notebook shows a plain one as a line of text, unless pyplot has been used there."""
+
+    def _repr_png_(self) -> bytes:
+        return figure_bytes(self, "png", dpi=100)
+
+
 def render(description: Description) -> Figure:
     if isinstance(description, Sheet):
         return _sheet(description)
@@ -58,7 +65,7 @@ def size_of(chart: Chart) -> tuple[float, float]:
     return (4.4, 4.4) if chart.diagonal else (6.4, 4)
 
 
-def figure_bytes(figure: Figure, format: str, dpi: int = 300) -> bytes:
+def figure_bytes(figure: PlainFigure, format: str, dpi: int = 300) -> bytes:
     buffer = BytesIO()
     # Journals refuse Type 3 fonts. The setting is global, and a PNG may be drawn on another thread.
     with matplotlib.rc_context({"pdf.fonttype": 42}) if format == "pdf" else nullcontext():

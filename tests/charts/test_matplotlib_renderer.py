@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from IPython.core.formatters import DisplayFormatter
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
@@ -83,3 +84,8 @@ def test_an_endless_interval_does_not_flatten_its_curve(pbc):
     assert curve.plot(Figure().subplots()).get_autoscaley_on()
     ax = replace(curve, upper=np.array([1, np.inf])).plot(Figure().subplots())
     assert 1 < ax.get_ylim()[1] < 3
+
+
+def test_a_notebook_shows_a_figure_without_pyplot(pbc):
+    shown, _ = DisplayFormatter().format(hw.figure(pbc, "hds"))
+    assert "image/png" in shown
