@@ -9,6 +9,7 @@ from ..core.cache import cached
 from ..data.arrays import Floats
 from ..data.cohort import Cohort
 from ..data.errors import FitError
+from ..data.wording import say
 from .partial_likelihood import PartialLikelihood, partial_likelihood
 
 
@@ -65,7 +66,7 @@ def cox_fit(cohort: Cohort, *, start: Floats | None = None) -> CoxFit:
         error = FitError(
             f"The Cox model has no finite estimate: marker {cohort.marker_names[culprit]!r} "
             "separates the events perfectly, or does not vary among those at risk. Remove it, "
-            "merge its rare categories, or use it alone with SmoothHDS."
+            f"merge its rare categories, or use it alone{say(' with SmoothHDS', '')}."
         )
         error.marker = int(culprit)
         raise error

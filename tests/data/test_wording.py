@@ -55,7 +55,7 @@ def python_in(source):
 
 
 def reachable():
-    paths = (PACKAGE / "data").rglob("*.py")
+    paths = [*(PACKAGE / "data").rglob("*.py"), PACKAGE / "cox" / "fit.py"]
     return [path for path in paths if FOR_PROGRAMS.isdisjoint(path.relative_to(PACKAGE).parts)]
 
 
