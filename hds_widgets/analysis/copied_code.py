@@ -121,14 +121,6 @@ def code(scene: Scene) -> str:
     return "\n".join([*lines, "print(curve)", ""])
 
 
-def _key(scene: Scene, value: Any) -> str:
-    """A group's key. One that has no literal, such as a date, goes by its place."""
-    parts = value if isinstance(value, tuple) else (value,)
-    if all(isinstance(part, str | int | float) for part in parts):
-        return literal(value)
-    return f"cohort.design.groups.values[{scene.view.given.design.groups.values.index(value)}]"  # type: ignore[union-attr]
-
-
 def _group_lines(scene: Scene, whole: str) -> list[str]:
     found, settings = Groups(scene), scene.view.settings
     group = "group"
@@ -138,8 +130,8 @@ def _group_lines(scene: Scene, whole: str) -> list[str]:
         group = f"hw.shuffled({group}, seed={settings.seed})"
     lines = [f"groups = {whole if scene.refit else f'hw.fixed_score({whole})'}.groups()"]
     if found.left_out:
-        keys = ", ".join(_key(scene, one.value) for one in found.usable)
-        lines.append(f"groups = {{key: groups[key] for key in [{keys}]}}")
+        keys = literal([one.value for one in found.usable])
+        lines.append(f"groups = {{key: groups[key] for key in {keys}}}")
     if group != "group":
         lines.append(f"groups = {{key: {group} for key, group in groups.items()}}")
     return [
@@ -150,7 +142,7 @@ def _group_lines(scene: Scene, whole: str) -> list[str]:
 
 
 def _ratio_line(scene: Scene) -> str:
-    view, (new, old) = scene.view, (_key(scene, one.value) for one in Groups(scene).pair())
+    view, (new, old) = scene.view, (literal(one.value) for one in Groups(scene).pair())
     return (
         f"group_ratio = hw.compare(in_groups, groups[{new}], groups[{old}], "
         f"replicates={view.replicates}, seed={view.settings.seed})"

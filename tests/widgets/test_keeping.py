@@ -151,6 +151,15 @@ def test_a_call_that_is_not_certain_is_shown_to_copy(run, ran, now):
     assert outcome.cell is None and outcome.call == "hw.explore(cohort, time=0.5)"
 
 
+def test_a_table_is_never_spelled_out(run):
+    explorer = run(cell := f"ex = hw.explore(**dict(data=df, {OUTCOME}, markers=['m'], seed=1))")[
+        "ex"
+    ]
+    explorer.seed = 0
+    outcome = kept(explorer, cell)
+    assert outcome.cell is None and outcome.call == f'hw.explore(frame, {OUTCOME}, markers=["m"])'
+
+
 def test_edits_elsewhere_an_undo_and_later_lines(run):
     first = "ex = hw.explore(cohort)\nex.seed = 2"
     explorer = run(first)["ex"]
@@ -303,11 +312,11 @@ def test_a_warning_names_the_users_line_or_stays_in_the_explorer(run, monkeypatc
     assert "7 never occurs" in caution and not caught
 
 
-def test_groups_that_are_dates(run):
-    days = pd.Timestamp("2020-01-01") + pd.to_timedelta(np.arange(len(FRAME)) % 2, "D")
-    cell = f"ex = hw.explore(df, {OUTCOME}, markers=['m'], group='day')"
-    explorer = run(cell, df=(frame := FRAME.assign(day=days)))["ex"]
-    explorer.compared_groups = days[0], days[1]
-    assert run(kept(explorer, cell).cell, df=frame)["ex"].compared_groups == (days[0], days[1])
+def test_groups_that_are_intervals(run):
+    frame = FRAME.assign(half=pd.qcut(FRAME["z"], 2))
+    cell = f"ex = hw.explore(df, {OUTCOME}, markers=['m'], group='half')"
+    explorer = run(cell, df=frame)["ex"]
+    explorer.compared_groups = halves = tuple(map(str, frame["half"].cat.categories))
+    assert run(kept(explorer, cell).cell, df=frame)["ex"].compared_groups == halves
     copied = run(explorer.code(), df=frame)["group_ratio"]
     assert_array_equal(copied.estimate, explorer.group_ratio.estimate)

@@ -119,8 +119,14 @@ class Origin:
         passed = {name: present.get(name) for name in (*needed, *same) if name not in absent}
         if passed.keys() == given.keys() == set(same) and call.magic_line is None:
             return text, given
-        spell = partial(literal, package=site.package)
+        spell = partial(self._spelled, site.package)
         return with_arguments(text, given, passed, same, spell, before), passed
+
+    def _spelled(self, package: str, value: Any) -> str:
+        tables = self._data, *map(self._given.get, self.implied)
+        if not isinstance(value, str | PathLike | None) and any(value is one for one in tables):
+            raise Unsure("The call takes its data from a starred argument.")
+        return literal(value, package)
 
     def call(self, settings: Arguments, changed: Collection[str]) -> str:
         """In the user's own words, where those are known."""
