@@ -76,14 +76,16 @@ const KINDS = {
   Line(mark, scales) {
     // Closing a lone point makes it show as a dot.
     const d = runs(pixels(mark, mark.y, scales)).map((run) => through(run) + (run.length > 1 ? "" : "z"));
+    // The round ends take a width from each gap.
+    const dashes = mark.dashes.map((/** @type {number} */ dash, /** @type {number} */ at) => (dash + (at % 2 ? 1 : -1)) * mark.width);
     return svg("path", {
       d: d.join(""),
       fill: "none",
       stroke: colourOf(mark),
       "stroke-width": mark.width,
       "stroke-linejoin": "round",
-      "stroke-linecap": mark.dashes.length ? "butt" : "round",
-      "stroke-dasharray": mark.dashes.map((/** @type {number} */ dash) => dash * mark.width).join(" ") || "none",
+      "stroke-linecap": "round",
+      "stroke-dasharray": dashes.join(" ") || "none",
     });
   },
   Band(mark, scales) {

@@ -18,6 +18,7 @@ import { colourOf, drawMark, pixels, svg } from "./marks.js";
  */
 
 const [TOP, RIGHT, LINE] = [42, 14, 17];
+const NARROWEST = 150;
 const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 
 /** @type {(text: string, font?: string) => number} */
@@ -96,6 +97,7 @@ export class Plot {
    * @param {boolean} isHeld Whether a slider is being dragged, so that the axes must not move.
    */
   show(chart, cursor, isHeld) {
+    if (this.element.clientWidth < NARROWEST) return;
     const y = isHeld && this.drawn ? this.drawn.y : chart.y;
     const size = `${this.element.clientWidth} ${this.element.clientHeight}`;
     if (this.drawn?.chart !== chart || this.drawn.y !== y || this.drawn.size !== size) {

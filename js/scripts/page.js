@@ -54,7 +54,7 @@ function start(contents) {
   const withStrip = new WeakMap();
 
   function showControls() {
-    readOut("time", contents.moments[place("time")]);
+    readOut("time", contents.moments[place("time")].replace(/^time /, ""));
     readOut("strip", contents.strips[place("strip")]);
     write("#estimator .hint", estimator.about && `Estimated ${estimator.about}.`);
     BANDWIDTHS.forEach((id, which) => {
@@ -82,7 +82,7 @@ function start(contents) {
     const { note } = sides.hazards[place("strip")];
     write("#hazard .note", note && `In this strip: ${note}.`);
     write("#information .total", `In all, ${sides.total}.`);
-    write("#information .note", sides.lacksInterval ? "This too needs a bootstrap for its interval, and none was run at these settings." : "");
+    write("#information .note", sides.lacksInterval ? "No interval: it needs a bootstrap, and none was computed at these settings." : "");
   }
 
   function show() {
@@ -134,6 +134,7 @@ function start(contents) {
     entry.append(symbol, label);
     find("#subjects .key").append(entry, " ");
   }
+  find("#strip output").style.minWidth = `${Math.max(...contents.strips.map(({ length }) => length))}ch`;
   const main = find("main");
   main.oninput = ({ target }) => {
     if (target === input("estimator")) changeEstimator();

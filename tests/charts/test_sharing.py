@@ -149,6 +149,11 @@ def test_a_thin_strip_is_neither_drawn_nor_counted():
     assert [np.isfinite(line.y).any() for line in hidden.marks] == [False, False, True]
 
 
+def test_a_handful_of_events_is_refused(tmp_path):
+    with pytest.raises(hw.DataError, match=r"under 5 events.*row_level=True"):
+        hw.share(samples.cohort(samples.data_a()), tmp_path / "a.html")
+
+
 def test_the_users_text_stays_text():
     page = BeautifulSoup(clinic_page(), "html.parser")
     assert MARKER in page.h1.text and page.title.text.startswith('A & B <!-- "trial"')

@@ -31,6 +31,8 @@ from .tabulated import TabulatedView
 
 BOOTSTRAP_STEPS = 60
 """For the progress bar: about how many positions take as long as one bootstrap."""
+ROOM_BELOW_ONE = 0.15
+"""For the name of that line, as a share of the axis above it."""
 
 
 @dataclass(frozen=True)
@@ -61,11 +63,14 @@ def _readouts(curve: Curve, form: Callable[[float], str], unit: str = "") -> lis
 
 class Contents:
     def __init__(self, scene: Scene, row_level: bool) -> None:
+        if not row_level:
+            discretion.require_enough_events(scene.view)
         events = scene.show_events and row_level
         self.scene = replace(scene, band="pointwise", show_events=events, interactive=False)
         self.row_level, self.step = row_level, time_step(scene.view.original)
         self.times: Floats = cursor_times(scene)
         self.centres, self.offers = strip_centres(scene), offers(scene.view)
+        self._own = [one.home.estimator for one in self.offers].index(scene.view.settings.estimator)
         self._leads: dict[str, Lead] = {}
         self._sides: dict[str, Sides] = {}
         self._keys: dict[str, tuple[str, str]] = {}
@@ -113,10 +118,12 @@ class Contents:
             "sentences": [sentences.sentence(view, time) for time in self.times],
             "readouts": _readouts(curve, sentences._ratio),
             "warning": " ".join(view.hds.fitted().cautions(name_subjects=self.row_level)),
-            "interval": curve.interval,
+            "interval": curve.interval * bool(np.isfinite(curve.upper).any()),
             "lacksInterval": view.hds.lacks_interval,
         }
-        return Lead(replace(chart, marks=tuple(marks)), words)
+        low, high = chart.y.limits or (1, 1)
+        up = replace(chart.y, limits=(min(low, high**-ROOM_BELOW_ONE), high))
+        return Lead(replace(chart, marks=tuple(marks), y=up), words)
 
     def _sides_of(self, scene: Scene, view: TabulatedView, resampling: Progress) -> Sides:
         scenes = [replace(scene, marker_value=centre) for centre in self.centres]
@@ -141,7 +148,7 @@ class Contents:
 
     def opening(self) -> Lead:
         """Under the sender's settings."""
-        return self._leads[self._keys[repr(self.scene.view.settings)][0]]
+        return self._leads[self._keys[repr(self.offers[self._own].home)][0]]
 
     def _slider(self, offer: Offer, which: str, ladder: Ladder) -> Json:
         unit = f" {self.scene.view.original.time_unit}".rstrip() * (which == "time_bandwidth")
@@ -193,9 +200,7 @@ class Contents:
             "moments": [sentences.moment(view, time) for time in self.times],
             "strips": [number(shown, 12) for shown in self.centres.values()],
             "opening": {
-                "estimator": [one.home.estimator for one in self.offers].index(
-                    view.settings.estimator
-                ),
+                "estimator": self._own,
                 "time": self.times.tolist().index(self.scene.time),
                 "strip": strip,
             },

@@ -12,6 +12,7 @@ from ...analysis.scene import Scene
 from ...analysis.view import View
 from ...core.risk_sets import risk_sets
 from ...data.arrays import Bools, Floats, divide, running_sum
+from ...data.errors import DataError
 from ...drawing.description import Area, Chart, Line
 from ...drawing.style import padded, round_up
 from ...hazard.strips.kernel_hazard import everyone, strip_at
@@ -22,6 +23,14 @@ from ..information import integral
 FEWEST = 5
 """The events behind any point of a hazard, and behind any bar of the information."""
 FEWEST_IN_STRIP = 10
+
+
+def require_enough_events(view: View) -> None:
+    if view.cohort.n_events < FEWEST:
+        raise DataError(
+            f"With under {FEWEST} events, every plot would show single subjects. If the reader may "
+            "see those, include subjects' own values (row_level=True)."
+        )
 
 
 def on_round_times(chart: Chart, step: float) -> Chart:
@@ -98,5 +107,5 @@ def information(view: View) -> tuple[Chart, Floats]:
         replace(area, x=x, y=side(y, 0))
         for area, side in zip(areas, (np.maximum, np.minimum), strict=True)
     ]
-    up = replace(chart.y, limits=padded(y.min(), y.max(), 0.1))
+    up = replace(chart.y, label="Log hazard ratio", limits=padded(y.min(), y.max(), 0.1))
     return replace(chart, marks=tuple(marks), y=up, running=None), edges[passed]

@@ -92,8 +92,13 @@ def _ladder(automatic: float, home: float, worth_trying: Floats, count: int) -> 
     return Ladder(tuple(widths), place(repr(automatic)), place(repr(home)))
 
 
+def _plain(width: float) -> float:
+    """So that two are the same if they print the same: a normalised one equals a float that it is not."""
+    return width if isinstance(width, Normalised) else float(width)
+
+
 def _automatic(cohort: Cohort, settings: Settings) -> dict[str, float]:
-    return dict(zip(BANDWIDTHS, automatic_bandwidths(cohort, settings), strict=True))
+    return dict(zip(BANDWIDTHS, map(_plain, automatic_bandwidths(cohort, settings)), strict=True))
 
 
 def _offer(view: View, name: str) -> Offer:
@@ -102,7 +107,7 @@ def _offer(view: View, name: str) -> Offer:
     by_hand = {
         which: width
         for which, automatic in _automatic(cohort, view.settings).items()
-        if repr(width := getattr(settings, which)) != repr(automatic)
+        if repr(width := _plain(getattr(settings, which))) != repr(automatic)
     }
     automatic = _automatic(cohort, settings)
     home = replace(settings, **(automatic | by_hand))  # type: ignore[arg-type]

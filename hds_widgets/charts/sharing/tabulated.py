@@ -22,8 +22,9 @@ class Tabulated(Results):
     """No value depends on the other times asked for, so one curve serves every cursor."""
 
     def __init__(self, results: Results, times: Floats) -> None:
-        self.cohort, self.estimator = results.cohort, results.estimator
-        self.resampling, self._shared, self._times = results.resampling, results, times
+        replicates, seed = (results.resampling[name] for name in ("replicates", "seed"))
+        super().__init__(results.cohort, results.estimator, replicates, seed)
+        self._shared, self._times = results, times
         self._curve: Curve | None = None
 
     def resample(self, progress: Progress) -> None:
