@@ -99,3 +99,8 @@ def test_errors_are_in_the_forms_words(form, table, changes, words):
     setup = form(table, **{"time": "time", "event": "event", "markers": ["m"], **changes})
     message = html.unescape(setup.audit.value.split('role="alert">')[1].split("</div>")[0])
     assert setup.go.disabled and words in message and not PYTHON.search(message)
+
+
+def test_an_unused_column_of_bytes_does_no_harm(form):
+    setup = form(TABLE.assign(scan=b"\xff"), time="time", event="event", markers=["m"])
+    assert setup.cohort.n_subjects == 70 and "\\xff (70)" in setup.markers.answer(0)

@@ -116,7 +116,7 @@ def _could_identify(values: pd.Series) -> bool:
     if kind in "bMm" or (kind == "f" and (sample.to_numpy(float).round() != sample).any()):
         return False
     if kind not in "iuf":
-        sample = sample.astype(str)
+        sample = text(sample)
         # Those who enter or leave on one date often share an outcome.
         if sample.head(20).str.match(r"\d\d?[-/.]\w+[-/.]\d+$|\d{4}-\d\d-\d\d\b").all():
             return False
