@@ -1,14 +1,11 @@
 """A view's results under every other pair of bandwidths."""
 
-from typing import Any
-
 from ..core.cache import cached_last, known
 from ..data.cohort import Cohort
 from ..inference.sensitivity import SensitivityRun
 from ..measures.estimator import Estimator
+from .results import Parameters, Recipe, recipe_of
 from .view import View
-
-Settings = tuple[tuple[str, Any], ...]
 
 
 def grid(view: View) -> SensitivityRun:
@@ -22,11 +19,10 @@ def known_grid(view: View) -> SensitivityRun | None:
     return run if run is not None and run.has_verdict else None
 
 
-def _estimator(view: View) -> tuple[type[Estimator], Settings]:
-    automatic = view.smoother().clone(marker_bandwidth="auto", time_bandwidth="auto")
-    return type(automatic), tuple(automatic.get_params().items())
+def _estimator(view: View) -> Recipe:
+    return recipe_of(view.smoother().clone(marker_bandwidth="auto", time_bandwidth="auto"))
 
 
 @cached_last(8)
-def _run(cohort: Cohort, kind: type[Estimator], settings: Settings) -> SensitivityRun:
+def _run(cohort: Cohort, kind: type[Estimator], settings: Parameters) -> SensitivityRun:
     return SensitivityRun(cohort, kind(**dict(settings)))

@@ -65,19 +65,24 @@ def _selected(cohort: Cohort, markers: Markers) -> Cohort:
     return cohort if markers == cohort.marker_names else cohort.select(list(markers))
 
 
+def other_kinds(cohort: Cohort, in_use: str) -> list[type[Estimator]]:
+    """The other estimators that suit a cohort. A costly one needs a small cohort."""
+    kinds = [hds_estimators()[name] for name in applicable(cohort) if name != in_use]
+    is_small = cohort.rows.markers.size <= 2 * LARGE_ROWS
+    return [kind for kind in kinds if is_small or not kind.is_costly]
+
+
 @cached
 def other_estimators(
     cohort: Cohort, in_use: str, *, progress: Callable[[int, int], None] | None = None
 ) -> list[Curve]:
-    """At their automatic bandwidths, so that they hold still. A costly one needs a small cohort."""
-    kinds = [hds_estimators()[name] for name in applicable(cohort) if name != in_use]
-    curves = []
+    """At their automatic bandwidths, so that they hold still."""
+    kinds, curves = other_kinds(cohort, in_use), []
     for done, kind in enumerate(kinds):
         if progress:
             progress(done, len(kinds))
-        if not kind.is_costly or cohort.rows.markers.size <= 2 * LARGE_ROWS:
-            with suppress(DataError):  # one that cannot be fitted says so when it is chosen
-                curves.append(_automatic_curve(cohort, kind))
+        with suppress(DataError):  # one that cannot be fitted says so when it is chosen
+            curves.append(_automatic_curve(cohort, kind))
     return curves
 
 

@@ -14,6 +14,10 @@ from ..inference.permutation import NullTest, permutation_test
 from ..measures.curve import Curve
 from ..measures.estimator import Estimator
 
+Parameters = tuple[tuple[str, Any], ...]
+Recipe = tuple[type[Estimator], Parameters]
+"""An estimator as a key of the cache."""
+
 
 class Results:
     """``core.cache.known`` says whether a slow result is there yet, as in ``known(results.band)``."""
@@ -81,18 +85,20 @@ class Results:
         )
 
 
+def recipe_of(estimator: Estimator) -> Recipe:
+    return type(estimator), tuple(estimator.get_params().items())
+
+
 def results(cohort: Cohort, estimator: Estimator, replicates: int, seed: int) -> Results:
     """They are kept by the estimator's settings, so a slider that it ignores costs it nothing."""
-    return _results(
-        cohort, type(estimator), tuple(estimator.get_params().items()), replicates, seed
-    )
+    return _results(cohort, *recipe_of(estimator), replicates, seed)
 
 
 @cached_last(3)
 def _results(
     cohort: Cohort,
     kind: type[Estimator],
-    settings: tuple[tuple[str, Any], ...],
+    settings: Parameters,
     replicates: int,
     seed: int,
 ) -> Results:

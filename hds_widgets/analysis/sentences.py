@@ -44,19 +44,26 @@ def moment(view: View, time: float) -> str:
     return f"{number(time, 4)} {unit}" if unit else f"time {number(time, 4)}"
 
 
-def _ratio(value: float) -> str:
+def ratio_text(value: float) -> str:
     return f"{value:.2f}" if value < 2 else f"{value:.1f}" if value < 100 else number(value)
 
 
-def _interval(here: Curve | None) -> str:
+def interval_text(here: Curve | None) -> str:
     """That of a curve's last time."""
     if here is None or not np.isfinite(here.upper[-1]):
         return ""
-    return f"95% CI {_ratio(here.lower[-1])} to {_ratio(here.upper[-1])}"
+    return f"95% CI {ratio_text(here.lower[-1])} to {ratio_text(here.upper[-1])}"
 
 
 def p_text(p_value: float) -> str:
     return "p < 0.001" if p_value < 0.001 else f"p = {number(p_value, 2)}"
+
+
+def reading(view: View, time: float) -> str:
+    """The value at the cursor, to write on the curve."""
+    estimate = float(view.hds.at(time).estimate[0])
+    value = "No estimate" if np.isnan(estimate) else f"HDS {ratio_text(estimate)}"
+    return f"{value} at {moment(view, time)}"
 
 
 def sentence(view: View, time: float) -> str:
@@ -70,7 +77,7 @@ def sentence(view: View, time: float) -> str:
         test += f" Here {cohort.statuses.remark}."
     if np.isnan(estimate):
         return f"At {moment(view, time)} there is no estimate{cause}: {here.note[0]}. {test}"
-    interval = _interval(here if here.interval else known(view.hds.band_at, time))
+    interval = interval_text(here if here.interval else known(view.hds.band_at, time))
     effective = risk_sets(cohort).effective_size(np.array([float(time)]))[0]
     count = f"{'only ' * (at_risk < THIN_AT_RISK)}{at_risk:,} at risk"
     if effective < THIN_AT_RISK <= at_risk:
@@ -79,13 +86,13 @@ def sentence(view: View, time: float) -> str:
         cohort.rows.stratum is not None and view.settings.kind.within_strata
     )
     return (
-        f"At {moment(view, time)}, those who have the event{cause} carry {_ratio(estimate)} times the "
+        f"At {moment(view, time)}, those who have the event{cause} carry {ratio_text(estimate)} times the "
         f"hazard of those still at risk{where} ({'; '.join(filter(None, [interval, count]))}). {test}"
     )
 
 
 def _times(estimate: float, here: Curve | None) -> str:
-    return f"{_ratio(estimate)} times" + f" ({_interval(here)})" * bool(_interval(here))
+    return f"{ratio_text(estimate)} times" + f" ({interval_text(here)})" * bool(interval_text(here))
 
 
 def _ratio_at(new: Results, old: Results, time: float) -> float:

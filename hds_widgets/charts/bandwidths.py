@@ -7,6 +7,7 @@ import numpy as np
 
 from ..analysis.bandwidth_grid import grid, known_grid
 from ..analysis.scene import Check, Scene
+from ..analysis.settings import automatic_bandwidths
 from ..analysis.view import View
 from ..core.cache import cached, known
 from ..core.formatting import number
@@ -14,16 +15,23 @@ from ..data.arrays import Floats
 from ..data.cohort import Cohort
 from ..drawing.description import NOTHING, Axis, Chart, Image, Line, Mark, Points, Text, bundle
 from ..drawing.style import GREEN, GREY, INK, ORANGE, Range, padded, time_label
+from ..hazard.strips.bandwidth_selection import UNDERSMOOTHING
 from ..inference.bandwidth_scores import bandwidth_scores, patil_scores
 from ..measures.curve import line_of
 from ..measures.information.mutual_information import information_decimals
 from .axes import over_time, ratio_axis
 
 WORKING = "Trying every pair of bandwidths…"
+WHY_NOT_BEST = {
+    False: "Auto averages over the likely smoothings, which is steadier than the one best cell.",
+    True: f"Auto is {UNDERSMOOTHING} times an average of the likely cells: that is steadier than "
+    "the best, and HDS needs less smoothing than prediction does.",
+}
 
 
 def cross_validation(scene: Scene) -> Chart:
-    view, scores = scene.view, bandwidth_scores(scene.view.smoother(), scene.view.cohort)
+    view, smoother = scene.view, scene.view.smoother()
+    scores = bandwidth_scores(smoother, view.cohort)
     values = getattr(scores, scene.rule)
     excess = values - values.min()
     # The shades are spent on the scores near the best, which are the ones to tell apart.
@@ -35,7 +43,12 @@ def cross_validation(scene: Scene) -> Chart:
     marker, time = scores.best(scene.rule)
     title = "Marginal likelihood" if is_marginal else "Cross-validation"
     heat = replace(heat, long_label=name)
-    return _over_grid(view, title, _best(time, marker, "Best"), heat)
+    up, across = automatic_bandwidths(
+        view.original, replace(view.settings, estimator=smoother.name)
+    )
+    automatic = replace(_best(across, up, "Auto"), colour=GREEN, shape="diamond")
+    chart = _over_grid(view, title, automatic, _best(time, marker, "Best"), heat)
+    return replace(chart, caption=WHY_NOT_BEST[smoother.uses_strips] * scene.interactive)
 
 
 def information_grid(scene: Scene) -> Chart:
@@ -63,10 +76,10 @@ def fan(scene: Scene) -> Chart:
     rest = "The rest" if run and run.has_curve.all() else "The rest, to come"
     return over_time(
         view.original,
-        f"{curve.label} HDS(t)",
+        f"{curve.label} HDS(t), for a grid of bandwidths",
         ratio_axis("HDS(t)", [curve.estimate, near.ravel()]),
         replace(line_of(curve), label="In use", long_label=curve.title, colour=INK),
-        replace(plausible, label="Plausible: within 2× of auto", long_label="Plausible bandwidths"),
+        replace(plausible, label="Within 2× of automatic", long_label="Plausible bandwidths"),
         replace(others, label=rest, long_label="Other bandwidths"),
         reference=1,
     )

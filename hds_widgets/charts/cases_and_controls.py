@@ -25,6 +25,7 @@ from .subjects import evenly
 
 CASE, CONTROL, CENSORED, NEITHER, COMPETING = range(5)
 MOST_CORNERS = 600
+FRACTIONS = {"tpf": "sensitivity (TPF)", "fpf": "FPF", "ppv": "PPV", "npv": "NPV"}
 
 
 def definition(scene: Scene) -> Text:
@@ -154,17 +155,29 @@ def roc(scene: Scene) -> Chart:
             return replace(chart, note=f"{curve.definition}; subjects are ranked by the Cox score")
         # A line for each part of a long definition would leave little room for the curve.
         return chart if chart.note.count("\n") <= 3 else replace(chart, note=curve.definition)
-    point, kept = curve.at(scene.marker_value), _corners(curve)
-    names = [name for name in ("tpf", "fpf", "ppv", "npv") if np.isfinite(point[name])]
-    fractions = ", ".join(f"{name.upper()} {point[name]:.2f}" for name in names)
+    # Nobody is above the highest value, such as the 1 of a binary marker, so it counts as positive.
+    is_highest = scene.marker_value == curve.threshold[-1]
+    point, kept = (
+        curve.at(curve.threshold[-2] if is_highest else scene.marker_value),
+        _corners(curve),
+    )
+    known = [name for name in FRACTIONS if np.isfinite(point[name])]
+    fractions = ", ".join(f"{FRACTIONS[name]} {point[name]:.2f}" for name in known)
     marks = (
         Points(np.array([point["fpf"]]), np.array([point["tpf"]]), colour=ORANGE, radius=5.5),
         Line(curve.fpf[kept], curve.tpf[kept]),
     )
-    x, y = replace(chart.x, limits=(0, 1)), replace(chart.y, limits=(0, 1.02))
-    note = f"above {number(scene.marker_value)}: {fractions}"
+    x, y = Axis("1 − specificity (FPF)", (0, 1)), Axis("Sensitivity (TPF)", (0, 1.02))
+    caption = (
+        f"Positive {'at' if is_highest else 'above'} {number(scene.marker_value, 10)}: {fractions}."
+    )
+    if curve.auc < 0.5:
+        caption += (
+            " The area is below 0.5, so here it is low values that go with the event; with the marker "
+            f"negated it would be {1 - curve.auc:.2f}."
+        )
     title = f"ROC{' of the Cox score' * chosen.is_reranked}, area {curve.auc:.2f}"
-    return Chart(title, x, y, marks, note=note, diagonal=True)
+    return Chart(title, x, y, marks, caption=caption, diagonal=True)
 
 
 @cached

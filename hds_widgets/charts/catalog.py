@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..analysis.scene import Check, Scene
 from ..drawing.description import Description
-from . import bandwidths, comparisons, cox_model, groups, hazard_strips, hds, steps
+from . import bandwidths, comparisons, cox_model, groups, hazard_strips, hds, robustness, steps
 from . import cases_and_controls as cases
 from .information import compute_information, information
 from .kaplan_meier import kaplan_meier
@@ -46,6 +46,10 @@ PICTURES = {
     "distributions": Picture("Marker distributions", cases.distributions),
     "roc": Picture("ROC curve", cases.roc),
     "measure": Picture("The chosen measure over time", cases.measure),
+    "robustness": Picture(
+        "Other bandwidths and estimators", robustness.robustness, robustness.compute_robustness
+    ),
+    "answer": Picture("Robustness in words", robustness.answer, robustness.compute_robustness),
     "cross_validation": Picture("Cross-validation surface", bandwidths.cross_validation),
     "fan": Picture("HDS for all bandwidths", bandwidths.fan, bandwidths.compute_fan),
     "information_grid": Picture(

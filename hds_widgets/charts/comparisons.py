@@ -11,6 +11,7 @@ from ..analysis.comparisons import default_comparison, of_markers
 from ..analysis.results import Results
 from ..analysis.scene import Check, Scene
 from ..core.cache import known
+from ..core.formatting import number
 from ..data.arrays import divide
 from ..data.errors import DataError
 from ..drawing.description import NOTHING, Band, Chart, Line
@@ -32,11 +33,21 @@ def markers(scene: Scene) -> Chart:
         except DataError:
             label, values = f"{name} (no fit)", np.full(len(view.times), np.nan)
         lines.append(Line(view.times, values, label=label, colour=colour, width=2, dashes=dashes))
-    title, note = "Each marker alone", f"{together.title}; marker bandwidths automatic"
+    title, note = "Each marker alone", "; ".join([together.title, *_shared(scene)])
     if len(names) > MOST_MARKERS:
         note = f"The first {MOST_MARKERS} of {len(names)}. {note}"
     y = ratio_axis("HDS(t)", [line.y for line in lines])
     return over_time(view.original, title, y, *lines, reference=1, note=note)
+
+
+def _shared(scene: Scene) -> list[str]:
+    """Which bandwidths the sets of markers have in common."""
+    used, width = scene.view.hds.estimator.bandwidths, scene.view.settings.time_bandwidth
+    words = {
+        "marker_bandwidth": "each with its automatic marker bandwidth",
+        "time_bandwidth": f"one time bandwidth, {number(width)}, for all",
+    }
+    return [words[name] for name in used]
 
 
 def compared(scene: Scene) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -56,7 +67,11 @@ def ratio(scene: Scene) -> Chart:
     y = ratio_axis("HDS ratio, new / old", [line.y], band.lower, band.upper)
     chart = over_time(view.original, "Ratio", y, line, band, reference=1)
     if scene.interactive:
-        return replace(chart, caption=sentences.ratio_sentence(view, new, old, scene.time))
+        return replace(
+            chart,
+            note="; ".join(_shared(scene)[-1:]),
+            caption=sentences.ratio_sentence(view, new, old, scene.time),
+        )
     return replace(chart, note="\nagainst ".join(" + ".join(names) for names in compared(scene)))
 
 
@@ -67,5 +82,7 @@ def compute_ratio(scene: Scene, check: Check) -> Iterator[None]:
 
 
 def _pair(scene: Scene) -> tuple[Results, Results]:
+    if len(scene.view.original.marker_names) == 1:
+        raise DataError("There is only one marker, so there is nothing to compare. Add another.")
     new, old = compared(scene)
     return of_markers(scene.view, new), of_markers(scene.view, old)

@@ -85,10 +85,9 @@ def martingale(scene: Scene) -> Chart:
     exits = cohort.rows.last_of_subject()
     points = outcomes(score[shown], residual[shown], shown, ending_of(cohort)[exits[shown]], cohort)
     means = _means_by_tenth(score, residual, risk_sets(cohort).weight[exits])
-    label = "Mean by tenth: flat if the effect is log-linear"
     marks = (
         *(replace(one, label="", long_label=one.label, radius=2.4) for one in points),
-        Line(*means, label=label, long_label="Mean by tenth"),
+        Line(*means, label="Mean by tenth"),
     )
     lowest = min(1.05 * _bulk(scene, residual)[0], -1)
     y = Axis("Observed − expected" if scene.interactive else "Martingale residual", (lowest, 1.15))

@@ -38,15 +38,14 @@ def strips(scene: Scene, roomy: bool = False, times: Floats | None = None) -> Sh
     size, events = round(strip.size), counted(round(strip.events), "event")
     low, high = view.strips().edges(scene.marker_value)
     name = f"Strip from {number(low)} to {number(high)}"
-    # The count has a line of its own, so that the key stays clear of the curves.
-    count = f"\n({events})" * (size < 1000)
+    count = f" ({events})" * (size < 1000)
 
     def chart(title: str, top: float, marginal: Floats, own: Floats, *fitted: Floats) -> Chart:
         marks = [Line(times, own, label=f"Strip{count}", long_label=name)]
         if fitted:
             observed = Line(times, own, colour=ORANGE, width=1.5)
             observed = replace(observed, label=f"Observed{count}", long_label=f"{name}, observed")
-            marks = [Line(times, fitted[0], label="Fitted"), observed]
+            marks = [Line(times, fitted[0], label="Strip, fitted", long_label="Fitted"), observed]
         marks.append(Line(times, marginal, label="Everyone", colour=GREY, width=2, dashes="dashed"))
         message = "" if size else "Nobody is in this strip. Move or widen it."
         y = Axis(title, (0, round_up(1.1 * top or 1)))

@@ -20,6 +20,7 @@ from .axes import over_time, ratio_axis
 from .outcomes import cause_colour, event_look
 from .subjects import shown_events
 
+PURPOSE = "how well the score picks out who has the event next"
 BAND_NAMES = {"pointwise": "95% CI", "simultaneous": "95% band", "noise": "95% of noise"}
 
 
@@ -51,7 +52,8 @@ def hds(scene: Scene) -> Chart:
         ratio_axis("HDS(t)", estimates, *others),
         *marks,
         reference=1,
-        note="" if scene.interactive else "; ".join(sentences.design_remarks(view)),
+        reference_label="1 = no use",
+        note=PURPOSE if scene.interactive else "; ".join(sentences.design_remarks(view)),
         warning="Model in doubt: choose Smooth" if curve.cautions and scene.interactive else "",
         message=why_no_line(curve, " Try wider bandwidths."),
     )
@@ -116,7 +118,7 @@ def _alternatives(view: View) -> Iterator[Line]:
         yield Line(view.times, values, label=label, colour=GREEN, width=1.4, dashes="dotted")
     curves = known(comparisons.other_estimators, view.cohort, view.settings.estimator) or []
     lines = [curve.estimate for curve in curves]
-    yield bundle(view.times, lines, label="Others", colour=GREY, width=1, opacity=0.55)
+    yield bundle(view.times, lines, label="Other estimators", colour=GREY, width=1, opacity=0.45)
 
 
 def sentence(scene: Scene) -> Text:

@@ -29,7 +29,8 @@ def information(scene: Scene) -> Chart:
     smooth = Line(positions, heights, long_label="Smoothed", colour=INK, width=1.6)
     test = f"{sentences.p_text(dependence_p_value(view.cohort))}; " * (scene.band == "noise")
     note = test + sentences.information_summary(view, brief=scene.interactive)
-    return replace(chart, marks=(smooth, *chart.marks), note=note)
+    y = replace(chart.y, label="Log hazard ratio") if scene.interactive else chart.y
+    return replace(chart, y=y, marks=(smooth, *chart.marks), note=note)
 
 
 def compute_information(scene: Scene, check: Check) -> Iterator[None]:

@@ -51,7 +51,7 @@ def kaplan_meier(scene: Scene) -> Chart:
     if competes:
         top = min(round_up(1.05 * float(np.nanmax([line.y for line in lines])) or 1), 1.02)
         title = "Cumulative incidence"
-        y_axis = Axis(f"{title} of {cohort.cause}", (0, top))
+        y_axis = Axis(title if scene.interactive else f"{title} of {cohort.cause}", (0, top))
     return over_time(scene.view.original, title, y_axis, *lines, note="; ".join(notes))
 
 

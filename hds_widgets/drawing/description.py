@@ -16,12 +16,16 @@ NOTHING: Floats = np.empty(0)
 
 @dataclass(frozen=True)
 class Axis:
-    """Without ``limits``, which the screen needs, matplotlib chooses them."""
+    """Without ``limits``, which the screen needs, matplotlib chooses them.
+
+    An upright axis may have ``names`` for the heights 0, 1, 2 and so on, in place of numbers.
+    """
 
     label: str
     limits: Range | None = None
     log: bool = False
     numbered: bool = True
+    names: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -149,8 +153,9 @@ class Chart:
     title, note, warning, caption, message
         The name, which a lone figure leaves to its user; a remark and an alert beside it; a
         sentence that goes with the chart; and words across it.
-    reference, diagonal
-        The height of a dashed line; whether y = x is dashed in, on axes that paper makes square.
+    reference, reference_label, diagonal
+        The height of a dashed line, and its name on the screen; whether y = x is dashed in, on
+        axes that paper makes square.
     at_risk, thin
         Times with the numbers then at risk; and the stretches that the screen fades.
     """
@@ -165,6 +170,7 @@ class Chart:
     caption: str = ""
     message: str = ""
     reference: float | None = None
+    reference_label: str = ""
     diagonal: bool = False
     at_risk: tuple[tuple[float, float], ...] = ()
     thin: tuple[Range, ...] = ()
@@ -182,8 +188,11 @@ class Sheet:
 
 @dataclass(frozen=True)
 class Text:
+    """A ``lead`` of a few words goes before the text, in bold."""
+
     text: str
     warning: str = ""
+    lead: str = ""
 
 
 @dataclass(frozen=True)

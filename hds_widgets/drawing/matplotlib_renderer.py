@@ -111,7 +111,7 @@ def _sheet(sheet: Sheet) -> Figure:
 
 
 def _text(block: Text) -> Figure:
-    words = _literal(f"{block.text}\n{block.warning}".strip(), 80)
+    words = _literal(f"{block.lead} {block.text}\n{block.warning}".strip(), 80)
     figure = Figure(figsize=(6.4, 0.5 + 0.2 * words.count("\n")))
     figure.text(0.02, 0.5, words, verticalalignment="center")
     return figure
@@ -160,6 +160,8 @@ def _axes(ax: Axes, chart: Chart) -> None:
             ax.set(**{f"{name}lim": axis.limits})
         if not axis.numbered:
             drawn.set_ticks([])
+        if axis.names:
+            drawn.set_ticks(range(len(axis.names)), labels=list(map(_literal, axis.names)))
     if chart.at_risk:
         labels = [f"{number(time, 6)}\n({count:,.0f})" for time, count in chart.at_risk]
         ax.set_xticks([time for time, _ in chart.at_risk], labels)

@@ -105,7 +105,7 @@ class StripEstimator(Estimator):
         return strips_for(cohort, self.marker_bandwidth, self.time_bandwidth, self.kernel)
 
     def _label(self) -> str:
-        return self.label if self.bias_correction else f"{self.label}, as printed"
+        return self.label if self.bias_correction else f"{self.label}, uncorrected"
 
     def bias_probes(self) -> list[tuple[Self, int]]:
         """Smoothing is taken to cost as much again as doubling both bandwidths does."""

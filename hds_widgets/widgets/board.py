@@ -15,8 +15,6 @@ from .snapshot import Root
 from .state import TRAITS, State
 
 USUAL_CONTROLS = ("estimator", "marker_bandwidth", "time_bandwidth", "time", "cause")
-LINES_OF_TEXT = {"sentence", "definition", "verdict"}
-ONE_ROW_HEIGHT = 300
 
 
 class PanelGroup(Root):
@@ -59,8 +57,6 @@ class Board(State, PanelGroup):
     ) -> None:
         require_cohort(cohort)
         super().__init__()
-        if len(set(names) - LINES_OF_TEXT) <= 2 and "overview" not in names:
-            self.plot_height = ONE_ROW_HEIGHT
         try:
             self._attach(cohort, **traits)
             with self.redraws.batch():
@@ -86,14 +82,15 @@ def panels(
     *names : str
         Any of "hds", "subjects", "information", "strips" and "sentence", or "overview" for the
         first four; "hazard", "cumulative_hazard" and "hazard_map"; "kaplan_meier"; "definition",
-        "roles", "distributions", "roc" and "measure"; "cross_validation", "fan",
+        "roles", "distributions", "roc" and "measure"; "robustness" and "answer", which say whether
+        a conclusion survives other choices; "cross_validation", "fan",
         "information_grid", "patil" and "verdict"; "markers" and "ratio"; "groups" and
         "group_ratio"; "hazard_ratios", "coefficient", "schoenfeld" and "martingale"; and
         "hds_steps" and "information_steps", which build those measures up from single events.
     controls : list of str
         Any of "estimator", "marker_bandwidth", "time_bandwidth", "time", "bias_correction",
-        "shuffle", "show_events", "show_baseline", "score", "band" and "cause". By default the first
-        four, and the last where causes compete. A single "non_cases" or "event_free" is the trait
+        "shuffle", "show_events", "show_baseline", "score", "band", "kernel", "nearest" and "cause".
+        By default the first four, and the last where causes compete. A single "non_cases" or "event_free" is the trait
         of the same name.
     **traits
         Any of the explorer's traits, such as ``estimator="cox"`` or ``time=365``.

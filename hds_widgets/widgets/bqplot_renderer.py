@@ -12,7 +12,8 @@ import numpy as np
 from ..core.formatting import number
 from ..data.arrays import Floats
 from ..drawing.description import NOTHING, Area, Axis, Band, Chart, Line
-from ..drawing.style import GREY, INK, Range, log_ticks, round_ticks, within_reach
+from ..drawing.style import GREY, Range, log_ticks, round_ticks, within_reach
+from .key import css_colour
 from .layer import Canvas, Layer
 
 HEIGHT = 196
@@ -30,27 +31,24 @@ class Axes(Enum):
     REFIT, HOLD, GROW = auto(), auto(), auto()
 
 
-def css_colour(colour: str) -> str:
-    return "var(--hds-ink)" if colour == INK else colour
-
-
 class Plot(ipywidgets.Box):
     """It keeps its marks from one chart to the next, and sends only what has changed.
 
     ``chart`` is the one shown, with the limits in force. A ``narrow`` plot has fewer ticks, and no
-    numbers at risk.
+    numbers at risk. Without a ``height``, the style sheet gives it one of about ``HEIGHT`` or more.
+    ``ticks`` is the most on the upright axis.
     """
 
-    def __init__(self, label: str, height: int = HEIGHT, narrow: bool = False) -> None:
+    def __init__(self, label: str, height: int = 0, narrow: bool = False, ticks: int = 0) -> None:
         self.chart: Chart | None = None
-        self._height, self._narrow = height, narrow
+        self._height, self._narrow = height or HEIGHT, narrow
+        self._y_ticks = ticks or max(self._height // 32, 4)
         self.figure = _new_figure()
         self.spares: list[bqplot.Figure] = []
         self.layer = Layer(label=label)
         self._canvas = Canvas(self.layer, ["hds-layer"])
-        super().__init__(
-            [self.figure, self._canvas], layout={"height": f"{height}px"}, _dom_classes=["hds-plot"]
-        )
+        layout = {"height": f"{height}px"} if height else {}
+        super().__init__([self.figure, self._canvas], layout=layout, _dom_classes=["hds-plot"])
 
     def draw(self, chart: Chart, axes: Axes = Axes.REFIT) -> None:
         before = self.chart
@@ -64,10 +62,12 @@ class Plot(ipywidgets.Box):
         with self.layer.hold_sync():
             if before is None or (before.x, before.y) != (chart.x, chart.y):
                 self._draw_axes(chart)
-            self._draw_lines(chart)
+            guides = _guides(chart)
+            self._draw_lines(chart, guides)
             self.layer.draw(chart, before)
+            self.layer.name_lines(chart, guides)
             if axes is Axes.HOLD and _is_off_the_scale(chart):
-                self.layer.message = "The curve is off the scale. Press Rescale."
+                self.layer.message = "The curve is off the scale."
 
     def _swap_figures(self) -> None:
         """A bqplot scale cannot turn logarithmic, so a second figure takes turns with the first."""
@@ -78,7 +78,7 @@ class Plot(ipywidgets.Box):
     def clear(self) -> None:
         """Leave nothing but the axes."""
         if self.chart is not None:
-            self.draw(replace(self.chart, marks=(), running=None))
+            self.draw(replace(self.chart, marks=(), running=None, reference_label=""))
 
     def _draw_axes(self, chart: Chart) -> None:
         across, up = self.figure.axes or (
@@ -86,9 +86,10 @@ class Plot(ipywidgets.Box):
             _new_axis(chart.y, side="left"),
         )
         x_ticks = _ticks(chart.x, 4 if self._narrow else 7)
-        y_ticks = _ticks(chart.y, max(self._height // 28, 4))
-        digits = max([3, *(len(number(tick, 6)) for tick in y_ticks)])
-        left, bottom = 30 + round(CHARACTER_WIDTH * digits), 53 if chart.at_risk else 39
+        y_ticks = _ticks(chart.y, self._y_ticks)
+        digits = max([3, *map(len, chart.y.names or [number(tick, 6) for tick in y_ticks])])
+        left = (30 if chart.y.label else 14) + round(CHARACTER_WIDTH * digits)
+        bottom = 53 if chart.at_risk else 39
         y_label = _shortened(chart.y.label, round((self._height - 30) / CHARACTER_WIDTH))
         for drawn, axis, ticks, label, offset in (
             (across, chart.x, x_ticks, chart.x.label, bottom - 6),
@@ -96,6 +97,7 @@ class Plot(ipywidgets.Box):
         ):
             _update(drawn.scale, min=_limits(axis)[0], max=_limits(axis)[1])
             _update(drawn, tick_values=ticks, label=label, label_offset=f"{offset}px")
+        _update(up, tick_labels=dict(enumerate(chart.y.names)))
         # A number at the very end of the axis overhangs it by half.
         low, high = _limits(chart.x)
         last = [number(tick, 6) for tick in x_ticks if high - tick < (high - low) / 100]
@@ -104,10 +106,10 @@ class Plot(ipywidgets.Box):
         _update(self.figure, axes=[across, up], fig_margin=margin)
         self.layer.margin = list(margin.values())
 
-    def _draw_lines(self, chart: Chart) -> None:
+    def _draw_lines(self, chart: Chart, guides: list[Line]) -> None:
         shapes = [mark for mark in chart.marks if isinstance(mark, Line | Band | Area)]
         scales = {"x": self.figure.axes[0].scale, "y": self.figure.axes[1].scale}
-        wanted = [_traits(mark, chart.y) for mark in (*_guides(chart), *reversed(shapes))]
+        wanted = [_traits(mark, chart.y) for mark in (*guides, *reversed(shapes))]
         for mark, traits in zip_longest(self.figure.marks, wanted):
             if mark is None:
                 self.figure.marks = [*self.figure.marks, bqplot.Lines(scales=scales, **traits)]
@@ -139,7 +141,7 @@ def _limits(axis: Axis) -> Range:
 
 
 def _rescaled(present: Axis, needed: Axis, axes: Axes) -> Axis:
-    if axes is Axes.REFIT or present.label != needed.label:
+    if axes is Axes.REFIT or (present.label, present.names) != (needed.label, needed.names):
         return needed
     if axes is Axes.HOLD:
         return present
@@ -162,6 +164,8 @@ def _new_axis(axis: Axis, **options: Any) -> bqplot.Axis:
 
 
 def _ticks(axis: Axis, count: int) -> Floats:
+    if axis.names:
+        return np.arange(len(axis.names), dtype=float)
     choose = log_ticks if axis.log else round_ticks
     return choose(*_limits(axis), count) if axis.numbered else NOTHING
 
@@ -172,9 +176,12 @@ def _shortened(label: str, most: int) -> str:
 
 def _guides(chart: Chart) -> list[Line]:
     x = np.array(_limits(chart.x))
-    heights = [x] * chart.diagonal
-    heights += [] if chart.reference is None else [np.full(2, float(chart.reference))]
-    return [Line(x, y, colour=GREY, width=1.2, dashes="dashed") for y in heights]
+    guide = Line(x, x, colour=GREY, width=1.2, dashes="dashed")
+    guides = [guide] * chart.diagonal
+    if chart.reference is not None:
+        height = np.full(2, float(chart.reference))
+        guides.append(replace(guide, y=height, label=chart.reference_label))
+    return guides
 
 
 def _traits(mark: Line | Band | Area, axis: Axis) -> dict[str, Any]:

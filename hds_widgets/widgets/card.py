@@ -10,25 +10,33 @@ import pandas as pd
 from ..charts.tables import html_text
 from ..drawing.description import Description, Table, Text, charts_in
 from .bqplot_renderer import Axes, Plot
-from .key import key_of
-from .parts import problem, row, styled, title
+from .key import is_crowded, key_of
+from .parts import explained, problem, row, styled, title
+
+# The style sheet does the enlarging, so it needs no kernel.
+ENLARGE = (
+    '<label class="hds-enlarge" title="Enlarge, or put back">'
+    '<input type="checkbox" aria-label="Enlarge"><svg viewBox="0 0 12 12" aria-hidden="true">'
+    '<path d="M7 1h4v4M11 1 7 5M5 11H1V7M1 11l4-4"/></svg></label>'
+)
 
 
 class Card(ipywidgets.VBox):
-    """It has a plot for each chart. The key is the last chart's, and is in the heading unless
-    ``key`` is set to another widget. The ``hint`` says what the pointer can do.
-    """
-
-    key: ipywidgets.HTML | None = None
+    """It has a plot for each chart, and the last chart's key. The ``hint`` says what the pointer can do."""
 
     def __init__(self, *plots: Plot, controls: Sequence[Any] = (), hint: str = "") -> None:
         self.plots, self._hint = plots, hint
         self.description: Description | None = None
         self.heading = ipywidgets.HTML(**styled("grow"))
+        self.tools = ipywidgets.HTML(ENLARGE * bool(plots), **styled("tools"))
         self.below = ipywidgets.HTML(**styled("below"))
         self.body = ipywidgets.HBox(plots, **styled("pair"))
-        super().__init__([row(self.heading, *controls, kind="head"), self.body, self.below])
+        head = row(self.heading, *controls, self.tools, kind="head")
+        super().__init__([head, self.body, self.below], **styled("card"))
         self.spares = list(self.children)  # a panel may lay itself out in another way
+
+    def explain(self, explanation: str) -> None:
+        self.tools.value = explained(explanation) + ENLARGE * bool(self.plots)
 
     def as_sentence(self) -> Self:
         """Lay the card out for a ``Text`` that runs under a grid of others."""
@@ -39,8 +47,11 @@ class Card(ipywidgets.VBox):
     def draw(self, description: Description, axes: Axes = Axes.REFIT) -> None:
         self.description = description
         if isinstance(description, Text):
+            lead = f"<b>{escape(description.lead)}</b> " * bool(description.lead)
             warning = problem(description.warning) if description.warning else ""
-            self.heading.value = f'<div role="status">{escape(description.text)}</div>{warning}'
+            self.heading.value = (
+                f'<div role="status">{lead}{escape(description.text)}</div>{warning}'
+            )
             return
         heading = title(description.title, note=description.note)
         if isinstance(description, Table):
@@ -51,14 +62,12 @@ class Card(ipywidgets.VBox):
         charts = charts_in(description)
         for plot, chart in zip(self.plots, charts, strict=True):
             plot.draw(chart, axes)
-        key, caption = key_of(charts[-1]), escape(charts[-1].caption)
-        hint = f'<span class="hds-key hds-soft">{escape(self._hint)}</span>' * bool(self._hint)
-        self.heading.value = heading + key * (self.key is None) + hint
-        if self.key is not None and not (caption and self.key is self.below):
-            self.key.value = key
-        if caption:
-            above = key * (self.key is self.below)
-            self.below.value = f'{above}<div class="hds-caption">{caption}</div>'
+        last = charts[-1]
+        key, is_long = key_of(last), is_crowded(last)
+        hint = f' <span class="hds-note">{escape(self._hint)}</span>' * bool(self._hint)
+        caption = f'<div class="hds-caption">{escape(last.caption)}</div>' * bool(last.caption)
+        self.heading.value = heading + key * (not is_long) + hint
+        self.below.value = key * is_long + caption
 
     def fail(self, name: str, message: str) -> None:
         """Leave nothing stale on show, and say why."""

@@ -25,8 +25,8 @@ def is_askable(cohort: Cohort) -> bool:
 class CauseControls(ipywidgets.VBox):
     """The statuses may be free text, so they are shown privately, and are in no trait that is sent.
 
-    They show by themselves while nobody has said which compete. The ``bar`` has the other controls,
-    and the button that shows them.
+    They show by themselves while nobody has said which compete. The ``opener`` shows them again,
+    and the ``bar`` has the choice of cause.
     """
 
     def __init__(self, state: State) -> None:
@@ -36,7 +36,7 @@ class CauseControls(ipywidgets.VBox):
         self.overlay = state.bind("show_causes", switch("All causes", tooltip))
         self.opener = ipywidgets.ToggleButton(description="Competing…", tooltip=QUESTION)
         self.opener.observe(lambda _: self.show(state.view.original), "value")
-        self.bar = row(self.cause, self.overlay, self.opener, kind="causes")
+        self.bar = row(self.cause, self.overlay, kind="causes")
         self.statuses = PrivateHTML(self._pressed, **styled("statuses"))
         self.problem = PrivateHTML()
         super().__init__([self.statuses, self.problem])
@@ -44,8 +44,7 @@ class CauseControls(ipywidgets.VBox):
     def show(self, cohort: Cohort) -> None:
         statuses, competing = cohort.statuses, competing_statuses(cohort)
         self.cause.offer({name: name for name in cohort.causes}, cohort.cause)
-        for control in (self.cause, self.overlay):
-            set_class(control, "hidden", not has_causes(cohort))
+        set_class(self.bar, "hidden", not has_causes(cohort))
         buttons = [
             _toggle(str(number), statuses.name_of(key), key in competing)
             for number, key in enumerate(self._keys)

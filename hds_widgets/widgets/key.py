@@ -1,12 +1,14 @@
-"""A chart's key, as HTML."""
+"""What a chart's marks are: lines are named where they are drawn, and the rest in a key, as HTML."""
 
 from collections.abc import Iterator
 from html import escape
 
-from ..drawing.description import Chart, Image, Line, Mark, Points, Strip
-from ..drawing.style import BLUE, ORANGE
-from .bqplot_renderer import css_colour
+import numpy as np
 
+from ..drawing.description import Band, Chart, Image, Line, Mark, Points, Strip
+from ..drawing.style import BLUE, INK, ORANGE
+
+MOST_NAMES, MOST_LETTERS = 7, 30
 POINT_SYMBOLS = {
     "dot": "●",
     "ring": "○",
@@ -17,24 +19,56 @@ POINT_SYMBOLS = {
 }
 
 
+def css_colour(colour: str) -> str:
+    return "var(--hds-ink)" if colour == INK else colour
+
+
+def _labelled_lines(chart: Chart) -> list[Mark]:
+    """Those that are drawn. One that is not has a label such as "Fitting…"."""
+    return [
+        mark
+        for mark in chart.marks
+        if isinstance(mark, Line | Band)
+        and mark.label
+        and not np.isnan(mark.y if isinstance(mark, Line) else mark.upper).all()
+    ]
+
+
+def is_crowded(chart: Chart) -> bool:
+    """Whether the names are too many or too long to be written on the plot."""
+    lines = _labelled_lines(chart)
+    return len(lines) > MOST_NAMES or any(len(line.label) > MOST_LETTERS for line in lines)
+
+
+def named_in_place(chart: Chart) -> list[Mark]:
+    return [] if is_crowded(chart) else _labelled_lines(chart)
+
+
 def key_of(chart: Chart) -> str:
     warning = _entry("⚠", ORANGE, chart.warning) if chart.warning else ""
-    return warning + "".join(entry for mark in chart.marks for entry in _entries(mark))
+    named = named_in_place(chart)
+    return warning + "".join(
+        entry for mark in chart.marks if mark not in named for entry in _entries(mark)
+    )
 
 
-def _entries(mark: Mark) -> Iterator[str]:
+def swatch(mark: Mark) -> tuple[str, str]:
+    """A symbol that looks like the mark, and its colour in CSS."""
     colour = css_colour(mark.colour)
     match mark:
         case Line(dashes="solid"):
-            symbol = "━" if mark.width >= 2 else "─"
+            return "━" if mark.width >= 2 else "─", colour
         case Line():
-            symbol = "┅" if mark.dashes == "dotted" else "╍"
+            return "┅" if mark.dashes == "dotted" else "╍", colour
         case Points():
-            symbol = POINT_SYMBOLS[mark.shape] if mark.radius > 2 else "·"
+            return POINT_SYMBOLS[mark.shape] if mark.radius > 2 else "·", colour
         case Strip() if mark.low == mark.high and mark.opacity == 1:
-            symbol = "━"
-        case _:
-            symbol, colour = "▇", colour + "55" * (mark.opacity < 1)
+            return "━", colour
+    return "▇", colour + "55" * (mark.opacity < 1)
+
+
+def _entries(mark: Mark) -> Iterator[str]:
+    symbol, colour = swatch(mark)
     if isinstance(mark, Image) and mark.low_label:
         yield _entry(symbol, BLUE if mark.scale[0][0] < 0 else f"{colour}22", mark.low_label)
     if mark.label:
@@ -42,4 +76,4 @@ def _entries(mark: Mark) -> Iterator[str]:
 
 
 def _entry(symbol: str, colour: str, text: str) -> str:
-    return f'<span class="hds-key"><i style="color:{colour}">{symbol}</i>{escape(text)}</span>'
+    return f' <span class="hds-key"><i style="color:{colour}">{symbol}</i>{escape(text)}</span>'

@@ -1,8 +1,9 @@
-"""The canvas that lies over every plot: points, cursor, strip and images."""
+"""The canvas that lies over every plot: points, cursor, strip, images and the names of lines."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 from traitlets import Bool, Bytes, Float, Int, List, Unicode
 
 from ..data.arrays import Floats, divide
-from ..drawing.description import Axis, Chart, Image, Mark, Points, Segments
+from ..drawing.description import Axis, Band, Chart, Image, Line, Mark, Points, Segments
 from ..drawing.style import BLUE, INK
 from .assets import bundled
+from .key import named_in_place, swatch
 from .scripts import Channel, Script
+
+MOST_TRACED = 1500
 
 
 class Canvas(Script):
@@ -32,6 +36,9 @@ class Layer(Channel):
     points = Bytes().tag(sync=True)
     styles: List[Any] = List().tag(sync=True)
     segments = Bytes().tag(sync=True)
+    traces = Bytes().tag(sync=True)
+    strokes: List[Any] = List().tag(sync=True)
+    reading: List[Any] = List().tag(sync=True)
     has_names = Bool().tag(sync=True)
     image = Bytes().tag(sync=True)
     image_box: List[Any] = List().tag(sync=True)
@@ -74,12 +81,7 @@ class Layer(Channel):
         marks = _own_marks(chart)
         if before and (before.x, before.y, _own_marks(before)) == (chart.x, chart.y, marks):
             return
-        left, right, bottom, top = self.domain = _box(chart, chart.x.limits, chart.y.limits)
-
-        def shares(x: Floats, y: Floats) -> tuple[Floats, Floats]:
-            across, up = _positions(chart.x, x), _positions(chart.y, y)
-            return (across - left) / (right - left), (up - bottom) / (top - bottom)
-
+        self.domain, shares = _box(chart, chart.x.limits, chart.y.limits), partial(_shares, chart)
         points = [mark for mark in marks if isinstance(mark, Points)]
         self.styles = [_style(one) for one in points]
         self.points = b"".join(
@@ -94,6 +96,37 @@ class Layer(Channel):
         self.image = _pixels(images) if images else b""
         for image in images:
             self.image_box = [image.shade.shape[1], *_box(chart, image.x, image.y)]
+
+    def name_lines(self, chart: Chart, guides: list[Line]) -> None:
+        """Send the names, and the course of every line, by which the browser finds them a clear spot."""
+        named = [*named_in_place(chart), *(guide for guide in guides if guide.label)]
+        lines = [mark for mark in (*chart.marks, *guides) if isinstance(mark, Line | Band)]
+        strokes, traces = [], []
+        for mark in lines if named else ():
+            x, y = _course(mark)
+            kept = np.isnan(y)  # or separate lines would be joined
+            kept[:: len(y) // MOST_TRACED + 1] = True
+            traces.append(np.column_stack(_shares(chart, x[: len(y)][kept], y[kept])))
+            weight = mark.opacity * (mark.width / 2 if isinstance(mark, Line) else 1)
+            name = [mark.label, *swatch(mark)] if mark in named else []
+            strokes.append({"count": len(traces[-1]), "weight": weight, "name": name})
+        self.strokes = strokes
+        self.traces = b"".join(trace.clip(-9, 9).astype("<f4").tobytes() for trace in traces)
+
+
+def _course(mark: Line | Band) -> tuple[Floats, Floats]:
+    """A band's is its two edges."""
+    if isinstance(mark, Line):
+        return mark.x, mark.y
+    x = mark.x[: len(mark.upper)]
+    return np.hstack([x, np.nan, x]), np.hstack([mark.upper, np.nan, mark.lower])
+
+
+def _shares(chart: Chart, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """How far across the plot, and how far up."""
+    left, right, bottom, top = _box(chart, chart.x.limits, chart.y.limits)
+    across, up = _positions(chart.x, x), _positions(chart.y, y)
+    return (across - left) / (right - left), (up - bottom) / (top - bottom)
 
 
 def _own_marks(chart: Chart) -> list[Mark]:

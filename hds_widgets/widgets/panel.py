@@ -6,9 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 import ipywidgets
+from traitlets import Bool
 
 from ..analysis.scene import Check, Scene
 from ..charts.catalog import PICTURES
+from ..charts.explanations import EXPLANATIONS
 from ..data.cohort import Cohort
 from ..data.errors import DataError
 from ..drawing.description import Description, Strip, charts_in
@@ -60,6 +62,7 @@ class Panel(Card):
         Why the picture, or a slow part of it, is missing.
     """
 
+    visible = Bool(True)
     follows_cursor = False
     """Whether a move of the cursor should interrupt other slow work, for this panel's sake."""
 
@@ -68,9 +71,12 @@ class Panel(Card):
     ) -> None:
         super().__init__(*plots, **card)
         self.state, self.picture, self.watches = state, PICTURES.get(name), watches | {"rescale"}
-        self.visible = True
         self.error: Exception | None = None
         self._late_error: tuple[object, Exception] | None = None
+        self._is_held = False
+        self.add_class(f"hds-is-{name}")
+        if name in EXPLANATIONS:
+            self.explain(EXPLANATIONS[name])
         state.redraws.add(self)
 
     def redraws_on(self, control: ipywidgets.ValueWidget) -> None:
@@ -101,7 +107,6 @@ class Panel(Card):
 
     def show(self, scene: Scene, changed: Changed, prepared: Prepared) -> None:
         cohort = scene.view.original
-        set_class(self, "wordy", bool(cohort.design_remarks(within_strata=True)))
         try:
             self.update_controls(scene, changed)
             if isinstance(prepared, Description):
@@ -118,6 +123,7 @@ class Panel(Card):
 
     def draw(self, description: Description, axes: Axes = Axes.REFIT) -> None:
         super().draw(description, axes)
+        self._is_held = axes is Axes.HOLD and bool(self.plots)
         for plot, chart in zip(self.plots, charts_in(description), strict=True):
             if any(isinstance(mark, Strip) for mark in chart.marks):
                 plot.layer.value_limits = limits(self.state.sliders.marker_value)
@@ -126,6 +132,8 @@ class Panel(Card):
         """Compute the slow results, and yield whenever there is something new to show."""
         self._late_error = None
         try:
+            if self._is_held:
+                yield  # now that the slider rests, the axes grow to hold the chart
             if self.description is not None:
                 yield from self.compute(replace(scene, interactive=True), check)
         except Superseded:
@@ -145,10 +153,10 @@ class Panel(Card):
 
 
 def linked_plot(
-    state: State, label: str, narrow: bool = False, height: int = 0, **ties: Any
+    state: State, label: str, narrow: bool = False, ticks: int = 0, **ties: Any
 ) -> Plot:
     """A plot that shares the subject under the pointer. ``ties`` are as for ``State.tie``."""
-    plot = Plot(label, max(height, state.plot_height), narrow)
+    plot = Plot(label, narrow=narrow, ticks=ticks)
     state.tie(plot.layer, **ties)
     return plot
 

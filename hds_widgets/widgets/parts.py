@@ -61,8 +61,16 @@ class Menu(ipywidgets.Dropdown):
 
 
 def title(text: str, note: str = "") -> str:
-    remark = f'<span class="hds-key">{escape(note)}</span>' if note else ""
+    remark = f' <span class="hds-note">{escape(note)}</span>' if note else ""
     return f"<b>{escape(text)}</b>{remark}"
+
+
+def explained(explanation: str) -> str:
+    """A "?" that opens these words."""
+    return (
+        '<details class="hds-help"><summary aria-label="What is this?" title="What is this?">?'
+        f"</summary><p>{escape(explanation)}</p></details>"
+    )
 
 
 def problem(error: object) -> str:

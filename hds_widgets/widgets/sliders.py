@@ -69,7 +69,7 @@ class Sliders:
             ipywidgets.FloatLogSlider(**settings["time_bandwidth"], **styled("grow", "marked")),
             ipywidgets.FloatSlider(**settings["time"], **styled("grow")),
             ipywidgets.FloatSlider(
-                **settings["marker_value"], description="Strip at", layout={"width": "190px"}
+                **settings["marker_value"], description="Strip at", **styled("strip-slider")
             ),
             ipywidgets.FloatSlider(**settings["second_time"], layout={"width": "300px"}),
         )

@@ -41,7 +41,6 @@ from ..measures.catalog import (
 from ..measures.estimator import BANDWIDTHS
 from ..measures.horizon.roc import DEFINITIONS
 from ..survival.score import score
-from .bqplot_renderer import HEIGHT
 from .layer import Layer
 from .parts import close_all
 from .redraws import CAUSES, CHOICES, CURSORS, OVERLAYS, SETTINGS, Redraws
@@ -82,7 +81,6 @@ class State(HasTraits):
     coefficient = Int(0, min=0)
 
     cohort: Cohort
-    plot_height = HEIGHT
     _attached = False
 
     def _attach(self, cohort: Cohort, **traits: Any) -> None:

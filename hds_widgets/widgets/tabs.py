@@ -14,9 +14,9 @@ from .state import State
 
 OF_MARKERS = ("markers", "ratio")
 TABS = {
-    "Explore": ("hds", "subjects", "information", "strips", "sentence"),
+    "Explore": ("hds", "sentence", "information", "hazard", "subjects"),
     "Cases and controls": ("definition", "roles", "roc", "measure", "hds"),
-    "Bandwidths": ("cross_validation", "fan", "information_grid", "patil", "verdict"),
+    "Bandwidths": ("answer", "robustness", "fan", "cross_validation", "information_grid", "patil"),
     "Compare": (*OF_GROUPS, *OF_MARKERS),
     "Model": ("hazard_ratios", "coefficient", "martingale", "schoenfeld"),
     "Export": ("export",),
@@ -31,7 +31,9 @@ class Tabs(ipywidgets.Tab):
         absent = OF_GROUPS * (not has_groups(cohort)) + OF_MARKERS * (len(cohort.marker_names) == 1)
         self._names = {tab: [one for one in TABS[tab] if one not in absent] for tab in TABS}
         titles = [tab for tab, names in self._names.items() if names]
-        super().__init__([grid() for _ in range(len(titles) + 1)], titles=[*titles, "Data"])
+        titles.append("Data")
+        pages = [grid().add_class(f"hds-tab-{title.split()[0].lower()}") for title in titles]
+        super().__init__(pages, titles=titles)
         self._state, self._chooser = state, chooser
         self._open()
         self.observe(self._open, "selected_index")

@@ -1,4 +1,4 @@
-/** Where to write each line's name: beside it, and clear of the other lines and names. */
+/** Where to write each line's name: near it, and clear of the other lines and names. */
 
 /**
  * @typedef {object} Stroke
@@ -8,13 +8,22 @@
  * @property {Box} [was] Where that name was before. It stays near there, so that it does not leap about.
  */
 
-/** @typedef {{left: number, top: number, width: number, height: number}} Box */
+/**
+ * @typedef {object} Box
+ * @property {number} left
+ * @property {number} top
+ * @property {number} width
+ * @property {number} height
+ * @property {number[]} [leader] For a name that stands off: x and y on its stroke, then at the name.
+ */
 
 const CELL = 4;
 const GAP = 4;
-const ANCHORS = 48;
+const ANCHORS = 32;
+const DISTANCES = [GAP, 18, 36];
 /** Around an anchor: how far the name's middle lies from it, in halves of its width and height. */
 const SIDES = [[0, -1], [0, 1], [1, -1], [-1, -1], [1, 1], [-1, 1], [1, 0], [-1, 0]];
+const SPOTS = DISTANCES.flatMap((far) => SIDES.map((side) => [...side, far]));
 
 /**
  * The points in view, with more between them, so that no cell along the stroke is missed.
@@ -76,17 +85,19 @@ export function placeNames(strokes, width, height, reserved = []) {
     let best;
     let least = Infinity;
     for (let step = 0; step < path.length; step += Math.ceil(path.length / ANCHORS)) {
-      for (const [across, down] of SIDES) {
-        const left = path[step][0] + across * (wide / 2 + GAP) - wide / 2;
-        const top = path[step][1] + down * (high / 2 + GAP) - high / 2;
-        const box = { left, top, width: wide, height: high };
+      const [x, y] = path[step];
+      const crowd = total({ left: x, top: y, width: 0, height: 0 }, GAP, (cell) => ink[cell]);
+      for (const [across, down, far] of SPOTS) {
+        const [toX, toY] = [x + across * (down ? far / 2 : far), y + down * far];
+        const [left, top] = [toX + ((across - 1) * wide) / 2, toY + ((down - 1) * high) / 2];
+        const box = { left, top, width: wide, height: high, leader: far > GAP ? [x, y, toX, toY] : undefined };
         if (left < 0 || top < 0 || left + wide > width || top + high > height) continue;
         if (taken.some((other) => overlap(box, other))) continue;
         const covered = 2 * total(box, 0, (cell) => ink[cell] + Number(cells[at].has(cell)));
-        // Another line close by could be taken for the one that is named.
-        const rivals = 0.5 * total(box, 2 * GAP, (cell) => ink[cell]);
-        const leap = was ? Math.min(Math.hypot(left - was.left, top - was.top) / 4, 15) : 0;
-        const cost = covered + rivals + leap + Math.abs(across) + 4 * Math.abs((left + wide / 2) / width - 0.7);
+        // Without a leader, another line close by could be taken for the one that is named.
+        const rivals = box.leader ? 8 + far / 5 + crowd : total(box, 2 * GAP, (cell) => ink[cell]);
+        const leap = was ? Math.min(Math.hypot(left - was.left, top - was.top) / 4, 8) : 0;
+        const cost = covered + rivals + leap + Math.abs(across) + 10 * Math.abs((left + wide / 2) / width - 0.6);
         if (cost < least) [best, least] = [box, cost];
       }
     }

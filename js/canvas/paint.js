@@ -149,6 +149,23 @@ function paintCursor(pen, frame, theme) {
   }
 }
 
+/** @type {Painter} */
+function paintReading(pen, frame, theme) {
+  const reading = frame.model.get("reading");
+  if (!reading.length) return;
+  const [time, height, text] = reading;
+  // The point trails the cursor until Python has caught up, so the caption names its time.
+  pen.beginPath();
+  pen.arc(frame.x(time), frame.y(height), 5.5, 0, 2 * Math.PI);
+  pen.fillStyle = theme.ink;
+  pen.strokeStyle = theme.paper;
+  pen.lineWidth = 2;
+  pen.fill();
+  pen.stroke();
+  pen.font = `600 14px ${theme.font}`;
+  caption(pen, frame, theme, text, frame.cursor(), frame.top + 12);
+}
+
 /**
  * Text beside a point, on whichever side has room.
  * @param {CanvasRenderingContext2D} pen
@@ -243,7 +260,7 @@ const clipped = (painter) => (pen, frame, theme) => {
 const PAINTERS = [
   ...[paintImage, remembered(paintSegments, "segments"), paintStrip].map(clipped),
   remembered(paintPoints, "points"),
-  ...[paintVeils, paintCursor].map(clipped),
+  ...[paintVeils, paintCursor, paintReading].map(clipped),
   paintHovered,
   paintFootnotes,
 ];

@@ -2,6 +2,7 @@
 
 import { channelOf, listen } from "../channel.js";
 import { Frame, clamp, floats } from "../canvas/frame.js";
+import { nameWriter } from "../canvas/name_writer.js";
 import { paint } from "../canvas/paint.js";
 
 /** @typedef {import("../canvas/frame.js").Model} Model */
@@ -111,7 +112,7 @@ function gripAt(frame, x, y) {
 function nudge(model, event) {
   const name = /Left|Right/.test(event.key) ? "time" : "value";
   const [first, last, step] = model.get(`${name}_limits`);
-  if (!event.key.startsWith("Arrow") || step === undefined) return;
+  if (!event.key.startsWith("Arrow") || event.ctrlKey || event.metaKey || step === undefined) return;
   const stride = Math.max(step, (last - first) / (event.shiftKey ? 10 : 100));
   moveTo(model, name, model.get(name) + (/Right|Up/.test(event.key) ? stride : -stride));
   model.save_changes();
@@ -130,7 +131,9 @@ async function render({ model: script, el }) {
   message.className = "hds-message";
   canvas.tabIndex = 0;
   canvas.setAttribute("role", "img");
-  el.append(canvas, message);
+  const names = document.createElement("div");
+  const writeNames = nameWriter(names);
+  el.append(canvas, names, message);
 
   let [named, name] = [-1, ""];
   /** @type {(answer: string, subject: number) => void} */
@@ -150,9 +153,11 @@ async function render({ model: script, el }) {
       request = 0;
       const now = frame();
       paint(canvas, now);
+      writeNames(now);
       message.textContent = model.get("message");
       canvas.setAttribute("aria-label", model.get("label"));
       Object.assign(canvas.dataset, { time: model.get("time"), value: model.get("value"), hovered: model.get("hovered"), name: now.name });
+      canvas.dataset.reading = model.get("reading")[2] ?? "";
     });
   };
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ..charts import clinic
-from .test_explorer import CURVE, HDS, SUBJECTS, sentence
+from .test_explorer import CURVE, HDS, SUBJECTS, more, sentence
 
 pytestmark = pytest.mark.slow
 
@@ -17,6 +17,7 @@ OTHER = "ex.cohort.with_competing('other death').for_cause('other death')"
 
 def test_the_strip_follows_a_cause_whose_score_has_another_range(screen):
     screen.run("import hds_widgets as hw; ex = hw.explore(hw.datasets.pbc()); ex")
+    more(screen)
     screen.page.get_by_role("button", name="Competing").click()
     screen.page.get_by_role("button", name="transplant").click()
     for cause in ("transplant", "death") * 2:

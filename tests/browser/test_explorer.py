@@ -1,10 +1,12 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 OPEN = "import hds_widgets as hw; ex = hw.explore(hw.datasets.pbc()); ex"
 HDS, SUBJECTS, INFORMATION, HAZARD = "HDS against", "Subjects", "Mutual information", "Hazard in"
 PANELS = "ex.tabs.children[ex.tabs.selected_index].children"
-SUBJECTS_LAYER = f"{PANELS}[1].plots[0].layer"
+SUBJECTS_LAYER = f"{PANELS}[4].plots[0].layer"
 CURVE, BAND = (f"{PANELS}[0].plots[0].chart.marks[{place}]" for place in (0, 1))
 
 pytestmark = pytest.mark.slow
@@ -12,6 +14,14 @@ pytestmark = pytest.mark.slow
 
 def sentence(screen):
     return screen.page.locator(".hds-sentence:visible, .hds-caption:visible").first
+
+
+def more(screen):
+    """Show the controls that are behind More."""
+    button = screen.page.locator(".hds-more")
+    if "mod-active" not in button.get_attribute("class"):
+        button.click()
+    expect(screen.page.get_by_label("Shuffle")).to_be_visible()
 
 
 def number(screen, expression):
@@ -26,8 +36,6 @@ def test_every_control(screen):
         screen.evaluate("ex.time_bandwidth == hw.SmoothHDS().fit(ex.cohort).time_bandwidth_")
         == "True"
     )
-    box = page.locator(".hds").first.bounding_box()
-    assert box["y"] + box["height"] <= 744, "the explorer must fit the screen"
     expect(page.locator(".hds-still img")).to_be_hidden()
 
     for label in ("Marker bandwidth", "Time bandwidth"):
@@ -49,8 +57,9 @@ def test_every_control(screen):
         page.locator(".widget-play button").first.click()
     page.locator(".widget-play button").first.click()
 
+    more(screen)
     for label, check in [
-        ("As printed", "not ex.bias_correction"),
+        ("Uncorrected", "not ex.bias_correction"),
         ("Shuffle", "ex.curve.score == 'shuffled'"),
         ("Cross-validate", "ex.curve.score == 'cross-validated'"),
     ]:
@@ -61,7 +70,7 @@ def test_every_control(screen):
 
     expect(page.get_by_label("Estimator")).to_have_value("Nonparametric")
     page.get_by_label("Estimator").select_option(label="Cox")
-    expect(page.get_by_text("Marker bandwidth: not in this HDS")).to_be_visible()
+    expect(page.get_by_text("Marker bandwidth (not in HDS)")).to_be_visible()
     page.get_by_label("Band", exact=True).select_option(label="Simultaneous")
     expect(page.get_by_text("95% band")).to_be_visible()
     page.get_by_label("Estimator").select_option(label="Graphical")
@@ -86,6 +95,7 @@ def test_dragging_and_pointing_in_the_plots(screen):
         OPEN, "ex.time, ex.marker_value, ex.marker_bandwidth, ex.time_bandwidth = 1000, 7, 1, 400"
     )
     expect(sentence(screen)).to_contain_text("At 1,000 days")
+    screen.plot(SUBJECTS).scroll_into_view_if_needed()
 
     def drag(start, end):
         (x0, y0), (x1, y1) = (
@@ -107,6 +117,7 @@ def test_dragging_and_pointing_in_the_plots(screen):
     with screen.changes(number, screen, "ex.time"):
         screen.plot(HDS).locator(".hds-layer canvas").press("ArrowRight")
 
+    screen.plot(SUBJECTS).scroll_into_view_if_needed()
     with screen.changes(screen.pixels, INFORMATION):
         page.mouse.move(*screen.point(SUBJECTS, SUBJECTS_LAYER, 41, 11.25))
     screen.eventually(f"ex.cohort.subject_labels[{PANELS}[2].plots[0].layer.hovered] == 281")
@@ -155,14 +166,18 @@ def test_the_other_tabs(screen):
     page = screen.page
     screen.run(OPEN)
     screen.tab("Bandwidths")
-    expect(page.get_by_text("plausible pairs of bandwidths")).to_be_visible()
+    expect(sentence(screen)).to_contain_text("Yes. At 1,200 days")
+    with screen.changes(screen.pixels, "HDS under other"):
+        screen.drag(screen.handle("Time \\("), (20, 0))
+    screen.plot("Cross-validation").scroll_into_view_if_needed()
     with screen.changes(screen.shapes, "HDS for every pair"):
-        page.mouse.click(*screen.point("Cross-validation", f"{PANELS}[0].plots[0].layer", 3, 0))
+        page.mouse.click(*screen.point("Cross-validation", f"{PANELS}[3].plots[0].layer", 3, 0))
     screen.eventually("abs(ex.time_bandwidth - 1000) < 20 and abs(ex.marker_bandwidth - 1) < 0.05")
     with screen.changes(screen.pixels, "Cross-validation"):
         page.get_by_role("button", name="Schoenfeld").click()
+    more(screen)
     page.get_by_label("Nearest neighbours").check()
-    expect(page.get_by_text("Marker bandwidth (nearest")).to_be_visible()
+    expect(page.get_by_text(re.compile(r"Marker bandwidth \(\d+ subjects"))).to_be_visible()
 
     page.get_by_label("Estimator").select_option(label="Cox")
     screen.tab("Compare")
@@ -189,6 +204,7 @@ def test_updated_markers(screen):
         page.get_by_role("button", name="Lines").click()
     with screen.changes(screen.pixels, SUBJECTS):
         page.mouse.move(*screen.point(SUBJECTS, SUBJECTS_LAYER, 150, 4.5))
+    more(screen)
     with screen.changes(screen.shapes, HDS):
         page.get_by_label("Baseline").check()
     expect(sentence(screen)).to_contain_text(") what baseline values give")

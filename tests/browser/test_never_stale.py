@@ -5,6 +5,8 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from .test_explorer import more
+
 OPEN = "import hds_widgets as hw; ex = hw.explore(hw.datasets.pbc()); ex"
 LINES = ("HDS against", "Mutual information", "Hazard in")
 ALIVE = "len(__import__('ipywidgets').widgets.widget._instances)"
@@ -39,6 +41,7 @@ def everything_follows(screen):
     page, labels = screen.page, ("Subjects", "Mutual information")
     page.wait_for_selector("canvas[aria-label^='Subjects'][data-time]")
     before = [*map(screen.shapes, LINES), *map(screen.pixels, labels)]
+    more(screen)
     page.get_by_label("Shuffle").click()
     for _ in range(200):
         after = [*map(screen.shapes, LINES), *map(screen.pixels, labels)]
@@ -117,6 +120,7 @@ def test_without_its_kernel_it_says_so_and_shows_the_last_settings(screen):
     expect(caption).to_contain_text("Cox estimator", timeout=20_000)
     page.evaluate("jupyterapp.shell.currentWidget.context.save()")
     page.reload()
+    more(screen)
     page.get_by_label("Shuffle").click()
     expect(caption).to_contain_text("shuffled", timeout=20_000)
     expect(caption).to_be_hidden()
@@ -153,7 +157,7 @@ def test_finishing_the_set_up_leaves_a_picture(screen):
 def test_it_notices_a_shutdown_and_saved_widget_state_does_not_revive_it(screen):
     page = screen.page
     screen.run(OPEN)
-    picture, control = page.locator(".hds-still"), page.get_by_label("Shuffle")
+    picture, control = page.locator(".hds-still"), page.get_by_label("Estimator")
     expect(picture).to_be_attached()
     screen.save_widget_state(True)
     try:

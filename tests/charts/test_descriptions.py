@@ -98,7 +98,8 @@ def test_hds_overlays():
     other = marked(on_screen, "Cross-validated")
     assert_allclose(other.y, hw.SmoothHDS().fit(hw.cross_validated(COHORT)).values(other.x))
     assert_allclose(
-        marked(on_screen, "Others").y[:100], hw.NonparametricHDS().fit(COHORT).values(other.x)
+        marked(on_screen, "Other estimators").y[:100],
+        hw.NonparametricHDS().fit(COHORT).values(other.x),
     )
 
 
@@ -259,7 +260,9 @@ def test_the_grid_of_bandwidths():
     )
     assert (*in_use.x, *in_use.y) == (0.5, 0.6)
     assert_allclose(np.geomspace(*heat.x, 25)[1::2], grid.scores.time_bandwidths)
-    _, best, heat = described("cross_validation", SINGLE).marks
+    _, automatic, best, heat = described("cross_validation", SINGLE).marks
+    fitted = hw.SmoothHDS().fit(SINGLE)
+    assert (*automatic.y, *automatic.x) == (fitted.marker_bandwidth_, fitted.time_bandwidth_)
     assert (*best.y, *best.x) == grid.scores.best("likelihood")
     assert_array_equal(np.argsort(-heat.shade, None), np.argsort(grid.scores.likelihood, None))
     assert described("verdict", SINGLE, time=0.3).text == grid.sentence(0.3)

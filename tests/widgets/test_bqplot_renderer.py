@@ -44,7 +44,13 @@ def test_a_chart(card):
     assert layer.image_box == [2, 6, 10, 1, 2]
     assert (layer.footnotes, layer.fades) == ([[0, "1,200"], [5, "3"]], [[5, 10]])
     assert layer.message == "A message"
-    assert "&lt;b&gt;$" in card.heading.value and ">CI<" in card.heading.value
+    assert [stroke["name"][:1] for stroke in layer.strokes] == [[HOSTILE], ["CI"], []]
+    assert ">Event<" in card.heading.value and ">CI<" not in card.heading.value
+
+
+def test_too_many_lines_to_name_in_place_get_a_key(card):
+    card.draw(replace(CHART, marks=tuple(replace(LINE) for _ in range(8))))
+    assert card.plots[0].layer.strokes == [] and card.below.value.count("&lt;b&gt;$") == 8
 
 
 def test_only_what_has_changed_is_sent(card, monkeypatch):
@@ -55,7 +61,8 @@ def test_only_what_has_changed_is_sent(card, monkeypatch):
     card.draw(replace(CHART, marks=tuple(map(replace, CHART.marks))))
     assert sent == []
     card.draw(replace(CHART, marks=(replace(LINE, y=LINE.y + 1), *CHART.marks[1:])))
-    assert sent == [(marks[-1], "y")] and card.plots[0].figure.marks == marks
+    assert sent == [(marks[-1], "y"), (card.plots[0].layer, "traces")]
+    assert card.plots[0].figure.marks == marks
 
 
 @pytest.mark.parametrize(

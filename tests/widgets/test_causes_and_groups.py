@@ -43,7 +43,7 @@ def test_every_panel_follows_the_cause(explore):
             for first, second in zip(one.plots, two.plots, strict=True):
                 assert_array_equal(first.chart.marks[0].y, second.chart.marks[0].y)
                 assert first.layer.time_limits == second.layer.time_limits
-    assert "the event (other death)" in open_tab(moved, "Explore")[-1].heading.value
+    assert "the event (other death)" in open_tab(moved, "Explore")[1].heading.value
     assert moved.time_bandwidth == hw.SmoothHDS().fit(other).time_bandwidth_
 
 
@@ -68,11 +68,11 @@ def test_the_question_is_asked_privately_and_can_be_taken_back(explore):
 def test_transplant_can_compete_in_pbc_and_is_cross_validated(explore, pbc):
     explorer = explore(pbc)
     causes = explorer.children[1].causes
-    assert causes.statuses.value == "" and "hds-hidden" in causes.cause._dom_classes
+    assert causes.statuses.value == "" and "hds-hidden" in causes.bar._dom_classes
     causes.opener.value = True
     assert "transplant" in causes.statuses.value
     explorer.competing_value, explorer.cause = "transplant", 1
-    assert "hds-hidden" not in causes.cause._dom_classes
+    assert "hds-hidden" not in causes.bar._dom_classes
     assert (explorer.cause, explorer.score) == ("transplant", "cross-validated")
     choice = open_tab(explorer, "Data")[0]
     choice.markers.value = ["age"]

@@ -14,7 +14,7 @@ from .test_explorer import explore  # noqa: F401
 # ruff: noqa: F811
 
 
-def test_as_printed_leaves_the_default_and_comes_back(explore, pbc):
+def test_uncorrected_leaves_the_default_and_comes_back(explore, pbc):
     explorer = explore(pbc)
     explorer.bias_correction = False
     printed = hw.NonparametricHDS(bias_correction=False).fit(pbc).curve().estimate

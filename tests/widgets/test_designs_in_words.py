@@ -33,7 +33,7 @@ def test_no_noise_band_is_offered_under_weights():
     explorer = hw.explore(clinic.cohort(weight="w"))
     with pytest.raises(hw.DataError, match="exchangeable"):
         explorer.band = "noise"
-    menu = explorer.children[1].children[1].children[-1]
+    menu = explorer.children[1].band
     assert [value for _, value in menu.options] == ["pointwise", "simultaneous", "none"]
     explorer.close()
 

@@ -107,7 +107,7 @@ def test_traits_link_both_ways(explore, pbc):
     assert explorer.sliders.time.value == 365.25
     explorer.sliders.time.value = 1100
     assert box.value == 1100
-    assert "At 1,100 days" in panels(explorer)[-1].heading.value
+    assert "At 1,100 days" in panels(explorer)[1].heading.value
 
 
 def test_bandwidths_are_automatic_until_set(explore, pbc):
@@ -163,7 +163,7 @@ def test_a_stale_band_is_never_drawn_and_axes_hold_still(explore):
 
     def has_intervals():
         return np.isfinite(drawn(explorer)[1].lower).any(), "CI" in panels(explorer)[
-            -1
+            1
         ].heading.value
 
     before = axes(explorer)
@@ -212,7 +212,7 @@ def test_updated_markers_get_only_the_estimators_that_apply(explore):
     with pytest.raises(hw.DataError, match="RiskSetHDS"):
         explorer.estimator = "cox"
     assert visit_every_tab(explorer) == []
-    assert "what baseline values give" in panels(explorer)[-1].heading.value
+    assert "what baseline values give" in panels(explorer)[1].heading.value
 
 
 @pytest.mark.slow

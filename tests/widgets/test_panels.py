@@ -104,9 +104,9 @@ def test_the_comparison_and_its_menus_follow_each_other():
 def test_a_panels_own_controls_redraw_it():
     board = hw.panels(COHORT, "information_steps", "hazard")
     steps, strips = board.panels
-    steps.step.index, strips.all_strips.value = 2, True
+    steps.step.index, strips.views.value = 2, "hazard_map"
     assert steps.plots[0].layer.warp and strips.plots[0].layer.image
-    steps.step.index, strips.all_strips.value = 0, False
+    steps.step.index, strips.views.value = 0, "hazard"
     assert steps.plots[0].chart.y.label == strips.plots[0].chart.y.label == "Hazard"
     assert not steps.plots[0].layer.warp
     board.close()

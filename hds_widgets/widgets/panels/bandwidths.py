@@ -5,11 +5,12 @@ from typing import Any
 import ipywidgets
 
 from ...charts.catalog import PICTURES
+from ...charts.robustness import QUESTION
 from ...core.bandwidths import Normalised
-from ...core.kernels import KERNELS
+from ...drawing.description import Chart
 from ..bqplot_renderer import Axes
 from ..panel import Panel, linked_plot
-from ..parts import row, switch
+from ..parts import styled, title
 from ..redraws import Changed
 from ..state import State
 
@@ -24,7 +25,7 @@ class GridPanel(Panel):
         plot.layer.gesture = "press"
         plot.layer.observe(self._pressed, "pointer")
         if "rule" in watches:
-            rule = state.bind("rule", ipywidgets.ToggleButtons(options=RULES))
+            rule = state.bind("rule", ipywidgets.ToggleButtons(options=RULES, **styled("views")))
             super().__init__(state, name, watches, plot, controls=[rule])
         else:
             super().__init__(state, name, watches, plot, hint="click to move")
@@ -41,10 +42,25 @@ class GridPanel(Panel):
             state.marker_bandwidth = Normalised(marker) if uses_strips else marker
 
 
+class RobustnessPanel(Panel):
+    follows_cursor = True
+
+    def __init__(self, state: State, name: str, watches: Changed) -> None:
+        label = "HDS under other bandwidths and estimators"
+        super().__init__(state, name, watches, linked_plot(state, label))
+
+    def axes_after(self, changed: Changed) -> Axes:
+        was_blank = not isinstance(self.description, Chart) or not self.description.marks
+        return Axes.REFIT if was_blank else super().axes_after(changed)
+
+
+def answer_panel(state: State, name: str, watches: Changed) -> Panel:
+    panel = verdict_panel(state, name, watches)
+    panel.children = [ipywidgets.HTML(title(QUESTION), **styled("question")), panel.heading]
+    return panel
+
+
 def verdict_panel(state: State, name: str, watches: Changed) -> Panel:
-    kernel = ipywidgets.Dropdown(options=list(KERNELS), description="Kernel")
-    nearest = switch("Nearest neighbours", "Give each window the same count, not the same width")
-    panel = Panel(state, name, watches)
-    controls = state.bind("kernel", kernel), state.bind("nearest", nearest)
-    panel.children, panel.follows_cursor = [row(panel.heading, *controls)], True
-    return panel.add_class("hds-wide")
+    panel = Panel(state, name, watches).as_sentence()
+    panel.follows_cursor = True
+    return panel

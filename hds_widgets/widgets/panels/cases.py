@@ -1,6 +1,5 @@
 """The panels of cases and controls."""
 
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -9,13 +8,14 @@ import numpy as np
 
 from ...analysis.cases_and_controls import Definition, measure_of, suitable_measures
 from ...analysis.causes import has_causes
-from ...analysis.scene import Check, Scene
+from ...analysis.scene import Scene
 from ...charts.cases_and_controls import distributions, roc
 from ...drawing.description import Description, Sheet
 from ...measures.horizon.roc import DEFINITIONS
 from ..panel import UNANSWERED, Panel, linked_plot, time_plot
 from ..parts import Menu, row, set_class
 from ..redraws import Changed
+from ..sliders import as_shown, limits
 from ..state import State
 
 CONTROLS = [("All non-cases", "non_cases"), ("Event-free only", "event_free")]
@@ -65,7 +65,10 @@ class ROCPanel(Panel):
             state, (fpf, tpf, _) = self.state, change["new"]
             curve = Definition.of(state.scene).roc(state.time)
             nearest = curve.threshold[np.hypot(curve.fpf - fpf, curve.tpf - tpf).argmin()]
-            state.marker_value = max(float(nearest), state.sliders.marker_value.min)
+            # Upwards, so that the same subjects stay above it wherever the slider is fine enough.
+            first, last, step = limits(slider := state.sliders.marker_value)
+            rounded = np.ceil(np.clip(nearest, first, last) / step - 1e-6) * step
+            state.marker_value = as_shown(slider, rounded)
 
 
 class MeasurePanel(Panel):
@@ -77,6 +80,3 @@ class MeasurePanel(Panel):
     def update_controls(self, scene: Scene, changed: Changed) -> None:
         options = {name: kind.label for name, kind in suitable_measures(scene).items()}
         self.choice.offer(options, measure_of(scene).name)
-
-    def compute(self, scene: Scene, check: Check) -> Iterator[None]:
-        yield  # once a slider rests, the axis grows to hold the curve

@@ -10,11 +10,12 @@ from ...measures.estimator import BANDWIDTHS
 from ..panel import Panel, linked_plot, time_plot
 from ..redraws import CAUSES, CURSORS, GROUPS, OVERLAYS, SETTINGS, Changed
 from ..state import TRAITS, State
-from .bandwidths import GridPanel, verdict_panel
+from .bandwidths import GridPanel, RobustnessPanel, answer_panel, verdict_panel
 from .cases import DefinitionPanel, MeasurePanel, ROCPanel
 from .compare import RatioPanel, markers_panel
 from .export import ExportPanel
 from .groups import GroupRatioPanel, groups_panel
+from .hds import hds_panel
 from .steps import StepsPanel
 from .strips import StripsPanel
 from .subjects import SubjectsPanel
@@ -51,7 +52,7 @@ def _sentence(state: State, name: str, watches: Changed) -> Panel:
 
 
 PANELS: dict[str, tuple[Build, Changed]] = {
-    "hds": (_timed("HDS against time"), SETTINGS | OVERLAYS),
+    "hds": (hds_panel, SETTINGS | OVERLAYS),
     "subjects": (SubjectsPanel, SETTINGS | CURSORS),
     "information": (_timed("Mutual information"), SETTINGS | {"band"}),
     "strips": (StripsPanel, STRIP),
@@ -65,6 +66,8 @@ PANELS: dict[str, tuple[Build, Changed]] = {
     "distributions": (_plain("Marker distributions", **THRESHOLD), CASES | {"time"}),
     "roc": (ROCPanel, CASES | CURSORS),
     "measure": (MeasurePanel, CASES | {"measure", "estimator", "nearest", *BANDWIDTHS}),
+    "robustness": (RobustnessPanel, GRID | {"time"}),
+    "answer": (answer_panel, GRID | {"time"}),
     "cross_validation": (GridPanel, SETTINGS | {"rule"}),
     "fan": (_timed("HDS for every pair of bandwidths"), GRID),
     "information_grid": (GridPanel, GRID),

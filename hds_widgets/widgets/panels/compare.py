@@ -7,13 +7,9 @@ from ..parts import Menu
 from ..redraws import Changed
 from ..state import State
 
-HEIGHT = 350
-
 
 def markers_panel(state: State, name: str, watches: Changed) -> Panel:
-    panel = Panel(state, name, watches, time_plot(state, "HDS of each marker", height=HEIGHT))
-    panel.key = panel.below
-    return panel
+    return Panel(state, name, watches, time_plot(state, "HDS of each marker"))
 
 
 class RatioPanel(Panel):
@@ -22,7 +18,7 @@ class RatioPanel(Panel):
             state.compared = self.new.value, self.old.value
 
         self.new, self.old = menus = Menu("New", choose), Menu("Old", choose)
-        plot = time_plot(state, "Ratio of two HDS curves", height=HEIGHT)
+        plot = time_plot(state, "Ratio of two HDS curves")
         super().__init__(state, name, watches, plot, controls=menus)
         self.update_controls(state.scene, watches)
 

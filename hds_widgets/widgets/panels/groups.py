@@ -10,18 +10,13 @@ from ..parts import Menu, set_class, switch
 from ..redraws import SLIDERS, Changed
 from ..state import State
 
-HEIGHT = 300
-
 
 def groups_panel(state: State, name: str, watches: Changed) -> Panel:
     tooltip = "Fit the Cox score again in each group, rather than judge the whole cohort's"
     controls = []
     if len(state.cohort.marker_names) > 1:
         controls.append(state.bind("refit", switch("Refit the score in each group", tooltip)))
-    plot = time_plot(state, "HDS of each group", height=HEIGHT)
-    panel = Panel(state, name, watches, plot, controls=controls)
-    panel.key = panel.below
-    return panel
+    return Panel(state, name, watches, time_plot(state, "HDS of each group"), controls=controls)
 
 
 class GroupRatioPanel(Panel):
@@ -32,9 +27,8 @@ class GroupRatioPanel(Panel):
         self.old = Menu("against", lambda place: self._choose(1, place))
         self._values: list[object] = []
         self._places = [0, 1]
-        plot = time_plot(state, "Ratio of two groups", height=HEIGHT)
+        plot = time_plot(state, "Ratio of two groups")
         super().__init__(state, name, watches, plot, controls=[self.new, self.old])
-        self.add_class("hds-group-ratio")
 
     def update_controls(self, scene: Scene, changed: Changed) -> None:
         if changed <= SLIDERS | {"results"}:

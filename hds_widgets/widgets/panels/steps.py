@@ -11,13 +11,11 @@ from ..panel import Panel, time_plot
 from ..redraws import Changed
 from ..state import State
 
-HEIGHT = 300
-
 
 class StepsPanel(Panel):
     def __init__(self, state: State, name: str, watches: Changed) -> None:
         self.step = ipywidgets.ToggleButtons(options=STEPS[name])
-        plot = time_plot(state, "Events, step by step", height=HEIGHT)
+        plot = time_plot(state, "Events, step by step")
         super().__init__(state, name, watches, plot, controls=[self.step])
         self.redraws_on(self.step)
 

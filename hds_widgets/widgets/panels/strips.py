@@ -1,49 +1,56 @@
-"""The hazards of the strip under its slider, or at the press of a button the heat map of them all."""
-
-from dataclasses import replace
+"""The hazard of the strip under its slider, with its other views a click away."""
 
 import ipywidgets
 
 from ...analysis.scene import Scene
 from ...charts import hazard_strips
 from ...charts.catalog import PICTURES
-from ...drawing.description import Description
-from ..bqplot_renderer import Axes
+from ...charts.explanations import EXPLANATIONS
+from ...drawing.description import Description, Sheet
+from ..bqplot_renderer import Axes, Plot
 from ..panel import Panel, time_plot
 from ..parts import set_class, styled
 from ..redraws import Changed
 from ..state import State
 
-CURVES = ("hazard", "cumulative_hazard")
+CURVES = {"hazard": "Hazard", "cumulative_hazard": "Cumulative"}
+OTHERS = {"hazard_map": "Heat map", "kaplan_meier": "Kaplan-Meier"}
 
 
 class StripsPanel(Panel):
-    """It shows both ``CURVES``, unless it has the name of one. Its key lies on the last plot."""
+    """Under the name "strips" it has both ``CURVES`` side by side, and otherwise one at a time."""
 
     def __init__(self, state: State, name: str, watches: Changed) -> None:
-        names = [name] if name in CURVES else CURVES
-        self._places = [CURVES.index(one) for one in names]
-        self.key = ipywidgets.HTML(**styled("inset"))
-        plots = [time_plot(state, PICTURES[one].label, narrow=len(names) > 1) for one in names]
-        plots[-1].children += (self.key,)
-        tooltip = "Show the hazard of every strip"
-        self.all_strips = ipywidgets.ToggleButton(description="Heat map", tooltip=tooltip)
-        controls = state.sliders.marker_value, self.all_strips
-        super().__init__(state, name, watches, *plots, controls=controls)
-        self.redraws_on(self.all_strips)
+        views = (CURVES if name in CURVES else {name: "Curves"}) | OTHERS
+        options = [(label, view) for view, label in views.items()]
+        self.views = ipywidgets.ToggleButtons(options=options, value=name, **styled("views"))
+        self._plots: dict[str, list[Plot]] = {}
+        controls = state.sliders.marker_value, self.views
+        super().__init__(state, name, watches, controls=controls)
+        self._show_view()
+        self.redraws_on(self.views)
+
+    def _show_view(self) -> None:
+        view = self.views.value
+        if view not in self._plots:
+            ties = {"value": "marker_value"} if view == "hazard_map" else {}
+            names = list(CURVES) if view == "strips" else [view]
+            self._plots[view] = [
+                time_plot(self.state, PICTURES[one].label, narrow=view != "kaplan_meier", **ties)
+                for one in names
+            ]
+            self.spares += self._plots[view]
+        self.plots = self.body.children = tuple(self._plots[view])
+        self.picture = PICTURES[view]
+        self.explain(EXPLANATIONS[view])
+        set_class(self, "no-strip", view == "kaplan_meier")
 
     def describe(self, scene: Scene, changed: Changed) -> Description:
-        if self.all_strips.value:
-            return hazard_strips.heat_map(scene)
+        if (view := self.views.value) in OTHERS:
+            return PICTURES[view].describe(scene)
         sheet = hazard_strips.strips(scene, roomy=self.axes_after(changed) is not Axes.HOLD)
-        return replace(sheet, charts=tuple(sheet.charts[place] for place in self._places))
+        charts = dict(zip(CURVES, sheet.charts, strict=True))
+        return Sheet(sheet.title, (charts[view],), sheet.note) if view in CURVES else sheet
 
     def update_controls(self, scene: Scene, changed: Changed) -> None:
-        is_map, count = self.all_strips.value, len(self._places)
-        if is_map and len(self.body.children) == count:
-            heat = time_plot(self.state, PICTURES["hazard_map"].label, value="marker_value")
-            heat.children += (self.key,)
-            self.body.children += (heat,)
-        self.plots = self.body.children[count:] if is_map else self.body.children[:count]
-        for plot in self.body.children:
-            set_class(plot, "hidden", plot not in self.plots)
+        self._show_view()

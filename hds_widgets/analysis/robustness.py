@@ -1,0 +1,152 @@
+"""Whether the conclusion at one time survives other bandwidths and other estimators."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
+from typing import Any, cast
+
+import numpy as np
+
+from ..core.cache import cached_last, known
+from ..data.arrays import Floats
+from ..data.cohort import Cohort
+from ..data.errors import DataError, counted
+from ..inference.sensitivity import PLAUSIBLE_FACTOR
+from ..measures.curve import Curve
+from ..measures.estimator import BANDWIDTHS
+from .comparisons import other_kinds
+from .results import Recipe, Results, recipe_of
+from .scene import Check
+from .sentences import interval_text, moment, ratio_text
+from .settings import automatic_bandwidths
+from .view import View
+
+FACTORS = (1 / PLAUSIBLE_FACTOR, 1, PLAUSIBLE_FACTOR)
+
+
+@dataclass(frozen=True)
+class Robustness:
+    """HDS at one time: ``own`` for the settings in use, and its estimates under the other choices.
+
+    Attributes
+    ----------
+    bandwidths
+        The estimator in use at half, once and twice each of its automatic bandwidths.
+    contrary
+        The one of those that least agrees with ``own`` about 1, with its interval. It is None
+        while any resampling is still to come.
+    estimators
+        The others by their labels, each at its automatic bandwidths.
+    """
+
+    own: Curve
+    bandwidths: Floats
+    contrary: Curve | None
+    estimators: dict[str, float]
+
+
+@cached_last(2)
+def _fits(
+    cohort: Cohort, recipes: tuple[Recipe, ...], replicates: int, seed: int, *, progress: Check
+) -> list[Results]:
+    """They do not depend on the bandwidths in use, so they outlive the view."""
+    fits = []
+    for done, (kind, settings) in enumerate(recipes):
+        progress(done, len(recipes))
+        results = Results(cohort, kind(**dict(settings)), replicates, seed)
+        with suppress(DataError):  # one that cannot be fitted says why when it is chosen
+            results.fitted()
+            fits.append(results)
+    return fits
+
+
+def _alternatives(view: View, check: Check | None) -> list[list[Results] | None]:
+    """The other bandwidths, and the other estimators. Without a ``check``, nothing is fitted."""
+    names = view.hds.estimator.bandwidths
+    automatic = dict(
+        zip(BANDWIDTHS, automatic_bandwidths(view.original, view.settings), strict=True)
+    )
+    widths = product(*([automatic[name] * factor for factor in FACTORS] for name in names))
+    smoothed = [view.estimator(**dict(zip(names, pair, strict=True))) for pair in widths if pair]
+    others = [kind() for kind in other_kinds(view.cohort, view.settings.estimator)]
+    fits: Any = partial(_fits, progress=check) if check else partial(known, cast(Any, _fits))
+    return [
+        fits(view.cohort, tuple(map(recipe_of, group)), view.replicates, view.settings.seed)
+        for group in (smoothed, others)
+    ]
+
+
+def _with_interval(results: Results, time: float, check: Check | None) -> Curve | None:
+    here = results.at(time)
+    if here.interval or np.isnan(here.estimate[0]):
+        return here
+    return results.band_at(time, progress=check) if check else known(results.band_at, time)
+
+
+def robustness(view: View, time: float, check: Check | None = None) -> Robustness | None:
+    """Only with a ``check`` is anything fitted or resampled. Until the fits are there, this is None."""
+    smoothed, others = _alternatives(view, check)
+    if smoothed is None or others is None:
+        return None
+
+    def estimate(results: Results) -> float:
+        return float(results.estimates(np.array([time])).estimate[0])
+
+    own = contrary = _with_interval(view.hds, time, check)
+    widths = np.array([estimate(results) for results in smoothed])
+    if own is not None and np.isfinite(widths + own.lower[0]).any():
+        pick = np.nanargmin if own.lower[0] > 1 else np.nanargmax
+        contrary = _with_interval(smoothed[pick(widths)], time, check)
+    estimators = {results.estimator.label: estimate(results) for results in others}
+    return Robustness(view.hds.at(time) if own is None else own, widths, contrary, estimators)
+
+
+def answer(view: View, time: float, found: Robustness) -> tuple[str, str]:
+    """A word or two, and the sentence behind it. It claims no more than was computed."""
+    when, own = f"At {moment(view, time)}", found.own
+    if np.isnan(own.estimate[0]):
+        return "There is no estimate.", f"{when}: {own.note[0]}."
+    widths, others = (
+        values[np.isfinite(values)]
+        for values in (found.bandwidths, np.array([*found.estimators.values()]))
+    )
+    interval = f" ({interval_text(own)})" * bool(interval_text(own))
+    figures = [f"{ratio_text(own.estimate[0])}{interval} as set"]
+    if len(widths):
+        figures.append(f"{_span(widths)} with half to twice the automatic bandwidths")
+    if len(others):
+        figures.append(f"{_span(others)} with {counted(len(others), 'other estimator')}")
+    lead, reason = _verdict(found, {"the bandwidths": widths, "the estimator": others})
+    listed = ", ".join(figures[:-1]) + ", and " * (len(figures) > 1) + figures[-1]
+    return lead, f"{when} {reason}: HDS is {listed}."
+
+
+def _verdict(found: Robustness, choices: dict[str, Floats]) -> tuple[str, str]:
+    lower, upper = found.own.lower[0], found.own.upper[0]
+    if found.contrary is None:
+        return "Resampling…", "the interval is still to come"
+    if np.isnan(lower + upper):
+        return "It cannot be told.", "there is no interval to judge by"
+    if not any(map(len, choices.values())):
+        return "It cannot be told.", "no other choice gives an estimate"
+    is_shown = lower > 1
+    if (found.contrary.lower[0] > 1) != is_shown:
+        return "No.", "the interval lies above 1 for some bandwidths only"
+    if not is_shown:
+        return "No discrimination is shown.", "the interval does not lie above 1"
+    if any((values <= 1).any() for values in choices.values()):
+        return "No.", "not every choice gives an estimate above 1"
+    moving = [
+        name for name, values in choices.items() if ((values < lower) | (values > upper)).any()
+    ]
+    if moving:
+        return (
+            "Partly.",
+            f"every estimate is above 1, but its size depends on {' and '.join(moving)}",
+        )
+    return "Yes.", "every estimate is above 1 and inside your interval"
+
+
+def _span(values: Floats) -> str:
+    return " to ".join(dict.fromkeys(map(ratio_text, (values.min(), values.max()))))
