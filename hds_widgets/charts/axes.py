@@ -11,7 +11,7 @@ from ..data.arrays import Floats
 from ..data.cohort import Cohort
 from ..drawing.description import Axis, Chart, Mark
 from ..drawing.style import Range, log_range, padded, round_ticks, time_label
-from ..survival.score import marker_axis, marker_quantile, score_name
+from ..survival.score import marker_axis, marker_quantile, score_kind, score_name
 
 
 @cached
@@ -36,7 +36,8 @@ def follow_up_axis(cohort: Cohort) -> Axis:
 
 
 def score_axis(cohort: Cohort) -> Axis:
-    return Axis(score_name(cohort), marker_domain(cohort))
+    brief = "Marker" if score_kind(cohort) == "marker" else "Score"
+    return Axis(score_name(cohort), marker_domain(cohort), brief=brief)
 
 
 def ratio_axis(label: str, estimates: list[Floats], *limits: Floats) -> Axis:

@@ -45,7 +45,11 @@ def subjects(scene: Scene, joined: bool = False) -> Chart:
     if scene.interactive:
         marks += (Cursor(scene.time, float(strips.time_reach(np.array([scene.time]))[0])),)
     y = score_axis(cohort)
-    y = replace(y, label=f"{y.label}, jittered") if _is_jittered(cohort) else y
+    y = (
+        replace(y, label=f"{y.label}, jittered", brief=f"{y.brief}, jittered")
+        if _is_jittered(cohort)
+        else y
+    )
     return Chart("Subjects", follow_up_axis(cohort), y, marks)
 
 

@@ -19,6 +19,7 @@ class Axis:
     """Without ``limits``, which the screen needs, matplotlib chooses them.
 
     An upright axis may have ``names`` for the heights 0, 1, 2 and so on, in place of numbers.
+    Where the screen has no room for its label, it has the ``brief`` one.
     """
 
     label: str
@@ -26,6 +27,7 @@ class Axis:
     log: bool = False
     numbered: bool = True
     names: tuple[str, ...] = ()
+    brief: str = ""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -90,7 +90,7 @@ class Plot(ipywidgets.Box):
         digits = max([3, *map(len, chart.y.names or [number(tick, 6) for tick in y_ticks])])
         left = (30 if chart.y.label else 14) + round(CHARACTER_WIDTH * digits)
         bottom = 53 if chart.at_risk else 39
-        y_label = _shortened(chart.y.label, round((self._height - 30) / CHARACTER_WIDTH))
+        y_label = _shortened(chart.y, round((self._height - 46) / CHARACTER_WIDTH))
         for drawn, axis, ticks, label, offset in (
             (across, chart.x, x_ticks, chart.x.label, bottom - 6),
             (up, chart.y, y_ticks, y_label, left - 14),
@@ -170,7 +170,8 @@ def _ticks(axis: Axis, count: int) -> Floats:
     return choose(*_limits(axis), count) if axis.numbered else NOTHING
 
 
-def _shortened(label: str, most: int) -> str:
+def _shortened(axis: Axis, most: int) -> str:
+    label = axis.brief if axis.brief and len(axis.label) > most else axis.label
     return label if len(label) <= most else f"{label[: most - 11]}…{label[-10:]}"
 
 

@@ -16,11 +16,11 @@ function plainNumber(typed) {
 /** @param {{el: HTMLElement}} context */
 function render({ el }) {
   const listening = new AbortController();
-  /** @type {(kind: string, listener: (event: any, target: HTMLElement, root: Element) => void) => void} */
+  /** @type {(kind: string, listener: (event: any, target: HTMLElement) => void) => void} */
   const inside = (kind, listener) => {
     const filtered = (/** @type {Event} */ event) => {
       const [root, target] = [el.closest(".hds"), event.target];
-      if (target instanceof HTMLElement && root?.contains(target)) listener(event, target, root);
+      if (target instanceof HTMLElement && root?.contains(target)) listener(event, target);
     };
     // On the window, so that it comes before JupyterLab's own listener.
     window.addEventListener(kind, filtered, { capture: true, signal: listening.signal });
@@ -29,10 +29,10 @@ function render({ el }) {
   /** @type {HTMLElement | undefined} */
   let edited;
   inside("input", (_, target) => (edited = target.matches(".widget-readout") ? target : undefined));
-  inside("keydown", (event, target, root) => {
+  inside("keydown", (event, target) => {
     // A bare letter would be a command to the notebook: R makes the cell raw, and X cuts it.
     const isCommand = event.ctrlKey || event.metaKey || event.key === "Escape" || (event.key === "Enter" && event.shiftKey);
-    root.toggleAttribute("data-lm-suppress-shortcuts", !isCommand);
+    target.toggleAttribute("data-lm-suppress-shortcuts", !isCommand);
     if (event.key !== "Enter" || !target.matches(".widget-readout")) return;
     // What is shown is rounded, so it must not replace the value unless it was typed.
     target.textContent = edited === target ? plainNumber(target.textContent ?? "") : "";

@@ -13,6 +13,13 @@ pytestmark = pytest.mark.slow
 
 SIZES = {"laptop": (1366, 768), "zoomed": (911, 512)}
 NOTEBOOK = ".jp-WindowedPanel-outer"
+SCROLL_THROUGH = """async (box, pause) => {
+    const bottom = box.querySelector(".hds").offsetHeight;
+    for (let screens = Math.floor(bottom / box.clientHeight); screens >= 0; screens--) {
+        box.scrollTo(0, screens * box.clientHeight);
+        await new Promise((done) => setTimeout(done, pause));
+    }
+}"""
 LONG_NAMES = {"m": "serum_creatinine_umol_l", "age": "Age at diagnosis (years)"}
 EVERY_DESIGN = (
     "import hds_widgets as hw; ex = hw.explore('registry export.csv', time='years', event='ending', "
@@ -31,10 +38,9 @@ def resize(screen, size):
 
 
 def text_faults(screen):
-    """Those that are still there once the plots have had time to follow a new size."""
-    screen.page.locator(NOTEBOOK).evaluate("box => box.scrollTo(0, 0)")
-    for _ in range(12):
-        screen.page.wait_for_timeout(300)
+    """bqplot follows a new size only once a plot has been in view, and after a pause."""
+    for pause in (50, 350, 700):
+        screen.page.locator(NOTEBOOK).evaluate(SCROLL_THROUGH, pause)
         if not (faults := screen.page.evaluate("textFaults()")):
             break
     return faults
@@ -68,7 +74,7 @@ def test_no_text_is_cut_off_in_any_tab(screen):
         with screen.changes(screen.page.locator(".hds-is-hazard").inner_text):
             screen.page.get_by_role("button", name=view).click()
         faults += faults_at_both_sizes(screen, view)
-    assert faults == []
+    assert not faults, "\n".join(faults)
 
 
 def test_the_sliders_and_the_curve_are_in_view_together(screen):

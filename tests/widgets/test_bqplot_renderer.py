@@ -61,7 +61,7 @@ def test_only_what_has_changed_is_sent(card, monkeypatch):
     card.draw(replace(CHART, marks=tuple(map(replace, CHART.marks))))
     assert sent == []
     card.draw(replace(CHART, marks=(replace(LINE, y=LINE.y + 1), *CHART.marks[1:])))
-    assert sent == [(marks[-1], "y"), (card.plots[0].layer, "traces")]
+    assert sent == [(marks[-1], "y"), (card.plots[0].layer,)]  # the line's course, as bytes
     assert card.plots[0].figure.marks == marks
 
 

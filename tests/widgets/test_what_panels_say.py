@@ -1,0 +1,106 @@
+"""The words beside the plots are true of what is drawn."""
+
+import re
+
+import numpy as np
+import pytest
+
+import hds_widgets as hw
+from hds_widgets.charts.catalog import PICTURES
+from hds_widgets.charts.explanations import EXPLANATIONS
+
+from .. import samples
+
+pytestmark = pytest.mark.usefixtures("nothing_is_left")
+
+FRAME = samples.table(n=200)
+TWO = samples.cohort(FRAME, ["m", "z"])
+
+
+@pytest.fixture
+def panels(nothing_is_left):
+    opened = []
+
+    def open_one(*arguments, **traits):
+        opened.append(hw.panels(*arguments, **traits))
+        return opened[-1], opened[-1].panels[0]
+
+    yield open_one
+    for board in opened:
+        board.close()
+
+
+def test_every_plot_and_table_is_explained_in_two_sentences():
+    assert set(PICTURES) - set(EXPLANATIONS) == {
+        "overview",
+        "sentence",
+        "definition",
+        "verdict",
+        "answer",
+    }
+    assert {len(re.findall(r"\.(?: [A-Z]|$)", words)) for words in EXPLANATIONS.values()} == {2}
+
+
+def test_the_value_at_the_cursor_is_pythons(panels):
+    board, panel = panels(TWO, "hds", score="apparent")
+    for board.time, board.estimator in ((0.3, "smooth"), (0.31, "cox")):
+        value = board.view.estimator().fit(TWO).values([board.time])[0]
+        digits = 2 if value < 2 else 1
+        expected = [board.time, np.log10(value), f"HDS {value:.{digits}f} at time {board.time}"]
+        assert panel.plots[0].layer.reading == expected
+    board.time = 1e6
+    assert panel.plots[0].layer.reading[2].startswith("No estimate")
+
+
+def test_axes_grow_once_a_slider_rests(panels):
+    board, panel = panels(TWO, "hazard", estimator="nonparametric")
+    before = panel.plots[0].chart.y
+    board.time_bandwidth, board.marker_bandwidth = 0.004, 0.1
+    assert panel.plots[0].chart.y == before
+    board.wait()
+    assert panel.plots[0].chart.y.limits[1] > before.limits[1]
+
+
+def test_the_roc_point_of_a_binary_marker_is_its_only_corner(panels):
+    cohort = samples.cohort(FRAME.assign(m=FRAME["m"] > 0))
+    board, panel = panels(cohort, "roc")
+    corner, point = hw.roc(cohort, board.time).at(0), panel.plots[1].chart.marks[0]
+    assert (*point.x, *point.y) == (corner.fpf, corner.tpf) and corner.tpf > 0.5
+    assert "Positive at 1:" in panel.below.value
+
+
+def test_a_dragged_roc_point_prints_the_fractions_of_the_threshold_that_it_prints(panels):
+    cohort = samples.cohort(FRAME.assign(m=1000 + FRAME["m"]))
+    board, panel = panels(cohort, "roc")
+    for fpf in np.linspace(0.02, 0.9, 12):
+        panel.plots[1].layer.pointer = [fpf, min(fpf + 0.3, 1), -1]
+        threshold, tpf = re.search(
+            r"above (\S+): sensitivity \(TPF\) (\S+),", panel.below.value
+        ).groups()
+        assert float(threshold.replace(",", "")) == board.marker_value
+        assert tpf == f"{hw.roc(cohort, board.time).at(board.marker_value).tpf:.2f}"
+
+
+def test_a_protective_marker_gets_a_hint_and_is_not_flipped(panels):
+    board, panel = panels(samples.cohort(FRAME.assign(m=-FRAME["m"])), "roc")
+    auc = hw.roc(samples.cohort(FRAME), board.time).auc
+    assert f"area {1 - auc:.2f}" in panel.heading.value
+    assert f"negated it would be {auc:.2f}" in panel.below.value
+
+
+def test_cross_validating_keeps_the_strip_among_the_subjects(panels, pbc):
+    board, _ = panels(pbc, "hazard")
+    board.score = "cross-validated"
+    assert np.mean(board.view.cohort.rows.markers < board.marker_value) == pytest.approx(
+        0.8, abs=0.02
+    )
+
+
+def test_comparisons_say_what_they_share_and_need_two_markers(panels):
+    for name in ("markers", "ratio"):
+        assert (
+            "one time bandwidth, 0.25, for all"
+            in panels(TWO, name, time_bandwidth=0.25)[1].heading.value
+        )
+        assert "bandwidth" not in panels(TWO, name, estimator="cox")[1].heading.value
+    assert "only one marker" in panels(samples.cohort(FRAME), "ratio")[1].plots[0].layer.message
