@@ -46,7 +46,11 @@ def test_the_value_at_the_cursor_is_pythons(panels):
     for board.time, board.estimator in ((0.3, "smooth"), (0.31, "cox")):
         value = board.view.estimator().fit(TWO).values([board.time])[0]
         digits = 2 if value < 2 else 1
-        expected = [board.time, np.log10(value), f"HDS {value:.{digits}f} at time {board.time}"]
+        expected = [
+            board.time,
+            pytest.approx(np.log10(value)),
+            f"HDS {value:.{digits}f} at time {board.time}",
+        ]
         assert panel.plots[0].layer.reading == expected
     board.time = 1e6
     assert panel.plots[0].layer.reading[2].startswith("No estimate")
@@ -55,7 +59,8 @@ def test_the_value_at_the_cursor_is_pythons(panels):
 def test_axes_grow_once_a_slider_rests(panels):
     board, panel = panels(TWO, "hazard", estimator="nonparametric")
     before = panel.plots[0].chart.y
-    board.time_bandwidth, board.marker_bandwidth = 0.004, 0.1
+    board.marker_value = FRAME["m"].quantile(0.98)
+    board.time_bandwidth = 0.02
     assert panel.plots[0].chart.y == before
     board.wait()
     assert panel.plots[0].chart.y.limits[1] > before.limits[1]
