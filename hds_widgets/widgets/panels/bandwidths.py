@@ -46,7 +46,7 @@ class RobustnessPanel(Panel):
     follows_cursor = True
 
     def __init__(self, state: State, name: str, watches: Changed) -> None:
-        label = "HDS under other bandwidths and estimators"
+        label = "HDS under other choices"
         super().__init__(state, name, watches, linked_plot(state, label))
 
     def axes_after(self, changed: Changed) -> Axes:
