@@ -5,7 +5,7 @@ import numpy as np
 from ..core.cache import known
 from ..core.formatting import number
 from ..core.risk_sets import risk_sets
-from ..core.time_grid import THIN_AT_RISK
+from ..core.time_grid import THIN_AT_RISK, time_scale
 from ..data.arrays import divide
 from ..hazard.surface.dependence import dependence_p_value
 from ..measures.curve import Curve
@@ -41,7 +41,9 @@ def settings_in_words(scene: Scene) -> str:
 
 def moment(view: View, time: float) -> str:
     unit = view.original.time_unit
-    return f"{number(time, 4)} {unit}" if unit else f"time {number(time, 4)}"
+    # On a scale far from zero, such as calendar years, 2000.4 must not read as 2,000.
+    text = number(time, 4 + int(np.log10(max(abs(time) / time_scale(view.original), 1))))
+    return f"{text} {unit}" if unit else f"time {text}"
 
 
 def ratio_text(value: float) -> str:
