@@ -116,7 +116,7 @@ class Contents:
         marks = [mark for mark in chart.marks if curve.interval or not isinstance(mark, Band)]
         words = {
             "sentences": [sentences.sentence(view, time) for time in self.times],
-            "readouts": _readouts(curve, sentences._ratio),
+            "readouts": _readouts(curve, sentences.ratio_text),
             "warning": " ".join(view.hds.fitted().cautions(name_subjects=self.row_level)),
             "interval": curve.interval * bool(np.isfinite(curve.upper).any()),
             "lacksInterval": view.hds.lacks_interval,
