@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ..charts import clinic
+from .form import status, tick
 from .test_explorer import CURVE, HDS, SUBJECTS, more, sentence
 
 pytestmark = pytest.mark.slow
@@ -33,11 +34,11 @@ def test_the_set_up_step_shows_the_list_of_competing_values_once_it_is_needed(sc
     clinic.table().to_csv(screen.server.folder / "clinic.csv", index=False)
     screen.run("import hds_widgets as hw; hw.explore('clinic.csv', event='ending')")
     events, competing = (
-        page.get_by_label(f"Values that {words}") for words in ("are the event", "compete with it")
+        page.get_by_role("group", name=name) for name in ("The event", "Competing events")
     )
     expect(events).to_contain_text("relapse")
     expect(competing).to_be_hidden()
-    events.select_option("'relapse'")
+    tick(page, "The event", status("relapse"))
     expect(competing).to_be_visible()
 
 

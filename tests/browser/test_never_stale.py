@@ -5,6 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from .form import tick
 from .test_explorer import more
 
 OPEN = "import hds_widgets as hw; ex = hw.explore(hw.datasets.pbc()); ex"
@@ -147,7 +148,7 @@ def test_finishing_the_set_up_leaves_a_picture(screen):
         "import hds_widgets as hw; "
         "hw.explore(hw.datasets.table('veteran'), time='time', event='status', event_value=1)"
     )
-    screen.page.get_by_label("Markers", exact=True).select_option(label="karno")
+    tick(screen.page, "Markers", "karno")
     screen.page.get_by_role("button", name="Explore").click()
     caption = screen.page.locator(".hds-still figcaption")
     expect(caption).to_contain_text("Smooth estimator", timeout=20_000)
