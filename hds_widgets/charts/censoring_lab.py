@@ -57,7 +57,7 @@ def errors(horizon: float, dependence: float) -> Sheet:
     """Of the true and the false positive fraction, as far as this dependence of censoring."""
     reached = verification.DEPENDENCES[: 1 + round(10 * dependence)]
     gaps = np.array([verification.errors(horizon, float(value)) for value in reached])
-    x, charts = Axis("Dependence of censoring on the marker", (0, 1.02)), []
+    x, charts = Axis("Dependence of censoring", (0, 1.02)), []
     for name, lines in zip(("TPF", "FPF"), gaps.T, strict=True):
         marks: list[Mark] = []
         for method, colour, y in zip(verification.DISTINCT_METHODS, SERIES, lines, strict=False):

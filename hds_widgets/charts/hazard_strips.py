@@ -30,7 +30,7 @@ def strips(scene: Scene, roomy: bool = False, times: Floats | None = None) -> Sh
     times = _times(view.original) if times is None else times
     curves = _curves(view, scene.marker_value, times)
     if roomy:
-        others = [_curves(view, marker_quantile(view.cohort, share), times) for share in (0.1, 0.9)]
+        others = [_curves(view, marker_quantile(view.cohort, share), times) for share in (0.2, 0.8)]
         tops = [max(map(typical_top, lines)) for lines in np.hstack([curves, *others])]
     else:
         tops = np.nan_to_num(curves).max(axis=(1, 2))

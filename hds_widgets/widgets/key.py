@@ -30,7 +30,7 @@ def _labelled_lines(chart: Chart) -> list[Mark]:
         for mark in chart.marks
         if isinstance(mark, Line | Band)
         and mark.label
-        and not np.isnan(mark.y if isinstance(mark, Line) else mark.upper).all()
+        and np.sum(~np.isnan(mark.y if isinstance(mark, Line) else mark.upper)) > 1
     ]
 
 

@@ -49,7 +49,19 @@ const overlap = (one, other) =>
   other.top < one.top + one.height;
 
 /**
- * Earlier strokes choose first. One that has no name, is out of view or finds no room gets no box.
+ * The box, and one around its leader.
+ * @param {Box} box
+ * @returns {Box[]}
+ */
+function extent(box) {
+  if (!box.leader) return [box];
+  const [x, y, toX, toY] = box.leader;
+  return [box, { left: Math.min(x, toX), top: Math.min(y, toY), width: Math.abs(toX - x), height: Math.abs(toY - y) }];
+}
+
+/**
+ * Earlier strokes choose first. A name with no room by its stroke goes wherever there is some, as in a
+ * legend, and gets no box only if the plot is full.
  * @param {Stroke[]} strokes
  * @param {number} width
  * @param {number} height
@@ -77,6 +89,18 @@ export function placeNames(strokes, width, height, reserved = []) {
   }
 
   const taken = [...reserved];
+  /** @type {(wide: number, high: number) => Box | undefined} */
+  function emptiest(wide, high) {
+    const free = [];
+    for (let top = 0; top + high <= height; top += CELL) {
+      for (const left of [width - wide, (width - wide) / 2, 0]) {
+        const box = { left, top, width: wide, height: high };
+        if (!taken.some((other) => overlap(box, other))) free.push({ box, cost: total(box, GAP, (cell) => ink[cell]) });
+      }
+    }
+    return free.sort((one, other) => one.cost - other.cost)[0]?.box;
+  }
+
   return strokes.map(({ size, was }, at) => {
     if (!size) return undefined;
     const [path, [wide, high]] = [paths[at], size];
@@ -92,17 +116,18 @@ export function placeNames(strokes, width, height, reserved = []) {
         const [left, top] = [toX + ((across - 1) * wide) / 2, toY + ((down - 1) * high) / 2];
         const box = { left, top, width: wide, height: high, leader: far > GAP ? [x, y, toX, toY] : undefined };
         if (left < 0 || top < 0 || left + wide > width || top + high > height) continue;
-        if (taken.some((other) => overlap(box, other))) continue;
+        if (taken.some((other) => extent(box).some((part) => overlap(part, other)))) continue;
         const covered = 2 * total(box, 0, (cell) => ink[cell] + Number(cells[at].has(cell)));
         // Without a leader, another line close by could be taken for the one that is named.
-        const rivals = box.leader ? 8 + far / 5 + crowd : total(box, 2 * GAP, (cell) => ink[cell]);
+        const rivals = box.leader ? 8 + far / 5 + crowd : 4 * crowd + total(box, 2 * GAP, (cell) => ink[cell]);
         const leap = was ? Math.min(Math.hypot(left - was.left, top - was.top) / 4, 8) : 0;
         const cost = covered + rivals + leap + Math.abs(across) + 10 * Math.abs((left + wide / 2) / width - 0.6);
         if (cost < least) [best, least] = [box, cost];
       }
     }
     spread(at, 1);
-    if (best) taken.push(best);
+    best ??= emptiest(wide, high);
+    if (best) taken.push(...extent(best));
     return best;
   });
 }

@@ -25,7 +25,7 @@ class GridPanel(Panel):
         plot.layer.gesture = "press"
         plot.layer.observe(self._pressed, "pointer")
         if "rule" in watches:
-            rule = state.bind("rule", ipywidgets.ToggleButtons(options=RULES, **styled("views")))
+            rule = state.bind("rule", ipywidgets.ToggleButtons(options=RULES))
             super().__init__(state, name, watches, plot, controls=[rule])
         else:
             super().__init__(state, name, watches, plot, hint="click to move")

@@ -9,7 +9,7 @@ from ...charts.explanations import EXPLANATIONS
 from ...drawing.description import Description, Sheet
 from ..bqplot_renderer import Axes, Plot
 from ..panel import Panel, time_plot
-from ..parts import set_class, styled
+from ..parts import set_class
 from ..redraws import Changed
 from ..state import State
 
@@ -23,7 +23,7 @@ class StripsPanel(Panel):
     def __init__(self, state: State, name: str, watches: Changed) -> None:
         views = (CURVES if name in CURVES else {name: "Curves"}) | OTHERS
         options = [(label, view) for view, label in views.items()]
-        self.views = ipywidgets.ToggleButtons(options=options, value=name, **styled("views"))
+        self.views = ipywidgets.ToggleButtons(options=options, value=name)
         self._plots: dict[str, list[Plot]] = {}
         controls = state.sliders.marker_value, self.views
         super().__init__(state, name, watches, controls=controls)

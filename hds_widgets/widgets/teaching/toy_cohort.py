@@ -57,8 +57,8 @@ class ToyCohort(LessonWidget):
         self.frame, self._showing = START.copy(), False
         plot = Plot("Twenty subjects to drag", 416)
         self.people = Card(plot, hint="drag one; double-click to censor")
-        self.hds = Card(Plot("HDS of the toy cohort"))
-        self.auc = Card(Plot("AUC of the toy cohort"))
+        self.hds = Card(Plot("HDS of the toy cohort", 196))
+        self.auc = Card(Plot("AUC of the toy cohort", 196))
         self.cards, self.verdict = [self.people, self.hds, self.auc], Card().as_sentence()
         layer = plot.layer
         layer.gesture = "point"
