@@ -14,6 +14,7 @@
  * @property {string} note
  * @property {string} message
  * @property {number | null} reference
+ * @property {string} referenceLabel
  * @property {[number, string][]} atRisk
  * @property {number[][]} thin
  *

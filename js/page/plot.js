@@ -57,12 +57,10 @@ export class Plot {
    * @param {HTMLElement} element
    * @param {number[]} times
    * @param {(x: number) => void} pointed Called with the place on the horizontal axis of a press or drag.
-   * @param {string} [referenceName]
    */
-  constructor(element, times, pointed, referenceName = "") {
+  constructor(element, times, pointed) {
     this.element = element;
     this.times = times;
-    this.referenceName = referenceName;
     /** @type {Map<string, Box | undefined>} */
     this.names = new Map();
     this.left = 0;
@@ -172,7 +170,7 @@ export class Plot {
       .map((mark) => ({ name: mark.label, colour: colourOf(mark), points: pixels(mark, mark.y ?? mark.upper, scales) }));
     if (chart.reference !== null) {
       const points = [0, scales.width].map((x) => [x, scales.y(chart.reference)]);
-      lines.push({ name: this.referenceName, colour: "#8c8c8c", points });
+      lines.push({ name: chart.referenceLabel, colour: "#8c8c8c", points });
     }
     const words = lines.map(({ name }) => fitted(name, 0.9 * scales.width, "600 13px"));
     const strokes = lines.map(({ name, points }, at) => ({

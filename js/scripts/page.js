@@ -41,13 +41,13 @@ function start(contents) {
   };
   const cell = () => cellAt(BANDWIDTHS.map(place));
 
-  /** @type {(id: string, positions?: () => number[], referenceName?: string) => Plot} */
-  const plot = (id, positions = () => times, referenceName = "") =>
+  /** @type {(id: string, positions?: () => number[]) => Plot} */
+  const plot = (id, positions = () => times) =>
     new Plot(find(`#${id} .plot`), times, (x) => {
       input("time").value = String(nearest(positions(), x));
       show();
-    }, referenceName);
-  const hds = plot("hds", undefined, "A useless marker");
+    });
+  const hds = plot("hds");
   const [hazard, information] = [plot("hazard"), plot("information", () => cell().sides.positions)];
   const people = subjects && plot("subjects");
   /** @type {WeakMap<object, import("../page/contents.js").Chart>} */

@@ -60,6 +60,7 @@ def chart_json(chart: Chart, times: Floats, digits: int = 4) -> Json:
         "note": chart.note,
         "message": chart.message,
         "reference": chart.reference,
+        "referenceLabel": chart.reference_label,
         "atRisk": [(time, f"{round(count):,}") for time, count in chart.at_risk],
         "thin": chart.thin,
     }
