@@ -100,7 +100,7 @@ class Layer(Channel):
     def name_lines(self, chart: Chart, guides: list[Line]) -> None:
         """Send the names, and the course of every line, by which the browser finds them a clear spot."""
         named = [*named_in_place(chart), *(guide for guide in guides if guide.label)]
-        lines = [mark for mark in (*chart.marks, *guides) if isinstance(mark, Line | Band)]
+        lines = [mark for mark in (*guides, *chart.marks) if isinstance(mark, Line | Band)]
         strokes, traces = [], []
         for mark in lines if named else ():
             x, y = _course(mark)
@@ -109,7 +109,9 @@ class Layer(Channel):
             traces.append(np.column_stack(_shares(chart, x[: len(y)][kept], y[kept])))
             weight = mark.opacity * (mark.width / 2 if isinstance(mark, Line) else 1)
             name = [mark.label, *swatch(mark)] if mark in named else []
-            strokes.append({"count": len(traces[-1]), "weight": weight, "name": name})
+            strokes.append(
+                {"count": len(traces[-1]), "weight": weight, "name": name, "beside": mark in guides}
+            )
         self.strokes = strokes
         self.traces = b"".join(trace.clip(-9, 9).astype("<f4").tobytes() for trace in traces)
 

@@ -10,8 +10,8 @@
  * @property {{colour: string, shape: string, radius: number}[]} styles
  * @property {DataView} segments Float32 records of x0, y0, x1, y1 and subject.
  * @property {DataView} traces Float32 pairs of x and y, from 0 to 1, along each of the strokes in turn.
- * @property {{count: number, weight: number, name: string[]}[]} strokes The lines beneath: how many
- *   pairs each has, how much it stands out, and any name with its symbol and colour.
+ * @property {{count: number, weight: number, name: string[], beside: boolean}[]} strokes The lines beneath: how
+ *   many pairs each has, how much it stands out, any name with its symbol and colour, and if that must adjoin it.
  * @property {[number, number, string] | []} reading A point on the curve, in data units, and its caption.
  * @property {boolean} has_names Whether Python has a caption for each subject.
  * @property {DataView} image RGBA pixels, the top line first.

@@ -33,7 +33,7 @@ export function nameWriter(holder) {
     const values = floats(traces);
     let next = 0;
     const point = () => [values[next++] * frame.width, (1 - values[next++]) * frame.height];
-    const lines = strokes.map(({ count, weight }, at) => ({ points: Array.from({ length: count }, point), weight, size: tags[at].size, was: boxes[at] }));
+    const lines = strokes.map(({ count, weight, beside }, at) => ({ points: Array.from({ length: count }, point), weight, beside, size: tags[at].size, was: boxes[at] }));
     const cursor = frame.model.get("time_limits").length ? frame.cursor() - frame.left : NaN;
     boxes = placeNames(
       [...lines, { points: [[cursor, 0], [cursor, frame.height]], weight: 0.7 }],

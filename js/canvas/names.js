@@ -5,6 +5,7 @@
  * @property {number[][]} points The x and y of each, in pixels from the plot's top left. NaN is a gap.
  * @property {number} weight How much it would matter to cover it: about 1 for an ordinary line.
  * @property {number[]} [size] The width and height of its name, if it has one.
+ * @property {boolean} [beside] Its name states a height, so it takes no leader to another.
  * @property {Box} [was] Where that name was before. It stays near there, so that it does not leap about.
  */
 
@@ -101,7 +102,7 @@ export function placeNames(strokes, width, height, reserved = []) {
     return free.sort((one, other) => one.cost - other.cost)[0]?.box;
   }
 
-  return strokes.map(({ size, was }, at) => {
+  return strokes.map(({ size, was, beside }, at) => {
     if (!size) return undefined;
     const [path, [wide, high]] = [paths[at], size];
     spread(at, -1);
@@ -111,7 +112,7 @@ export function placeNames(strokes, width, height, reserved = []) {
     for (let step = 0; step < path.length; step += Math.ceil(path.length / ANCHORS)) {
       const [x, y] = path[step];
       const crowd = total({ left: x, top: y, width: 0, height: 0 }, GAP, (cell) => ink[cell]);
-      for (const [across, down, far] of SPOTS) {
+      for (const [across, down, far] of beside ? SPOTS.slice(0, SIDES.length) : SPOTS) {
         const [toX, toY] = [x + across * (down ? far / 2 : far), y + down * far];
         const [left, top] = [toX + ((across - 1) * wide) / 2, toY + ((down - 1) * high) / 2];
         const box = { left, top, width: wide, height: high, leader: far > GAP ? [x, y, toX, toY] : undefined };

@@ -37,12 +37,13 @@
     }
   }
 
-  /** What is wrong with a text's place, or nothing. Null if it is only scrolled out of a list. */
+  /** What is wrong with a text's place, or nothing. Null if it is not meant to be seen. */
   function misplaced(one, root) {
     for (let box = one.element; box !== root.parentElement; box = box.parentElement) {
       const [style, edge] = [getComputedStyle(box), box.getBoundingClientRect()];
       if (box !== root && box.tagName !== "CANVAS" && !box.matches(".hds-card") && style.overflow === "visible") continue;
       if (box instanceof SVGElement && box.tagName !== "svg") continue;
+      if (edge.width <= 1) return null; // it is there for screen readers
       const across = one.left < edge.left - 1 || one.right > edge.right + 1;
       const down = one.top < edge.top - 1 || one.bottom > edge.bottom + 1;
       if ((across || down) && box.matches(".hds-scroll, .hds-scroll *")) return null;

@@ -44,7 +44,7 @@ def test_a_chart(card):
     assert layer.image_box == [2, 6, 10, 1, 2]
     assert (layer.footnotes, layer.fades) == ([[0, "1,200"], [5, "3"]], [[5, 10]])
     assert layer.message == "A message"
-    assert [stroke["name"][:1] for stroke in layer.strokes] == [[HOSTILE], ["CI"], []]
+    assert [stroke["name"][:1] for stroke in layer.strokes] == [[], [HOSTILE], ["CI"]]
     assert ">Event<" in card.heading.value and ">CI<" not in card.heading.value
 
 
