@@ -99,7 +99,7 @@ export class Plot {
     const y = isHeld && this.drawn ? this.drawn.y : chart.y;
     const size = `${this.element.clientWidth} ${this.element.clientHeight}`;
     if (this.drawn?.chart !== chart || this.drawn.y !== y || this.drawn.size !== size) {
-      this.drawn = { chart, y, size, scales: this.draw(chart, y) };
+      this.drawn = { chart, y, size, scales: this.draw(chart, y, cursor) };
     }
     this.point(cursor, this.drawn.scales);
   }
@@ -107,8 +107,9 @@ export class Plot {
   /**
    * @param {Chart} chart
    * @param {Axis} up
+   * @param {Cursor} cursor
    */
-  draw(chart, up) {
+  draw(chart, up, cursor) {
     const { clientWidth, clientHeight } = this.element;
     const counted = chart.atRisk.length > 0;
     const left = (this.left = Math.max(counted ? 60 : 34, ...up.ticks.map(([, words]) => widthOf(words) + 10)));
@@ -136,7 +137,7 @@ export class Plot {
       ...(counted ? [text("at risk", -left, height + 13 + 2 * LINE, "start")] : []),
     ];
     const label = `${up.label} against ${chart.x.label}`;
-    const whole = svg("g", { transform: `translate(${left},${TOP})` }, plot, ...axes, this.overlay, ...this.named(chart, scales));
+    const whole = svg("g", { transform: `translate(${left},${TOP})` }, plot, ...axes, this.overlay, ...this.named(chart, scales, cursor));
     const message = Object.assign(document.createElement("p"), { className: "message", textContent: chart.message });
     this.element.replaceChildren(svg("svg", { width: clientWidth, height: clientHeight, role: "img", "aria-label": label }, whole), message);
     return scales;
@@ -163,8 +164,9 @@ export class Plot {
   /**
    * @param {Chart} chart
    * @param {Scales} scales
+   * @param {Cursor} cursor They keep clear of where it is now, and stay put when it moves.
    */
-  named(chart, scales) {
+  named(chart, scales, cursor) {
     const lines = chart.marks
       .filter((mark) => mark.kind === "Line" || mark.kind === "Band")
       .map((mark) => ({ name: mark.label, colour: colourOf(mark), points: pixels(mark, mark.y ?? mark.upper, scales) }));
@@ -172,6 +174,7 @@ export class Plot {
       const points = [0, scales.width].map((x) => [x, scales.y(chart.reference)]);
       lines.push({ name: chart.referenceLabel, colour: "#8c8c8c", points });
     }
+    lines.push({ name: "", colour: "", points: [0, scales.height].map((y) => [scales.x(cursor.x), y]) });
     const words = lines.map(({ name }) => fitted(name, 0.9 * scales.width, "600 13px"));
     const strokes = lines.map(({ name, points }, at) => ({
       points,
