@@ -67,7 +67,7 @@ def test_it_opens_on_the_default_estimators(explore, pbc):
 
 @pytest.mark.parametrize("name", hds_estimators())
 def test_the_plot_the_curve_and_the_code_agree(explore, pbc, name):
-    explorer = explore(pbc)
+    explorer = explore(pbc, band="none")
     explorer.estimator, explorer.marker_bandwidth, explorer.time_bandwidth = name, 0.5, 900
     estimator = hds_estimators()[name]()
     settings = {
