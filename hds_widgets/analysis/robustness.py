@@ -9,6 +9,7 @@ from typing import Any, cast
 import numpy as np
 
 from ..core.cache import cached_last, known
+from ..core.time_grid import THIN_AT_RISK
 from ..data.arrays import Floats
 from ..data.cohort import Cohort
 from ..data.errors import DataError, counted
@@ -37,13 +38,14 @@ class Robustness:
         The one of those that least agrees with ``own`` about 1, with its interval. It is None
         while any resampling is still to come.
     estimators
-        The others by their labels, each at its automatic bandwidths.
+        The others by their labels, each at its automatic bandwidths, with any interval that needs
+        no resampling.
     """
 
     own: Curve
     bandwidths: Floats
     contrary: Curve | None
-    estimators: dict[str, float]
+    estimators: dict[str, Curve]
 
 
 @cached_last(2)
@@ -56,7 +58,7 @@ def _fits(
         progress(done, len(recipes))
         results = Results(cohort, kind(**dict(settings)), replicates, seed)
         with suppress(DataError):  # one that cannot be fitted says why when it is chosen
-            results.fitted()
+            results.fitted().cautions()
             fits.append(results)
     return fits
 
@@ -90,15 +92,12 @@ def robustness(view: View, time: float, check: Check | None = None) -> Robustnes
     if smoothed is None or others is None:
         return None
 
-    def estimate(results: Results) -> float:
-        return float(results.estimates(np.array([time])).estimate[0])
-
     own = contrary = _with_interval(view.hds, time, check)
-    widths = np.array([estimate(results) for results in smoothed])
+    widths = np.array([results.estimates(np.array([time])).estimate[0] for results in smoothed])
     if own is not None and np.isfinite(widths + own.lower[0]).any():
-        pick = np.nanargmin if own.lower[0] > 1 else np.nanargmax
+        pick = np.nanargmin if _is_above_one(own.lower[0]) else np.nanargmax
         contrary = _with_interval(smoothed[pick(widths)], time, check)
-    estimators = {results.estimator.label: estimate(results) for results in others}
+    estimators = {results.estimator.label: results.at(time) for results in others}
     return Robustness(view.hds.at(time) if own is None else own, widths, contrary, estimators)
 
 
@@ -107,45 +106,68 @@ def answer(view: View, time: float, found: Robustness) -> tuple[str, str]:
     when, own = f"At {moment(view, time)}", found.own
     if np.isnan(own.estimate[0]):
         return "There is no estimate.", f"{when}: {own.note[0]}."
-    widths, others = (
-        values[np.isfinite(values)]
-        for values in (found.bandwidths, np.array([*found.estimators.values()]))
-    )
+    widths = found.bandwidths[np.isfinite(found.bandwidths)]
+    doubted = [label for label, here in found.estimators.items() if here.cautions]
+    blank = [label for label, here in found.estimators.items() if np.isnan(here.estimate[0])]
+    others = {
+        label: found.estimators[label] for label in found.estimators if label not in doubted + blank
+    }
     interval = f" ({interval_text(own)})" * bool(interval_text(own))
     figures = [f"{ratio_text(own.estimate[0])}{interval} as set"]
     if len(widths):
         figures.append(f"{_span(widths)} with half to twice the automatic bandwidths")
-    if len(others):
-        figures.append(f"{_span(others)} with {counted(len(others), 'other estimator')}")
-    lead, reason = _verdict(found, {"the bandwidths": widths, "the estimator": others})
-    listed = ", ".join(figures[:-1]) + ", and " * (len(figures) > 1) + figures[-1]
-    return lead, f"{when} {reason}: HDS is {listed}."
+    if others:
+        figures.append(
+            f"{_span(_estimates(others))} with {counted(len(others), 'other estimator')}"
+        )
+    lead, reason = _verdict(found, widths, others)
+    words = [f"{when} {reason}: HDS is {_listed(figures)}."]
+    if (at_risk := round(own.at_risk[0])) < THIN_AT_RISK:
+        words.append(f"That rests on only {at_risk} at risk.")
+    for labels, why in ((doubted, "in doubt for these data"), (blank, "without an estimate there")):
+        words += [f"Left out as {why}: {_listed(labels)}."] if labels else []
+    return lead, " ".join(words)
 
 
-def _verdict(found: Robustness, choices: dict[str, Floats]) -> tuple[str, str]:
+def _is_above_one(value: float) -> bool:
+    """As it is printed, so that no 1.00 is said to be."""
+    return bool(round(value, 2) > 1)
+
+
+def _verdict(found: Robustness, widths: Floats, others: dict[str, Curve]) -> tuple[str, str]:
     lower, upper = found.own.lower[0], found.own.upper[0]
     if found.contrary is None:
         return "Resampling…", "the interval is still to come"
     if np.isnan(lower + upper):
         return "It cannot be told.", "there is no interval to judge by"
-    if not any(map(len, choices.values())):
+    if not len(widths) and not others:
         return "It cannot be told.", "no other choice gives an estimate"
-    is_shown = lower > 1
-    if (found.contrary.lower[0] > 1) != is_shown:
-        return "No.", "the interval lies above 1 for some bandwidths only"
+    is_shown = _is_above_one(lower)
+    dissent = [
+        label
+        for label, here in {"some other bandwidths": found.contrary, **others}.items()
+        if np.isfinite(here.lower[0]) and _is_above_one(here.lower[0]) != is_shown
+    ]
+    if dissent and is_shown:
+        return "No.", f"your interval lies above 1, but with {_listed(dissent)} it does not"
+    if dissent:
+        return "No.", f"your interval reaches 1, but with {_listed(dissent)} it lies above"
     if not is_shown:
         return "No discrimination is shown.", "the interval does not lie above 1"
-    if any((values <= 1).any() for values in choices.values()):
+    choices = {"the bandwidths": widths, "the estimator": _estimates(others)}
+    if not all(map(_is_above_one, np.concatenate([*choices.values()]))):
         return "No.", "not every choice gives an estimate above 1"
-    moving = [
-        name for name, values in choices.items() if ((values < lower) | (values > upper)).any()
-    ]
-    if moving:
-        return (
-            "Partly.",
-            f"every estimate is above 1, but its size depends on {' and '.join(moving)}",
-        )
+    if moving := [name for name, one in choices.items() if ((one < lower) | (one > upper)).any()]:
+        return "Partly.", f"every estimate is above 1, but its size depends on {_listed(moving)}"
     return "Yes.", "every estimate is above 1 and inside your interval"
+
+
+def _estimates(curves: dict[str, Curve]) -> Floats:
+    return np.array([here.estimate[0] for here in curves.values()])
+
+
+def _listed(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
 def _span(values: Floats) -> str:

@@ -17,7 +17,7 @@ from ..drawing.description import Area, Axis, Chart, Cursor, Line, Mark, Points,
 from ..drawing.style import BLUE, GREY, ORANGE, Range, linear_range
 from ..measures.curve import band_of, line_of
 from ..measures.horizon.roc import ROC
-from ..survival.score import score
+from ..survival.score import score, score_kind
 from .axes import follow_up_axis, marker_domain, over_time, ratio_axis, score_axis
 from .hds import why_no_line
 from .outcomes import cause_look, ending_of, event_look
@@ -171,10 +171,11 @@ def roc(scene: Scene) -> Chart:
     caption = (
         f"Positive {'at' if is_highest else 'above'} {number(scene.marker_value, 10)}: {fractions}."
     )
-    if curve.auc < 0.5:
+    # A fitted score already points the way of its own data, so below 0.5 it is merely poor.
+    if curve.auc < 0.5 and score_kind(chosen.cohort) == "marker":
         caption += (
-            " The area is below 0.5, so here it is low values that go with the event; with the marker "
-            f"negated it would be {1 - curve.auc:.2f}."
+            f" If the lower values were the positive ones, the area would be {1 - curve.auc:.2f}, the "
+            f"sensitivity {1 - point['tpf']:.2f} and the FPF {1 - point['fpf']:.2f}."
         )
     title = f"ROC{' of the Cox score' * chosen.is_reranked}, area {curve.auc:.2f}"
     return Chart(title, x, y, marks, caption=caption, diagonal=True)

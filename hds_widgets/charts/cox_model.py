@@ -24,7 +24,7 @@ def hazard_ratios(scene: Scene) -> Table:
         interval = f"{number(row['lower'], 4)} to {number(row['upper'], 4)}"
         p_values = map(_p_value, row[["p_value", "ph_p_value", "linearity_p_value"]])
         lines.append((str(name), number(row["hazard_ratio"], 4), interval, *p_values))
-    note = "a small p speaks against a constant, or a log-linear, effect"
+    note = "p tests HR = 1; the last two test that the effect is constant, and log-linear"
     return Table("Cox model", tuple(lines), "; ".join([*cox_remarks(scene.view.original), note]))
 
 
@@ -69,7 +69,7 @@ def _effect(scene: Scene) -> tuple[Line, Band, Line]:
         return Line(NOTHING, NOTHING, label="Fitting…"), Band(NOTHING, NOTHING, NOTHING), constant
     width, path = local
     estimate, lower, upper = path.loc[name, ["estimate", "lower", "upper"]].to_numpy().T
-    line = Line(view.times, estimate, label=f"Local, ± {number(width)}", width=3)
+    line = Line(view.times, estimate, label=f"Local (window ±{number(width)})", width=3)
     return line, Band(view.times, lower, upper, label="95% CI"), constant
 
 

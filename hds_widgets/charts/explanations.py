@@ -58,7 +58,7 @@ EXPLANATIONS = {
     ),
     "robustness": (
         "Each dot is HDS at the cursor's time under another choice: half, once or twice each "
-        "automatic bandwidth, or another estimator at its own. Dots inside the shaded interval "
+        "automatic bandwidth, or another estimator with its interval if that is quick. Dots inside the shaded interval "
         "differ from your estimate by less than its sampling error."
     ),
     "cross_validation": (

@@ -20,7 +20,7 @@ from .axes import over_time, ratio_axis
 from .outcomes import cause_colour, event_look
 from .subjects import shown_events
 
-PURPOSE = "how well the score picks out who has the event next"
+PURPOSE = "the hazard discrimination summary: higher is better"
 BAND_NAMES = {"pointwise": "95% CI", "simultaneous": "95% band", "noise": "95% of noise"}
 
 

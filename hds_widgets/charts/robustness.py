@@ -12,7 +12,7 @@ from ..analysis.comparisons import other_kinds
 from ..analysis.scene import Check, Scene
 from ..analysis.sentences import moment
 from ..data.arrays import Floats
-from ..drawing.description import Area, Axis, Chart, Line, Mark, Points, Text
+from ..drawing.description import Area, Axis, Chart, Line, Mark, Points, Text, bundle
 from ..drawing.style import BLUE, GREY, INK, within_reach
 from .axes import ratio_axis
 
@@ -32,19 +32,34 @@ def robustness(scene: Scene) -> Chart:
     if found is None:
         return Chart(QUESTION, ratio_axis(label, []), y, (), message=WORKING)
     own, top = found.own, len(names) - 1
-    others = np.array([found.estimators.get(label, np.nan) for label in labels])
-    x = ratio_axis(label, [own.estimate, found.bandwidths, others], own.lower, own.upper)
+    others = [found.estimators.get(label) for label in labels]
+    estimate, lower, upper = (
+        np.array([getattr(here, part)[0] if here else np.nan for here in others])
+        for part in ("estimate", "lower", "upper")
+    )
+    line, in_doubt = (
+        np.arange(len(labels))[::-1],
+        np.array([bool(one and one.cautions) for one in others], bool),
+    )
+    x = ratio_axis(
+        label, [own.estimate, found.bandwidths, estimate], own.lower, own.upper, lower, upper
+    )
     assert x.limits is not None
     ends = within_reach(np.append(own.lower, own.upper), x.limits, log=True)
+    theirs = within_reach(np.column_stack([lower, upper]), x.limits, log=True)
 
     def dots(values: Floats, heights: ArrayLike, **look: Any) -> Points:
         return Points(values, np.broadcast_to(heights, values.shape), **look)
 
     useless = Line(np.ones(2), np.array([low, high]), colour=GREY, width=1.2, dashes="dashed")
+    doubted = dots(estimate[in_doubt], line[in_doubt], colour=GREY, shape="cross", radius=4.2)
+    has = np.isfinite(theirs).all(axis=1) & ~in_doubt
     marks: list[Mark] = [
         dots(own.estimate, top, colour=BLUE, radius=6),
         dots(found.bandwidths, top - 1, colour=BLUE, shape="ring", radius=4.2),
-        dots(others, np.arange(len(others))[::-1], colour=INK, radius=4),
+        dots(estimate[~in_doubt], line[~in_doubt], colour=INK, radius=4),
+        replace(doubted, label="In doubt" * bool(in_doubt.any())),
+        bundle(theirs[has], np.repeat(line[has], 2), colour=INK, width=1.2),
         replace(useless, label="No use" * scene.interactive),
     ]
     if np.isfinite(ends).all():
@@ -64,7 +79,7 @@ def answer(scene: Scene) -> Text:
     if (found := analysis.robustness(scene.view, scene.time)) is None:
         return Text(WORKING)
     lead, text = analysis.answer(scene.view, scene.time, found)
-    return Text(text, lead=lead)
+    return Text(text, " ".join(scene.view.hds.fitted().cautions(name_subjects=False)), lead)
 
 
 def compute_robustness(scene: Scene, check: Check) -> Iterator[None]:

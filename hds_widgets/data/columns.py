@@ -53,7 +53,9 @@ def column(frame: pd.DataFrame, name: Hashable, role: str) -> pd.Series:
         raise DataError(
             f"Column {name!r} holds lists. Choose one with a single value in each cell."
         )
-    return values
+    return (
+        values.astype(float) if values.dtype == "float16" else values
+    )  # pandas cannot group these
 
 
 def holds_lists(values: pd.Series) -> bool:

@@ -13,7 +13,7 @@ from ..analysis.scene import SCORES, Scene
 from ..analysis.view import View
 from ..core.bandwidths import Nearest, Normalised
 from ..core.kernels import KERNELS
-from ..data.errors import counted
+from ..data.errors import counted, listing
 from ..drawing.style import time_label
 from ..inference.permutation import permutation_refusal
 from ..measures.catalog import applicable, hds_estimators
@@ -180,4 +180,5 @@ def _heading(view: View) -> str:
     left_out = cohort.audit.rows_left_out
     lost = f" · {counted(left_out, 'row')} left out" if left_out else ""
     used = f"{describe_score(view.cohort)} · {columns_used(cohort)}"
-    return f'{title(cohort.summary())}{lost} <span class="hds-used">{escape(used)}</span>'
+    names = escape(f"Markers: {listing(cohort.marker_names, 30)}")
+    return f'{title(cohort.summary())}{lost} <span class="hds-used" title="{names}">{escape(used)}</span>'

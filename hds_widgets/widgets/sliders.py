@@ -69,7 +69,10 @@ class Sliders:
             ipywidgets.FloatLogSlider(**settings["time_bandwidth"], **styled("grow", "marked")),
             ipywidgets.FloatSlider(**settings["time"], **styled("grow")),
             ipywidgets.FloatSlider(
-                **settings["marker_value"], description="Strip at", **styled("strip-slider")
+                **settings["marker_value"],
+                description="Strip at",
+                tooltip="The score at the middle of the strip",
+                **styled("strip-slider"),
             ),
             ipywidgets.FloatSlider(**settings["second_time"], layout={"width": "300px"}),
         )

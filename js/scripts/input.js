@@ -13,6 +13,9 @@ function plainNumber(typed) {
   return Number.isFinite(Number(plain)) ? plain : "";
 }
 
+/** @param {HTMLElement} target */
+const closeHelp = (target) => target.closest("details.hds-help")?.removeAttribute("open");
+
 /** @param {{el: HTMLElement}} context */
 function render({ el }) {
   const listening = new AbortController();
@@ -33,6 +36,7 @@ function render({ el }) {
     // A bare letter would be a command to the notebook: R makes the cell raw, and X cuts it.
     const isCommand = event.ctrlKey || event.metaKey || event.key === "Escape" || (event.key === "Enter" && event.shiftKey);
     target.toggleAttribute("data-lm-suppress-shortcuts", !isCommand);
+    if (event.key === "Escape") closeHelp(target);
     if (event.key !== "Enter" || !target.matches(".widget-readout")) return;
     // What is shown is rounded, so it must not replace the value unless it was typed.
     target.textContent = edited === target ? plainNumber(target.textContent ?? "") : "";
@@ -40,8 +44,10 @@ function render({ el }) {
   });
   inside("focusout", (_, target) => {
     if (edited === target) target.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", keyCode: 13, bubbles: true }));
-    target.closest("details.hds-help")?.removeAttribute("open");
+    closeHelp(target);
   });
+  // ipywidgets gives a control without a tooltip this one.
+  inside("pointerover", (_, target) => target.closest("[title='null']")?.removeAttribute("title"));
   inside("change", (_, target) => {
     if (target.matches(".hds-enlarge > input")) target.closest(".hds-card")?.scrollIntoView({ block: "nearest" });
   });

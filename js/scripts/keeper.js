@@ -38,6 +38,8 @@ async function render({ model, el }) {
     return true;
   };
 
+  /** @type {HTMLElement | undefined} */
+  let undoing;
   /** @param {Outcome} outcome */
   const apply = ({ before, cell, words, call }) => {
     if (before === null || cell === null || !swap(before, cell)) {
@@ -48,7 +50,7 @@ async function render({ model, el }) {
       say(words);
     } else {
       const undo = () => say(swap(cell, before) ? "The cell is as it was." : "The cell has changed since. Use Ctrl+Z in it.");
-      say(words, button("Undo", undo));
+      say(words, (undoing = button("Undo", undo)));
     }
     // A cell that has grown moves the message, once it has been laid out.
     setTimeout(() => el.scrollIntoView({ block: "nearest" }), 100);
@@ -60,6 +62,8 @@ async function render({ model, el }) {
     if (!text) return;
     text.style.minHeight = `${text.offsetHeight}px`;
     text.textContent = "The settings have changed, and are not kept yet.";
+    // Beside these words, it would seem to take back the latest move.
+    undoing?.remove();
     el.querySelector("pre")?.classList.add("hds-soft");
   };
 

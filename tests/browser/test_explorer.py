@@ -188,7 +188,7 @@ def test_the_other_tabs(screen):
 
     screen.tab("Model")
     expect(page.locator(".hds-table")).to_contain_text("2.404")
-    expect(page.get_by_text("local, ±")).to_be_visible()
+    expect(page.get_by_text("Local (window")).to_be_visible()
     with screen.changes(screen.shapes, "Coefficient"):
         page.get_by_label("Marker", exact=True).select_option(label="age")
 

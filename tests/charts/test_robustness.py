@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
@@ -25,7 +26,7 @@ def at(estimator):
 def test_each_dot_is_the_estimate_of_its_own_choice():
     scene = scene_of(COHORT, time=TIME, time_bandwidth=0.1)
     chart = finished(scene, "robustness")
-    own, widths, others, _, interval, _ = chart.marks
+    own, widths, others, _, theirs, _, interval, _ = chart.marks
     here = hw.SmoothHDS("auto", 0.1).fit(COHORT).curve([TIME])
     assert_allclose([*own.x, *interval.x], [*here.estimate, *here.lower, *here.upper])
     automatic = hw.SmoothHDS().fit(COHORT)
@@ -36,6 +37,7 @@ def test_each_dot_is_the_estimate_of_its_own_choice():
     named = {chart.y.names[line]: value for line, value in zip(others.y, others.x, strict=True)}
     assert len(named) == 6
     assert_allclose([named["Cox"], named["Graphical"]], [at(hw.CoxHDS()), at(hw.GraphicalHDS())])
+    assert hw.CoxHDS().fit(COHORT).curve([TIME]).lower[0] in theirs.x
     assert f"{widths.x.min():.2f} to" in chart.caption
 
 
@@ -57,32 +59,52 @@ def test_a_resampled_interval_is_waited_for():
     assert PICTURES["answer"].describe(replace(scene, time=0.3)).lead == "Resampling…"
 
 
-def interval(estimate, lower, upper):
+def interval(estimate, lower=np.nan, upper=np.nan):
+    parts = {"estimate": estimate, "lower": lower, "upper": upper}
     curve = hw.SmoothHDS().fit(COHORT).curve([TIME])
-    return replace(
-        curve, estimate=np.array([estimate]), lower=np.array([lower]), upper=np.array([upper])
-    )
+    return replace(curve, **{name: np.array([value]) for name, value in parts.items()})
+
+
+SHOWN, NOT_SHOWN, NEAR = (2, 1.5, 3), (2, 0.9, 3), [1.8, 2.2]
 
 
 @pytest.mark.parametrize(
     ("own", "contrary", "widths", "cox", "words"),
     [
-        ((2, 1.5, 3), (1.8, 1.2, 3), [1.8, 2.2], 2.5, "Yes. At time 0.4 every estimate is above 1 and inside"),
-        ((2, 1.5, 3), (1.8, 1.2, 3), [1.8, 2.2], 4, "size depends on the estimator:"),
-        ((2, 1.5, 3), (1.4, 1.2, 3), [1.4, 2.2], np.nan, "size depends on the bandwidths:"),
-        ((2, 1.5, 3), (1.8, 0.9, 3), [1.8, 2.2], 2.5, "No. At time 0.4 the interval lies above 1 for some"),
-        ((2, 0.9, 3), (2.2, 1.1, 3), [1.8, 2.2], 2.5, "No. At time 0.4 the interval lies above 1 for some"),
-        ((2, 1.5, 3), (1.8, 1.2, 3), [1.8, 2.2], 0.9, "No. At time 0.4 not every choice"),
-        ((2, 0.9, 3), (2.2, 0.9, 3), [1.8, 2.2], 2.5, "No discrimination is shown."),
-        ((2, np.nan, np.nan), (2, np.nan, np.nan), [1.8], 2.5, "It cannot be told."),
-        ((2, 1.5, 3), (2, 1.5, 3), [], np.nan, "no other choice gives an estimate"),
+        (SHOWN, SHOWN, NEAR, (2.5,), "Yes. At time 0.4 every estimate is above 1 and inside"),
+        (SHOWN, SHOWN, NEAR, (4, 3, 5), "size depends on the estimator:"),
+        (SHOWN, SHOWN, [1.4, 2.2], (np.nan,), "size depends on the bandwidths:"),
+        (SHOWN, SHOWN, NEAR, (np.nan,), "Left out as without an estimate there: Cox."),
+        (SHOWN, NOT_SHOWN, NEAR, SHOWN, "but with some other bandwidths it does not"),
+        (SHOWN, SHOWN, NEAR, (2, 1.004, 3), "No. At time 0.4 your interval lies above 1, but with Cox it"),
+        (NOT_SHOWN, SHOWN, NEAR, SHOWN, "but with some other bandwidths and Cox it lies above"),
+        (SHOWN, SHOWN, NEAR, (1.004,), "No. At time 0.4 not every choice"),
+        (NOT_SHOWN, NOT_SHOWN, NEAR, (2.5,), "No discrimination is shown."),
+        ((2,), (2,), NEAR, (2.5,), "It cannot be told."),
+        (SHOWN, SHOWN, [], (np.nan,), "no other choice gives an estimate"),
     ],
 )  # fmt: skip
 def test_each_answer(own, contrary, widths, cox, words):
-    found = Robustness(interval(*own), np.array(widths), interval(*contrary), {"Cox": cox})
+    found = Robustness(
+        interval(*own), np.array(widths), interval(*contrary), {"Cox": interval(*cox)}
+    )
     assert words in " ".join(answer(scene_of(COHORT).view, TIME, found))
 
 
 def test_a_real_marker_survives_and_noise_shows_nothing(pbc):
     assert finished(scene_of(pbc), "answer").lead == "Yes."
     assert finished(scene_of(pbc, shuffle=True), "answer").lead == "No discrimination is shown."
+    assert "only 13 at risk" in finished(scene_of(pbc, time=4191), "answer").text
+
+
+def test_what_a_cox_model_misses_does_not_survive_and_does_not_count_against_the_default():
+    random = np.random.default_rng(0)
+    marker = random.normal(size=500)
+    frame = {"m": marker, "time": random.exponential(np.exp(-np.abs(1.5 * marker))), "event": 1}
+    u_shaped = samples.cohort(pd.DataFrame(frame))
+    cox = finished(scene_of(u_shaped, estimator="cox"), "answer")
+    assert (
+        cox.lead == "No." and "with Smooth it lies above" in cox.text and "SmoothHDS" in cox.warning
+    )
+    smooth = finished(scene_of(u_shaped), "answer")
+    assert smooth.lead in ("Yes.", "Partly.") and "in doubt for these data: Cox" in smooth.text

@@ -234,3 +234,9 @@ def test_groups_refit_the_score_unless_it_is_fixed():
     whole = hw.fixed_score(cohort).to_frame()["Cox score"]
     assert fixed.to_frame()["Cox score"].equals(whole[~FEMALE]) and "refitted" not in repr(fixed)
     assert_same(eval(fixed.source, {"hw": hw, "frame": PBC}), fixed)
+
+
+def test_half_precision_numbers_can_be_groups():
+    table = hw.datasets.table("veteran").astype({"trt": "float16"})
+    cohort = hw.Cohort(table, time="time", event="status", markers=["karno"], group="trt")
+    assert [group.n_subjects for group in cohort.groups().values()] == [69, 68]

@@ -90,7 +90,8 @@ def test_a_protective_marker_gets_a_hint_and_is_not_flipped(panels):
     board, panel = panels(samples.cohort(FRAME.assign(m=-FRAME["m"])), "roc")
     auc = hw.roc(samples.cohort(FRAME), board.time).auc
     assert f"area {1 - auc:.2f}" in panel.heading.value
-    assert f"negated it would be {auc:.2f}" in panel.below.value
+    flipped = hw.roc(samples.cohort(FRAME), board.time).at(-board.marker_value)
+    assert f"would be {auc:.2f}, the sensitivity {flipped.tpf:.2f} and" in panel.below.value
 
 
 def test_cross_validating_keeps_the_strip_among_the_subjects(panels, pbc):
