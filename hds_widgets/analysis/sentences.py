@@ -1,5 +1,7 @@
 """A view in plain sentences."""
 
+from contextlib import nullcontext
+
 import numpy as np
 
 from ..core.cache import known
@@ -7,6 +9,7 @@ from ..core.formatting import number
 from ..core.risk_sets import risk_sets
 from ..core.time_grid import THIN_AT_RISK, time_scale
 from ..data.arrays import divide
+from ..data.wording import for_the_form
 from ..hazard.surface.dependence import dependence_p_value
 from ..measures.curve import Curve
 from ..measures.information.mutual_information import information_decimals
@@ -59,6 +62,12 @@ def interval_text(here: Curve | None) -> str:
 
 def p_text(p_value: float) -> str:
     return "p < 0.001" if p_value < 0.001 else f"p = {number(p_value, 2)}"
+
+
+def doubts(view: View, on_screen: bool, name_subjects: bool = False) -> str:
+    """Reasons to distrust the estimator. What can be saved with a notebook must name no subject."""
+    with for_the_form() if on_screen else nullcontext():
+        return " ".join(view.hds.fitted().cautions(name_subjects))
 
 
 def reading(view: View, time: float) -> str:

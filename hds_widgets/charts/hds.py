@@ -125,8 +125,7 @@ def sentence(scene: Scene) -> Text:
     text = sentences.sentence(scene.view, scene.time)
     if scene.show_baseline:
         text += " " + sentences.baseline_sentence(scene.view, scene.time)
-    # A widget's state can be saved with the notebook, so it names no subject.
-    return Text(text, " ".join(scene.view.hds.fitted().cautions(name_subjects=False)))
+    return Text(text, sentences.doubts(scene.view, scene.interactive))
 
 
 def compute_sentence(scene: Scene, check: Check) -> Iterator[None]:

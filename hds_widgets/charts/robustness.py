@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..analysis import robustness as analysis
 from ..analysis.comparisons import other_kinds
 from ..analysis.scene import Check, Scene
-from ..analysis.sentences import moment
+from ..analysis.sentences import doubts, moment
 from ..data.arrays import Floats
 from ..drawing.description import Area, Axis, Chart, Line, Mark, Points, Text, bundle
 from ..drawing.style import BLUE, GREY, INK, within_reach
@@ -79,7 +79,7 @@ def answer(scene: Scene) -> Text:
     if (found := analysis.robustness(scene.view, scene.time)) is None:
         return Text(WORKING)
     lead, text = analysis.answer(scene.view, scene.time, found)
-    return Text(text, " ".join(scene.view.hds.fitted().cautions(name_subjects=False)), lead)
+    return Text(text, doubts(scene.view, scene.interactive), lead)
 
 
 def compute_robustness(scene: Scene, check: Check) -> Iterator[None]:

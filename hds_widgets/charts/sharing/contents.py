@@ -117,7 +117,7 @@ class Contents:
         words = {
             "sentences": [sentences.sentence(view, time) for time in self.times],
             "readouts": _readouts(curve, sentences.ratio_text),
-            "warning": " ".join(view.hds.fitted().cautions(name_subjects=self.row_level)),
+            "warning": sentences.doubts(view, on_screen=True, name_subjects=self.row_level),
             "interval": curve.interval * bool(np.isfinite(curve.upper).any()),
             "lacksInterval": view.hds.lacks_interval,
         }

@@ -12,6 +12,7 @@ from ...cox.fit import cox_fit
 from ...cox.partial_likelihood import BATCH_CELLS
 from ...data.arrays import Bools, Floats
 from ...data.cohort import Cohort, require_cohort
+from ...data.wording import say
 from ...survival.score import score_kind
 from ..estimator import Estimate
 from ..hds_estimator import HDSEstimator
@@ -77,8 +78,9 @@ class CoxBasedHDS(HDSEstimator):
     within_strata = True
 
     def cautions(self, name_subjects: bool = True) -> tuple[str, ...]:
+        smooth = say("SmoothHDS", "Smooth")
         return tuple(
-            f"{caution.sentence(name_subjects)} Use SmoothHDS, which {caution.advantage}."
+            f"{caution.sentence(name_subjects)} Use {smooth}, which {caution.advantage}."
             for caution in self._checks()
         )
 
