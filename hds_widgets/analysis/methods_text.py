@@ -2,6 +2,8 @@
 
 from importlib.metadata import version
 
+import numpy as np
+
 from ..core.bandwidths import Nearest, Normalised, Width
 from ..core.formatting import number
 from ..measures.estimator import Estimator
@@ -77,7 +79,7 @@ def _intervals(scene: Scene) -> str:
     view, band = scene.view, scene.banded_curve()
     analytic = view.hds.curve().interval
     table = analytic or f"pointwise 95%, from a normal bootstrap of {view.replicates} replicates"
-    text = f"Tabulated intervals for HDS are {table}, {view.hds.estimator.interval_methods}"
+    text = f"Reported intervals for HDS are {table}, {view.hds.estimator.interval_methods}"
     if band.interval and scene.band != "pointwise":
         text += f". The figure's band is {band.interval}"
     strips = view.settings.uses_strips
@@ -92,15 +94,18 @@ def _intervals(scene: Scene) -> str:
 def _bandwidths(view: View) -> str:
     cohort, settings, (marker, time) = view.original, view.settings, view.widths()
     chosen = "derived from widths " * settings.nearest
-    if automatic_bandwidths(cohort, settings) != (
-        settings.marker_bandwidth,
-        settings.time_bandwidth,
-    ):
-        chosen = "set by the analyst"
-    elif "kernel" in view.estimator().get_params() or settings.uses_strips:
+    if "kernel" in view.estimator().get_params() or settings.uses_strips:
         chosen += "chosen from the data, kernel widths by cross-validation and narrowed to lessen smoothing bias"
     else:
         chosen += "chosen by marginal likelihood"
+    widths = settings.marker_bandwidth, settings.time_bandwidth
+    match np.not_equal(automatic_bandwidths(cohort, settings), widths).tolist():
+        case [True, True]:
+            chosen = "set by the analyst"
+        case [True, False]:
+            chosen = f"the first set by the analyst and the second {chosen}"
+        case [False, True]:
+            chosen = f"the second set by the analyst and the first {chosen}"
     kernel = f" ({settings.kernel.capitalize()} kernel)"
     return (
         f"Where smoothing was needed, the bandwidths were {_width(marker, '', 'subjects')} for the "

@@ -27,7 +27,7 @@ from ..drawing.style import round_ticks
 from .axes import time_domain
 from .catalog import PICTURES
 from .export import figure
-from .saving import format_of, write_whole
+from .saving import as_consent, format_of, write_whole
 from .scene_tables import causes_table, groups_table
 from .tables import html_text
 
@@ -236,4 +236,6 @@ def report(
     'report.html'
     """
     format_of(path, ("html", "htm"))
-    return write_whole(path, report_html(scene_of(source, **settings), row_level).encode())
+    return write_whole(
+        path, report_html(scene_of(source, **settings), as_consent(row_level)).encode()
+    )

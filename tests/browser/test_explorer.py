@@ -60,8 +60,8 @@ def test_every_control(screen):
     more(screen)
     for label, check in [
         ("Uncorrected", "not ex.bias_correction"),
-        ("Shuffle", "ex.curve.score == 'shuffled'"),
-        ("Cross-validate", "ex.curve.score == 'cross-validated'"),
+        ("Shuffle", "ex.view.hds.curve().score == 'shuffled'"),
+        ("Cross-validate", "ex.view.hds.curve().score == 'cross-validated'"),
     ]:
         page.get_by_label(label).check()
         screen.eventually(check)

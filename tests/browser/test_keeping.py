@@ -57,6 +57,7 @@ def test_the_same_numbers_on_the_next_day(browser, tmp_path):
         for label in ("^Time bandwidth", "^Time(?! b)"):
             screen.drag(screen.handle(label), (-12, 0))
         expect(page.locator(".hds-keeper")).to_contain_text("not kept yet")
+        expect(page.get_by_role("button", name="Undo")).to_be_hidden()
         keep(screen, "now has these settings")
         (kept,) = cells(screen)
         assert "cursor=" in kept and "time_bandwidth=" in kept and "marker_bandwidth" not in kept

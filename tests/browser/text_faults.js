@@ -46,7 +46,7 @@
       if (edge.width <= 1) return null; // it is there for screen readers
       const across = one.left < edge.left - 1 || one.right > edge.right + 1;
       const down = one.top < edge.top - 1 || one.bottom > edge.bottom + 1;
-      if ((across || down) && box.matches(".hds-scroll, .hds-scroll *")) return null;
+      if (down && box.matches(".hds-ticks > [role=group], .hds-columns > [role=group]")) return null;
       if (across || (down && !one.element.closest(".hds-help"))) return `cut off by .${box.getAttribute("class")}`;
     }
     return one.element.matches(".axis text") && one.text.includes("…") ? "shortened" : "";

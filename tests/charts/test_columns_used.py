@@ -40,3 +40,8 @@ def test_booleans_and_dates():
     frame = frame.assign(entry=entry, died=died.where(frame["event"]))
     cohort = hw.Cohort(frame, time="died", origin="entry", closing="2020-01-01", markers=["m"])
     assert columns_used(cohort) == "time: died since entry · event: died is not blank"
+
+
+def test_the_methods_say_which_bandwidth_was_set_by_hand(pbc):
+    words = paragraph(scene_of(pbc, marker_bandwidth=0.4))
+    assert "the first set by the analyst and the second chosen by marginal likelihood" in words

@@ -113,6 +113,7 @@ def test_a_cox_curve_that_fails_its_checks_points_to_the_default():
     cohort = samples.cohort(samples.table(n=600).assign(m=lambda f: np.exp(1.5 * f["m"])))
     assert described("sentence", cohort).warning == described("hds", cohort, True).warning == ""
     assert "SmoothHDS" in described("sentence", cohort, estimator="cox").warning
+    assert "Use Smooth, which" in described("sentence", cohort, True, estimator="cox").warning
     assert "in doubt" in described("hds", cohort, True, estimator="cox").warning
     assert "in doubt" in described("hds", cohort, estimator="cox").marks[0].long_label
 

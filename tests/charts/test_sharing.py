@@ -77,7 +77,7 @@ def test_a_bootstrap_interval_is_there_only_where_it_was_computed(contents):
 
 @pytest.mark.parametrize(("name", "method"), [("smooth", "surface"), ("graphical", "strips")])
 def test_the_hazards_and_the_information_are_pythons(contents, name, method):
-    marker, label = (1, "±1") if name == "smooth" else (hw.Normalised(1), "±1 on ranks")
+    marker, label = (1, "±1") if name == "smooth" else (hw.Normalised(1), "±1, normalised")
     times, (_, sides) = contents["times"], position(contents, name, label, f"±500 {UNIT}")
     *_, observed, everyone = sides["hazards"][2]["marks"]
     centre = float(contents["strips"][2].replace("−", "-"))
@@ -219,3 +219,14 @@ def test_the_button_sends_the_present_settings_and_shows_progress(monkeypatch):
     assert re.match(rb"123(\.0)? False .* 50%", files["page.html"])
     assert "page.html is in your downloads" in export.sent.value
     explorer.close()
+
+
+@pytest.mark.parametrize("write", [hw.share, hw.report])
+def test_mistakes_are_refused_before_any_work(write, tmp_path):
+    (tmp_path / "folder.html").mkdir()
+    with pytest.raises(FileNotFoundError, match="no folder"):
+        write(None, tmp_path / "nowhere" / "page.html")
+    with pytest.raises(IsADirectoryError, match="is a folder"):
+        write(None, tmp_path / "folder.html")
+    with pytest.raises(TypeError, match="True or False"):
+        write(hw.datasets.veteran(), tmp_path / "page.html", row_level="False")

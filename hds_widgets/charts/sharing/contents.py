@@ -8,9 +8,11 @@ from functools import partial
 import numpy as np
 
 from ...analysis import sentences
+from ...analysis.literals import literal
 from ...analysis.scene import Scene
 from ...analysis.settings import Settings
-from ...core.bandwidths import Normalised
+from ...analysis.view import View
+from ...core.bandwidths import Nearest, Normalised
 from ...core.cache import known
 from ...core.formatting import number
 from ...data.arrays import Floats
@@ -81,9 +83,11 @@ class Contents:
         rest = [position for offer in self.offers for position in offer.positions()]
         begun = BOOTSTRAP_STEPS * len(resampled)
         with one_thread(), reporter(progress, begun + len(rest), "Page") as report:
+            furthest = 0
 
             def resampling(place: int, done: int, total: int) -> None:
-                report(int(BOOTSTRAP_STEPS * (place + done / total)))
+                nonlocal furthest  # the information's bootstrap follows that of HDS, from 0 again
+                report(furthest := max(furthest, int(BOOTSTRAP_STEPS * (place + done / total))))
 
             for place, settings in enumerate(resampled):
                 self._add(settings, partial(resampling, place))
@@ -152,15 +156,18 @@ class Contents:
 
     def _slider(self, offer: Offer, which: str, ladder: Ladder) -> Json:
         unit = f" {self.scene.view.original.time_unit}".rstrip() * (which == "time_bandwidth")
+
+        def label(width: float) -> str:
+            view = View(self.scene.view.given, replace(offer.home, **{which: width}))  # type: ignore[arg-type]
+            if isinstance(used := view.widths()[BANDWIDTHS.index(which)], Nearest):
+                return f"nearest {used.count:,} {'events' if which == 'time_bandwidth' else 'subjects'}"
+            return f"±{number(width)}{unit}" + ", normalised" * isinstance(width, Normalised)
+
         return {
             "values": numbers(np.array(ladder.widths), 3),
-            "labels": [
-                f"±{number(width)}{unit}" + " on ranks" * isinstance(width, Normalised)
-                for width in ladder.widths
-            ],
+            "labels": list(map(label, ladder.widths)),
             "arguments": [
-                f"{which}={'hw.' * isinstance(width, Normalised)}{width!r}"
-                * (place != ladder.automatic)
+                f"{which}={literal('auto' if place == ladder.automatic else width)}"
                 for place, width in enumerate(ladder.widths)
             ],
             "automatic": ladder.automatic,

@@ -18,7 +18,7 @@ from ...inference.parallel import Progress
 from ...measures.catalog import applicable, hds_estimators
 from ...survival.score import score_name
 from ..explanations import EXPLANATIONS
-from ..saving import format_of, write_whole
+from ..saving import as_consent, format_of, write_whole
 from .contents import Contents
 from .discretion import FEWEST
 from .encoding import packed
@@ -110,4 +110,6 @@ def share(
     'page.html'
     """
     format_of(path, ("html", "htm"))
-    return write_whole(path, page_html(scene_of(source, **settings), row_level).encode())
+    return write_whole(
+        path, page_html(scene_of(source, **settings), as_consent(row_level)).encode()
+    )
