@@ -9,8 +9,8 @@ from .tables import markdown, shown
 
 # From a key press on a slider to the end of the frames that paint the new HDS curve, and every plot.
 # bqplot sets a path inside an animation frame, so the next task follows that frame's paint.
-REPAINT = """async (handle, [key, changing]) => {
-    const plots = [...document.querySelectorAll(".hds-plot")].slice(0, changing);
+REPAINT = """async (handle, key) => {
+    const plots = [...document.querySelectorAll(".hds-plot")];
     const lines = plots.flatMap(plot => [...plot.querySelectorAll("path.line")].slice(-1));
     const began = performance.now();
     const painted = lines.map(async line => {
@@ -26,10 +26,10 @@ REPAINT = """async (handle, [key, changing]) => {
 }"""
 
 
-def repaint(screen, slider, changing):
+def repaint(screen, slider):
     times = []
     for key in ["ArrowLeft", "ArrowRight"] * 25:
-        times.append(screen.handle(slider).evaluate(REPAINT, [key, changing]))
+        times.append(screen.handle(slider).evaluate(REPAINT, key))
         screen.page.wait_for_timeout(100)
     times = np.array(times, dtype=float)
     missed = f" ({np.isnan(times[:, 1]).sum()} unchanged)" * bool(np.isnan(times).any())
@@ -52,8 +52,7 @@ def browser():
             screen.page.wait_for_selector(".hds path.line[d^=M]", state="attached")
             opened = time.perf_counter() - began
             screen.page.wait_for_timeout(4000)
-            # The last of the five plots, the cumulative hazard, has no time bandwidth.
-            repaints = repaint(screen, "Marker bandwidth", 5), repaint(screen, "Time bandwidth", 4)
+            repaints = repaint(screen, "Marker bandwidth"), repaint(screen, "Time bandwidth")
             screen.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
             size = (
                 max(server.folder.glob("*.ipynb"), key=lambda path: path.stat().st_mtime)

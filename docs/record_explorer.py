@@ -12,19 +12,23 @@ from tests.browser.lab import Screen, Server, chromium
 def record(screen):
     page, frames = screen.page, []
     screen.run("import hds_widgets as hw; hw.explore(hw.datasets.pbc())")
+    page.evaluate("jupyterapp.shell.expandLeft()")
 
     def keep(milliseconds):
         page.wait_for_timeout(250 if milliseconds > 500 else 130)
-        picture = page.screenshot(clip=page.locator(".hds").first.bounding_box())
+        picture = page.screenshot(clip=first_screen)
         frames.append((Image.open(BytesIO(picture)).convert("RGB"), milliseconds))
 
     def keep_with_band():
         page.locator(".hds-sentence", has_text="95% CI").wait_for()
         keep(1600)
 
-    page.get_by_text("nats (").wait_for()
+    page.locator(".hds-name", has_text="Other").wait_for()
+    page.wait_for_timeout(1500)
+    top, subjects = (page.locator(part).bounding_box() for part in (".hds", ".hds-is-subjects"))
+    first_screen = top | {"height": subjects["y"] - top["y"]}
     keep_with_band()
-    for label, distance in (("Time bandwidth", -45), ("Marker bandwidth", 70), ("Time \\(", 70)):
+    for label, distance in (("Time bandwidth", -35), ("Marker bandwidth", 45), ("Time \\(", 45)):
         box = screen.handle(label).bounding_box()
         x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
         page.mouse.move(x, y)

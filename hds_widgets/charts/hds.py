@@ -109,16 +109,24 @@ def _other_causes(scene: Scene) -> Iterator[Line]:
 
 
 def _alternatives(view: View) -> Iterator[Line]:
-    """The other score and the other estimators. Each is empty until it has been computed."""
+    """The other score and the other estimators. Each is empty, and unnamed, until it has been computed."""
     if comparisons.has_other_score(view):
         begun = known(comparisons.other_score, view)
         other = begun and known(begun.estimates, view.times)
         label = "Apparent" if view.settings.score == "cross-validated" else "Cross-validated"
         values = other.estimate if other else NOTHING
+        label *= bool(other)
         yield Line(view.times, values, label=label, colour=GREEN, width=1.4, dashes="dotted")
     curves = known(comparisons.other_estimators, view.cohort, view.settings.estimator) or []
     lines = [curve.estimate for curve in curves]
-    yield bundle(view.times, lines, label="Other estimators", colour=GREY, width=1, opacity=0.45)
+    yield bundle(
+        view.times,
+        lines,
+        label="Other estimators" * bool(lines),
+        colour=GREY,
+        width=1,
+        opacity=0.45,
+    )
 
 
 def sentence(scene: Scene) -> Text:

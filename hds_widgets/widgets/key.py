@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from html import escape
 
-import numpy as np
-
 from ..drawing.description import Band, Chart, Image, Line, Mark, Points, Strip
 from ..drawing.style import BLUE, INK, ORANGE
 
@@ -24,14 +22,7 @@ def css_colour(colour: str) -> str:
 
 
 def _labelled_lines(chart: Chart) -> list[Mark]:
-    """Those that are drawn. One that is not has a label such as "Fitting…"."""
-    return [
-        mark
-        for mark in chart.marks
-        if isinstance(mark, Line | Band)
-        and mark.label
-        and np.sum(~np.isnan(mark.y if isinstance(mark, Line) else mark.upper)) > 1
-    ]
+    return [mark for mark in chart.marks if isinstance(mark, Line | Band) and mark.label]
 
 
 def is_crowded(chart: Chart) -> bool:
@@ -41,6 +32,7 @@ def is_crowded(chart: Chart) -> bool:
 
 
 def named_in_place(chart: Chart) -> list[Mark]:
+    """Also one that is not drawn yet, such as "Fitting…": in the heading, it would make the plot jump."""
     return [] if is_crowded(chart) else _labelled_lines(chart)
 
 

@@ -140,8 +140,11 @@ def test_the_cursor_needs_no_kernel(screen):
 def test_the_interval_moves_during_a_drag(screen):
     screen.run(OPEN)
     expect(sentence(screen)).to_contain_text("95% CI")
+    expect(screen.page.locator(".hds-name", has_text="Cross-validated")).to_be_visible()
+    place = screen.plot(HDS).bounding_box()
     with screen.changes(lambda: screen.shapes(HDS)[-2]):
         screen.drag(screen.handle("Time bandwidth"), (-30, 0), release=False)
+    assert screen.plot(HDS).bounding_box() == place
     fresh = "hw.SmoothHDS('auto', ex.time_bandwidth).fit(ex.cohort).curve()"
     screen.eventually(f"{BAND}.lower[0] == {fresh}.lower[0]")
     screen.page.mouse.up()
