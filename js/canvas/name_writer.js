@@ -24,8 +24,8 @@ export function nameWriter(holder) {
     const changed = now.findIndex((part, at) => part !== drawn[at]);
     if (changed < 0 || frame.width <= 0 || frame.height <= 0) return;
     drawn = now;
+    if (changed === 0) boxes = [];
     if (changed <= 1) {
-      boxes = [];
       const made = strokes.map(({ name }) => tagOf(name));
       holder.replaceChildren(...made.filter((tag) => tag.textContent));
       tags = made.map((tag) => ({ tag, size: tag.textContent ? [tag.offsetWidth, tag.offsetHeight] : undefined }));
