@@ -117,12 +117,13 @@ export function placeNames(strokes, width, height, reserved = []) {
         const [left, top] = [toX + ((across - 1) * wide) / 2, toY + ((down - 1) * high) / 2];
         const box = { left, top, width: wide, height: high, leader: far > GAP ? [x, y, toX, toY] : undefined };
         if (left < 0 || top < 0 || left + wide > width || top + high > height) continue;
-        if (taken.some((other) => extent(box).some((part) => overlap(part, other)))) continue;
-        const covered = 2 * total(box, 0, (cell) => ink[cell] + Number(cells[at].has(cell)));
-        // Without a leader, another line close by could be taken for the one that is named.
-        const rivals = box.leader ? 8 + far / 5 + crowd : 4 * crowd + total(box, 2 * GAP, (cell) => ink[cell]);
         const leap = was ? Math.min(Math.hypot(left - was.left, top - was.top) / 4, 8) : 0;
-        const cost = covered + rivals + leap + Math.abs(across) + 10 * Math.abs((left + wide / 2) / width - 0.6);
+        let cost = leap + Math.abs(across) + 10 * Math.abs((left + wide / 2) / width - 0.6);
+        // Without a leader, another line close by could be taken for the one that is named.
+        cost += box.leader ? 8 + far / 5 + crowd : 4 * crowd;
+        if (cost >= least || extent(box).some((part) => taken.some((other) => overlap(part, other)))) continue;
+        cost += 2 * total(box, 0, (cell) => ink[cell] + Number(cells[at].has(cell)));
+        if (!box.leader && cost < least) cost += total(box, 2 * GAP, (cell) => ink[cell]);
         if (cost < least) [best, least] = [box, cost];
       }
     }
