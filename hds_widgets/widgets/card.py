@@ -36,7 +36,7 @@ class Card(ipywidgets.VBox):
         self.spares = list(self.children)  # a panel may lay itself out in another way
 
     def explain(self, explanation: str) -> None:
-        self.tools.value = explained(explanation) + ENLARGE * bool(self.plots)
+        self.tools.value = explained(explanation) + ENLARGE
 
     def as_sentence(self) -> Self:
         """Lay the card out for a ``Text`` that runs under a grid of others."""

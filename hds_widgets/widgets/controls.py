@@ -21,7 +21,7 @@ from ..survival.score import describe_score
 from .auto_button import AutoButton
 from .causes import CauseControls, is_askable
 from .panel import Panel
-from .parts import Menu, row, set_class, styled, switch, title
+from .parts import Menu, explained, row, set_class, styled, switch, title
 from .redraws import CAUSES, SETTINGS, Changed
 from .sliders import as_shown
 from .state import State
@@ -93,7 +93,7 @@ class Controls(Panel):
         else:
             beside.append(self.rest)
         if shown & {"marker_bandwidth", "time_bandwidth"}:
-            self.explain(EXPLANATION)
+            self.tools.value = explained(EXPLANATION)
         bar = [row(*first, self.tools, kind="main"), *[self.rest] * (only is None)]
         self.children = [
             row(self.heading, *beside, *tools, kind="title"),

@@ -52,3 +52,7 @@ def test_keys_numbers_and_the_buttons_of_a_card(screen):
     expect(card.get_by_text("A useless marker gives 0")).to_be_hidden()
     assert all(plot.bounding_box()[side] > 2 * small[side] for side in ("width", "height"))
     expect(plot).to_be_in_viewport(ratio=0.99)
+
+    page.locator(".hds .lm-TabBar-tab").first.press("ArrowRight")
+    page.keyboard.press("Enter")
+    screen.eventually("ex.tabs.selected_index == 1")
