@@ -78,8 +78,6 @@ async function render({ model, el }) {
     if (target instanceof HTMLButtonElement) model.send({ values: [target.value] });
   };
   el.onkeydown = (event) => {
-    // Plain keys belong to the control, and are not the notebook's shortcuts.
-    if (!event.ctrlKey && !event.metaKey) event.stopPropagation();
     moveByArrows(el, event);
     // The browser reports no change if the same text is entered again.
     const { target } = event;

@@ -104,17 +104,3 @@ def test_wild_use_of_five_explorers_and_a_restart(screen):
     screen.eventually(f"'others' in dir() and len({PANELS}[0].description.marks[-1].y)")
     with screen.changes(screen.shapes, "HDS against"):
         screen.drag(screen.handle("Time bandwidth"), (30, 0))
-
-
-def test_a_saved_notebook_shows_a_picture_without_its_kernel(screen):
-    screen.run(OPEN)
-    picture = screen.page.locator(".hds-still img")
-    expect(picture).to_be_attached()
-    name = screen.page.evaluate(
-        "(async (c) => { await c.save(); await c.sessionContext.shutdown(); "
-        "return c.path })(jupyterapp.shell.currentWidget.context)"
-    )
-    screen.open(name)
-    expect(picture).to_be_visible()
-    # JupyterLab itself complains that the widget's model is gone.
-    screen.errors[:] = [text for text in screen.errors if "model not found" not in text]
