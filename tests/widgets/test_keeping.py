@@ -303,9 +303,10 @@ def test_the_curve_has_the_interval_on_the_screen(run, band):
 
 def test_a_warning_names_the_users_line_or_stays_in_the_explorer(run, monkeypatch):
     cell = f"ex = hw.explore(df, {OUTCOME}, markers=['m'], event_value=[1, 7])"
-    with pytest.warns(hw.DataWarning, match="7 never occurs") as caught:
+    with warnings.catch_warnings(record=True, action="always", category=hw.DataWarning) as caught:
         run(cell)
-    assert [one.filename[:5] for one in caught] == ["<cell"]
+    (one,) = caught
+    assert one.filename.startswith("<cell") and "7 never occurs" in str(one.message)
     monkeypatch.setattr("hds_widgets.widgets.explorer.in_notebook", lambda: True)
     with warnings.catch_warnings(record=True, action="always", category=hw.DataWarning) as caught:
         (caution,) = run(cell)["ex"].keeper.cautions
