@@ -13,6 +13,12 @@ function plainNumber(typed) {
   return Number.isFinite(Number(plain)) ? plain : "";
 }
 
+/** @param {KeyboardEvent} event */
+const isCommand = (event) => event.ctrlKey || event.metaKey || event.key === "Escape" || (event.key === "Enter" && event.shiftKey);
+
+/** @param {Event} event */
+const keepInside = (event) => isCommand(/** @type {KeyboardEvent} */ (event)) || event.stopPropagation();
+
 /** @param {HTMLElement} target */
 const closeHelp = (target) => target.closest("details.hds-help")?.removeAttribute("open");
 
@@ -34,8 +40,9 @@ function render({ el }) {
   inside("input", (_, target) => (edited = target.matches(".widget-readout") ? target : undefined));
   inside("keydown", (event, target) => {
     // A bare letter would be a command to the notebook: R makes the cell raw, and X cuts it.
-    const isCommand = event.ctrlKey || event.metaKey || event.key === "Escape" || (event.key === "Enter" && event.shiftKey);
-    target.toggleAttribute("data-lm-suppress-shortcuts", !isCommand);
+    target.toggleAttribute("data-lm-suppress-shortcuts", !isCommand(event));
+    // And any key that reaches the notebook makes it take the focus back to its active cell.
+    target.closest(".hds")?.addEventListener("keydown", keepInside, { signal: listening.signal });
     if (event.key === "Escape") closeHelp(target);
     if (event.key !== "Enter" || !target.matches(".widget-readout")) return;
     // What is shown is rounded, so it must not replace the value unless it was typed.
