@@ -227,6 +227,7 @@ def against(ours, peer, name):
 
 def targets():
     from lifelines import CoxPHFitter
+    from lifelines.utils import concordance_index
     from sklearn.feature_selection import mutual_info_regression
     from sksurv.metrics import cumulative_dynamic_auc
     from sksurv.util import Surv
@@ -311,6 +312,15 @@ def targets():
                 lambda: hw.CumulativeAUC("marginal").fit(samples.cohort(large, "a")).curve(times),
                 lambda: cumulative_dynamic_auc(outcome, outcome, large["a"], times),
                 "scikit-survival",
+            ),
+        ],
+        [
+            "Harrell's C with its error, 100,000 subjects",
+            "twice lifelines'",
+            against(
+                lambda: hw.concordance(samples.cohort(large, "a")),
+                lambda: concordance_index(large["time"], -large["a"], large["event"]),
+                "lifelines",
             ),
         ],
         [

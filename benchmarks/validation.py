@@ -13,6 +13,7 @@ from hds_widgets.measures.horizon.classification import METHODS
 from tests import samples
 
 from .binning import binning
+from .concordance import concordance
 from .runner import QUIET, Runner, run_studies
 from .tables import markdown
 
@@ -354,6 +355,7 @@ STUDIES = [
     permutation,
     antolini,
     dependent_censoring,
+    concordance,
     screening,
     awkward_screening,
     binning,

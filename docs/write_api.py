@@ -10,12 +10,22 @@ from hds_widgets.data.audit import Audit
 from hds_widgets.inference.diagnostics import CoxDiagnostics
 from hds_widgets.inference.permutation import NullTest
 from hds_widgets.inference.sensitivity import Sensitivity
+from hds_widgets.measures.concordance import Concordance
 from hds_widgets.measures.horizon.calibration import Calibration
 from hds_widgets.measures.horizon.classification import Classification
 from hds_widgets.measures.horizon.roc import ROC
 
 PAGE = Path(__file__).with_name("api.md")
-RESULTS = [Audit, Calibration, Classification, CoxDiagnostics, NullTest, ROC, Sensitivity]
+RESULTS = [
+    Audit,
+    Calibration,
+    Classification,
+    Concordance,
+    CoxDiagnostics,
+    NullTest,
+    ROC,
+    Sensitivity,
+]
 INTRODUCTION = """# API reference
 
 This page is made from the docstrings, which `help(hw.SmoothHDS)` shows too. The examples assume

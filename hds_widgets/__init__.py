@@ -20,6 +20,7 @@ from .inference.permutation import permutation_test
 from .inference.screening.ranking import screen
 from .inference.sensitivity import sensitivity
 from .measures import catalog as _catalog
+from .measures.concordance import concordance
 from .measures.conditional_hazard import ConditionalHazard
 from .measures.curve import Curve
 from .measures.estimator import Estimate, Estimator
@@ -92,6 +93,7 @@ __all__ = [
     "calibration",
     "classification",
     "compare",
+    "concordance",
     "cross_validated",
     "datasets",
     "diagnostics",

@@ -17,12 +17,11 @@ from ..data.errors import DataError
 from ..data.pairing import pair_subjects
 from ..measures.cases_and_controls import TOO_FEW
 from ..measures.configurable import SUPPLIED
-from ..measures.curve import Curve, with_note
+from ..measures.curve import Curve, joint_definition, with_note
 from ..measures.estimator import Estimator, require_estimator
 from ..measures.horizon.estimator import already_matched, supplied_to
 from ..measures.scales import IDENTITY, LOG, Scale
 from .confidence_intervals import Intervals, intervals
-from .contrasts import joint_definition
 from .parallel import Progress
 from .replicates import draw_replicates
 

@@ -5,21 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..data.arrays import divide
-from ..measures.curve import Curve, with_note
+from ..measures.curve import Curve, joint_definition, with_note
 from ..measures.estimator import Estimator
-
-
-def joint_definition(new: str, old: str, names: tuple[str, str] = ("new", "old")) -> str:
-    """What two definitions share, and then what each says alone, such as its cause or its weights."""
-    first, second = new.split("; "), old.split("; ")
-    shared = [part for part in first if part in second]
-    own = [
-        f"{name}: {part}"
-        for name, parts in zip(names, (first, second), strict=True)
-        for part in parts
-        if part and part not in shared
-    ]
-    return "; ".join(filter(None, shared + own))
 
 
 def contrast_of(

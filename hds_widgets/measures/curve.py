@@ -17,6 +17,19 @@ from ..drawing.style import linear_range, log_range, time_label
 Notes = NDArray[np.object_]
 
 
+def joint_definition(new: str, old: str, names: tuple[str, str] = ("new", "old")) -> str:
+    """What two definitions share, and then what each says alone, such as its cause or its weights."""
+    first, second = new.split("; "), old.split("; ")
+    shared = [part for part in first if part in second]
+    own = [
+        f"{name}: {part}"
+        for name, parts in zip(names, (first, second), strict=True)
+        for part in parts
+        if part and part not in shared
+    ]
+    return "; ".join(filter(None, shared + own))
+
+
 def with_note(notes: Notes, where: Bools, text: str) -> Notes:
     """A copy with this text added to whatever is noted at some times."""
     notes = notes.astype(object)

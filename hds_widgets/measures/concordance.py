@@ -1,0 +1,252 @@
+"""Harrell's and Uno's concordance index."""
+
+from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+
+from ..core.formatting import number
+from ..core.pair_counts import pairs_of_cases, pairs_of_controls
+from ..core.risk_sets import RiskSets, risk_sets
+from ..data.arrays import Floats, Ints, divide
+from ..data.cohort import Cohort, require_cohort
+from ..data.errors import DataError
+from ..data.pairing import pair_subjects
+from ..survival.predictions.cox_risks import CauseSpecificPredictions
+from ..survival.score import score, score_kind
+from .cases_and_controls import FEWEST_FOR_INTERVAL, TOO_FEW, require_controls
+from .curve import joint_definition
+from .estimator import REVERSED
+from .horizon.estimator import outgrows_the_score
+from .scales import IDENTITY, LOGIT
+
+METHODS = {"harrell": "Harrell's C", "uno": "Uno's C"}
+NO_LATER_MARKER = (
+    "Those who have had a competing event have no later marker to compare. Give "
+    "controls='event_free', or use cohort.landmark(t)."
+)
+
+
+@dataclass(frozen=True, repr=False)
+class Concordance:
+    """A concordance index, or the difference of two, as ``concordance`` returns it.
+
+    Attributes
+    ----------
+    estimate, se, lower, upper : float
+        The value, its standard error and its 95% interval.
+    measure, definition : str
+        What it is, and which pairs of subjects count.
+    score : str
+        As ``Curve.score``: "apparent" if the score was fitted to these same subjects.
+    note : str
+        Why there is no interval, or a hint about the marker's direction.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> round(hw.concordance(hw.datasets.pbc()).estimate, 2)
+    0.84
+    """
+
+    estimate: float
+    se: float
+    lower: float
+    upper: float
+    measure: str
+    definition: str
+    score: str
+    note: str = ""
+
+    def to_frame(self) -> pd.DataFrame:
+        """The result as a table.
+
+        Returns
+        -------
+        DataFrame
+            One line, under the name of the measure.
+        """
+        return pd.DataFrame([vars(self)]).set_index("measure")
+
+    def __repr__(self) -> str:
+        interval = f", 95% CI {self.lower:z.3f} to {self.upper:z.3f}" * (not np.isnan(self.lower))
+        words = f"{self.measure} {self.estimate:z.3f}{interval} ({self.score}): {self.definition}."
+        return words + f" Note: {self.note}." * bool(self.note)
+
+
+@dataclass(frozen=True)
+class _Fit:
+    """``influence`` is the derivative by each subject's weight, times that weight's standard deviation."""
+
+    estimate: float
+    influence: Floats
+    has_few: bool
+    definition: str
+
+
+def _inverse_censoring(sets: RiskSets, times: Floats) -> Floats:
+    """1/G(t-), from the share at risk being S(t-)G(t-). So G also allows for late entry."""
+    subjects = sets.weight[np.unique(sets.rows.subject, return_index=True)[1]].sum()
+    return divide(subjects * sets.survival(times, before=True), sets.size(times), 0)
+
+
+def _pairs(sets: RiskSets, ranks: Ints, horizon: float, is_uno: bool, controls: str) -> Floats:
+    """Each row's concordant pairs and all its pairs, per unit of its weight: as a case, then as a control."""
+    cases, stop = sets.event_rows, sets.rows.stop
+    first_case = np.append(0, np.cumsum(sets.tied))
+    first, end = sets.span
+    # An event is no control for the others at its own time.
+    first, end = first_case[first], first_case[end - sets.is_event]
+    factor = _inverse_censoring(sets, stop) if is_uno else np.ones(len(stop))
+    if is_uno:  # the first few late entrants would each stand for a large share of the cohort
+        factor[cases] *= sets.hazard[sets.time_of_event] > 0
+    of_case = factor[cases] * (stop[cases] <= horizon)
+    kinds: list[tuple[Ints, Ints, Ints, Floats, Floats]]
+    kinds = [(np.arange(len(stop)), first, end, of_case * factor[cases], np.ones(len(stop)))]
+    if controls == "non_cases" and len(gone := np.flatnonzero(sets.is_competing)):
+        kinds.append((gone, end[gone], np.full(len(gone), len(cases)), of_case, factor[gone]))
+    pairs = np.zeros((2, 2, len(stop)))
+    for rows, since, until, case_factor, own_factor in kinds:
+        weights = sets.weight[rows] * own_factor, sets.event_weight * case_factor
+        as_case = pairs_of_cases(ranks[cases], ranks[rows], weights[0], since, until)
+        as_control = pairs_of_controls(ranks[cases], weights[1], ranks[rows], since, until)
+        pairs[0][:, cases] += case_factor * np.array(as_case)
+        pairs[1][:, rows] += own_factor * np.array(as_control)
+    return pairs
+
+
+def _ranked_by(cohort: Cohort, horizon: float, controls: str) -> tuple[Floats, list[str]]:
+    if controls == "event_free" or not outgrows_the_score(cohort):
+        return score(cohort), []
+    risks = CauseSpecificPredictions(cohort).risks(min(horizon, risk_sets(cohort).times[-1]))
+    return risks, ["subjects are ranked by their predicted cumulative incidence"]
+
+
+def _fit(cohort: Cohort, horizon: float, method: str, controls: str) -> _Fit:
+    require_cohort(cohort)
+    rows, sets = cohort.rows, risk_sets(cohort)
+    if question := cohort.statuses.question:
+        raise DataError(question)
+    if rows.has_competing and rows.has_updates and controls == "non_cases":
+        raise DataError(NO_LATER_MARKER)
+    values, ranking = _ranked_by(cohort, horizon, controls)
+    pairs = np.zeros((2, 2, len(rows)))
+    for members, stratum in sets.by_stratum().values():
+        if len(stratum.times):
+            ranks = np.unique(values[members], return_inverse=True)[1]
+            pairs[..., members] = _pairs(stratum, ranks, horizon, method == "uno", controls)
+    concordant, total = pairs[0] @ sets.weight
+    takes_part = pairs[:, 1] > 1e-9 * pairs[:, 1].max()
+    if not takes_part[1].any():
+        raise DataError(
+            "No subject is known to outlast another's event"
+            + (
+                f" by {number(horizon, 4)}. Choose a later horizon."
+                if np.isfinite(horizon)
+                else "."
+            )
+        )
+    estimate, (as_concordant, as_any) = float(np.clip(concordant / total, 0, 1)), pairs.sum(axis=0)
+    spread = np.sqrt(sets.squared_weight)
+    influence = np.bincount(
+        rows.subject, spread * (as_concordant - estimate * as_any) / total
+    ).astype(float)
+    last = rows.last_of_subject()
+    fewest = min(sets.effective_number(last[np.unique(rows.subject[part])]) for part in takes_part)
+    others = "still at risk" + " or past a competing event" * (
+        rows.has_competing and controls == "non_cases"
+    )
+    by = f" by {number(horizon, 4)}" * bool(np.isfinite(horizon))
+    words = [
+        f"each event{by} is paired with those {others}",
+        *ranking,
+        *cohort.design_remarks(True),
+    ]
+    return _Fit(estimate, influence, fewest < FEWEST_FOR_INTERVAL, "; ".join(words))
+
+
+def concordance(
+    cohort: Cohort,
+    horizon: float | None = None,
+    *,
+    method: str = "harrell",
+    controls: str = "non_cases",
+    against: Cohort | None = None,
+) -> Concordance:
+    """The concordance index C: how often, of two subjects, the first to have the event scores higher.
+
+    A useless marker gives 0.5. The score is a single marker as it is, or the Cox linear predictor of
+    several. To judge a fitted model, make it a cohort with ``external_score``.
+
+    Parameters
+    ----------
+    cohort : Cohort
+        The subjects, their follow-up and their markers.
+    horizon : float, optional
+        Only events up to this time count. By default all do.
+    method : {"harrell", "uno"}, default "harrell"
+        Harrell's C counts each pair once, so it depends on the study's censoring. Uno's weights the
+        pairs to remove that. Give it a horizon at which many are still followed.
+    controls : {"non_cases", "event_free"}, default "non_cases"
+        Whether those who have had a competing event are paired with the later cases.
+    against : Cohort, optional
+        The same subjects with other markers. The result is then the paired difference, this
+        cohort's C less that one's.
+
+    Returns
+    -------
+    Concordance
+        Its ``estimate``, ``se``, ``lower`` and ``upper``.
+
+    Notes
+    -----
+    Each case i is paired with each j who is at risk at its time and has no event then. With pair
+    weights w,
+
+        C = Σ w(i, j) [1(Mᵢ > Mⱼ) + ½ 1(Mᵢ = Mⱼ)] / Σ w(i, j).
+
+    Harrell's w is 1, and Uno's is 1/G(Tᵢ−)², where G is the chance of being under observation.
+    Sampling weights multiply both. With strata, only pairs within a stratum count. With updated
+    markers, a pair is judged by the values at the case's time.
+
+    The standard error is the infinitesimal jackknife's. It takes G and the score as given. So the
+    C of a score fitted to the same subjects is optimistic, and the interval of a difference is no
+    test of whether one such score adds to another: use the Cox model's p-value for that.
+
+    Examples
+    --------
+    >>> import hds_widgets as hw
+    >>> pbc = hw.datasets.pbc()
+    >>> bilirubin = pbc.select(["log(bili)"])
+    >>> round(hw.concordance(bilirubin).estimate, 3)
+    0.794
+    >>> gain = hw.concordance(pbc, 3000, method="uno", against=bilirubin)
+    >>> gain.lower > 0
+    True
+    """
+    if method not in METHODS:
+        raise ValueError(f"method is {method!r}. Choose from {', '.join(METHODS)}.")
+    require_controls(controls)
+    if horizon is not None and (not isinstance(horizon, Real) or np.isnan(float(horizon))):
+        raise ValueError(f"horizon is {horizon!r}. Give one time, or leave it out.")
+    choices = np.inf if horizon is None else float(horizon), method, controls
+    fit, measure, kind, scale = _fit(cohort, *choices), METHODS[method], score_kind(cohort), LOGIT
+    note = REVERSED * (against is None and fit.estimate < 0.5)
+    if against is not None:
+        pairing, old = pair_subjects(cohort, against), _fit(against, *choices)
+        fit = _Fit(
+            fit.estimate - old.estimate,
+            fit.influence[pairing] - old.influence,
+            fit.has_few or old.has_few,
+            joint_definition(fit.definition, old.definition),
+        )
+        kind = " against ".join(dict.fromkeys([kind, score_kind(against)]))
+        measure, scale = f"Difference in {measure}", IDENTITY
+    se = float(np.linalg.norm(fit.influence))
+    if fit.has_few:
+        se, note = np.nan, TOO_FEW
+    elif against is None and se < 1e-12:
+        se, note = np.nan, "no interval: every pair is ordered alike"
+    lower, upper = (float(limit) for limit in scale.interval(np.array(fit.estimate), np.array(se)))
+    return Concordance(fit.estimate, se, lower, upper, measure, fit.definition, kind, note)
