@@ -17,6 +17,7 @@ from .inference.cross_validation import cross_validated
 from .inference.diagnostics import diagnostics
 from .inference.external_validation import external_score
 from .inference.permutation import permutation_test
+from .inference.scoring import scorer
 from .inference.screening.ranking import screen
 from .inference.sensitivity import sensitivity
 from .measures import catalog as _catalog
@@ -111,6 +112,7 @@ __all__ = [
     "save_figure",
     "save_table",
     "scenarios",
+    "scorer",
     "screen",
     "sensitivity",
     "share",
