@@ -5,7 +5,7 @@
  * @property {number[][]} points The x and y of each, in pixels from the plot's top left. NaN is a gap.
  * @property {number} weight How much it would matter to cover it: about 1 for an ordinary line.
  * @property {number[]} [size] The width and height of its name, if it has one.
- * @property {boolean} [beside] Its name states a height, so it takes no leader to another.
+ * @property {boolean} [beside] Its name must adjoin it, and take no leader.
  * @property {Box} [was] Where that name was before. It stays near there, so that it does not leap about.
  */
 

@@ -179,6 +179,7 @@ export class Plot {
     const strokes = lines.map(({ name, points }, at) => ({
       points,
       weight: 1,
+      beside: true, // the page draws no leaders
       size: name ? [widthOf(words[at], "600 13px"), 16] : undefined,
       was: this.names.get(name),
     }));

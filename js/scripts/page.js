@@ -78,7 +78,7 @@ function start(contents) {
     find("#no-interval").hidden = !lead.lacksInterval;
     find("#no-interval button").hidden = !cellAt(estimator.sliders.map(({ home }) => home)).lead.interval;
     const given = estimator.sliders.map((slider, which) => slider.arguments[place(BANDWIDTHS[which])]);
-    write("#no-interval .arguments", [`estimator="${estimator.name}"`, ...given].filter(Boolean).join(", "));
+    write("#no-interval .arguments", [`estimator="${estimator.name}"`, ...given].join(", "));
     const { note } = sides.hazards[place("strip")];
     write("#hazard .note", note && `In this strip: ${note}.`);
     write("#information .total", `In all, ${sides.total}.`);
