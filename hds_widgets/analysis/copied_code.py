@@ -19,13 +19,10 @@ from .settings import FOLDS, Settings, automatic_bandwidths, default_score, scor
 from .view import View
 
 
-def _python(value: object) -> str:
-    return re.sub(r"\b(Nearest|Normalised)\(", r"hw.\1(", repr(value))
-
-
 def call(estimator: object) -> str:
     """One of the user's own goes by its bare name."""
-    return "hw." * type(estimator).__module__.startswith("hds_widgets.") + _python(estimator)
+    text = re.sub(r"\b(Nearest|Normalised)\(", r"hw.\1(", repr(estimator))
+    return "hw." * type(estimator).__module__.startswith("hds_widgets.") + text
 
 
 def _changes_cause(view: View) -> bool:
@@ -65,16 +62,9 @@ def changed_settings(scene: Scene, **cursors: float) -> dict[str, Any]:
     }
 
 
-def _is_resampled(scene: Scene) -> bool:
-    curve = scene.view.hds.curve()
-    if scene.band == "simultaneous":
-        return curve.band_lower is None
-    return scene.band == "pointwise" and not curve.interval
-
-
 def shown_curve(scene: Scene) -> Curve:
     """With the interval that the screen comes to show, or else with the estimator's own."""
-    curve = scene.view.hds.band() if _is_resampled(scene) else scene.view.hds.curve()
+    curve = scene.view.hds.band() if scene.resamples_curve else scene.view.hds.curve()
     return curve.simultaneous() if scene.band == "simultaneous" else curve
 
 
@@ -106,7 +96,7 @@ def code(scene: Scene) -> str:
         name = "noise"
     lines.append(f"estimator = {call(view.estimator())}")
     curve = f"estimator.fit({name}).curve()"
-    if _is_resampled(scene):
+    if scene.resamples_curve:
         resampling = f"replicates={view.replicates}, seed={settings.seed}"
         lines.append(f"band = hw.bootstrap(estimator, {name}, {resampling})")
         curve = "band"

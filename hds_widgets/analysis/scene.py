@@ -71,13 +71,18 @@ class Scene:
         """Whether the interval at the cursor is wanted, and needs a bootstrap."""
         return self.band in BANDS[:2] and not self.view.hds.at(self.time).interval
 
+    @property
+    def resamples_curve(self) -> bool:
+        """Whether the band is an interval that needs a bootstrap."""
+        if self.band == "simultaneous":
+            return self.view.hds.curve().band_lower is None
+        return self.band == "pointwise" and not self.view.hds.curve().interval
+
     def compute_band(self, progress: Progress = False) -> None:
         """Do the resampling, if any, that the chosen band needs."""
         if self.band == "noise":
             self.view.hds.null(progress=progress)
-        elif self.band == "simultaneous" or (
-            self.band == "pointwise" and not self.view.hds.curve().interval
-        ):
+        elif self.resamples_curve:
             self.view.hds.band(progress=progress)
 
     def banded_curve(self) -> Curve:

@@ -16,7 +16,7 @@ from ..hazard.surface.dependence import dependence_p_value
 from ..measures.information.mutual_information import information_decimals
 from .subjects import evenly, shown_events
 
-LOG_RATIO = "log λ(t|m) / λ(t)"
+LOG_RATIO, PLAIN_LOG_RATIO = "log λ(t|m) / λ(t)", "Log hazard ratio"
 MOST_STEPS = 320
 
 
@@ -29,7 +29,7 @@ def information(scene: Scene) -> Chart:
     smooth = Line(positions, heights, long_label="Smoothed", colour=INK, width=1.6)
     test = f"{sentences.p_text(dependence_p_value(view.cohort))}; " * (scene.band == "noise")
     note = test + sentences.information_summary(view, brief=scene.interactive)
-    y = replace(chart.y, label="Log hazard ratio") if scene.interactive else chart.y
+    y = replace(chart.y, label=PLAIN_LOG_RATIO) if scene.interactive else chart.y
     return replace(chart, y=y, marks=(smooth, *chart.marks), note=note)
 
 

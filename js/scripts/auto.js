@@ -5,6 +5,7 @@
  * click. So the button first waits for the kernel to answer, by when those values have gone.
  */
 
+import { button } from "../buttons.js";
 import { channelOf } from "../channel.js";
 
 /**
@@ -20,18 +21,14 @@ async function render({ model, el }) {
   const sliders = await Promise.all(Object.values(model.get("sliders")).map((id) => model.widget_manager.get_model(id)));
   const widths = () => sliders.map((slider) => slider.get("value"));
 
-  const button = document.createElement("button");
-  button.className = "jupyter-widgets jupyter-button widget-button";
-  button.textContent = "Auto";
-  button.title = "Return to the marked, cross-validated bandwidths";
-  el.append(button);
-
   /** @type {{widths: number[], followed: boolean}[]} */
   const clicks = [];
-  button.onclick = () => {
+  const auto = button("Auto", () => {
     clicks.push({ widths: widths(), followed: false });
     channel.send({});
-  };
+  });
+  auto.title = "Return to the marked, cross-validated bandwidths";
+  el.append(auto);
   const listening = new AbortController();
   for (const kind of ["pointerdown", "keydown"]) {
     const note = () => clicks.forEach((click) => (click.followed = true));

@@ -5,8 +5,7 @@ from traitlets import dlink
 
 from ...analysis import sentences
 from ...analysis.scene import Scene
-from ...drawing.description import Description, Text
-from ..bqplot_renderer import Axes
+from ...drawing.description import Text
 from ..panel import Panel, Prepared, time_plot
 from ..redraws import SETTINGS, Changed
 from ..state import State
@@ -27,21 +26,16 @@ class Reading(Panel):
         except Exception as error:  # the curve and the sentence meet it too, and report it
             return error
 
-    def update_controls(self, scene: Scene, changed: Changed) -> None:
-        self._scene = scene
-
-    def draw(self, description: Description, axes: Axes = Axes.REFIT) -> None:
-        assert isinstance(description, Text)
-        view, time = self._scene.view, self._scene.time
-        estimate = view.hds.at(time).estimate[0]
-        height = np.log10(estimate) if 0 < estimate < np.inf else -30
-        self._layer.reading = [time, float(height), description.text]
+    def show(self, scene: Scene, changed: Changed, prepared: Prepared) -> None:
+        if not isinstance(prepared, Text):
+            self.fade()
+            return
+        estimate = scene.view.hds.at(scene.time).estimate[0]
+        height = np.log10(estimate) if 0 < estimate < np.inf else -30  # which is out of sight
+        self._layer.reading = [scene.time, float(height), prepared.text]
 
     def fade(self) -> None:
         self._layer.reading = []
-
-    def fail(self, name: str, message: str) -> None:
-        self.fade()
 
 
 def hds_panel(state: State, name: str, watches: Changed) -> Panel:
