@@ -32,8 +32,12 @@ class LessonWidget(Root):
     def begin(
         self, watched: list[str], traits: dict[str, Any], *children: ipywidgets.Widget
     ) -> None:
-        """Set the given traits, lay the children out, and redraw whenever a watched trait changes."""
-        self.children = [self.sheet, *children]
+        """Set the given traits, lay the children out, and redraw whenever a watched trait changes.
+
+        The last child holds the results. Those before it are controls, and stay in view.
+        """
+        *controls, results = children
+        self.children = [self.sheet, ipywidgets.VBox(controls, **styled("bar")), results]
         unknown = set(traits) - set(watched)
         if unknown:
             self.close()
@@ -46,6 +50,11 @@ class LessonWidget(Root):
 
     def redraw(self, changed: frozenset[str]) -> None:
         raise NotImplementedError
+
+    def wait(self) -> None:
+        """Block until all that the controls ask for is drawn."""
+        with self.lock:  # held by any redraw that is under way
+            return
 
     def _changed(self, change: Any) -> None:
         with self.lock:
