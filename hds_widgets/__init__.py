@@ -57,6 +57,7 @@ if TYPE_CHECKING:
     from .widgets.teaching.censoring_lab import CensoringLab
     from .widgets.teaching.sampling_lab import SamplingLab
     from .widgets.teaching.toy_cohort import ToyCohort
+    from .widgets.teaching.worked_example import WorkedExample
 
 __version__ = "0.1.0"
 __all__ = [
@@ -91,6 +92,7 @@ __all__ = [
     "SmoothHDS",
     "StaticHDS",
     "ToyCohort",
+    "WorkedExample",
     "bootstrap",
     "calibration",
     "classification",
@@ -128,6 +130,7 @@ _LAZY = {
     "panels": "widgets.board",
     "SamplingLab": "widgets.teaching.sampling_lab",
     "ToyCohort": "widgets.teaching.toy_cohort",
+    "WorkedExample": "widgets.teaching.worked_example",
     "figure": "charts.export",
     "save_figure": "charts.export",
     "report": "charts.report",
