@@ -1,68 +1,139 @@
 """Antolini's lesson: who counts once some are censored, and how far each method is from the truth."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..analysis.teaching import censoring_methods as verification
+from ..analysis.teaching.censoring_methods import Weighting
+from ..core.formatting import capitalised, fixed
+from ..core.risk_sets import risk_sets
 from ..data.arrays import Floats
 from ..data.cohort import Cohort
-from ..drawing.description import Axis, Chart, Line, Mark, Points, Segments, Sheet, Table, bundle
-from ..drawing.style import BLUE, GREY, ORANGE, SERIES
-from ..measures.horizon.classification import METHODS, classification
+from ..drawing.description import (
+    NOTHING,
+    Area,
+    Axis,
+    Chart,
+    Cursor,
+    Mark,
+    Points,
+    Sheet,
+    Table,
+    Text,
+    bundle,
+)
+from ..drawing.style import BLUE, GREY, ORANGE, time_label
+from ..measures.horizon.classification import METHODS
 
-NAMES = {method: method.replace("_", " ").replace("bayes", "Bayes") for method in METHODS}
+NAMES = [capitalised(method.replace("_", " ").replace("bayes", "Bayes")) for method in METHODS]
+MEANINGS = {
+    "complete_case": "Drops them.",
+    "censored_as_controls": "Assumes that they stayed event-free.",
+    "partial_bayes": "Uses Kaplan-Meier curves of everyone and of the positive.",
+    "overall_weights": "Passes their weight to everyone still followed.",
+    "full_bayes": "Uses a Kaplan-Meier curve for each marker value.",
+    "conditional_weights": "Passes their weight to those with the same marker.",
+    "imputation": "Splits each into part case, part control, by marker.",
+}
+EXPLANATIONS = {
+    "weights": "Each line follows one subject to an event (filled) or to censoring (hollow), and the "
+    "number is how many subjects they count for at the horizon. The TPF is the positive cases' share "
+    "of the cases' weight, and the FPF is the positive controls' share of the controls' weight.",
+    "methods": "Each method estimates the share of cases who are positive (sensitivity, or TPF) and "
+    "the share of controls who are (FPF). They differ only in what they do with those censored "
+    "before the horizon, and the last three agree while both marker values are still followed.",
+    "errors": "In a simulation the truth is known, and each bar is a method's estimate minus that "
+    "truth. The slider makes the positive subjects leave the study sooner than the negative.",
+    "estimates": "These are the estimates behind the bars, and the truth that they aim at. With so "
+    "many subjects, an error over about 0.01 is the method's fault and not chance.",
+}
 
 
-def weights(cohort: Cohort, horizon: float, method: str) -> Floats:
-    return np.asarray(classification(cohort, horizon, method=method).weights)
+def lives(weighting: Weighting) -> Sheet:
+    """The positive subjects beside the negative. Each one's point has the area of their weight."""
+    return Sheet("Weights", (_lives(weighting, True), _lives(weighting, False)))
 
 
-def lives(cohort: Cohort, horizon: float, method: str, weight: Floats) -> Chart:
-    """Each subject's point has the area of their weight. A segment shows where a weight went."""
-    stop, positive = cohort.rows.stop, cohort.rows.markers[:, 0] > 0
-    height = np.argsort(np.lexsort((-stop, positive))) + 1.0 + 2 * positive
-    marks: list[Mark] = []
-    for label, colour, own in ("Case", ORANGE, stop <= horizon), ("Control", BLUE, stop > horizon):
-        for place, size in enumerate(np.unique(weight[own & (weight > 0)])):
-            rows, name = np.flatnonzero(own & (weight == size)), "" if place else label
-            radius = 4 * float(np.sqrt(size))
-            marks.append(
-                Points(stop[rows], height[rows], rows, label=name, colour=colour, radius=radius)
-            )
-    rows = np.flatnonzero(weight == 0)
-    lost = Points(
-        stop[rows], height[rows], rows, label="Censored", colour=GREY, shape="ring", radius=4
-    )
-    passed = verification.transfers(cohort, horizon, method == "conditional_weights")
-    giver, taker = (one[: None if weight.any() else 0] for one in (passed.giver, passed.taker))
-    links = Segments(stop[giver], height[giver], stop[taker], height[taker], giver, colour=GREY)
-    spans = np.column_stack([np.zeros(len(stop)), stop])
-    followed = bundle(spans, np.repeat(height, 2), colour=GREY, width=1, opacity=0.5)
-    x, y = Axis("Time", (0, 18)), Axis("Marker negative  |  positive", (0, 23), numbered=False)
-    return Chart("Who counts, how much", x, y, (*marks, lost, links, followed), reference=11.5)
-
-
-def two_by_two_tables(cohort: Cohort, horizon: float) -> Table:
-    lines: list[tuple[str, ...]] = [
-        ("", "cases +", "cases −", "controls +", "controls −", "TPF", "FPF")
+def _lives(weighting: Weighting, positive: bool) -> Chart:
+    cohort, rows = weighting.cohort, np.flatnonzero(weighting.positive == positive)[::-1]
+    stop, is_censored = cohort.rows.stop, risk_sets(cohort).is_censored
+    looks = {
+        (False, False): Points(NOTHING, NOTHING, label="Case", colour=ORANGE),
+        (True, False): Points(NOTHING, NOTHING, label="Control"),
+        (True, True): Points(NOTHING, NOTHING, label="Control, censored later", shape="ring"),
+        (False, True): Points(NOTHING, NOTHING, label="Unknown", colour=GREY, shape="ring"),
+    }
+    marks: list[Mark] = list(looks.values())
+    for height, row in enumerate(rows):
+        weight, look = weighting.weights[row], looks[weighting.is_control[row], is_censored[row]]
+        size = 3.8 * float(np.sqrt(np.clip(weight, 0.7, 4)))
+        point = replace(look, x=stop[[row]], y=np.array([height]), subject=int(row), radius=size)
+        marks.append(replace(point, label="", texts=(f"{weight:.2f}" if weight else "0",)))
+    spans, heights = np.column_stack([0 * rows, stop[rows]]), np.arange(len(rows))
+    marks += [
+        bundle(spans, np.repeat(heights, 2), colour=GREY, width=2),
+        Cursor(weighting.horizon),
     ]
-    for method in METHODS:
-        result = classification(cohort, horizon, method=method)
-        (missed, found), (cleared, alarmed) = result.table.to_numpy()
-        counts = (f"{count:.2f}" for count in (found, missed, alarmed, cleared))
-        lines.append((NAMES[method], *counts, f"{result.tpf:.3f}", f"{result.fpf:.3f}"))
-    return Table("Seven two-by-two tables", tuple(lines), "+ and − are the marker")
+    name = f"Marker {'positive' if positive else 'negative'}"
+    letters = tuple(weighting.letters[row] for row in rows)
+    x = Axis(time_label(cohort.time_unit), (0, 1.28 * stop[-1]))  # with room for the last weight
+    return Chart(name, x, Axis(name, (-0.7, len(rows) - 0.3), names=letters), tuple(marks))
 
 
-def errors(horizon: float, dependence: float) -> Sheet:
-    """Of the true and the false positive fraction, as far as this dependence of censoring."""
-    reached = verification.DEPENDENCES[: 1 + round(10 * dependence)]
-    gaps = np.array([verification.errors(horizon, float(value)) for value in reached])
-    x, charts = Axis("Dependence of censoring", (0, 1.02)), []
-    for name, lines in zip(("TPF", "FPF"), gaps.T, strict=True):
-        marks: list[Mark] = []
-        for method, colour, y in zip(verification.DISTINCT_METHODS, SERIES, lines, strict=False):
-            marks.append(Line(reached, y, label=NAMES[method], colour=colour, width=2))
-            marks.append(Points(reached[-1:], y[-1:], colour=colour, radius=4))
-        up = Axis(f"{name} less truth", (-0.2, 0.2))
-        charts.append(Chart(f"Error of the {name}", x, up, tuple(marks), reference=0))
-    return Sheet("20,000 simulated subjects", tuple(charts))
+def verdict(weighting: Weighting) -> Text:
+    return Text(f"{weighting.accuracy()} {weighting.balance()}")
+
+
+def methods(cohort: Cohort, horizon: float) -> Table:
+    found = verification.fractions(cohort, horizon)
+    lines = [
+        (name, MEANINGS[method], *(fixed(value, 3) for value in values))
+        for name, method, values in zip(NAMES, METHODS, found, strict=True)
+    ]
+    header = "Method", "What of the censored?", "TPF", "FPF"
+    note = "TPF is sensitivity; FPF is 1 − specificity"
+    if np.isnan(found).any():
+        note = "a dash: no cases yet, or too few still followed"
+    return Table("Seven methods", (header, *lines), note)
+
+
+def _signed(error: float) -> str:
+    return f"{error:+z.3f}".replace("-", "−")
+
+
+def errors(dependence: float) -> tuple[Chart, Table, Text]:
+    """Each method's estimates less the truth, as bars, as a table and in words."""
+    truth, found = verification.simulated(dependence)
+    gaps = found - truth
+    shown = [0, 1, 2, 3, 5][::-1]  # full Bayes and imputation equal conditional weights
+    names = tuple(NAMES[line] for line in shown)
+    chart = Chart(
+        "Errors",
+        Axis("Estimate minus truth", (-0.15, 0.22)),
+        Axis("", (-0.6, len(shown) - 0.4), names=names),
+        (
+            *_bars(gaps[shown, 0], 0.21, "Sensitivity (TPF)", ORANGE),
+            *_bars(gaps[shown, 1], -0.21, "False positive fraction (FPF)", BLUE),
+        ),
+    )
+    lines = [
+        (name, fixed(tpf, 3), _signed(tpf - truth[0]), fixed(fpf, 3), _signed(fpf - truth[1]))
+        for name, (tpf, fpf) in zip(NAMES, found, strict=True)
+    ]
+    tpf, fpf = (fixed(value, 3) for value in truth)
+    header = ("Method", "TPF", "TPF error", "FPF", "FPF error"), ("Truth", tpf, "", fpf, "")
+    words = (
+        f"In {verification.SIMULATED:,} simulated subjects, the true TPF by time "
+        f"{verification.SIMULATED_HORIZON} is {tpf} and the true FPF is {fpf}. An error within about "
+        "0.01 is chance. Full Bayes and imputation equal conditional weights."
+    )
+    return chart, Table("Estimates", (*header, *lines)), Text(words)
+
+
+def _bars(lengths: Floats, offset: float, label: str, colour: str) -> tuple[Area, Points]:
+    middles = np.arange(len(lengths)) + offset
+    x, y = np.outer(lengths, [0, 1, 1, 0]), middles[:, None] + 0.18 * np.array([-1, -1, 1, 1])
+    texts = tuple(map(_signed, lengths))
+    ends = Points(np.maximum(lengths, 0), middles, colour=colour, radius=0, texts=texts)
+    return Area(x.ravel(), y.ravel(), label=label, colour=colour), ends

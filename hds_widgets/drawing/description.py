@@ -89,7 +89,7 @@ class Points(Mark):
     """Those beyond the axes become arrowheads on the edge.
 
     ``subject`` numbers them, so that pointing at one lights it up in every plot. ``shape`` is "dot",
-    "ring", "cross", "square", "diamond" or "triangle".
+    "ring", "cross", "square", "diamond" or "triangle". Any ``texts`` are written to their right.
     """
 
     x: Floats
@@ -98,6 +98,7 @@ class Points(Mark):
     _: KW_ONLY
     shape: str = "dot"
     radius: float = 2.8
+    texts: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

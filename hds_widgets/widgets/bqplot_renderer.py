@@ -87,7 +87,8 @@ class Plot(ipywidgets.Box):
         )
         x_ticks = _ticks(chart.x, 4 if self._narrow else 7)
         y_ticks = _ticks(chart.y, self._y_ticks)
-        digits = max([3, *map(len, chart.y.names or [number(tick, 6) for tick in y_ticks])])
+        numbers = ["000", *(number(tick, 6) for tick in y_ticks)]
+        digits = max(map(len, chart.y.names or numbers))
         left = (30 if chart.y.label else 14) + round(CHARACTER_WIDTH * digits)
         bottom = 53 if chart.at_risk else 39
         y_label = _shortened(chart.y, round((self._height - 46) / CHARACTER_WIDTH))

@@ -24,11 +24,14 @@ ENLARGE = (
 class Card(ipywidgets.VBox):
     """It has a plot for each chart, and the last chart's key. The ``hint`` says what the pointer can do."""
 
-    def __init__(self, *plots: Plot, controls: Sequence[Any] = (), hint: str = "") -> None:
+    def __init__(
+        self, *plots: Plot, controls: Sequence[Any] = (), hint: str = "", explanation: str = ""
+    ) -> None:
         self.plots, self._hint = plots, hint
         self.description: Description | None = None
         self.heading = ipywidgets.HTML(**styled("grow"))
-        self.tools = ipywidgets.HTML(ENLARGE * bool(plots), **styled("tools"))
+        tools = explained(explanation) * bool(explanation) + ENLARGE * bool(plots)
+        self.tools = ipywidgets.HTML(tools, **styled("tools"))
         self.below = ipywidgets.HTML(**styled("below"))
         self.body = ipywidgets.HBox(plots, **styled("pair"))
         head = row(self.heading, *controls, self.tools, kind="head")

@@ -35,6 +35,7 @@ class Layer(Channel):
     message = Unicode().tag(sync=True)
     points = Bytes().tag(sync=True)
     styles: List[Any] = List().tag(sync=True)
+    texts: List[Any] = List().tag(sync=True)
     segments = Bytes().tag(sync=True)
     traces = Bytes().tag(sync=True)
     strokes: List[Any] = List().tag(sync=True)
@@ -87,6 +88,12 @@ class Layer(Channel):
         self.points = b"".join(
             _pack(*shares(one.x, one.y), style, one.subject) for style, one in enumerate(points)
         )
+        self.texts = [
+            [float(across), float(up), one.radius, text]
+            for one in points
+            if one.texts
+            for across, up, text in zip(*shares(one.x, one.y), one.texts, strict=True)
+        ]
         self.segments = b"".join(
             _pack(*shares(one.x0, one.y0), *shares(one.x1, one.y1), one.subject)
             for one in marks

@@ -8,6 +8,7 @@
  * @property {string} message Written across the plot.
  * @property {DataView} points Float32 records of x, y, style and subject; x and y run from 0 to 1.
  * @property {{colour: string, shape: string, radius: number}[]} styles
+ * @property {[number, number, number, string][]} texts The x, y and radius of a point, and what stands beside it.
  * @property {DataView} segments Float32 records of x0, y0, x1, y1 and subject.
  * @property {DataView} traces Float32 pairs of x and y, from 0 to 1, along each of the strokes in turn.
  * @property {{count: number, weight: number, name: string[], beside: boolean}[]} strokes The lines beneath: how

@@ -99,6 +99,16 @@ function paintPoints(pen, frame, theme) {
 }
 
 /** @type {Painter} */
+function paintTexts(pen, frame, theme) {
+  Object.assign(pen, { fillStyle: theme.ink, strokeStyle: theme.paper, lineWidth: 4, lineJoin: "round" });
+  for (const [across, up, radius, text] of frame.model.get("texts")) {
+    const [x, y] = [frame.across(across) + radius + 4, frame.up(up)];
+    pen.strokeText(text, x, y);
+    pen.fillText(text, x, y);
+  }
+}
+
+/** @type {Painter} */
 function paintVeils(pen, frame, theme) {
   pen.fillStyle = theme.paper;
   pen.globalAlpha = 0.6;
@@ -261,6 +271,7 @@ const PAINTERS = [
   ...[paintImage, remembered(paintSegments, "segments"), paintStrip].map(clipped),
   remembered(paintPoints, "points"),
   ...[paintVeils, paintCursor, paintReading].map(clipped),
+  paintTexts,
   paintHovered,
   paintFootnotes,
 ];

@@ -1,20 +1,29 @@
+import ipywidgets
 import numpy as np
+import pandas as pd
 import pytest
 import traitlets
 from numpy.testing import assert_allclose
 
 import hds_widgets as hw
-from hds_widgets.analysis.teaching.repeated_samples import SCENARIOS
+from hds_widgets.analysis.teaching.repeated_samples import SCENARIOS, Experiment
 
 from .. import samples
 
 pytestmark = pytest.mark.usefixtures("nothing_is_left")
 
 
+def press(widget, label):
+    if isinstance(widget, ipywidgets.Button) and widget.description == label:
+        widget.click()
+    for child in getattr(widget, "children", ()):
+        press(child, label)
+
+
 @pytest.mark.slow
 def test_the_sampling_lab_counts_coverage():
     lab = hw.SamplingLab(scenario="proportional", estimator="cox", n=200)
-    lab.draw(99)
+    press(lab, "Draw 100")
     lab.wait()
     scenario, times = hw.scenarios.ProportionalHazards(), lab.pile.experiment.times
     curves = [hw.CoxHDS().fit(scenario.sample(200, seed)).curve(times) for seed in range(100)]
@@ -25,7 +34,7 @@ def test_the_sampling_lab_counts_coverage():
         ],
         axis=0,
     )
-    assert_allclose(lab.cards[2].description.marks[0].y, covered)
+    assert_allclose(lab.cards[1].description.marks[0].y, covered)
     assert "of 100 intervals hold the truth" in lab.verdict.heading.value
     lab.n = 400
     assert lab.pile.draws == []
@@ -37,8 +46,32 @@ def test_the_sampling_lab_counts_coverage():
 def test_the_sampling_lab_at_its_extremes(scenario):
     lab = hw.SamplingLab(scenario=scenario, n=50, censoring=0.8, smoothing=0.25, correlation=-0.9)
     lab.wait()
+    assert 0 < lab.pile.experiment.times[0] < lab.time
     assert len(lab.pile.draws) == 1 and lab._repr_mimebundle_()["image/png"]
     lab.close()
+
+
+@pytest.mark.parametrize("scenario", ["u_shaped", "time_varying"])
+def test_the_true_auc_is_that_of_the_score_that_is_estimated(scenario):
+    experiment = Experiment(scenario, -0.7, 100_000, 0, "cox", 1)
+    assert_allclose(experiment.draw(1).auc[3:], experiment.truths[1][3:], atol=0.008)
+
+
+def test_the_sampling_lab_opens_where_a_wrong_model_misses():
+    lab = hw.SamplingLab(estimator="cox")
+    lab.draw(9)
+    lab.wait()
+    assert " 0 of 10 intervals" in lab.verdict.heading.value
+    lab.close()
+    lab = hw.SamplingLab(["n", "resample"], estimator="nonparametric", time=0.3)
+    lab.wait()
+    assert "At time 0.3 " in lab.verdict.heading.value and np.isnan(lab.pile.draws[0].lower).all()
+    lab.resample = True
+    lab.wait()
+    assert np.isfinite(lab.pile.draws[0].lower).any()
+    lab.close()
+    with pytest.raises(ValueError, match="Choose controls"):
+        hw.SamplingLab(["size"])
 
 
 def test_the_toy_cohort_follows_its_table():
@@ -52,12 +85,52 @@ def test_the_toy_cohort_follows_its_table():
     toy.close()
 
 
-def test_the_censoring_lab():
-    lab = hw.CensoringLab(dependence=0.5)
-    assert "0.657" in lab.tables.below.value
-    for lab.horizon in (0.1, 12, 17):
-        points = np.frombuffer(lab.lives.plots[0].layer.points, "<f4").reshape(-1, 4)
-        assert sorted(points[:, 3]) == list(range(20))
+def written_weights(lab):
+    """The positive subjects' and then the negative's, from the top down."""
+    return [[text for *_, text in plot.layer.texts] for plot in lab.lives.plots]
+
+
+def test_the_censoring_lab_reproduces_an_example_worked_by_hand():
+    table = pd.DataFrame(
+        {"t": [1, 2, 3, 4, 6, 7], "e": [1, 0, 1, 1, 0, 1], "m": [1, 1, 0, 1, 1, 0]}
+    )
+    six = hw.Cohort(table, time="t", event="e", markers="m")
+    lab = hw.CensoringLab(six, horizon=5)
+    for lab.weighting, positive, negative, tpf in [
+        ("complete_case", "1.00", "1.00", "2.00 / 3.00 = 0.667"),
+        ("overall_weights", "1.25", "1.25", "2.25 / 3.50 = 0.643"),
+        ("conditional_weights", "1.50", "1.00", "2.50 / 3.50 = 0.714"),
+    ]:
+        assert written_weights(lab) == [["1.00", "0", positive, positive], [negative] * 2]
+        assert tpf in lab.verdict.heading.value and tpf[-5:] in lab.tables.below.value
+    with pytest.raises(traitlets.TraitError, match=r"from 0\.1 to 6\.9"):
+        lab.horizon = 8
+    lab.close()
+    for cohort, reason in [
+        (hw.datasets.pbc(), "room for 30"),
+        (hw.Cohort(table.assign(m=range(6)), time="t", event="e", markers="m"), "two values"),
+        (
+            hw.Cohort(table.assign(w=[1, 2] * 3), time="t", event="e", markers="m", weight="w"),
+            "plain",
+        ),
+    ]:
+        with pytest.raises(hw.DataError, match=reason):
+            hw.CensoringLab(cohort)
+
+
+def test_the_censoring_lab_says_where_weight_is_lost_and_how_far_methods_err():
+    lab = hw.CensoringLab(dependence=1)
+    assert "= 0.657" in lab.verdict.heading.value and "add up to 20." in lab.verdict.heading.value
+    ahead = [one for one in lab.lives.plots[0].chart.marks[4:-2] if one.x[0] > 8]
+    assert [one.shape for one in ahead] == ["ring", "ring"]
+    lab.horizon = 13.8
+    assert "17.33, not 20: nobody with the same marker outlasts Q" in lab.verdict.heading.value
+    for lab.horizon in (0.1, 17.3):
+        assert sum(map(len, written_weights(lab))) == 20
+    lab.show = "simulation"
+    errors = {line[0]: line[2].replace("−", "-") for line in lab.estimates.description.lines}
+    assert float(errors["Overall weights"]) < -0.1 and abs(float(errors["Full Bayes"])) < 0.01
+    assert errors["Full Bayes"] == errors["Conditional weights"] == errors["Imputation"]
     assert lab._repr_mimebundle_()["image/png"]
     lab.close()
 

@@ -7,10 +7,12 @@ import numpy as np
 
 from ...core.formatting import number
 from ...core.risk_sets import risk_sets
+from ...cox.fit import cox_fit
 from ...data import simulation
 from ...data.arrays import Bools, Floats, divide
 from ...data.cohort import Cohort
 from ...data.errors import DataError
+from ...drawing.style import round_ticks
 from ...hazard.strips.bandwidth_selection import blind_bandwidths
 from ...inference.bootstrap import bootstrap
 from ...inference.parallel import Progress
@@ -21,7 +23,7 @@ from ...survival.score import score
 from ..settings import configured
 
 SCENARIOS = {
-    "normal": "Bivariate normal",
+    "normal": "Effect that fades",
     "proportional": "Proportional hazards",
     "time_varying": "Effect that grows",
     "u_shaped": "U-shaped marker",
@@ -58,21 +60,28 @@ class Experiment:
     censoring: float
     estimator: str
     smoothing: float
+    resample: bool = False
 
     @cached_property
     def law(self) -> simulation.Scenario:
         if self.scenario == "normal":
-            return simulation.BivariateNormal(self.correlation, censoring=self.censoring)
+            return simulation.BivariateNormal(
+                self.correlation, log_time=True, censoring=self.censoring
+            )
         return _KINDS[self.scenario](censoring=self.censoring)
 
     @cached_property
     def times(self) -> Floats:
+        """Round ones, at which a slider can stop."""
         first, last = self.law.quantile([0.04, 0.8])
-        return np.linspace(first, last, 40)
+        return round_ticks(first, last, 70).round(9)
 
     @cached_property
     def truths(self) -> tuple[Floats, Floats]:
-        return self.law.hds(self.times), self.law.incident_auc(self.times)
+        """HDS, and the AUC of what the samples rank by: the marker, or the Cox score of several."""
+        large = self.law.sample(5000)
+        weights = cox_fit(large).coefficients if len(large.marker_names) > 1 else [1]
+        return self.law.hds(self.times), self.law.incident_auc(self.times, weights)
 
     @property
     def _kind(self) -> type[Estimator]:
@@ -100,21 +109,22 @@ class Experiment:
         return self._kind(**{name: self.smoothing * width for name, width in chosen.items()})
 
     def bandwidth_text(self) -> str:
+        """Empty if the estimator has none."""
         if self._kind.follows_the_marker:
-            return "each sample's own"
+            return "automatic"
         used = self._estimator().get_params()
         widths = [
             f"{name.split('_')[0]} ± {number(used[name], 2)}"
             for name in self._bandwidths
             if name in used
         ]
-        return ", ".join(widths) or "this estimator has none"
+        return ", ".join(widths)
 
     def draw(self, seed: int, with_interval: bool = True, check: Progress = False) -> Draw:
         try:
             cohort = self.law.sample(self.n, seed)
             curve = self._estimator_for(cohort).fit(cohort).curve(self.times)
-            if with_interval and not curve.interval:
+            if with_interval and self.resample and not curve.interval:
                 curve = bootstrap(
                     self._estimator(),
                     cohort,
@@ -171,12 +181,17 @@ class Pile:
     def sentence(self, time: float) -> str:
         at = int(np.abs(self.experiment.times - time).argmin())
         truth, values = self.experiment.truths[0][at], self.values("hds")[:, at]
-        text = f"At time {number(self.experiment.times[at], 2)} the true HDS is {truth:.2f}."
+        text = f"At time {number(self.experiment.times[at])} the true HDS is {truth:.2f}."
         values = values[np.isfinite(values)]
         if len(values) < 2:
-            return f"{text} Draw more samples to see the bias and the spread."
-        covered, given = (counts[at] for counts in self._covered())
-        return (
-            f"{text} The estimates average {values.mean():.2f} (bias {values.mean() - truth:+z.2f}, standard "
-            f"deviation {values.std(ddof=1):.2f}), and {covered} of {given} intervals hold the truth."
+            one = "".join(f" One sample estimates it as {value:.2f}." for value in values)
+            return f"{text}{one} Draw more samples to see the bias and the spread."
+        # From the rounded figures, so that the sentence adds up.
+        bias = f"{round(float(values.mean()), 2) - round(float(truth), 2):+z.2f}".replace("-", "−")
+        error = np.sqrt(np.mean((values - truth) ** 2))
+        text += (
+            f" The {len(values)} estimates average {values.mean():.2f} (bias {bias}), with a spread "
+            f"(SD) of {values.std(ddof=1):.2f} and a typical error of {error:.2f}."
         )
+        covered, given = (counts[at] for counts in self._covered())
+        return text + f" Coverage: {covered} of {given} intervals hold the truth." * bool(given)

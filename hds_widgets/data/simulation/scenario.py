@@ -162,13 +162,15 @@ class Scenario:
             (share * hazard**2).sum(axis=1) * share.sum(axis=1) / (share * hazard).sum(axis=1) ** 2
         )
 
-    def incident_auc(self, times: ArrayLike) -> Floats:
+    def incident_auc(self, times: ArrayLike, coefficients: ArrayLike | None = None) -> Floats:
         """The true incident/dynamic AUC of the hazard itself as the score.
 
         Parameters
         ----------
         times : array-like of float
             The times.
+        coefficients : array-like of float, optional
+            One a marker. The score is then this sum of the markers, and not the hazard.
 
         Returns
         -------
@@ -176,7 +178,8 @@ class Scenario:
             One value a time.
         """
         hazard, share = self._survivors(times)
-        order = np.argsort(hazard, axis=1)
+        ranked = hazard if coefficients is None else np.asarray(coefficients) @ self._law[0]
+        order = np.argsort(np.broadcast_to(ranked, hazard.shape), axis=1)
         hazard, share = np.take_along_axis(hazard, order, 1), np.take_along_axis(share, order, 1)
         below = np.cumsum(share, axis=1) - share / 2
         return (

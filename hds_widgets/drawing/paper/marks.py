@@ -100,6 +100,11 @@ def _line(ax: Axes, line: Line, style: dict[str, Any]) -> None:
 def _points(ax: Axes, points: Points, style: dict[str, Any]) -> None:
     (left, right), (bottom, top) = sorted(ax.get_xlim()), sorted(ax.get_ylim())
     x, y = np.clip(points.x, left, right), np.clip(points.y, bottom, top)
+    beside = ax.transData + ScaledTranslation(
+        (2 + points.radius / 2) / 72, 0, ax.figure.dpi_scale_trans
+    )
+    for across, up, text in zip(x, y, points.texts, strict=False):
+        ax.text(across, up, literal(text), transform=beside, va="center", fontsize="small")
     inside = MARKERS.get(points.shape, "o")
     beyond = [points.y > y, points.y < y, points.x > x, points.x < x]
     markers = np.select(beyond, list("^v><"), inside)

@@ -4,7 +4,7 @@ import threading
 from typing import Any
 
 import ipywidgets
-from traitlets import link
+from traitlets import TraitError, link
 
 from ...core.formatting import number
 from ..parts import styled
@@ -42,8 +42,12 @@ class LessonWidget(Root):
         if unknown:
             self.close()
             raise TypeError(f"There is no setting {sorted(unknown)}. Choose from {watched}.")
-        for name, value in traits.items():
-            setattr(self, name, value)
+        try:
+            for name, value in traits.items():
+                setattr(self, name, value)
+        except TraitError:
+            self.close()
+            raise
         self._watched = watched
         self.observe(self._changed, watched)
         self.redraw(frozenset(watched))

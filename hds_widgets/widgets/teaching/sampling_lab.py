@@ -1,25 +1,26 @@
 """Draw samples from a known truth, and watch estimates pile up around it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
 import ipywidgets
-from traitlets import Enum, Float, Int, TraitError, Unicode, link, validate
+from traitlets import Bool, Enum, Float, Int, TraitError, Unicode, validate
 
 from ...analysis.scene import Check
 from ...analysis.teaching.repeated_samples import SCENARIOS, Draw, Experiment, Pile
-from ...charts.sampling_lab import pile_charts
+from ...charts.sampling_lab import EXPLANATIONS, pile_charts
 from ...drawing.description import Text
 from ...measures.catalog import DEFAULT_ESTIMATOR, hds_estimators
-from ..bqplot_renderer import Plot
+from ..bqplot_renderer import Axes, Plot
 from ..card import Card
-from ..parts import grid, row, styled
+from ..parts import grid, row, set_class, styled, switch
 from ..worker import Worker, rest
 from .lesson_widget import LessonWidget
 
-SETTINGS = ["scenario", "correlation", "n", "censoring", "estimator", "smoothing"]
-PLOTS = ("HDS of each sample", "The latest sample", "Coverage", "Incident AUC of each sample")
+SETTINGS = ["scenario", "correlation", "n", "censoring", "estimator", "smoothing", "resample"]
+FIRST = ("scenario", "estimator", "time")
+PLOTS = ("HDS of each sample", "Coverage", "The latest sample", "Incident AUC of each sample")
 MOST_DRAWS = 1000
 
 
@@ -28,15 +29,19 @@ class SamplingLab(LessonWidget):
 
     Parameters
     ----------
+    controls : list of str, optional
+        The traits that get a control. By default the scenario, the estimator and the time have
+        one in view, and the rest are behind More.
     **traits
         Starting values for any of the traits.
 
     Attributes
     ----------
     scenario : {"normal", "proportional", "time_varying", "u_shaped", "noise"}
-        The law that samples are drawn from; a trait, as are all but ``pile``.
+        The law that samples are drawn from; a trait, as are all but ``pile``. The menu calls
+        "normal" the effect that fades: its marker and the logarithm of its time are normal.
     correlation : float
-        That of marker and time, in the normal scenario.
+        That of marker and log time, in the normal scenario.
     n : int
         The subjects in a sample.
     censoring : float
@@ -45,8 +50,10 @@ class SamplingLab(LessonWidget):
         The name of an estimator of HDS, such as "smooth" or "cox".
     smoothing : float
         A factor on the bandwidths.
+    resample : bool
+        Whether to bootstrap the intervals of an estimator that has no formula for them. It is slow.
     time : float
-        The cursor.
+        The cursor. It starts late, where a wrong model shows.
     pile : Pile
         The draws so far.
 
@@ -68,44 +75,67 @@ class SamplingLab(LessonWidget):
     censoring = Float(0.25, min=0, max=0.8)
     estimator = Unicode(DEFAULT_ESTIMATOR)
     smoothing = Float(1, min=0.25, max=4)
+    resample = Bool(False)
     time = Float(0)
 
-    def __init__(self, **traits: Any) -> None:
+    def __init__(self, controls: Sequence[str] | None = None, **traits: Any) -> None:
+        names = [*SETTINGS, "time"]
+        if not set(controls or ()) <= set(names):
+            raise ValueError(f"Choose controls from {', '.join(names)}.")
         super().__init__()
         self._worker = Worker(self.lock)
         self._wanted = 1
-        self.cards, self.verdict = [Card(Plot(label)) for label in PLOTS], Card().as_sentence()
-        first, *others = self._layers = [card.plots[0].layer for card in self.cards]
-        self.spares = [ipywidgets.jslink((first, "time"), (layer, "time")) for layer in others]
-        self._links.append(link((self, "time"), (first, "time")))
-        self._correlation = self.slider("correlation", "Correlation", 0.05)
-        self._smoothing = self.control(
-            "smoothing",
-            ipywidgets.FloatLogSlider(
-                base=2, min=-2, max=2, step=0.25, readout_format=".2f", **styled("grow")
-            ),
-        )
-        buttons = [ipywidgets.Button(description=text) for text in ("Draw once", "Draw 100")]
-        for button, count in zip(buttons, (1, 100), strict=True):
-            button.on_click(lambda _, count=count: self.draw(count))
+        self.cards = [
+            Card(Plot(label), explanation=words)
+            for label, words in zip(PLOTS, EXPLANATIONS, strict=True)
+        ]
+        self.verdict = Card().as_sentence()
+        self._layers = [card.plots[0].layer for card in self.cards]
+        self._controls = self._make_controls()
+        cursor = self._controls["time"], "value"
+        self.spares = [ipywidgets.jslink(cursor, (layer, "time")) for layer in self._layers]
+        self.spares += self._controls.values()
+        time = traits.pop("time", None)  # its range depends on the scenario
+        results = grid(self.cards[0], self.verdict, *self.cards[1:])
+        self.begin(names, traits, *self._rows(controls), results)
+        if time is not None:
+            self.time = time
+        self._layers[0].observe(lambda _: self.draw(0), "shown")
+
+    def _make_controls(self) -> dict[str, Any]:
         scenarios = [(label, name) for name, label in SCENARIOS.items()]
-        scenario = ipywidgets.Dropdown(options=scenarios, description="Scenario")
         estimators = [(kind.label, name) for name, kind in hds_estimators().items()]
-        estimator = ipywidgets.Dropdown(options=estimators, description="Estimator")
-        n = ipywidgets.IntSlider(
-            min=50, max=2000, step=10, description="Subjects", **styled("grow")
-        )
-        for name, control in (("scenario", scenario), ("estimator", estimator), ("n", n)):
-            self.control(name, control)
-        censoring = self.slider("censoring", "Share censored", 0.05)
-        self.begin(
-            [*SETTINGS, "time"],
-            traits,
-            row(scenario, self._correlation, n, censoring, kind="controls"),
-            row(estimator, self._smoothing, *buttons, kind="controls"),
-            grid(*self.cards, self.verdict),
-        )
-        first.observe(lambda _: self.draw(0), "shown")
+        look = {"readout_format": ".2f", **styled("grow")}
+        made = {
+            "scenario": ipywidgets.Dropdown(options=scenarios, description="Scenario"),
+            "estimator": ipywidgets.Dropdown(options=estimators, description="Estimator"),
+            "time": ipywidgets.FloatSlider(description="Time", **look),
+            "n": ipywidgets.IntSlider(
+                min=50, max=2000, step=10, description="Subjects", **styled("grow")
+            ),
+            "smoothing": ipywidgets.FloatLogSlider(
+                base=2, min=-2, max=2, step=0.25, description="Bandwidths ×", **look
+            ),
+            "resample": switch("Resample intervals", "For estimators with no formula; it is slow"),
+        }
+        return {name: self.control(name, control) for name, control in made.items()} | {
+            "censoring": self.slider("censoring", "Share censored", 0.05),
+            "correlation": self.slider("correlation", "Correlation", 0.05),
+        }
+
+    def _rows(self, names: Sequence[str] | None) -> list[ipywidgets.HBox]:
+        once = ipywidgets.Button(description="Draw once")
+        once.on_click(lambda _: self.draw(1))
+        many = ipywidgets.Button(description="Draw 100", tooltip="Fill up to the next hundred")
+        many.on_click(lambda _: self.draw(100 - self._wanted % 100))
+        first = [self._controls[name] for name in (FIRST if names is None else names)]
+        if names is not None:
+            return [row(*first, once, many, kind="controls")]
+        order = "n", "smoothing", "censoring", "correlation", "resample"
+        rest = row(*(self._controls[name] for name in order), kind="controls")
+        more = ipywidgets.ToggleButton(description="More", **styled("more"))
+        more.observe(lambda _: set_class(rest, "hidden", not more.value), "value")
+        return [row(*first, once, many, more, kind="controls"), rest.add_class("hds-hidden")]
 
     @validate("estimator")
     def _valid_estimator(self, proposal: Any) -> str:
@@ -136,17 +166,25 @@ class SamplingLab(LessonWidget):
             self._worker.cancel()
             experiment = Experiment(**{name: getattr(self, name) for name in SETTINGS})
             self.pile, self._wanted = Pile(experiment), 1
-            self._correlation.disabled = self.scenario != "normal"
-            self._smoothing.description = f"Bandwidths × ({experiment.bandwidth_text()})"
-            first, last = experiment.times[[0, -1]].tolist()
-            for layer in self._layers:
-                layer.time_limits = [first, last, (last - first) / (len(experiment.times) - 1)]
+            self._controls["correlation"].disabled = self.scenario != "normal"
+            self._controls["smoothing"].disabled = not experiment.bandwidth_text()
             if "scenario" in changed:
-                self.time = float(experiment.times[len(experiment.times) // 3])
-            self._show(experiment.draw(0, with_interval=False))
+                self._place_cursor(experiment.times.tolist())
+            axes = Axes.REFIT if "scenario" in changed else Axes.GROW
+            self._show(experiment.draw(0, with_interval=False), axes)
             if self._layers[0].shown:
                 self._worker.submit(partial(self._plan, self.pile, True))
         self.verdict.draw(Text(self.pile.sentence(self.time)))
+
+    def _place_cursor(self, times: list[float]) -> None:
+        limits, late = [times[0], times[-1], round(times[1] - times[0], 9)], times[-len(times) // 8]
+        for layer in self._layers:
+            layer.time_limits, layer.time = limits, late
+        slider = self._controls["time"]
+        with slider.hold_sync():
+            slider.min = 0  # or the new range might end before the old one starts
+            slider.max, slider.min, slider.step = limits[1], limits[0], limits[2]
+            self.time = late
 
     def _plan(self, pile: Pile, resting: bool, check: Check) -> Iterator[Callable[[], None]]:
         if resting:
@@ -157,13 +195,13 @@ class SamplingLab(LessonWidget):
     def _add(self, draw: Draw) -> None:
         self.pile.draws.append(draw)
         count = len(self.pile.draws)
-        if count < 10 or count % 5 == 0 or count == self._wanted:
+        if count < 10 or count % 10 == 0 or count == self._wanted:
             self._show(draw)
             self.verdict.draw(Text(self.pile.sentence(self.time)))
 
-    def _show(self, latest: Draw) -> None:
+    def _show(self, latest: Draw, axes: Axes = Axes.GROW) -> None:
         for card, chart in zip(self.cards, pile_charts(self.pile, latest), strict=True):
-            card.draw(chart)
+            card.draw(chart, axes)
 
     def close(self) -> None:
         if hasattr(self, "_worker"):
