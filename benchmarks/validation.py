@@ -68,7 +68,7 @@ def _cox(run, count, replicates, first, second):
     return coverage_table(COX_TIMES, rows)
 
 
-def table_2_1(run):
+def cox_analytic(run):
     return _cox(
         run, 2000, 0,
         "0.928 0.924 0.916 0.916 0.925 0.933 0.938 0.944 0.952 0.957 0.963 0.960",
@@ -76,7 +76,7 @@ def table_2_1(run):
     )  # fmt: skip
 
 
-def table_2_2(run):
+def cox_bootstrap(run):
     return _cox(
         run, 400, 150,
         "0.944 0.945 0.938 0.935 0.932 0.934 0.935 0.939 0.945 0.940 0.942 0.943",
@@ -84,28 +84,32 @@ def table_2_2(run):
     )  # fmt: skip
 
 
-def table_2_3(run):
+def growing_effect(run):
     light, heavy = scenarios.TimeVaryingEffect(), scenarios.TimeVaryingEffect(censoring=0.6)
     cover = partial(run.coverage, times=LOCAL_TIMES)
     rows = [
-        *cover("local Cox, h = 0.4", light, hw.LocalCoxHDS(0.4), count=1000, at_risk=True),
+        *cover("local Cox, bandwidth 0.4", light, hw.LocalCoxHDS(0.4), count=1000, at_risk=True),
         printed(
             "local Cox", "0.910 0.908 0.918 0.924 0.933 0.934 0.927 0.907 0.899 0.929 0.944 0.958"
         ),
         *cover(
-            "local Cox, h = 0.4, 60% censored", heavy, hw.LocalCoxHDS(0.4), count=1000, at_risk=True
+            "local Cox, bandwidth 0.4, 60% censored",
+            heavy,
+            hw.LocalCoxHDS(0.4),
+            count=1000,
+            at_risk=True,
         ),
-        *cover("local Cox, automatic h", light, hw.LocalCoxHDS(), count=400),
+        *cover("local Cox, automatic", light, hw.LocalCoxHDS(), count=400),
         *cover("Cox (a wrong model here)", light, hw.CoxHDS(), count=1000),
         printed("Cox", "0.971 0.968 0.963 0.962 0.955 0.930 0.811 0.565 0.265 0.005 0.013 0.103"),
     ]
     return coverage_table(LOCAL_TIMES, rows)
 
 
-def table_2_4(run):
+def growing_effect_bootstrap(run):
     rows = [
         *run.coverage(
-            "local Cox, h = 0.4",
+            "local Cox, bandwidth 0.4",
             scenarios.TimeVaryingEffect(),
             hw.LocalCoxHDS(0.4),
             LOCAL_TIMES,
@@ -117,7 +121,7 @@ def table_2_4(run):
     return coverage_table(LOCAL_TIMES, rows)
 
 
-def table_3_1(run):
+def updated_markers(run):
     figures = {
         (500, 400): "0.937 0.935 0.933 0.935 0.935 0.937 0.929 0.874 0.754 0.692",
         (2000, 200): "0.943 0.943 0.940 0.942 0.947 0.944 0.933 0.930 0.868 0.774",
@@ -132,13 +136,13 @@ def table_3_1(run):
     return coverage_table(UPDATED_TIMES, rows)
 
 
-def table_4_2(run):
+def bivariate_normal(run):
     cover = partial(
         run.coverage, scenario=scenarios.BivariateNormal(censoring=0.3), times=NORMAL_TIMES
     )
     rows = [
         *cover(
-            "nonparametric, 0.2 and 0.4",
+            "nonparametric, bandwidths 0.2 and 0.4",
             estimator=hw.NonparametricHDS(0.2, 0.4),
             count=400,
             replicates=100,
@@ -149,7 +153,7 @@ def table_4_2(run):
             "nonparametric, automatic", estimator=hw.NonparametricHDS(), count=500, replicates=100
         ),
         *cover("graphical, automatic", estimator=hw.GraphicalHDS(), count=200, replicates=100),
-        *cover("local Cox, h = 0.3, analytic", estimator=hw.LocalCoxHDS(0.3), count=400),
+        *cover("local Cox, bandwidth 0.3, analytic", estimator=hw.LocalCoxHDS(0.3), count=400),
         printed("local Cox, bootstrap", "0.92 0.97 0.97 0.96 0.92 0.90 0.89 0.88 0.86"),
     ]
     return coverage_table(NORMAL_TIMES, rows)
@@ -157,15 +161,15 @@ def table_4_2(run):
 
 def _information(scenario, seed):
     cohort = scenario.sample(500, seed)
-    as_printed = hw.MutualInformation("schoenfeld", "schoenfeld", bias_correction=False)
-    estimators = hw.MutualInformation(), hw.MutualInformation(method="strips"), as_printed
+    uncorrected = hw.MutualInformation("schoenfeld", "schoenfeld", bias_correction=False)
+    estimators = hw.MutualInformation(), hw.MutualInformation(method="strips"), uncorrected
     return [estimator.fit(cohort).extrapolated_ for estimator in estimators]
 
 
 SKEWED_NOISE = scenarios.Noise(skewed=True, censoring=0.4, censoring_by_marker=1)
 
 
-def figure_4_7(run):
+def extrapolated_information(run):
     cases = {
         "bivariate normal, ρ = −0.7": scenarios.BivariateNormal(-0.7, censoring=0.33),
         "bivariate normal, ρ = −0.4": scenarios.BivariateNormal(-0.4, censoring=0.33),
@@ -185,7 +189,7 @@ def figure_4_7(run):
             "truth",
             "default",
             "strips",
-            "as printed, Schoenfeld bandwidths",
+            "uncorrected, Schoenfeld bandwidths",
         ],
         rows,
     )
@@ -346,13 +350,13 @@ def awkward_screening(run):
 
 
 STUDIES = [
-    table_2_1,
-    table_2_2,
-    table_2_3,
-    table_2_4,
-    table_3_1,
-    table_4_2,
-    figure_4_7,
+    cox_analytic,
+    cox_bootstrap,
+    growing_effect,
+    growing_effect_bootstrap,
+    updated_markers,
+    bivariate_normal,
+    extrapolated_information,
     permutation,
     antolini,
     dependent_censoring,
