@@ -2,7 +2,7 @@
 
 The promise that they keep: every estimate is exact up to ``EXACT_SUBJECTS``. Above that it is within
 1% of the exact one, or a quarter of its standard error, whichever is larger. docs/validation.md has
-the study that checks this, and docs/methods.md the exceptions.
+the study that checks this, and docs/large-cohorts.md the exceptions.
 """
 
 # A table of every marker value by every event time then has four million cells: 32 MB, and a few
