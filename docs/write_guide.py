@@ -72,10 +72,10 @@ def typical_values() -> str:
     measures = hw.SmoothHDS(), hw.IncidentAUC("mean_rank"), hw.CumulativeAUC()
     rows = []
     for name, (cohort, times) in cohorts.items():
-        pairs = ["{:.2f}, {:.2f}".format(*one.fit(cohort).values(times)) for one in measures]
+        pairs = ["{:.2f} → {:.2f}".format(*one.fit(cohort).values(times)) for one in measures]
         information = hw.MutualInformation().fit(cohort)
         totals = hw.concordance(cohort).estimate, information.estimate_, information.extrapolated_
-        rows.append([name, "{}, {}".format(*times), *pairs, *(f"{one:.2f}" for one in totals)])
+        rows.append([name, "{:,} → {:,}".format(*times), *pairs, *(f"{one:.2f}" for one in totals)])
     header = ["Score", "Days", "HDS", "Incident AUC", "Cumulative AUC", "C"]
     return markdown([*header, "Information", "Per event"], rows)
 
