@@ -1,6 +1,7 @@
 """Write docs/api.md from the docstrings."""
 
 import inspect
+import re
 from pathlib import Path
 
 from numpydoc.docscrape import NumpyDocString
@@ -32,8 +33,13 @@ RESULTS = [
 ]
 INTRODUCTION = """# API reference
 
-This page is made from the docstrings, which `help(hw.SmoothHDS)` shows too. The examples assume
-`import hds_widgets as hw`. Every estimator has the methods of [`Estimator`](#estimator).
+This page lists every public name with its arguments. It is made from the docstrings, which
+`help(hw.SmoothHDS)` shows too, so its formulas are in plain text. Each measure links to the page that typesets
+and explains its formula, and [the glossary](glossary.md) defines the terms.
+
+The commonest path is to build a [`Cohort`](#cohort), fit an estimator such as [`SmoothHDS`](#smoothhds) to it,
+and ask for its [`Curve`](#curve). Every estimator has the methods of [`Estimator`](#estimator). The examples
+assume `import hds_widgets as hw`.
 """
 
 
@@ -99,6 +105,7 @@ def _body(text):
     if text["References"]:
         parts.append("*Source:* " + " ".join(text["References"]))
     prose = "\n\n".join(filter(None, parts)).replace("``", "`")
+    prose = re.sub(r"`docs/(([\w-]+\.md)[\w#-]*)`", r"[\2](\1)", prose)
     example = [line for line in text["Examples"] if line != ">>> import hds_widgets as hw"]
     return "\n".join([prose, "", "```pycon", *example, "```"]) if example else prose
 

@@ -46,9 +46,9 @@ class Normalised(float):
 
     Notes
     -----
-    ``Normalised(b)`` takes one positive number. With F a value's mid-rank as a share, Φ the normal
-    distribution and s the marker's spread between its quartiles, a strip reaches b to either side
-    on the scale
+    ``Normalised(b)`` takes one positive number. Let F(m) be the share of the values below m, with
+    ties counting as half, and Φ the standard normal distribution. Let s be the standard deviation of
+    a normal marker with the same quartiles. A strip reaches b to either side on the scale
 
         s · Φ⁻¹(F(m))
 

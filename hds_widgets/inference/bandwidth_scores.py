@@ -72,17 +72,19 @@ def patil_scores(
     Returns
     -------
     Series
-        The score, indexed by time bandwidth.
+        The criterion, indexed by time bandwidth.
 
     Notes
     -----
-    Patil's score estimates the integrated squared error of the kernel hazard, less a constant. With
+    Patil's criterion estimates the integrated squared error of the kernel hazard, less a constant. With
     λ₋ᵢ the hazard without event i, and nᵢ the number then at risk,
 
-        score = ∫ λ(t)² dt − 2 Σ λ₋ᵢ(tᵢ) / nᵢ
+        criterion = ∫ λ(t)² dt − 2 Σ λ₋ᵢ(tᵢ) / nᵢ
 
     It ignores the markers and any strata, and assumes independent censoring. With competing causes
     the hazard is cause-specific. With sampling weights, both sums and nᵢ are weighted.
+
+    ``docs/bandwidths.md#rules-for-strips`` explains the method.
 
     Examples
     --------

@@ -220,8 +220,7 @@ def bootstrap(
         Fixes the random numbers, so that the result can be repeated.
     method : {"normal", "percentile"}, default "normal"
         "normal" is symmetric on a scale that suits the measure, and is widened for the smoothing
-        bias of strip estimators. "percentile" takes the quantiles of the replicates, as the
-        dissertation does.
+        bias of strip estimators. "percentile" takes the middle 95% of the replicates.
     workers : int, optional
         The number of processes; by default all cores if that pays. It never changes the result.
     progress : bool or callable, default True
@@ -245,6 +244,8 @@ def bootstrap(
 
     Under either method, the simultaneous band replaces 1.96 by the 95th percentile of each replicate's
     largest standardised error over the times. It always contains the pointwise interval.
+
+    ``docs/intervals.md#the-bootstrap`` explains the method.
 
     Examples
     --------

@@ -56,8 +56,7 @@ def compare(
         Fixes the random numbers, so that the result can be repeated.
     method : {"normal", "percentile"}, default "normal"
         "normal" is symmetric on a scale that suits the measure, and is widened for the smoothing
-        bias of strip estimators. "percentile" takes the quantiles of the replicates, as the
-        dissertation does.
+        bias of strip estimators. "percentile" takes the middle 95% of the replicates.
     workers : int, optional
         The number of processes; by default all cores if that pays. It never changes the result.
     progress : bool or callable, default True
@@ -79,6 +78,8 @@ def compare(
     method of variance estimates recovery. Those limits are analytic if the estimator has such, and
     otherwise come from a bootstrap of each cohort. The Cox score of several markers is fitted in
     each cohort; to compare one score between groups, take them from ``fixed_score(cohort)``.
+
+    ``docs/intervals.md#comparing-two-curves`` explains the method.
 
     Examples
     --------

@@ -54,8 +54,9 @@ def cross_validated(cohort: Cohort, folds: int = 10, seed: int = 0) -> Cohort:
 
         β′(m − m̄)
 
-    With strata, the gap between a stratum's mean marker and the cohort's takes the folds' average
-    β. It would otherwise set apart subjects of the same stratum, merely for their folds.
+    With strata, one part of m − m̄ is the gap between the stratum's mean marker and the cohort's.
+    That part is multiplied by the folds' average β. Otherwise two like subjects of one stratum would
+    get different scores merely for being in different folds.
 
     Examples
     --------

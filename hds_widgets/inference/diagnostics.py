@@ -104,6 +104,8 @@ def diagnostics(cohort: Cohort) -> CoxDiagnostics:
     concern the model of the event alone. With sampling weights, each p-value is the larger of two:
     under the sandwich variance, and under the model's variance times the design effect.
 
+    ``docs/methods.md#checks-of-the-cox-model`` explains the method.
+
     Examples
     --------
     >>> import hds_widgets as hw

@@ -178,14 +178,16 @@ def permutation_test(
 
         p = (1 + the number that show at least as much dependence) / (1 + B)
 
-    Dependence is measured by the statistic of ``SmoothHDS``'s test. That is standardised and has no
-    bandwidth, so it keeps its level where the information does not. The information is that of the
-    smooth surface, under the estimator's bandwidths if they are given as numbers.
+    Dependence is measured by the statistic of ``SmoothHDS``'s test. Measuring it by the
+    information would reject too often when a skewed marker drives censoring. The information that is
+    reported is the smooth surface's, under the estimator's bandwidths if they are given as numbers.
 
     The null is that the event's own hazard does not depend on the marker within strata. Competing
     causes keep their dependence on it, as censoring does, and times are permuted within strata. So
     the envelope of a measure of absolute risk, or of one that ranks across strata, need not hold the
     value of pure noise. A cohort with sampling weights is refused: use ``SmoothHDS``'s ``p_value_``.
+
+    ``docs/intervals.md#the-permutation-test`` explains the method.
 
     Examples
     --------

@@ -100,7 +100,7 @@ class Sensitivity(Plottable, Printable):
         Returns
         -------
         DataFrame
-            One line a pair of bandwidths: the scores, ``information``, and then HDS under each
+            One line a pair of bandwidths: the criteria, ``information``, and then HDS under each
             time.
         """
         grids = [self.scores.marker_bandwidths, self.scores.time_bandwidths]
@@ -129,7 +129,7 @@ class Sensitivity(Plottable, Printable):
         Returns
         -------
         DataFrame
-            One line a pair of bandwidths: the scores, ``information`` and ``hds``.
+            One line a pair of bandwidths: the criteria, ``information`` and ``hds``.
         """
         table = self.to_frame().iloc[:, :4]
         return table.assign(hds=self._hds_at(time, np.ones_like(self.plausible)))
@@ -368,7 +368,9 @@ def sensitivity(
     -----
     A pair is called plausible if both of its bandwidths are within a factor of two of the automatic
     ones. The range over those pairs shows what the choice of smoothing does. It is no confidence
-    interval. Competing causes, sampling weights and strata enter the estimates and the scores alike.
+    interval. Competing causes, sampling weights and strata enter the estimates and the criteria alike.
+
+    ``docs/bandwidths.md#sensitivity-to-the-bandwidths`` explains the method.
 
     Examples
     --------

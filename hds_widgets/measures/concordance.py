@@ -240,18 +240,20 @@ def concordance(
 
     Notes
     -----
-    Each case i is paired with each j who is at risk at its time and has no event then. With pair
-    weights w,
+    Each case i is paired with each j who is at risk at its time and has no event then. A pair
+    earns a = 1 if the case has the higher score, ½ for a tie, and otherwise 0. With w its weight,
 
-        C = Σ w(i, j) [1(Mᵢ > Mⱼ) + ½ 1(Mᵢ = Mⱼ)] / Σ w(i, j).
+        C = (Σ w a) / (Σ w)
 
     Harrell's w is 1, and Uno's is 1/G(Tᵢ−)², where G is the chance of being under observation.
     Sampling weights multiply both. With strata, only pairs within a stratum count. With updated
     markers, a pair is judged by the values at the case's time.
 
-    The standard error is the infinitesimal jackknife's. It takes G and the score as given. So the
+    The standard error comes from each subject's influence, with G and the score as given. So the
     C of a score fitted to the same subjects is optimistic, and the interval of a difference is no
     test of whether one such score adds to another: use the Cox model's p-value for that.
+
+    ``docs/horizon.md#the-concordance-index`` explains the method.
 
     Examples
     --------

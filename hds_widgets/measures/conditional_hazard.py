@@ -35,7 +35,7 @@ class ConditionalHazard(Estimator):
         The centre of the strip. Without it, the hazard is that of everyone.
     marker_bandwidth : float, Nearest, Normalised or str, default "auto"
         The half-width of a strip, in the marker's units, or a rule. "likelihood" and "schoenfeld"
-        take the best cross-validation score. "auto" takes a narrower version of the first, on the
+        take the width that cross-validates best. "auto" takes a narrower version of the first, on the
         marker's ranks.
     time_bandwidth : float, Nearest or str, default "auto"
         The half-width of the time window, in the cohort's unit, or a rule: "auto", "likelihood" or
@@ -55,7 +55,7 @@ class ConditionalHazard(Estimator):
     -----
     With dᵢ events among nᵢ at risk in the strip at tᵢ, a kernel K and a time bandwidth b,
 
-        λ(t|m) = Σ K((t − tᵢ)/b) dᵢ/nᵢ / b
+        λ(t|m) = (1/b) Σ K((t − tᵢ)/b) · (dᵢ/nᵢ)
 
     That is divided by the share of the kernel that lies within the strip's follow-up, so that a
     constant hazard reads the same at either end. Censoring must be independent of the event time
@@ -63,12 +63,14 @@ class ConditionalHazard(Estimator):
 
     With competing causes the hazard is cause-specific, so the cumulative hazard does not give a
     risk. A strip is pooled over any strata. With sampling weights dᵢ and nᵢ are weighted, standard
-    errors are sandwiches over the subjects, and ``at_risk`` still counts heads.
+    errors are sandwiches over the subjects, and ``at_risk`` still counts subjects.
+
+    ``docs/methods.md#strips`` explains the method.
 
     References
     ----------
     Liang CJ (2015). Methods for describing the time-varying predictive performance of survival
-    models. Doctoral dissertation, University of Washington, §4.3.1.
+    models. Doctoral dissertation, University of Washington.
 
     Examples
     --------

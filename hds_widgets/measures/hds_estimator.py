@@ -8,7 +8,7 @@ class HDSEstimator(Estimator):
     """The base class of the estimators of HDS(t), and of your own.
 
     HDS(t), the hazard discrimination summary, is the mean hazard of those who have the event at t
-    over that of those still at risk. A useless marker gives 1.
+    divided by that of those still at risk. A useless marker gives 1.
 
     It is an ``Estimator`` whose measure is HDS(t), with intervals on the log scale, and ratios for
     contrasts. One with a ``name`` joins the explorer's menu of estimators.

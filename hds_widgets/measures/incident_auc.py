@@ -52,7 +52,7 @@ class IncidentAUC(Estimator):
 
     Notes
     -----
-    Tied scores earn half credit in
+    For two subjects with the scores M and the event times T, a tie in the scores counting as half,
 
         AUC(t) = P(Mᵢ > Mⱼ | Tᵢ = t, Tⱼ > t)
 
@@ -62,6 +62,8 @@ class IncidentAUC(Estimator):
 
     Censoring must be unrelated to the markers and strata, and "cox" assumes proportional hazards.
     ``bootstrap`` gives the intervals.
+
+    ``docs/horizon.md#the-incident-auc`` explains the method.
 
     References
     ----------

@@ -52,12 +52,12 @@ class StripEstimator(Estimator):
     ----------
     marker_bandwidth, time_bandwidth
         Half-widths in the data's units; ``Nearest(k)``; or a rule: "likelihood" or "schoenfeld"
-        for the best cross-validation score, "auto" for a narrower version of the first.
+        for the widths that cross-validate best, "auto" for a narrower version of the first.
         "auto" gives a ``Normalised`` marker bandwidth, so that only the marker's ranks matter.
     kernel
         The time kernel: "epanechnikov", "box" or "biweight".
     bias_correction
-        False gives the estimator as the dissertation prints it, which reads signal in pure noise.
+        False gives the uncorrected estimator, which finds signal in pure noise.
     """
 
     within_strata = True

@@ -18,7 +18,7 @@ class BivariateNormal(Scenario):
     correlation : float, default -0.7
         A negative one makes a high marker a high risk.
     log_time : bool, default False
-        Make the normal variable the logarithm of the time, as in Figure 2.1 of Liang (2015).
+        Make the normal variable the logarithm of the time.
     censoring : float, default 0.25
         The share of the subjects who are censored.
     censoring_by_marker : float, default 0.0
@@ -111,7 +111,7 @@ class ProportionalHazards(_ConstantHazards):
 
     Notes
     -----
-    As in §2.4.1 of Liang (2015), both markers are uniform on (0, 2), and
+    As in Liang (2015), both markers are uniform on (0, 2), and
 
         λ(t|m) = 0.5 exp(β₁m₁ + β₂m₂)
 
@@ -239,7 +239,7 @@ class TimeVaryingEffect(Scenario):
 
     Notes
     -----
-    As in §2.4.2 of Liang (2015), m₁ is uniform on (1, 3), m₂ is standard normal, and
+    As in Liang (2015), m₁ is uniform on (1, 3), m₂ is standard normal, and
 
         λ(t|m) = exp(t m₁ + 0.5 m₂)
 

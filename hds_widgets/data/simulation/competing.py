@@ -193,8 +193,8 @@ class EventSeverity(_TwoCauses):
 
     Notes
     -----
-    §5.2 of Liang (2015) leaves events of different severity open. Here each severity is a cause, with
-    an HDS of its own. The marker is standard normal, and the cause-specific hazards are
+    Each severity is a cause, with an HDS of its own. The marker is standard normal, and the
+    cause-specific hazards are
 
         λ_severe(t|m) = exp(severe_effect · m)
         λ_mild(t|m) = mild_rate · exp(mild_effect · m)

@@ -28,7 +28,7 @@ class UpdatedMarker(Scenario):
 
     Notes
     -----
-    As in §3.5 of Liang (2015), M(t) = 2 + a₁ + a₂t, with a₁ uniform on (−1, 1) and a₂ on (−0.25,
+    As in Liang (2015), M(t) = 2 + a₁ + a₂t, with a₁ uniform on (−1, 1) and a₂ on (−0.25,
     0.25). It is seen every 0.05, follow-up ends at 4, and
 
         λ(t|M) = 0.5 exp(effect · M(t))

@@ -351,12 +351,15 @@ def scorecard(
     Notes
     -----
     The numbers are those of ``concordance``, ``SmoothHDS``, ``MutualInformation``, ``CumulativeAUC``
-    and ``BrierScore``. With BS₀ the Brier score of giving everyone the overall risk F,
+    and ``BrierScore``. With BS a model's Brier score, and BS₀ that of giving everyone the overall
+    risk F, the index of prediction accuracy and the net benefit are
 
-        IPA = 1 − BS / BS₀,  net benefit = TPF · F − FPF · (1 − F) · p / (1 − p)
+        IPA = 1 − BS / BS₀
+        net benefit = TPF · F − FPF · (1 − F) · p / (1 − p)
 
-    at the threshold p. Intervals and contrasts take each model as given, and allow for the censoring
-    weights being estimated. ``docs/scorecard.md`` has the methods.
+    where p is the risk above which subjects are treated, and TPF and FPF are the shares of the cases
+    and of the controls who then are. Intervals and contrasts take each model as given, and allow for
+    the censoring weights being estimated. ``docs/scorecard.md`` has the methods.
 
     Examples
     --------

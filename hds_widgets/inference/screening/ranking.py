@@ -195,6 +195,8 @@ def screen(
     competing cause is useless. Under sampling weights, the likelihood ratio has Rao and Scott's
     second-order correction, and the Cox test a sandwich variance.
 
+    ``docs/information.md#screening`` explains the method.
+
     Examples
     --------
     >>> import hds_widgets as hw

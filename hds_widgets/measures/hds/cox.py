@@ -123,13 +123,14 @@ class CoxHDS(CoxBasedHDS):
     """HDS(t) from a Cox proportional hazards model, with analytic standard errors.
 
     HDS(t), the hazard discrimination summary, is the mean hazard of those who have the event at t
-    over that of those still at risk. A useless marker gives 1.
+    divided by that of those still at risk. A useless marker gives 1.
 
     Notes
     -----
-    With r = exp(β′m) for each subject and S = exp(−rΛ₀(t)) their chance of surviving to t,
+    A subject with the markers m has the relative risk r = exp(β′m). With Λ₀ the cumulative baseline
+    hazard, their chance of surviving to t is S = exp(−r Λ₀(t)). Summing over all subjects,
 
-        HDS(t) = Σ r²S · Σ S / (Σ rS)²
+        HDS(t) = (Σ S) (Σ S r²) / (Σ S r)²
 
     It assumes proportional hazards and a log-linear effect, and says in the curve's ``cautions``
     when a test of either fails. Censoring may depend on the markers. It has no meaning for updated
@@ -140,10 +141,12 @@ class CoxHDS(CoxBasedHDS):
     mean of the strata's HDS by their shares of the cases near t. With sampling weights, the
     standard errors are sandwich estimates.
 
+    ``docs/methods.md#cox`` explains the method.
+
     References
     ----------
     Liang CJ (2015). Methods for describing the time-varying predictive performance of survival
-    models. Doctoral dissertation, University of Washington, §2.2.2 and §2.3.
+    models. Doctoral dissertation, University of Washington.
 
     Examples
     --------

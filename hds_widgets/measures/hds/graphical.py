@@ -18,7 +18,7 @@ class GraphicalHDS(StripHDS):
     """HDS(t) as a running mean of each case's strip hazard over the hazard of everyone.
 
     HDS(t), the hazard discrimination summary, is the mean hazard of those who have the event at t
-    over that of those still at risk. A useless marker gives 1.
+    divided by that of those still at risk. A useless marker gives 1.
 
     A strip holds the subjects whose score is within a marker bandwidth of some value, and its
     hazard is their Nelson-Aalen steps smoothed with a kernel in time. The score is a single marker
@@ -28,7 +28,7 @@ class GraphicalHDS(StripHDS):
     ----------
     marker_bandwidth : float, Nearest, Normalised or str, default "auto"
         The half-width of a strip, in the marker's units, or a rule. "likelihood" and "schoenfeld"
-        take the best cross-validation score. "auto" takes a narrower version of the first, on the
+        take the width that cross-validates best. "auto" takes a narrower version of the first, on the
         marker's ranks.
     time_bandwidth : float, Nearest or str, default "auto"
         The half-width of the time window, in the cohort's unit, or a rule: "auto", "likelihood" or
@@ -37,7 +37,7 @@ class GraphicalHDS(StripHDS):
     kernel : {"epanechnikov", "box", "biweight"}, default "epanechnikov"
         The shape of the weights in the time window.
     bias_correction : bool, default True
-        False gives the estimator as the dissertation prints it, which reads signal in pure noise.
+        False gives the uncorrected estimator, which finds signal in pure noise.
     smoother_bandwidth : float, Nearest or "auto", default "auto"
         The half-width of the running mean. "auto" is the time bandwidth.
 
@@ -48,9 +48,10 @@ class GraphicalHDS(StripHDS):
 
     Notes
     -----
-    With K the kernel and the sums taken over the cases i,
+    Case i has the event at tᵢ. Its ratio ρᵢ is the hazard of its own strip then, divided by that of
+    everyone. With kᵢ the weight that the kernel around t gives to tᵢ,
 
-        HDS(t) = Σ K(t − tᵢ) λ(tᵢ|mᵢ) / λ(tᵢ) / Σ K(t − tᵢ)
+        HDS(t) = (Σ kᵢ ρᵢ) / (Σ kᵢ)
 
     The correction leaves each case out of its own ratio. It assumes no model, but censoring must be
     unrelated to the marker. ``bootstrap`` gives the intervals.
@@ -59,10 +60,12 @@ class GraphicalHDS(StripHDS):
     own stratum. With sampling weights every sum is weighted, and the correction also offsets the
     noise of a sampled risk set.
 
+    ``docs/methods.md#graphical`` explains the method.
+
     References
     ----------
     Liang CJ (2015). Methods for describing the time-varying predictive performance of survival
-    models. Doctoral dissertation, University of Washington, §4.3.3.
+    models. Doctoral dissertation, University of Washington.
 
     Examples
     --------

@@ -38,12 +38,14 @@ class IntervalHDS(SurfaceRatio):
 
         HDS(s, t) = E[p | s < T ≤ t] / E[p | T > t]
 
-    This is the ratio of §3.7 of Liang (2015). The discrimination slope is the difference of the same
+    Liang (2015) proposes this ratio. The discrimination slope is the difference of the same
     two means. Under competing causes p is the cumulative incidence, so a marker that only drives
     another cause does not give 1.
 
     With updated markers or late entry a landmark is needed, and the surface is fitted to those
     followed then, with the markers that they had then.
+
+    ``docs/designs.md#hds-for-other-cases-and-controls`` explains the method.
 
     Examples
     --------

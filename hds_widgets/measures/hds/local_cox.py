@@ -33,7 +33,7 @@ class LocalCoxHDS(CoxBasedHDS):
     """HDS(t) from a Cox model whose coefficients change in time, with analytic standard errors.
 
     HDS(t), the hazard discrimination summary, is the mean hazard of those who have the event at t
-    over that of those still at risk. A useless marker gives 1.
+    divided by that of those still at risk. A useless marker gives 1.
 
     Parameters
     ----------
@@ -52,10 +52,11 @@ class LocalCoxHDS(CoxBasedHDS):
 
     Notes
     -----
-    β(t) maximises the partial likelihood with each event weighted by a kernel around t. With r =
-    exp(β(t)′m) for each subject and S = exp(−∫ exp(β(u)′m) dΛ₀(u)) their chance of surviving to t,
+    β(t) maximises the partial likelihood with each event weighted by a kernel around t. A subject
+    with the markers m has the relative risk r = exp(β(t)′m). With Λ₀ the cumulative baseline hazard,
+    their chance of surviving to t is S = exp(−∫₀ᵗ exp(β(u)′m) dΛ₀(u)). Summing over all subjects,
 
-        HDS(t) = Σ r²S · Σ S / (Σ rS)²
+        HDS(t) = (Σ S) (Σ S r²) / (Σ S r)²
 
     It assumes a log-linear effect at each time, but not proportional hazards. Censoring must be
     independent of the event time given the markers. With updated markers or late entry the
@@ -66,10 +67,12 @@ class LocalCoxHDS(CoxBasedHDS):
     by their shares of the cases near t. With sampling weights, the standard errors are sandwich
     estimates over subjects.
 
+    ``docs/methods.md#local-cox`` explains the method.
+
     References
     ----------
     Liang CJ (2015). Methods for describing the time-varying predictive performance of survival
-    models. Doctoral dissertation, University of Washington, §2.2.3.
+    models. Doctoral dissertation, University of Washington.
 
     Examples
     --------

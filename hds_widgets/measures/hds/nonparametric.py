@@ -17,7 +17,7 @@ class NonparametricHDS(StripHDS):
     """HDS(t) from kernel hazards within strips of the marker, with no model.
 
     HDS(t), the hazard discrimination summary, is the mean hazard of those who have the event at t
-    over that of those still at risk. A useless marker gives 1.
+    divided by that of those still at risk. A useless marker gives 1.
 
     A strip holds the subjects whose score is within a marker bandwidth of some value, and its
     hazard is their Nelson-Aalen steps smoothed with a kernel in time. The score is a single marker
@@ -27,7 +27,7 @@ class NonparametricHDS(StripHDS):
     ----------
     marker_bandwidth : float, Nearest, Normalised or str, default "auto"
         The half-width of a strip, in the marker's units, or a rule. "likelihood" and "schoenfeld"
-        take the best cross-validation score. "auto" takes a narrower version of the first, on the
+        take the width that cross-validates best. "auto" takes a narrower version of the first, on the
         marker's ranks.
     time_bandwidth : float, Nearest or str, default "auto"
         The half-width of the time window, in the cohort's unit, or a rule: "auto", "likelihood" or
@@ -36,7 +36,7 @@ class NonparametricHDS(StripHDS):
     kernel : {"epanechnikov", "box", "biweight"}, default "epanechnikov"
         The shape of the weights in the time window.
     bias_correction : bool, default True
-        False gives the estimator as the dissertation prints it, which reads signal in pure noise.
+        False gives the uncorrected estimator, which finds signal in pure noise.
 
     Attributes
     ----------
@@ -47,7 +47,7 @@ class NonparametricHDS(StripHDS):
     -----
     With λᵢ the hazard at t in the strip around subject i, and Sᵢ that strip's survival,
 
-        HDS(t) = Σ Sᵢλᵢ² · Σ Sᵢ / (Σ Sᵢλᵢ)²
+        HDS(t) = (Σ Sᵢ) (Σ Sᵢ λᵢ²) / (Σ Sᵢ λᵢ)²
 
     The correction drops each event's product with itself from both squares, and drops the strips in
     which nobody is at risk any more. Corrected values can fall below 1, and smoothing lowers those
@@ -60,10 +60,12 @@ class NonparametricHDS(StripHDS):
     cases. With sampling weights every sum is weighted, and the correction also offsets the noise of
     a sampled risk set.
 
+    ``docs/methods.md#nonparametric`` explains the method.
+
     References
     ----------
     Liang CJ (2015). Methods for describing the time-varying predictive performance of survival
-    models. Doctoral dissertation, University of Washington, §4.3.2.
+    models. Doctoral dissertation, University of Washington.
 
     Examples
     --------

@@ -30,7 +30,7 @@ class PartialLikelihoodHDS(CoxBasedHDS):
     """HDS(t) as a running mean of each case's Cox relative risk over that of their risk set.
 
     HDS(t), the hazard discrimination summary, is the mean hazard of those who have the event at t
-    over that of those still at risk. A useless marker gives 1.
+    divided by that of those still at risk. A useless marker gives 1.
 
     Parameters
     ----------
@@ -48,19 +48,22 @@ class PartialLikelihoodHDS(CoxBasedHDS):
 
     Notes
     -----
-    With r = exp(β′m), K the kernel and the sums taken over the cases i,
+    Case i has the event at tᵢ. Its ratio ρᵢ is its relative risk exp(β′m), divided by the mean
+    relative risk of those then at risk. With kᵢ the weight that the kernel around t gives to tᵢ,
 
-        HDS(t) = Σ K(t − tᵢ) rᵢ / mean(r at risk at tᵢ) / Σ K(t − tᵢ)
+        HDS(t) = (Σ kᵢ ρᵢ) / (Σ kᵢ)
 
     The relative risks assume proportional hazards and a log-linear effect, and censoring must be
     unrelated to the markers. ``bootstrap`` gives the intervals.
 
     Those at risk are free of every cause. With strata, they are those of the case's own stratum.
 
+    ``docs/methods.md#partial-likelihood`` explains the method.
+
     References
     ----------
     Liang CJ (2015). Methods for describing the time-varying predictive performance of survival
-    models. Doctoral dissertation, University of Washington, §2.2.4 and equation 3.5.
+    models. Doctoral dissertation, University of Washington.
 
     Examples
     --------

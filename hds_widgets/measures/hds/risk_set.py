@@ -20,12 +20,12 @@ class RiskSetHDS(CoxBasedHDS):
     """HDS(t) from the spread of Cox relative risks among those at risk.
 
     HDS(t), the hazard discrimination summary, is the mean hazard of those who have the event at t
-    over that of those still at risk. A useless marker gives 1. This estimator suits updated markers
-    and late entry.
+    divided by that of those still at risk. A useless marker gives 1. This estimator suits updated
+    markers and late entry.
 
     Notes
     -----
-    With r = exp(β′m) for each of the n subjects at risk at t,
+    With r = exp(β′m) the Cox relative risk of each of the n subjects at risk at t,
 
         HDS(t) = n Σ r² / (Σ r)²
 
@@ -35,10 +35,12 @@ class RiskSetHDS(CoxBasedHDS):
     Those at risk are free of every cause, so competing causes need no model. With strata, the curve
     is the mean of the strata's HDS by their shares of the cases near t.
 
+    ``docs/methods.md#risk-set`` explains the method.
+
     References
     ----------
     Liang CJ (2015). Methods for describing the time-varying predictive performance of survival
-    models. Doctoral dissertation, University of Washington, equation 3.4.
+    models. Doctoral dissertation, University of Washington.
 
     Examples
     --------

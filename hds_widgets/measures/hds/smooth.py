@@ -25,7 +25,7 @@ class SmoothHDS(SurfaceRatio, HDSEstimator):
     """HDS(t) from a smooth surface of the hazard over marker and time: the default estimator.
 
     HDS(t), the hazard discrimination summary, is the mean hazard of those who have the event at t
-    over that of those still at risk. A useless marker gives 1.
+    divided by that of those still at risk. A useless marker gives 1.
 
     The data choose between no effect, Cox's model, a bend, a threshold and a drift over time.
     ``curve()`` has a pointwise interval and a simultaneous band, which need no resampling.
@@ -34,7 +34,7 @@ class SmoothHDS(SurfaceRatio, HDSEstimator):
     ----------
     marker_bandwidth : float, Nearest or "auto", default "auto"
         A half-width in the marker's units. A narrow one follows the data, and one that spans the
-        markers gives a monotone effect. "auto" is chosen by marginal likelihood.
+        markers gives an effect that only rises or only falls. "auto" lets the data choose.
     time_bandwidth : float, Nearest or "auto", default "auto"
         A half-width in the cohort's time unit. One that spans the follow-up gives a constant
         effect.
@@ -52,15 +52,17 @@ class SmoothHDS(SurfaceRatio, HDSEstimator):
 
         HDS(t) = E[λ(t|M)² | T > t] / E[λ(t|M) | T > t]²
 
-    Here log λ is a penalised sum of each period's level, a slope and a shape in the marker's normal
-    score, and their drifts over time. So only the marker's ranks matter. Several markers are first
-    combined into their Cox score, and the optimism of that fit is taken off.
+    The log hazard starts as Cox's straight line, and may bend along the marker and drift over time as
+    far as the data give evidence for that. Only the marker's ranks matter. Several markers are first
+    combined into their Cox score, and the amount by which that fit flatters itself is taken off.
 
-    T > t means free of every cause, and λ is the hazard of the cohort's own. With strata, each case's
-    hazard is set against the survivors of its own stratum.
+    With competing causes, λ is the hazard of the event alone, and T > t means free of every cause.
+    With strata, each case is compared with the survivors of its own stratum.
 
     Censoring must be independent of the event time given the markers. With updated markers or late
     entry the survivors are those at risk, so censoring must then be unrelated to the markers.
+
+    ``docs/surface.md`` explains the method.
 
     Examples
     --------

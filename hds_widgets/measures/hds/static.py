@@ -44,6 +44,8 @@ class StaticHDS(SurfaceRatio):
     With a single cause it comes down to HDS(t) as t nears τ, and is higher before that unless the
     marker's effect reverses. Markers must be measured once, with everyone followed from the start.
 
+    ``docs/designs.md#hds-for-other-cases-and-controls`` explains the method.
+
     Examples
     --------
     >>> import hds_widgets as hw

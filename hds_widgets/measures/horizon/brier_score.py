@@ -56,14 +56,16 @@ class BrierScore(RiskEstimator):
 
     Notes
     -----
-    With p(t) the predicted risk of the event by t,
+    With p the predicted risk of the event by t, and y = 1 if it happened by then and 0 if not,
 
-        BS(t) = E[(1{T ≤ t} − p(t))²]
+        BS(t) = E[(y − p)²]
 
     A case by t counts 1/G(T−) and a control 1/G(t), where G is the chance of remaining uncensored.
     A competing event at T is a known non-case that counts 1/G(T−), and p is the cumulative incidence.
     Censoring must be independent of the event time, given the score if ``censoring`` is
     "conditional". Standard errors take the predictions as given.
+
+    ``docs/horizon.md#measures-of-predicted-risk`` explains the method.
 
     References
     ----------
@@ -89,7 +91,7 @@ class BrierScore(RiskEstimator):
     scale = LOGIT
 
     def null_curve(self, times: ArrayLike | None = None) -> Curve:
-        """The score of predicting the same, overall risk for everyone.
+        """The Brier score of predicting the same, overall risk for everyone.
 
         Parameters
         ----------

@@ -167,6 +167,8 @@ def calibration(
     A model known to be fitted on just these rows costs it one degree of freedom. Censoring must be
     independent of the event time within each group.
 
+    ``docs/horizon.md#measures-of-predicted-risk`` explains the method.
+
     Examples
     --------
     >>> import hds_widgets as hw

@@ -214,7 +214,8 @@ def classification(
 
     Notes
     -----
-    The methods are those that Antolini compares. At the horizon τ, each estimates
+    The methods are those that Antolini compares. With T the event time and τ the horizon, each
+    estimates the true and the false positive fraction:
 
         TPF = P(positive | T ≤ τ),  FPF = P(positive | T > τ)
 
@@ -222,6 +223,8 @@ def classification(
     so every method uses cumulative incidences in place of Kaplan-Meier curves.
 
     They need one marker value a subject, and a common start of follow-up.
+
+    ``docs/horizon.md#antolinis-seven-methods`` explains the method.
 
     Examples
     --------

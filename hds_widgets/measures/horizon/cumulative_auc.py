@@ -43,7 +43,7 @@ class CumulativeAUC(HorizonEstimator):
 
     Notes
     -----
-    Tied scores earn half credit in
+    For two subjects with the scores M and the event times T, a tie in the scores counting as half,
 
         AUC(t) = P(Mᵢ > Mⱼ | Tᵢ ≤ t, Tⱼ > t)
 
@@ -51,6 +51,8 @@ class CumulativeAUC(HorizonEstimator):
     A competing event at T is no censoring, and counts 1/G(T−) among the controls if it is one.
     Censoring must be independent of the event time, given the score if ``censoring`` is
     "conditional". Standard errors come from the influence function, and take the score as given.
+
+    ``docs/horizon.md#the-roc-curve-and-the-auc`` explains the method.
 
     References
     ----------

@@ -54,10 +54,12 @@ class DiscriminationSlope(RiskEstimator):
     Censoring must be independent of the event time, given the score if ``censoring`` is
     "conditional". ``bootstrap`` gives the intervals.
 
+    ``docs/horizon.md#measures-of-predicted-risk`` explains the method.
+
     References
     ----------
     Liang CJ (2015). Methods for describing the time-varying predictive performance of survival
-    models. Doctoral dissertation, University of Washington, §1.5.2 and §3.7.
+    models. Doctoral dissertation, University of Washington.
 
     Examples
     --------

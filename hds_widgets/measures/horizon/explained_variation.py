@@ -44,12 +44,14 @@ class ExplainedVariation(RiskEstimator):
     With S(u|M) the predicted survival, S(u) its mean and F the Kaplan-Meier distribution of the
     event time, both integrals running up to t:
 
-        V(t) = ∫ Var S(u|M) dF(u) / ∫ S(u)(1 − S(u)) dF(u)
+        V(t) = [∫ Var(S(u|M)) dF(u)] / [∫ S(u) (1 − S(u)) dF(u)]
 
     Where a cause competes, 1 − S and F are the cumulative incidences of the event. With strata, the
     risks use each stratum's baseline, so V includes what the strata explain.
 
     It trusts the predictions to be calibrated. ``bootstrap`` gives the intervals.
+
+    ``docs/horizon.md#measures-of-predicted-risk`` explains the method.
 
     References
     ----------

@@ -240,12 +240,14 @@ def roc(
 
     Notes
     -----
-    At a threshold c,
+    For the score M and a threshold c, the true and the false positive fraction are
 
         TPF = P(M > c | case),  FPF = P(M > c | control)
 
     Censoring must be independent of the event time given the score. Incident cases need
     proportional hazards, and censoring unrelated to the score.
+
+    ``docs/horizon.md#cases-and-controls`` explains the method.
 
     Examples
     --------

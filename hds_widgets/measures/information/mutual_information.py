@@ -40,21 +40,21 @@ class MutualInformation(StripEstimator):
     """How much the marker tells about the time of the event, in nats.
 
     It is 0 for a useless marker, and no one-to-one change of the marker or of time alters it.
-    ``curve()`` is the running integral: the information about min(T, t). By default it comes from
-    the smooth hazard surface, with an interval.
+    ``curve()`` gives the information about whether, and when, the event happens by each time t. By
+    default it comes from the smooth surface, with an interval.
 
     Parameters
     ----------
     marker_bandwidth : float, Nearest, Normalised or str, default "auto"
         A half-width in the marker's units. "auto" is the method's own choice; "likelihood" and
-        "schoenfeld" take the best cross-validation score of the strips.
+        "schoenfeld" take the width at which strips cross-validate best.
     time_bandwidth : float, Nearest or str, default "auto"
         A half-width in the cohort's time unit, one of the same rules, or "patil".
     kernel : {"epanechnikov", "box", "biweight"}, default "epanechnikov"
         The shape of the weights in the time window. Only strips use it.
     bias_correction : bool, default True
-        False gives the strips' estimator as the dissertation prints it, whatever the ``method``.
-        That reads signal in pure noise.
+        False gives the uncorrected estimator from strips, whatever the ``method``. That finds signal
+        in pure noise.
     divergence : {"kl", "hellinger", "chi_squared"}, default "kl"
         What replaces the logarithm in comparing the markers of the cases with those of the
         controls.
@@ -78,21 +78,25 @@ class MutualInformation(StripEstimator):
 
     Notes
     -----
-    With F the distribution of the event time, and the mean taken over the cases at u,
+    A case at time u with the marker M has the hazard λ(u|M), where everyone's is λ(u). The information
+    is the area under the cases' mean log hazard ratio, drawn against the share F(u) who have had the
+    event:
 
-        I(t) = ∫₀ᵗ E[log λ(u|M) / λ(u) | T = u] dF(u)
+        I(t) = ∫₀ᵗ E[log(λ(u|M) / λ(u)) | T = u] dF(u)
 
     Censoring must be independent of the event time given the markers.
 
     With competing causes, λ is cause-specific and F is the event's cumulative incidence. That is
     this cause's part of the information about the time and the cause together, and the parts of one
-    marker add up to the whole. With strata S it is I(M; T | S): the mean of the strata's
-    information by their sizes. Sampling weights enter every sum.
+    marker add up to the whole. With strata it is the mean of the strata's own information, weighted
+    by their sizes. Sampling weights enter every sum.
+
+    ``docs/information.md`` explains the method.
 
     References
     ----------
     Liang CJ (2015). Methods for describing the time-varying predictive performance of survival
-    models. Doctoral dissertation, University of Washington, §4.3.4.
+    models. Doctoral dissertation, University of Washington.
 
     Examples
     --------
