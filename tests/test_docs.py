@@ -118,6 +118,14 @@ def test_links_lead_somewhere_and_tables_are_filled(page):
     assert "-->\n<!-- end" not in text
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_page_needs_the_dissertation_at_hand(page):
+    """A section, table, figure or equation number may stand only in a citation of the source."""
+    numbered = r"§|\b(Table|Figure|[Ee]quation|[Ss]ection)s? \(?\d\.\d|(?<= )\([1-5]\.\d\d?\)"
+    lines = page.read_text("utf-8").splitlines()
+    assert [line for line in lines if re.search(numbered, line) and "*Source:*" not in line] == []
+
+
 def test_the_api_reference_is_current():
     assert write_api.PAGE.read_text("utf-8") == write_api.page()
 
