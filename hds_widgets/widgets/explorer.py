@@ -81,8 +81,8 @@ class Explorer(State, Root):
     kernel : {"epanechnikov", "box", "biweight"}
         The shape of the weights in the time window.
     bias_correction : bool
-        False gives the estimators as the dissertation prints them. The default has no printed form,
-        so that moves from it to "nonparametric".
+        False gives the uncorrected estimators. The default has no uncorrected form, so that moves
+        from it to "nonparametric".
     nearest : bool
         Use as many nearest neighbours as the bandwidths hold on average.
     score : {"apparent", "cross-validated"}
