@@ -56,17 +56,24 @@ class Definition:
         return roc_of(self.of_score(), time)
 
     @cached
+    def fit_of(self, kind: type[Estimator], widths: tuple[Bandwidth, ...]) -> Estimator:
+        if type(self.fitted) is kind:
+            return self.fitted
+        estimator = configured(
+            kind, landmark=self.landmark, static_horizon=self._static, controls=self.controls,
+            **dict(zip(BANDWIDTHS, widths, strict=False)),
+        )  # fmt: skip
+        return estimator.fit(self.cohort if kind.cases else self._given)
+
+    @cached
     def over_time(self, kind: type[Estimator], widths: tuple[Bandwidth, ...] = ()) -> list[Curve]:
-        """The measure, followed by its null model if it has one."""
-        fitted: Estimator = self.fitted
-        if type(fitted) is not kind:
-            estimator = configured(
-                kind, landmark=self.landmark, static_horizon=self._static, controls=self.controls,
-                **dict(zip(BANDWIDTHS, widths, strict=False)),
-            )  # fmt: skip
-            fitted = estimator.fit(self.cohort if kind.cases else self._given)
-        null = fitted.null_curve()
-        return [fitted.curve()] if null is None else [fitted.curve(), null]
+        return _with_null(self.fit_of(kind, widths), None)
+
+
+def _with_null(fitted: Estimator, times: list[float] | None) -> list[Curve]:
+    """The measure, followed by its null model if it has one."""
+    null = fitted.null_curve(times)
+    return [fitted.curve(times)] if null is None else [fitted.curve(times), null]
 
 
 def suitable_measures(scene: Scene) -> dict[str, type[Estimator]]:
@@ -87,13 +94,21 @@ def is_reranked(scene: Scene) -> bool:
 
 
 def measure_curves(scene: Scene) -> list[Curve]:
+    return Definition.of(scene).over_time(*_measure_settings(scene))
+
+
+def measure_at_cursor(scene: Scene) -> list[Curve]:
+    return _with_null(Definition.of(scene).fit_of(*_measure_settings(scene)), [scene.time])
+
+
+def _measure_settings(scene: Scene) -> tuple[type[Estimator], tuple[Bandwidth, ...]]:
     """A measure that takes both bandwidths follows the sliders, while those are the surface's."""
     kind, view = measure_of(scene), scene.view
     follows = kind().bandwidths == BANDWIDTHS and issubclass(view.settings.kind, SmoothHDS)
     widths = (
         tuple(getattr(view.estimator(), name, "auto") for name in BANDWIDTHS) if follows else ()
     )
-    return Definition.of(scene).over_time(kind, widths)
+    return kind, widths
 
 
 @cached_last(1)

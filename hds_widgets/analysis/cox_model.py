@@ -30,6 +30,10 @@ def known_coefficients(view: View) -> tuple[float, pd.DataFrame] | None:
     return known(_coefficients, *_settings(view))
 
 
+def coefficient_at(view: View, name: str, time: float) -> pd.Series:
+    return _local_fit(*_settings(view)).coefficients([time]).loc[name].iloc[0]
+
+
 def _settings(view: View) -> tuple[Cohort, float | str, str]:
     settings = view.settings
     width = settings.time_bandwidth if hasattr(settings.kind, "coefficients") else "auto"
@@ -37,6 +41,11 @@ def _settings(view: View) -> tuple[Cohort, float | str, str]:
 
 
 @cached
+def _local_fit(cohort: Cohort, width: float | str, kernel: str) -> LocalCoxHDS:
+    return LocalCoxHDS(width, kernel).fit(cohort)
+
+
+@cached
 def _coefficients(cohort: Cohort, width: float | str, kernel: str) -> tuple[float, pd.DataFrame]:
-    fitted = LocalCoxHDS(width, kernel).fit(cohort)
+    fitted = _local_fit(cohort, width, kernel)
     return cast(float, fitted.time_bandwidth_), fitted.coefficients()

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 import numpy as np
 
 from ..core.cache import known
-from ..core.formatting import number, time_in_words
+from ..core.formatting import number, p_equals, time_in_words
 from ..core.risk_sets import risk_sets
 from ..core.time_grid import THIN_AT_RISK, time_scale
 from ..data.arrays import divide
@@ -59,10 +59,6 @@ def interval_text(here: Curve | None) -> str:
     return f"95% CI {ratio_text(here.lower[-1])} to {ratio_text(here.upper[-1])}"
 
 
-def p_text(p_value: float) -> str:
-    return "p < 0.001" if p_value < 0.001 else f"p = {number(p_value, 2)}"
-
-
 def doubts(view: View, on_screen: bool, name_subjects: bool = False) -> str:
     """Reasons to distrust the estimator. What can be saved with a notebook must name no subject."""
     with for_the_form() if on_screen else nullcontext():
@@ -86,7 +82,7 @@ def sentence(view: View, time: float) -> str:
     here = view.hds.at(time)
     estimate, at_risk = float(here.estimate[0]), round(here.at_risk[0])
     cohort = view.original
-    test = f"Test of any dependence: {p_text(dependence_p_value(view.cohort))}"
+    test = f"Test of any dependence: {p_equals(dependence_p_value(view.cohort))}"
     test += ", not adjusted for the screening." if cohort.n_screened else "."
     cause = f" ({cohort.cause})" * has_causes(cohort)
     if not cohort.statuses.is_settled:

@@ -39,7 +39,7 @@ def cross_validation(scene: Scene) -> Chart:
     typical = np.median(excess) or 1
     scale = [(shade, number(values.min() - typical * np.log(shade))) for shade in (0.1, 0.5, 1)]
     heat = Image(np.exp(-excess / typical), *_extent(view), scale=((0, "worse"), *scale))
-    name = f"{scene.rule.capitalize()} score (lower is better)"
+    name = f"{scene.rule.capitalize()} criterion (lower is better)"
     is_marginal = scene.rule == "likelihood" and not view.settings.uses_strips
     marker, time = scores.best(scene.rule)
     title = "Marginal likelihood" if is_marginal else "Cross-validation"
@@ -99,11 +99,11 @@ def patil(scene: Scene) -> Chart:
         _best(best, 0, f"Best: {number(best)}"),
         _in_use(width, np.interp(np.log(width), np.log(x), y)),
     )
-    label = f"Above the best, in 1e{power}" if power else "Score above the best"
+    label = f"Above the best, in 1e{power}" if power else "Above the best"
     if not scene.interactive:
-        label = "Patil's score above its best" + f", in 1e{power}" * bool(power)
+        label = "Patil's criterion above its best" + f", in 1e{power}" * bool(power)
     across, up = _time_bandwidth_axis(view, (x[0], x[-1])), Axis(label, padded(0, y.max()))
-    return Chart("Patil's score for everyone's hazard", across, up, marks)
+    return Chart("Patil's criterion for everyone's hazard", across, up, marks)
 
 
 def verdict(scene: Scene) -> Text:

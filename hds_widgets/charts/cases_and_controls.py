@@ -4,12 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..analysis.cases_and_controls import Definition, is_reranked, measure_curves, measure_of
+from ..analysis.cases_and_controls import (
+    Definition,
+    is_reranked,
+    measure_at_cursor,
+    measure_curves,
+    measure_of,
+)
 from ..analysis.causes import has_causes
 from ..analysis.scene import Scene
 from ..analysis.sentences import moment
 from ..core.cache import cached
-from ..core.formatting import capitalised, number
+from ..core.formatting import capitalised, decimals_for, fixed, number
 from ..core.kernels import KERNELS
 from ..core.risk_sets import risk_sets
 from ..data.arrays import Bools, Floats, Ints, divide
@@ -27,6 +33,10 @@ from .subjects import evenly
 CASE, CONTROL, CENSORED, NEITHER, COMPETING = range(5)
 MOST_CORNERS = 600
 FRACTIONS = {"tpf": "sensitivity (TPF)", "fpf": "FPF", "ppv": "PPV", "npv": "NPV"}
+MODELLED = (
+    "Few events, if any, fall at exactly this time. So the ROC curve's cases come from a Cox model: "
+    "everyone at risk, each weighted by their hazard."
+)
 
 
 def definition(scene: Scene) -> Text:
@@ -47,7 +57,7 @@ def roles(scene: Scene) -> Chart:
     cases, controls, censored, neither = (
         points(role == kind) for kind in (CASE, CONTROL, CENSORED, NEITHER)
     )
-    case = "Events near t" if is_incident else "Case"
+    case = f"Event within ±{number(_near(scene), 2)}" if is_incident else "Case"
     case += f" ({cohort.cause})" * has_causes(cohort)
     # A competing event keeps its cause's shape, and loses its colour if it is left out.
     counts, competing = Definition.of(scene).counts_competing, []
@@ -71,7 +81,13 @@ def roles(scene: Scene) -> Chart:
         marks.append(Strip(scene.marker_value, scene.marker_value, label="Threshold"))
     whole = f" of {cohort.n_subjects:,}" * (not scene.interactive)
     note = f"{len(subject):,}{whole} subjects shown" * (len(subject) < cohort.n_subjects)
-    return Chart("Roles", follow_up_axis(cohort), score_axis(cohort), tuple(marks), note=note)
+    x, y, caption = follow_up_axis(cohort), score_axis(cohort), MODELLED * is_incident
+    return Chart("Roles", x, y, tuple(marks), note=note, caption=caption)
+
+
+def _near(scene: Scene) -> float:
+    """How close to the cursor an event must be, to be drawn as an example of an incident case."""
+    return float(f"{scene.view.settings.time_bandwidth / 4:.2g}")
 
 
 @cached
@@ -83,10 +99,7 @@ def _sample(cohort: Cohort) -> tuple[Ints, Ints, Ints]:
 
 
 def _roles(scene: Scene) -> tuple[Ints, Floats, Floats, Ints, Ints]:
-    """Some subjects, their last times, the markers that they are judged by, their roles and endings.
-
-    Incident cases are shown as the events within a quarter of a time bandwidth of the cursor.
-    """
+    """Some subjects, their last times, the markers that they are judged by, their roles and endings."""
     chosen, time = Definition.of(scene), scene.time
     rows, (members, first, last) = chosen.cohort.rows, _sample(chosen.cohort)
     moment = time if chosen.is_incident else chosen.landmark
@@ -102,7 +115,7 @@ def _roles(scene: Scene) -> tuple[Ints, Floats, Floats, Ints, Ints]:
         # Where markers are updated, static controls are drawn from those still followed at t.
         drawn_from = (stop > time) | rows.is_baseline | (not chosen.counts_competing)
         role[competing & drawn_from & (role == NEITHER)] = COMPETING
-        role[event & (np.abs(stop - time) <= scene.view.settings.time_bandwidth / 4)] = CASE
+        role[event & (np.abs(stop - time) <= _near(scene))] = CASE
     else:
         role = np.where(stop > time, CONTROL, np.where(event, CASE, CENSORED))
         role[competing & (role == CENSORED)] = COMPETING
@@ -120,10 +133,17 @@ def _roles(scene: Scene) -> tuple[Ints, Floats, Floats, Ints, Ints]:
 
 def distributions(scene: Scene) -> Chart:
     """On the screen the marker runs upwards, as it does in the roles, to share their threshold."""
-    curve, cohort = Definition.of(scene).roc(scene.time), scene.view.cohort
+    chosen, cohort = Definition.of(scene), scene.view.cohort
+    curve = chosen.roc(scene.time)
     grid, (cases, controls) = _densities(curve, marker_domain(cohort))
     lines = (
-        Line(grid, cases, label="Cases", colour=event_look(cohort)["colour"], width=2),
+        Line(
+            grid,
+            cases,
+            label="Modelled cases" if chosen.is_incident else "Cases",
+            colour=event_look(cohort)["colour"],
+            width=2,
+        ),
         Line(grid, controls, label="Controls", width=2, dashes="dashed"),
     )
     edge = np.pad(grid, 1, "edge")
@@ -174,6 +194,7 @@ def roc(scene: Scene) -> Chart:
     caption = (
         f"Positive {'at' if is_highest else 'above'} {number(scene.marker_value, 10)}: {fractions}."
     )
+    caption += " The cases are modelled from those at risk." * chosen.is_incident
     # A fitted score already points the way of its own data, so below 0.5 it is merely poor.
     if curve.auc < 0.5 and score_kind(chosen.cohort) == "marker":
         caption += (
@@ -229,6 +250,18 @@ def measure(scene: Scene) -> Chart:
         risk_table=curve.risk_table,
         message=why_no_line(curve),
     )
+
+
+def read_measure(scene: Scene) -> str:
+    (here, *nulls), name = measure_at_cursor(scene), measure_of(scene).label
+    when, estimate = moment(scene.view, scene.time), here.estimate[0]
+    if np.isnan(estimate):
+        return f"No {name} at {when}: {here.note[0]}."
+    decimals = decimals_for(estimate) if abs(estimate) < 0.5 else 2
+    value, low, high = (fixed(one[0], decimals) for one in (here.estimate, here.lower, here.upper))
+    interval = f" (95% CI {low} to {high})" * bool(np.isfinite(here.upper[0]))
+    useless = "".join(f"; with no marker, {fixed(null.estimate[0], decimals)}" for null in nulls)
+    return f"{name} {value} at {when}{interval}{useless}."
 
 
 def _no_marker(line: Line, name: str = "") -> Line:

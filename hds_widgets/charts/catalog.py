@@ -18,7 +18,7 @@ from . import (
 )
 from . import cases_and_controls as cases
 from .information import compute_information, information
-from .kaplan_meier import kaplan_meier
+from .kaplan_meier import kaplan_meier, read_thirds
 from .overview import overview
 from .subjects import subjects
 
@@ -32,30 +32,35 @@ class Picture:
     """``describe`` leaves out slow results, such as a bootstrap, until ``compute`` has made them.
 
     ``compute`` yields whenever there is more to show. A figure waits for it all, and a panel runs it
-    once the controls rest.
+    once the controls rest. ``read`` gives the values at the time cursor, in words.
     """
 
     label: str
     describe: Callable[[Scene], Description]
     compute: Callable[[Scene, Check], Iterator[None]] = lambda scene, check: iter(())
+    read: Callable[[Scene], str] | None = None
 
 
 PICTURES = {
     "hds": Picture("HDS(t)", hds.hds, hds.compute_hds),
     "subjects": Picture("Subjects", subjects),
     "information": Picture("Mutual information", information, compute_information),
-    "strips": Picture("Hazard strips", hazard_strips.strips),
-    "hazard": Picture("Hazard in the strip", hazard_strips.hazard),
-    "cumulative_hazard": Picture("Cumulative hazard in the strip", hazard_strips.cumulative_hazard),
+    "strips": Picture("Hazard strips", hazard_strips.strips, read=hazard_strips.read_both),
+    "hazard": Picture("Hazard in the strip", hazard_strips.hazard, read=hazard_strips.read_hazard),
+    "cumulative_hazard": Picture(
+        "Cumulative hazard in the strip",
+        hazard_strips.cumulative_hazard,
+        read=hazard_strips.read_cumulative,
+    ),
     "hazard_map": Picture("Hazard of every strip", hazard_strips.heat_map),
-    "kaplan_meier": Picture("Kaplan-Meier curves", kaplan_meier),
+    "kaplan_meier": Picture("Kaplan-Meier curves", kaplan_meier, read=read_thirds),
     "overview": Picture("The four main panels", overview, hds.compute_hds),
     "sentence": Picture("HDS in words", hds.sentence, hds.compute_sentence),
     "definition": Picture("Cases and controls in words", cases.definition),
     "roles": Picture("Cases and controls", cases.roles),
     "distributions": Picture("Marker distributions", cases.distributions),
     "roc": Picture("ROC curve", cases.roc),
-    "measure": Picture("The chosen measure over time", cases.measure),
+    "measure": Picture("The chosen measure over time", cases.measure, read=cases.read_measure),
     "robustness": Picture(
         "Other bandwidths and estimators", robustness.robustness, robustness.compute_robustness
     ),
@@ -65,7 +70,7 @@ PICTURES = {
     "information_grid": Picture(
         "Information for all bandwidths", bandwidths.information_grid, bandwidths.compute_grid
     ),
-    "patil": Picture("Patil's score", bandwidths.patil),
+    "patil": Picture("Patil's criterion", bandwidths.patil),
     "verdict": Picture("Sensitivity in words", bandwidths.verdict, bandwidths.compute_verdict),
     "scorecard": Picture("Scorecard", scorecards.scorecard),
     "models": Picture("The models over time", scorecards.models),
@@ -76,7 +81,9 @@ PICTURES = {
     "groups": Picture("HDS(t) by group", groups.groups, groups.compute_groups),
     "group_ratio": Picture("Ratio of two groups", groups.group_ratio, groups.compute_group_ratio),
     "hazard_ratios": Picture("Hazard ratios", cox_model.hazard_ratios),
-    "coefficient": Picture("β(t)", cox_model.coefficient, cox_model.compute_local_fit),
+    "coefficient": Picture(
+        "β(t)", cox_model.coefficient, cox_model.compute_local_fit, cox_model.read_coefficient
+    ),
     "schoenfeld": Picture(
         "Schoenfeld residuals", cox_model.schoenfeld, cox_model.compute_local_fit
     ),

@@ -5,10 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..analysis.cox_model import coefficients, known_coefficients, model, model_cohort
+from ..analysis.cox_model import (
+    coefficient_at,
+    coefficients,
+    known_coefficients,
+    model,
+    model_cohort,
+)
 from ..analysis.design_text import cox_remarks
 from ..analysis.scene import Check, Scene
-from ..core.formatting import number
+from ..analysis.sentences import moment
+from ..core.formatting import number, p_value
 from ..core.risk_sets import risk_sets
 from ..data.arrays import Floats
 from ..drawing.description import NOTHING, Axis, Band, Chart, Line, Mark, Points, Table
@@ -27,14 +34,10 @@ def hazard_ratios(scene: Scene) -> Table:
         # A marker in small units has a ratio such as 1.00007.
         digits = int(np.clip(np.nan_to_num(2 - np.log10(row["se"] or 1)), 3, 12)) + 1
         interval = f"{number(row['lower'], digits)} to {number(row['upper'], digits)}"
-        p_values = map(_p_value, row[["p_value", "ph_p_value", "linearity_p_value"]])
+        p_values = map(p_value, row[["p_value", "ph_p_value", "linearity_p_value"]])
         lines.append((str(name), number(row["hazard_ratio"], digits), interval, *p_values))
     note = "p tests HR = 1; the last two test that the effect is constant, and log-linear"
     return Table("Cox model", tuple(lines), "; ".join([*cox_remarks(scene.view.original), note]))
-
-
-def _p_value(value: float) -> str:
-    return "< 0.001" if value < 0.001 else number(value, 2)
 
 
 def coefficient(scene: Scene) -> Chart:
@@ -44,6 +47,17 @@ def coefficient(scene: Scene) -> Chart:
     expected = [band.lower, band.upper] if len(band.x) else [beta + 8 * se * np.array([-1, 1])]
     limits = linear_range([local.y, np.array([0, beta])], expected)
     return _over_time(scene, "β(t)", limits, local, band, constant)
+
+
+def read_coefficient(scene: Scene) -> str:
+    view, name = scene.view, scene.coefficient_name
+    local = "fitting…"
+    if known_coefficients(view) is not None:
+        beta, low, high = coefficient_at(view, name, scene.time)[["estimate", "lower", "upper"]]
+        local = f"{number(beta)} (95% CI {number(low)} to {number(high)})"
+        local = local if np.isfinite(beta) else "no estimate"
+    constant = number(model(view).table.loc[name, "coefficient"])
+    return f"Log hazard ratio at {moment(view, scene.time)}: {local}; constant {constant}."
 
 
 def schoenfeld(scene: Scene) -> Chart:

@@ -1,35 +1,41 @@
 """Two sentences for each picture of ``catalog``: what it shows, and how to read it."""
 
-_STRIP = "A strip is the subjects whose score is within a marker bandwidth of the value chosen"
+_STRIP = (
+    "A strip is the subjects whose score is within a marker bandwidth of the value at “Strip at”"
+)
+_FITTED = (
+    "The further it lies from everyone's, the more the marker tells; “fitted” comes from the smooth "
+    "surface, and “observed” from the strip's own events."
+)
+SCORE_MEANINGS = {
+    "apparent": "Apparent: the model is judged on the subjects that it was fitted to, which flatters it.",
+    "cross-validated": "Cross-validated: each subject's score comes from a model fitted to the others.",
+    "external": "External: the model was fitted to other subjects than these.",
+}
 
 EXPLANATIONS = {
     "hds": (
         "HDS(t), the hazard discrimination summary, is the average hazard of those who have the "
         "event at time t, over that of everyone still at risk. A useless marker gives 1 and a "
-        "better one gives more; the curve fades where few are left at risk."
+        "better one gives more; the curve fades where few are left at risk, and is called apparent if "
+        "its score was fitted to these same subjects, which flatters it."
     ),
     "subjects": (
-        "Each point is a subject's score against the time at which follow-up ended. The shaded "
-        "strip and time window are as wide as the two bandwidths: drag one to move it, or its edge "
+        "Each point is a subject's score (their marker, or the Cox linear predictor of several) against "
+        "the time at which follow-up ended. The shaded "
+        "strip and time window reach one bandwidth to either side: drag one to move it, or its edge "
         "to resize it."
     ),
     "information": (
         "Each dot is an event, at the logarithm of that subject's hazard over everyone's, and the "
-        "shaded area adds these up into the mutual information, in nats. A useless marker gives 0, "
-        "and the extrapolated figure assumes that the rest of follow-up would be like the part seen."
+        "shaded area adds these up into the mutual information: what the marker tells about when the "
+        "event comes. Its unit is the nat, with 0 for a useless marker and 0.69 for one that tells "
+        "only, but surely, who is in the earlier half; “extrapolated” assumes that the events not "
+        "seen would be like those seen."
     ),
-    "strips": (
-        f"{_STRIP}, and these are its hazard and cumulative hazard beside everyone's. The further "
-        "the strips lie from everyone, the more the marker tells."
-    ),
-    "hazard": (
-        f"{_STRIP}, and this is the rate at which they have the event, beside everyone's. The "
-        "further the strips lie from everyone, the more the marker tells."
-    ),
-    "cumulative_hazard": (
-        f"{_STRIP}, and this is their hazard added up over time, beside everyone's. A fitted curve "
-        "that leaves the observed one shows chance or a lack of fit."
-    ),
+    "strips": f"{_STRIP}, and these are its hazard and cumulative hazard. {_FITTED}",
+    "hazard": f"{_STRIP}, and this is the rate at which they have the event. {_FITTED}",
+    "cumulative_hazard": f"{_STRIP}, and this is their hazard added up over time. {_FITTED}",
     "hazard_map": (
         "The colour is the hazard at each score and time, relative to everyone's at that time. "
         "Orange is higher and blue is lower, so strong colours mean that the marker tells a lot."
@@ -40,7 +46,8 @@ EXPLANATIONS = {
         "curves run, the more the marker tells."
     ),
     "roles": (
-        "Each point is a subject, marked as a case, a control or neither at the cursor's time. "
+        "Each point is a subject, marked at the cursor's time as a case (with the event), a control "
+        "(without it) or neither. "
         "Those above the threshold test positive; drag it up or down."
     ),
     "distributions": (
@@ -49,12 +56,13 @@ EXPLANATIONS = {
     ),
     "roc": (
         "For every threshold, the ROC curve gives the share of cases above it (sensitivity, or TPF) "
-        "against the share of controls above it (FPF). An area of 0.5 is chance and 1 is perfect; "
-        "PPV and NPV are the shares of positive and of negative tests that are right."
+        "against the share of controls above it (the false positive fraction, FPF). An area of 0.5 is "
+        "chance and 1 is perfect; PPV and NPV are the shares of positive and of negative tests that are right."
     ),
     "measure": (
-        "This is the chosen measure at every time, for the chosen cases and controls. Compare it "
-        "with the dashed line, which is what no marker at all would give."
+        "This is the chosen measure at every time, beside the dashed line that no marker at all would "
+        "give. The AUC is the chance that a case has a higher score than a control, and the Brier "
+        "score is the mean squared error of the predicted risks, so there lower is better."
     ),
     "robustness": (
         "Each dot is HDS at the cursor's time under another choice: half, once or twice each "
@@ -62,7 +70,7 @@ EXPLANATIONS = {
         "differ from your estimate by less than its sampling error."
     ),
     "cross_validation": (
-        "Each cell is a pair of bandwidths, and a darker one predicts the data better. Click a cell "
+        "Each cell is a pair of bandwidths, and one with a stronger shade fits the data better. Click a cell "
         "to use it."
     ),
     "fan": (
@@ -75,14 +83,15 @@ EXPLANATIONS = {
         "and the greatest, so check how far apart those are before you read the shades."
     ),
     "patil": (
-        "This scores each time bandwidth by how well it predicts everyone's hazard, ignoring the "
+        "Patil's criterion says how well each time bandwidth predicts everyone's hazard, ignoring the "
         "marker. Lower is better, but the best need not suit HDS, which compares hazards."
     ),
     "scorecard": (
         "Each model is judged at the cursor's time, or for Harrell's C over all of the follow-up: "
         "higher is better, except that a lower Brier score is, and that the last two measures "
         "should be 1. A shaded line is a paired difference, or a ratio (×), whose interval leaves "
-        "out 0, or 1, if the models differ; an apparent model is flattered, so cross-validate."
+        "out 0, or 1, if the models differ; an apparent model is judged on the subjects that it was "
+        "fitted to, which flatters it."
     ),
     "models": (
         "Each curve is one model's measure over time, with its 95% interval. Intervals can overlap "
@@ -123,8 +132,8 @@ EXPLANATIONS = {
         "proportional, it stays near the constant of the ordinary Cox model."
     ),
     "schoenfeld": (
-        "Each point is what one event says about the marker's log hazard ratio. A trend over time "
-        "speaks against proportional hazards."
+        "Each point, a Schoenfeld residual, is what one event says about the marker's log hazard "
+        "ratio. A trend over time speaks against proportional hazards."
     ),
     "martingale": (
         "Each point is a subject's observed number of events minus the number that the Cox model "

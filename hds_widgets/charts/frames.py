@@ -14,8 +14,8 @@ from .screening import ranking
 def frame_chart(table: pd.DataFrame | pd.Series) -> Chart:
     if isinstance(table, pd.Series) and table.name == "patil":
         line = Line(table.index.to_numpy(float), table.to_numpy(float), dots=len(table) <= 12)
-        x, y = Axis("Time bandwidth", log=True), Axis("Patil's score (lower is better)")
-        return Chart("Patil's score", x, y, (line,))
+        x, y = Axis("Time bandwidth", log=True), Axis("Patil's criterion (lower is better)")
+        return Chart("Patil's criterion", x, y, (line,))
     columns = set(getattr(table, "columns", ()))
     if {"information", "q_value", "cox_q_value"} <= columns:
         return ranking(table)

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..analysis.scene import Scene
+from ..analysis.sentences import moment, ratio_text
 from ..analysis.view import View
-from ..core.cache import cached
+from ..core.cache import cached, cached_last
 from ..core.formatting import number
 from ..core.kernels import Series
 from ..core.time_grid import time_range
@@ -68,7 +69,7 @@ def strips(scene: Scene, roomy: bool = False, times: Floats | None = None) -> Sh
         )
 
     charts = chart("Hazard", tops[0], *curves[0]), chart("Cumulative hazard", tops[1], *curves[1])
-    note = f"{size:,} rows" if view.cohort.has_updates else f"n = {size:,}"
+    note = counted(size, "row" if view.cohort.has_updates else "subject")
     note += ", pooled over strata" * (view.cohort.rows.stratum is not None)
     return Sheet("Hazard strips", charts, note)
 
@@ -79,6 +80,35 @@ def hazard(scene: Scene) -> Chart:
 
 def cumulative_hazard(scene: Scene) -> Chart:
     return strips(scene).charts[1]
+
+
+def read_hazard(scene: Scene) -> str:
+    return _read(scene, _at_cursor(scene)[0], f"Hazard {rate_unit(scene.view.original.time_unit)}")
+
+
+def read_cumulative(scene: Scene) -> str:
+    return _read(scene, _at_cursor(scene)[1], "Cumulative hazard")
+
+
+def read_both(scene: Scene) -> str:
+    return f"{read_hazard(scene)} Cumulative: {_compared(*_at_cursor(scene)[1])}."
+
+
+def _at_cursor(scene: Scene) -> Floats:
+    return _curves(scene.view, scene.marker_value, np.array([scene.time]))[..., 0]
+
+
+def _read(scene: Scene, values: Floats, name: str) -> str:
+    name = name.removesuffix(f" {rate_unit('')}")
+    return f"{name} at {moment(scene.view, scene.time)}: {_compared(*values)}."
+
+
+def _compared(marginal: float, own: float, fitted: float | None = None) -> str:
+    if np.isnan(own):
+        return f"nobody in the strip is at risk; everyone {number(marginal)}"
+    lead, observed = (own, "") if fitted is None else (fitted, f" (observed {number(own)})")
+    ratio = f", ratio {ratio_text(lead / marginal)}" if marginal > 0 else ""
+    return f"strip {number(lead)}{observed}, everyone {number(marginal)}{ratio}"
 
 
 def heat_map(scene: Scene) -> Chart:
@@ -94,6 +124,7 @@ def _times(cohort: Cohort) -> Floats:
     return np.linspace(min(time_domain(cohort)[0], first), last, 100)
 
 
+@cached_last(1)
 def _fitted_steps(view: View, marker_value: float) -> Series:
     """The Nelson-Aalen steps that the surface expects of the strip."""
     columns = marker_time_table(view.cohort).columns

@@ -8,6 +8,7 @@ import numpy as np
 from ..analysis import sentences
 from ..analysis.scene import Check, Scene
 from ..analysis.view import View
+from ..core.formatting import p_equals
 from ..data.arrays import Floats, divide, running_sum
 from ..data.cohort import Cohort
 from ..drawing.description import Area, Axis, Chart, Line, Points, RunningTotal
@@ -17,7 +18,7 @@ from ..measures.information.mutual_information import information_decimals
 from ..survival.score import score_kind
 from .subjects import evenly, shown_events
 
-LOG_RATIO, PLAIN_LOG_RATIO = "log λ(t|m) / λ(t)", "Log hazard ratio"
+LOG_RATIO = "Log hazard ratio"
 MOST_STEPS = 320
 
 
@@ -28,9 +29,9 @@ def information(scene: Scene) -> Chart:
     positions = np.interp(view.times, times, np.cumsum(shares) - shares / 2)
     heights = view.information().decomposition(view.times).estimate
     smooth = Line(positions, heights, long_label="Smoothed", colour=INK, width=1.6)
-    test = f"{sentences.p_text(dependence_p_value(view.cohort))}; " * (scene.band == "noise")
+    test = f"{p_equals(dependence_p_value(view.cohort))}; " * (scene.band == "noise")
     note = test + sentences.information_summary(view, brief=scene.interactive)
-    y = replace(chart.y, label=PLAIN_LOG_RATIO + " (nats)" * (not scene.interactive))
+    y = replace(chart.y, label=LOG_RATIO + " (nats)" * (not scene.interactive))
     if not scene.interactive:
         kind = score_kind(view.cohort)
         note = (

@@ -7,9 +7,10 @@ import numpy as np
 from ..analysis.causes import has_causes
 from ..analysis.comparisons import baseline_of
 from ..analysis.scene import Scene
-from ..analysis.sentences import p_text
-from ..core.formatting import number
-from ..core.risk_sets import risk_sets
+from ..analysis.sentences import moment
+from ..core.cache import cached
+from ..core.formatting import number, p_equals
+from ..core.risk_sets import RiskSets, risk_sets
 from ..data.arrays import Ints
 from ..data.cohort import Cohort
 from ..data.errors import DataError
@@ -22,23 +23,41 @@ STYLES = ((BLUE, "solid"), (GREEN, "dotted"), (ORANGE, "dashed"))
 STEPS = 500
 
 
-def kaplan_meier(scene: Scene) -> Chart:
-    given = score_alone(scene.view.cohort)
+@cached
+def _groups(judged: Cohort) -> tuple[Cohort, Ints, dict[str, RiskSets]]:
+    """The cohort of first values, each row's third, and each third's risk sets."""
+    given = score_alone(judged)
     if question := given.statuses.question:
         raise DataError(question)
     cohort = baseline_of(given) if given.has_updates else given
     if not cohort.rows.is_baseline:
         raise DataError("These curves need a common start of follow-up. Use cohort.landmark(t).")
-    (group, labels), stop, competes = _thirds(cohort), cohort.rows.stop, has_causes(cohort)
+    group, labels = _thirds(cohort)
+    sets = risk_sets(cohort)
+    return cohort, group, {label: sets.among(group == at) for at, label in enumerate(labels)}
+
+
+def read_thirds(scene: Scene) -> str:
+    cohort, _, thirds = _groups(scene.view.cohort)
+    at, competes, parts = np.array([scene.time]), has_causes(cohort), []
+    for label, sets in thirds.items():
+        share = (sets.incidence(at) if competes else sets.survival(at))[0]
+        value = f"{share:.2f}" if scene.time <= sets.period[1] else "no longer followed"
+        parts.append(f"{value} ({label.lower()})")
+    name = "Cumulative incidence" if competes else "Event-free"
+    return f"{name} at {moment(scene.view, scene.time)}: {', '.join(parts)}."
+
+
+def kaplan_meier(scene: Scene) -> Chart:
+    given, (cohort, group, thirds) = score_alone(scene.view.cohort), _groups(scene.view.cohort)
+    labels, competes = list(thirds), has_causes(cohort)
     times, lines = np.linspace(*time_domain(scene.view.original), STEPS), []
     table = []
-    for index, label in enumerate(labels):
-        members = group == index
-        sets = risk_sets(cohort).among(members)
+    for index, (label, sets) in enumerate(thirds.items()):
         table.append(AtRisk.of(sets, label))
         share = sets.incidence(times) if competes else sets.survival(times)
         # A curve ends at the first step of the grid that its follow-up does not reach.
-        share = np.where(np.append(times[0], times[:-1]) > stop[members][-1], np.nan, share)
+        share = np.where(np.append(times[0], times[:-1]) > sets.period[1], np.nan, share)
         colour, dashes = STYLES[-1 if index == len(labels) - 1 else index]
         dashes = "solid" if scene.interactive else dashes  # paper may be grey
         x, y = np.repeat(times, 2)[1:], np.repeat(share, 2)[:-1]
@@ -54,7 +73,7 @@ def kaplan_meier(scene: Scene) -> Chart:
     # sampling weights would make it wrong.
     is_given = score_kind(given) in ("marker", "external", "shuffled")
     if len(labels) > 1 and is_given and not is_weighted:
-        notes.append(f"{'cause-specific ' * competes}log-rank {p_text(_log_rank(cohort, group))}")
+        notes.append(f"{'cause-specific ' * competes}log-rank {p_equals(_log_rank(cohort, group))}")
     title, y_axis = "Kaplan-Meier", Axis("Share event-free", (0, 1.02))
     if competes:
         top = min(round_up(1.05 * float(np.nanmax([line.y for line in lines])) or 1), 1.02)

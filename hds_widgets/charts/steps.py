@@ -7,6 +7,7 @@ import numpy as np
 
 from ..analysis.scene import Scene
 from ..analysis.view import View
+from ..core.formatting import fixed, number
 from ..data.arrays import Floats
 from ..data.cohort import Cohort
 from ..drawing.description import Axis, Chart, Line, Points, Segments, Sheet
@@ -14,25 +15,26 @@ from ..drawing.style import BLUE, GREY, INK, ORANGE, rate_unit, round_up, typica
 from ..hazard.strips.kernel_hazard import marginal_hazards
 from ..measures.hds.graphical import GraphicalHDS
 from ..measures.hds.smooth import SmoothHDS
+from ..measures.information.mutual_information import information_decimals
 from .axes import follow_up_axis
 from .information import LOG_RATIO, integral, log_ratio_axis
 from .subjects import events_left_out, shown_events
 
-RATIO = "λ(t|m) / λ(t)"
+RATIO = "Hazard ratio"
 STEPS = {
     "hds_steps": ("1. Hazards", "2. Ratios", "3. Average"),
     "information_steps": ("1. Hazards", "2. Log ratios", "3. Area"),
 }
 CAPTIONS = {
-    "1. Hazards": "At each event: the hazard of everyone (grey), and of those with a similar marker "
+    "1. Hazards": "At each event: the hazard of everyone (grey), and of those with a similar score "
     "(blue if higher, orange if lower).",
-    "2. Ratios": "Divide the one by the other: how many times the marker raised this subject's "
-    "predicted hazard.",
+    "2. Ratios": "Divide the one by the other. That is the case's hazard ratio: their hazard over "
+    "everyone's.",
     "3. Average": "Average the ratios of the events near each time. That is HDS(t).",
-    "2. Log ratios": "Take the logarithm of their ratio: what the marker told us about this event, in "
-    "nats.",
-    "3. Area": "Give each event the width of its share of all event times. The signed area is the "
-    "mutual information.",
+    "2. Log ratios": "Take the logarithm of each ratio. Their plain mean is {plain}. Weighted by each "
+    "event's share of the cohort, which is larger once others have been censored, it is {mean}.",
+    "3. Area": "Each event is as wide as that share. The signed area is the mutual information: mean "
+    "log ratio {mean} × share with an event {share} = {total} nats.",
 }
 
 
@@ -51,8 +53,22 @@ def information_steps(scene: Scene) -> Sheet:
     view = scene.view
     logs = view.information().event_values(shown_events(view.cohort)[0])
     logged = _events(view, np.exp(logs), logs, log_ratio_axis(logs), reference=0)
-    charts = _hazards(view, np.exp(logs)), logged, integral(view, with_events=True)
-    return _sheet(scene, "Mutual information", "information_steps", *charts)
+    area = replace(integral(view, with_events=True), running=None)  # the steps end in the total
+    charts = _hazards(view, np.exp(logs)), logged, area
+    sheet, sums = _sheet(scene, "Mutual information", "information_steps", *charts), _sums(view)
+    filled = (replace(chart, caption=chart.caption.format(**sums)) for chart in sheet.charts)
+    return replace(sheet, charts=tuple(filled))
+
+
+def _sums(view: View) -> dict[str, str]:
+    """The factors get a digit more than their product, so that a reader's own comes out the same."""
+    fitted, decimals = view.information(), information_decimals(view.cohort)
+    return {
+        "plain": fixed(fitted.event_values().mean(), decimals + 1),
+        "mean": fixed(fitted.estimate_ / fitted.incidence_, decimals + 1),
+        "share": number(fitted.incidence_),
+        "total": fixed(fitted.estimate_, decimals),
+    }
 
 
 def _sheet(scene: Scene, title: str, name: str, *charts: Chart) -> Sheet:
@@ -65,8 +81,8 @@ def _sheet(scene: Scene, title: str, name: str, *charts: Chart) -> Sheet:
     )
     if scene.interactive:
         return Sheet(title, tuple(named))
-    # On paper the panels have letters, and the axes words.
-    plain = {RATIO: "Hazard ratio", LOG_RATIO: "Log hazard ratio (nats)"}
+    # On paper the panels have letters, and the axes units.
+    plain = {RATIO: RATIO, LOG_RATIO: f"{LOG_RATIO} (nats)"}
     plain["Hazard"] = f"Hazard ({rate_unit(view.original.time_unit)})"
     lettered = (
         replace(one, title=one.title[3:], y=replace(one.y, label=plain[one.y.label]))

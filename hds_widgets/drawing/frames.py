@@ -27,7 +27,7 @@ HEADERS = {
     "measure": "Measure", "model": "Model", "group": "Group", "score": "Score", "hds": "HDS",
     "hazard_ratio": "Hazard ratio", "difference": "Difference", "coefficient": "Coefficient",
     "marker_bandwidth": "Marker bandwidth", "time_bandwidth": "Time bandwidth",
-    "patil": "Patil's score", "log_ratio": "Log ratio",
+    "patil": "Patil's criterion", "log_ratio": "Log ratio",
 }  # fmt: skip
 
 

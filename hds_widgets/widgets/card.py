@@ -29,6 +29,7 @@ class Card(ipywidgets.VBox):
     ) -> None:
         self.plots, self._hint = plots, hint
         self.description: Description | None = None
+        self.reading = self._under = ""
         self.heading = ipywidgets.HTML(**styled("grow"))
         tools = explained(explanation) * bool(explanation) + ENLARGE * bool(plots)
         self.tools = ipywidgets.HTML(tools, **styled("tools"))
@@ -69,7 +70,15 @@ class Card(ipywidgets.VBox):
         hint = f' <span class="hds-note">{escape(self._hint)}</span>' * bool(self._hint)
         caption = f'<div class="hds-caption">{escape(last.caption)}</div>' * bool(last.caption)
         self.heading.value = heading + key * (not is_long) + hint
-        self.below.value = key * is_long + caption
+        self._under = key * is_long + caption
+        self.write_reading(self.reading)
+
+    def write_reading(self, text: str) -> None:
+        """Put the values at the cursor under the plots."""
+        self.reading = text
+        if charts_in(self.description):
+            line = f'<div class="hds-reading">{escape(text)}</div>' * bool(text)
+            self.below.value = line + self._under
 
     def fail(self, name: str, message: str) -> None:
         """Leave nothing stale on show, and say why."""

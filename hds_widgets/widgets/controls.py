@@ -11,13 +11,15 @@ from ..analysis.causes import has_causes
 from ..analysis.design_text import columns_used
 from ..analysis.scene import SCORES, Scene
 from ..analysis.view import View
+from ..charts.explanations import SCORE_MEANINGS
 from ..core.bandwidths import Nearest, Normalised
+from ..core.formatting import capitalised
 from ..core.kernels import KERNELS
 from ..data.errors import counted, listing
 from ..drawing.style import time_label
 from ..inference.permutation import permutation_refusal
 from ..measures.catalog import applicable, hds_estimators
-from ..survival.score import describe_score
+from ..survival.score import describe_score, score_kind
 from .auto_button import AutoButton
 from .causes import CauseControls, is_askable
 from .panel import Panel
@@ -48,7 +50,7 @@ SWITCHES: dict[str, tuple[str, str, tuple[Any, Any] | None]] = {
 MAIN = ("estimator", "marker_bandwidth", "time_bandwidth", "time")
 NAMES = (*MAIN, *SWITCHES, "band", "kernel", "cause")
 EXPLANATION = (
-    "A bandwidth says how far an estimate borrows from subjects with similar markers, or from nearby "
+    "A bandwidth says how far an estimate borrows from subjects with similar scores, or from nearby "
     "times: a wider one gives a smoother curve, and a narrower one more detail and more noise. The "
     "tick on each slider is the automatic choice, to which Auto returns."
 )
@@ -71,7 +73,8 @@ class Controls(Panel):
         self.spares += [*main.values(), *others.values()]
         rescale = ipywidgets.Button(description="Rescale", tooltip="Fit the axes to the curves")
         rescale.on_click(lambda _: state.redraws.request("rescale"))
-        rest = [*(control for name, control in others.items() if name in shown), rescale]
+        rest = [control for name, control in others.items() if name in shown]
+        rest += [rescale] * (only is None)
         self.causes, asked, beside = None, [], []
         # Panels that wait for the answer need the question, whichever controls were asked for.
         judged = state.view.original
@@ -90,7 +93,12 @@ class Controls(Panel):
             self.rest.add_class("hds-hidden")
             first.append(self.more)
         else:
-            beside.append(self.rest)
+            # In a board, whatever moves a panel is in the bar, and the heading keeps to one line.
+            self.rest.children = [*beside, *rest]
+            first += [self.rest] * bool(self.rest.children)
+            beside = [rescale]
+            self.spares.append(self.rest)
+            self.add_class("hds-brief")
         if shown & {"marker_bandwidth", "time_bandwidth"}:
             self.tools.value = explained(EXPLANATION)
         bar = [row(*first, self.tools, kind="main"), *[self.rest] * (only is None)]
@@ -182,5 +190,10 @@ def _heading(view: View) -> str:
     left_out = cohort.audit.rows_left_out
     lost = f" · {counted(left_out, 'row')} left out" if left_out else ""
     used = f"{describe_score(view.cohort)} · {columns_used(cohort)}"
-    names = escape(f"Markers: {listing(cohort.marker_names, 30)}")
-    return f'{title(cohort.summary())}{lost} <span class="hds-used" title="{names}">{escape(used)}</span>'
+    details = [capitalised(used), f"Markers: {listing(cohort.marker_names, 30)}"]
+    details += [SCORE_MEANINGS[kind]] if (kind := score_kind(view.cohort)) in SCORE_MEANINGS else []
+    tooltip = escape("\n".join(details))
+    return (
+        f'<span title="{tooltip}">{title(cohort.summary())}{lost} '
+        f'<span class="hds-used">{escape(used)}</span></span>'
+    )

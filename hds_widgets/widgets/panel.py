@@ -93,6 +93,10 @@ class Panel(Card):
     def compute(self, scene: Scene, check: Check) -> Iterator[None]:
         return self.picture.compute(scene, check) if self.picture else iter(())
 
+    def read(self, scene: Scene) -> str:
+        """The values at the cursor, for a ``Reading`` to write."""
+        return self.picture.read(scene) if self.picture and self.picture.read else ""
+
     def update_controls(self, scene: Scene, changed: Changed) -> None:
         """Bring the panel's own controls in line with the scene, whether or not it can be drawn."""
 

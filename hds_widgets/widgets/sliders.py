@@ -71,7 +71,7 @@ class Sliders:
             ipywidgets.FloatSlider(
                 **settings["marker_value"],
                 description="Strip at",
-                tooltip="The score at the middle of the strip",
+                tooltip="The middle of the strip, which holds those whose score is within a marker bandwidth of it",
                 **styled("strip-slider"),
             ),
             ipywidgets.FloatSlider(**settings["second_time"], layout={"width": "300px"}),

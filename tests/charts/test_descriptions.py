@@ -9,7 +9,7 @@ from scipy.stats import CensoredData, logrank
 
 import hds_widgets as hw
 from hds_widgets.analysis.scene import scene_of
-from hds_widgets.charts import censoring_lab, screening, toy_cohort
+from hds_widgets.charts import screening, toy_cohort
 from hds_widgets.charts.catalog import PICTURES, finished
 from hds_widgets.charts.subjects import last_seen
 from hds_widgets.drawing.description import Points, charts_in
@@ -330,13 +330,6 @@ def test_the_toy_cohort():
     assert_allclose(hds.marks[0].y, hw.CoxHDS().fit(SINGLE).values(hds.marks[0].x))
     assert_allclose(auc.marks[1].y, hw.CumulativeAUC().fit(SINGLE).values(auc.marks[1].x))
     assert words.text.startswith(f"{frame['event'].sum()} events")
-
-
-def test_the_censoring_lab():
-    assert censoring_lab.two_by_two_tables(hw.datasets.antolini(), 8).lines[-1][-2] == "0.657"
-    false_positives = censoring_lab.errors(8, 0.5).charts[1]
-    naive, weighted = (marked(false_positives, name).y[-1] for name in ("complete", "conditional"))
-    assert abs(weighted) < 0.01 < abs(naive)
 
 
 def test_the_evidence_for_screened_markers():

@@ -8,6 +8,7 @@ import pytest
 import hds_widgets as hw
 from hds_widgets.charts.catalog import PICTURES
 from hds_widgets.charts.explanations import EXPLANATIONS
+from hds_widgets.core.formatting import number
 
 from .. import samples
 
@@ -110,3 +111,57 @@ def test_comparisons_say_what_they_share_and_need_two_markers(panels):
         )
         assert "bandwidth" not in panels(TWO, name, estimator="cox")[1].heading.value
     assert "only one marker" in panels(samples.cohort(FRAME), "ratio")[1].plots[0].layer.message
+
+
+def test_the_values_at_the_cursor_are_those_that_python_gives():
+    cohort, names = (
+        samples.cohort(FRAME, ["m"]),
+        ("strips", "measure", "coefficient", "kaplan_meier"),
+    )
+    board = hw.panels(
+        cohort, *names, estimator="nonparametric", marker_bandwidth=0.5, marker_value=0
+    )
+    board.wait()
+    drawn = [panel.description for panel in board.panels]
+    board.time = time = float(FRAME["time"].median())
+    strips, measure, coefficient, thirds = (panel.below.value for panel in board.panels)
+    assert [panel.description for panel in board.panels] == drawn  # no curve was drawn again
+
+    def steps(table):
+        table = table.sort_values("time")
+        return (table["event"] / np.arange(len(table), 0, -1))[table["time"] <= time]
+
+    own, everyone = steps(FRAME[FRAME["m"].abs() <= 0.5]).sum(), steps(FRAME).sum()
+    assert f"strip {number(own)}, everyone {number(everyone)}, ratio {own / everyone:.2f}" in strips
+    assert f"AUC {hw.roc(cohort, time).auc:.2f} at" in measure
+    beta = hw.LocalCoxHDS().fit(cohort).coefficients([time])["estimate"].item()
+    assert f": {number(beta)} (95% CI" in coefficient
+    assert f": {(1 - steps(FRAME.nsmallest(67, 'm'))).prod():.2f} (up to" in thirds
+    board.panels[0].views.value = "kaplan_meier"
+    assert board.panels[0].below.value == thirds
+    board.close()
+
+
+def test_the_steps_of_the_information_multiply_out(panels):
+    _, panel = panels(TWO, "information_steps")
+    panel.step.index = 1
+    points = hw.MutualInformation().fit(TWO).points()
+    mean = f"{np.average(points['log_ratio'], weights=points['weight']):.3f}"
+    assert f"it is {mean}" in panel.below.value
+    panel.step.index = 2
+    first, share, total = re.findall(r"\d[\d.]*", panel.description.caption)
+    assert first == mean and float(first) * float(share) == pytest.approx(float(total), abs=0.006)
+
+
+def test_incident_cases_are_said_to_be_modelled(panels):
+    board, roles = panels(TWO, "roles", "roc", definition="incident/dynamic")
+    assert (
+        "come from a Cox model" in roles.below.value and "modelled" in board.panels[1].below.value
+    )
+    board.definition = "cumulative/dynamic"
+    assert "model" not in roles.below.value + board.panels[1].below.value
+
+
+def test_a_p_value_is_not_rounded_up_to_five_per_cent(panels, monkeypatch):
+    monkeypatch.setattr("hds_widgets.analysis.sentences.dependence_p_value", lambda _: 0.0496)
+    assert "p = 0.0496" in panels(TWO, "sentence")[1].heading.value

@@ -100,7 +100,7 @@ class Weighting:
             return "Nobody has been censored yet, so everyone counts 1."
         if self.method == "complete_case":
             return f"{total}, not {count}: the censored are dropped."
-        if heirless := [self.letters[row] for row in unknown if not self.heirs(row)]:
+        if heirless := [self.letters[row] for row in unknown.tolist() if not self.heirs(row)]:
             alike = " with the same marker" * (self.method == "conditional_weights")
             return (
                 f"{total}, not {count}: nobody{alike} outlasts {listing(heirless, 3)}, so that "

@@ -18,7 +18,7 @@ from ...drawing.style import padded, round_up
 from ...hazard.strips.kernel_hazard import everyone, strip_at
 from ...survival.score import marker_axis
 from .. import hazard_strips
-from ..information import PLAIN_LOG_RATIO, integral
+from ..information import integral
 
 FEWEST = 5
 """The events behind any point of a hazard, and behind any bar of the information."""
@@ -107,5 +107,5 @@ def information(view: View) -> tuple[Chart, Floats]:
         replace(area, x=x, y=side(y, 0))
         for area, side in zip(areas, (np.maximum, np.minimum), strict=True)
     ]
-    up = replace(chart.y, label=PLAIN_LOG_RATIO, limits=padded(y.min(), y.max(), 0.1))
+    up = replace(chart.y, limits=padded(y.min(), y.max(), 0.1))
     return replace(chart, marks=tuple(marks), y=up, running=None), edges[passed]

@@ -15,7 +15,7 @@ from .cases import DefinitionPanel, MeasurePanel, ROCPanel
 from .compare import RatioPanel, markers_panel
 from .export import ExportPanel
 from .groups import GroupRatioPanel, groups_panel
-from .hds import hds_panel
+from .readings import Reading, hds_panel
 from .scorecards import ModelsPanel, RisksPanel, ScorecardPanel
 from .steps import StepsPanel
 from .strips import StripsPanel
@@ -73,7 +73,7 @@ PANELS: dict[str, tuple[Build, Changed]] = {
     "cross_validation": (GridPanel, SETTINGS | {"rule"}),
     "fan": (_timed("HDS for every pair of bandwidths"), GRID),
     "information_grid": (GridPanel, GRID),
-    "patil": (_plain("Patil's score by time bandwidth"), SETTINGS),
+    "patil": (_plain("Patil's criterion by time bandwidth"), SETTINGS),
     "verdict": (verdict_panel, GRID | {"time"}),
     "scorecard": (ScorecardPanel, SCORECARD | {"time", "against"}),
     "models": (ModelsPanel, MARKERS | MODELS | CONTRASTS),
@@ -102,5 +102,9 @@ def panels_named(state: State, *names: str) -> list[Panel]:
             panels += panels_named(state, "hds", "subjects", "information", "hazard")
         else:
             build, watches = PANELS[name]
-            panels.append(build(state, name, watches))
+            panels.append(panel := build(state, name, watches))
+            if panel.picture and panel.picture.read:
+                reading = Reading(panel)
+                if isinstance(panel, StripsPanel):
+                    reading.redraws_on(panel.views)
     return panels

@@ -52,5 +52,9 @@ class StripsPanel(Panel):
         charts = dict(zip(CURVES, sheet.charts, strict=True))
         return Sheet(sheet.title, (charts[view],), sheet.note) if view in CURVES else sheet
 
+    def read(self, scene: Scene) -> str:
+        read = PICTURES[self.views.value].read  # ``picture`` changes only once it is drawn
+        return read(scene) if read else ""
+
     def update_controls(self, scene: Scene, changed: Changed) -> None:
         self._show_view()
