@@ -145,7 +145,8 @@ class State(Compared):
 
     def wait(self, timeout: float | None = None) -> None:
         """Block until the bands and other background results of the visible panels are drawn."""
-        self.redraws.wait(timeout)
+        if self._attached:  # during set-up there is nothing to wait for
+            self.redraws.wait(timeout)
 
     def bind(
         self, name: str, control: ipywidgets.ValueWidget, values: tuple[Any, Any] | None = None
