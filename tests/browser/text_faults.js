@@ -52,8 +52,8 @@
     return one.element.matches(".axis text") && one.text.includes("…") ? "shortened" : "";
   }
 
-  window.textFaults = () =>
-    [...document.querySelectorAll(".hds")].flatMap((root) => {
+  window.textFaults = (roots = document.querySelectorAll(".hds")) =>
+    [...roots].flatMap((root) => {
       const all = [...written(root)].map((one) => ({ ...one, fault: misplaced(one, root) }));
       const texts = all.filter(({ fault }) => fault !== null);
       const faults = texts.filter(({ fault }) => fault).map(({ text, fault }) => `${text}: ${fault}`);
