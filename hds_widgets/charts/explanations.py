@@ -30,8 +30,8 @@ EXPLANATIONS = {
         "Each dot is an event, at the logarithm of that subject's hazard over everyone's, and the "
         "shaded area adds these up into the mutual information: what the marker tells about when the "
         "event comes. Its unit is the nat, with 0 for a useless marker and 0.69 for one that tells "
-        "only, but surely, who is in the earlier half; “extrapolated” assumes that the events not "
-        "seen would be like those seen."
+        "exactly which half of the subjects will have it first; “extrapolated” assumes that the events "
+        "not seen would be like those seen."
     ),
     "strips": f"{_STRIP}, and these are its hazard and cumulative hazard. {_FITTED}",
     "hazard": f"{_STRIP}, and this is the rate at which they have the event. {_FITTED}",

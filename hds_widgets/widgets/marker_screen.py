@@ -9,12 +9,14 @@ from typing import Any
 
 import ipywidgets
 import numpy as np
+import pandas as pd
 from traitlets import Any as AnyTrait
 from traitlets import TraitError, validate
 
 from ..analysis.literals import keywords
 from ..charts.screening import FALSE_DISCOVERY_RATE, discoveries, evidence
 from ..data.cohort import Cohort
+from ..data.doubts.identifiers import surely_identifies
 from ..data.errors import DataError, DataWarning, listing
 from ..data.frames import with_columns
 from ..data.recipe import Source
@@ -38,6 +40,11 @@ ORDERS = [
     ("HDS", "hds_rank"),
     ("Cox test", "cox_order"),
 ]
+EXPLANATION = (
+    "Each point is a marker, further right if a Cox model finds a trend in it and higher if the "
+    "information test finds any dependence. In the list, nats are the mutual information, and q is "
+    "the share of false discoveries to expect if you accept that marker and all with a smaller p."
+)
 
 
 class MarkerScreen(Root):
@@ -54,7 +61,7 @@ class MarkerScreen(Root):
     event : column, optional
         The status.
     markers : list of columns, optional
-        The markers to rank; by default all other columns.
+        The markers to rank; by default all other columns but an identifier, such as "id".
     **options
         The other arguments of ``screen``, such as ``event_value``, ``competing_value``, ``cause``,
         ``weight`` and ``strata``. They hold for the explorer too.
@@ -96,7 +103,9 @@ class MarkerScreen(Root):
             frame, self._table = source.frame, source.code
         self._frame, time, event, named = with_columns(frame, time, event, markers)
         options |= {"time": time, "event": event}
-        self.results = screen(self._frame, markers=None if markers is None else named, **options)
+        skipped = _identifiers(self._frame, options) if markers is None else []
+        table = self._frame.drop(columns=skipped) if skipped else self._frame
+        self.results = screen(table, markers=None if markers is None else named, **options)
         self._outcome = {name: value for name, value in options.items() if name not in SCREENING}
         self._cause = options.get("cause")
         super().__init__()
@@ -123,10 +132,12 @@ class MarkerScreen(Root):
             + f'<br><span class="tex2jax_ignore mathjax_ignore">Definition: {escape(definition)}.</span>'
             * bool(definition)
             + f"<br>The list ends with {len(self._untested):,} that could not be screened."
-            * bool(len(self._untested)),
+            * bool(len(self._untested))
+            + f"<br>Left out as an identifier: {escape(listing(map(str, skipped)))}."
+            * bool(skipped),
             **styled("wide"),
         )
-        self.scatter = Card(Plot(self.name, 226), hint="click one")
+        self.scatter = Card(Plot(self.name, 214), hint="click one", explanation=EXPLANATION)
         self.cards = [self.scatter]
         layer = self.scatter.plots[0].layer
         layer.name_with(lambda place: str(self._tested.index[place]))
@@ -232,3 +243,13 @@ class MarkerScreen(Root):
 
     def __repr__(self) -> str:
         return f"<MarkerScreen: {len(self.results):,} markers>"
+
+
+def _identifiers(frame: pd.DataFrame, options: dict[str, Any]) -> list[Hashable]:
+    """Those that no argument names."""
+    given = [value for value in options.values() if isinstance(value, str)]
+    return [
+        name
+        for name, values in frame.items()
+        if name not in given and surely_identifies(name, values)
+    ]

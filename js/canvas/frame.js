@@ -32,7 +32,7 @@
  * @property {number} time_reach
  * @property {number} value
  * @property {number} value_reach
- * @property {number[]} pointer The x, y and subject of the latest press or drag.
+ * @property {number[]} pointer The x, y and subject of the latest press or drag; then a 1 until it has moved.
  * @property {number} hovered
  * @property {boolean} shown
  */

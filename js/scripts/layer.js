@@ -67,8 +67,11 @@ function gripAt(frame, x, y) {
   const model = frame.model;
   const subject = model.get("gesture") === "point" ? subjectAt(frame, x, y) : -1;
   if (subject >= 0 || model.get("gesture") === "press") {
-    const move = (/** @type {number} */ toX, /** @type {number} */ toY) =>
-      model.set("pointer", [frame.xValue(toX), frame.yValue(toY), subject]);
+    let isClick = true;
+    const move = (/** @type {number} */ toX, /** @type {number} */ toY) => {
+      isClick &&= Math.hypot(toX - x, toY - y) < GRAB;
+      model.set("pointer", [frame.xValue(toX), frame.yValue(toY), subject, ...(isClick ? [1] : [])]);
+    };
     return { cursor: "pointer", move };
   }
   const hasCursor = model.get("time_limits").length > 0;

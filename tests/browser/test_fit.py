@@ -106,6 +106,10 @@ def test_the_sliders_and_the_curve_are_in_view_together(screen):
         bar = page.locator(".hds-bar").bounding_box()
         assert bar["y"] + bar["height"] <= plot.bounding_box()["y"]
 
+    page.locator(".hds-bar summary").click()
+    in_view(explanation := page.locator(".hds-bar .hds-help > p"))
+    assert explanation.bounding_box()["width"] > 300
+
     # The check itself finds each kind of fault.
     page.add_style_tag(
         content=".hds-sentence {height: 9px; min-height: 0 !important} .hds-name {translate: 99px 99px !important}"

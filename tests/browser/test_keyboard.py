@@ -42,14 +42,14 @@ def test_keys_numbers_and_the_buttons_of_a_card(screen):
 
     card, plot = page.locator(".hds-is-information"), screen.plot("Mutual information")
     card.locator("summary").press("Enter")
-    expect(card.get_by_text("A useless marker gives 0")).to_be_visible()
+    expect(card.get_by_text("0 for a useless marker")).to_be_visible()
     card.locator("summary").press("Escape")
-    expect(card.get_by_text("A useless marker gives 0")).to_be_hidden()
+    expect(card.get_by_text("0 for a useless marker")).to_be_hidden()
     card.locator("summary").click()
     small = plot.bounding_box()
     with screen.changes(screen.shapes, "Mutual information"):
         card.get_by_label("Enlarge").press("Space")
-    expect(card.get_by_text("A useless marker gives 0")).to_be_hidden()
+    expect(card.get_by_text("0 for a useless marker")).to_be_hidden()
     assert all(plot.bounding_box()[side] > 2 * small[side] for side in ("width", "height"))
     expect(plot).to_be_in_viewport(ratio=0.99)
 

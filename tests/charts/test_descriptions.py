@@ -329,7 +329,7 @@ def test_the_toy_cohort():
     hds, auc, words = toy_cohort.estimates(frame)
     assert_allclose(hds.marks[0].y, hw.CoxHDS().fit(SINGLE).values(hds.marks[0].x))
     assert_allclose(auc.marks[1].y, hw.CumulativeAUC().fit(SINGLE).values(auc.marks[1].x))
-    assert words.text.startswith(f"{frame['event'].sum()} events")
+    assert f"HDS: Cox {hw.CoxHDS().fit(SINGLE).values([3])[0]:.2f}," in words.text
 
 
 def test_the_evidence_for_screened_markers():

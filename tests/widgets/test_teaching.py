@@ -85,6 +85,25 @@ def test_the_toy_cohort_follows_its_table():
     toy.close()
 
 
+def test_the_toy_cohorts_axes_hold_its_curves_and_its_aucs_survive_a_perfect_order():
+    toy = hw.ToyCohort()
+    press(toy, "Perfect order")
+    assert "incident 1.00, cumulative 1.00" in toy.verdict.heading.value
+    assert "Cox none" in toy.verdict.heading.value and "no finite fit" in toy.verdict.heading.value
+    for move in (lambda: toy.change(2, marker=9.1), lambda: press(toy, "Shuffle markers")):
+        move()
+        chart = toy.hds.plots[0].chart
+        heights = [line.y for line in chart.marks]
+        assert chart.y.limits[0] <= np.nanmin(heights) < np.nanmax(heights) < chart.y.limits[1]
+    press(toy, "Reset")
+    press(toy, "Shuffle markers")
+    first = toy.frame.copy()
+    press(toy, "Reset")
+    press(toy, "Shuffle markers")
+    assert toy.frame.equals(first) and not first["marker"].is_monotonic_decreasing
+    toy.close()
+
+
 def written_weights(lab):
     """The positive subjects' and then the negative's, from the top down."""
     return [[text for *_, text in plot.layer.texts] for plot in lab.lives.plots]
@@ -141,6 +160,14 @@ def test_a_screened_marker_opens_in_the_explorer():
         screen.ranking.index = place
         assert screen.explorer.cohort.marker_names == (screen.results.index[place],)
     screen.close()
+
+
+def test_an_identifier_is_ranked_only_if_it_is_asked_for():
+    frame = samples.table().assign(Patient_ID=lambda table: table.index + 100)
+    for options, is_ranked in [({}, False), ({"markers": ["m", "Patient_ID"]}, True)]:
+        screen = hw.MarkerScreen(frame, time="time", event="event", progress=False, **options)
+        assert ("Patient_ID" in screen.results.index) == is_ranked
+        screen.close()
 
 
 def test_a_marker_that_cannot_be_screened_is_listed_with_the_reason():

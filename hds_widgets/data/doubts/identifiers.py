@@ -75,6 +75,12 @@ def doubt_identifiers(
         )
 
 
+def surely_identifies(name: Hashable, values: pd.Series) -> bool:
+    """Whether a column is named as subjects' identifiers are, and no value in it repeats."""
+    is_named = _IDENTIFIES.fullmatch(re.sub(r"[\W_]", "", str(name).lower()))
+    return bool(is_named) and values.is_unique and _could_identify(values)
+
+
 def _candidates(
     frame: pd.DataFrame, used: list[Hashable], markers: pd.DataFrame
 ) -> Iterator[tuple[Hashable, bool, pd.Series]]:

@@ -62,7 +62,7 @@ class ROCPanel(Panel):
 
     def _dragged(self, change: Any) -> None:
         if self.description is not None:
-            state, (fpf, tpf, _) = self.state, change["new"]
+            state, (fpf, tpf) = self.state, change["new"][:2]
             curve = Definition.of(state.scene).roc(state.time)
             nearest = curve.threshold[np.hypot(curve.fpf - fpf, curve.tpf - tpf).argmin()]
             # Upwards, so that the same subjects stay above it wherever the slider is fine enough.

@@ -14,7 +14,7 @@ from ...drawing.description import Text
 from ...measures.catalog import DEFAULT_ESTIMATOR, hds_estimators
 from ..bqplot_renderer import Axes, Plot
 from ..card import Card
-from ..parts import grid, row, set_class, styled, switch
+from ..parts import close_all, grid, row, set_class, styled, switch
 from ..worker import Worker, rest
 from .lesson_widget import LessonWidget
 
@@ -92,12 +92,15 @@ class SamplingLab(LessonWidget):
         self.verdict = Card().as_sentence()
         self._layers = [card.plots[0].layer for card in self.cards]
         self._controls = self._make_controls()
-        cursor = self._controls["time"], "value"
-        self.spares = [ipywidgets.jslink(cursor, (layer, "time")) for layer in self._layers]
-        self.spares += self._controls.values()
+        self._controls["time"] = (
+            ipywidgets.FloatSlider()
+        )  # it holds the place of the scenario's own
+        self._cursor_links: list[Any] = []
+        rows = self._rows(controls)
+        self._first_row, self.spares = rows[0], list(self._controls.values())
         time = traits.pop("time", None)  # its range depends on the scenario
         results = grid(self.cards[0], self.verdict, *self.cards[1:])
-        self.begin(names, traits, *self._rows(controls), results)
+        self.begin(names, traits, *rows, results)
         if time is not None:
             self.time = time
         self._layers[0].observe(lambda _: self.draw(0), "shown")
@@ -109,7 +112,6 @@ class SamplingLab(LessonWidget):
         made = {
             "scenario": ipywidgets.Dropdown(options=scenarios, description="Scenario"),
             "estimator": ipywidgets.Dropdown(options=estimators, description="Estimator"),
-            "time": ipywidgets.FloatSlider(description="Time", **look),
             "n": ipywidgets.IntSlider(
                 min=50, max=2000, step=10, description="Subjects", **styled("grow")
             ),
@@ -177,14 +179,28 @@ class SamplingLab(LessonWidget):
         self.verdict.draw(Text(self.pile.sentence(self.time)))
 
     def _place_cursor(self, times: list[float]) -> None:
-        limits, late = [times[0], times[-1], round(times[1] - times[0], 9)], times[-len(times) // 8]
+        """With a new slider: a browser would fit the value to the old one's range, and send that back."""
+        first, last, step = times[0], times[-1], round(times[1] - times[0], 9)
+        old = self._controls["time"]
+        for tie in [tie for tie in self._links if tie.target[0] is old]:
+            tie.unlink()
+            self._links.remove(tie)
+        self.time = times[-len(times) // 8]
+        look = {"description": "Time", "readout_format": ".2f", **styled("grow")}
+        slider = ipywidgets.FloatSlider(min=first, max=last, step=step, **look)
+        self._controls["time"] = self.control("time", slider)
+        self._first_row.children = [
+            slider if one is old else one for one in self._first_row.children
+        ]
+        for cursor_link in self._cursor_links:
+            cursor_link.close()
+        close_all([old])
         for layer in self._layers:
-            layer.time_limits, layer.time = limits, late
-        slider = self._controls["time"]
-        with slider.hold_sync():
-            slider.min = 0  # or the new range might end before the old one starts
-            slider.max, slider.min, slider.step = limits[1], limits[0], limits[2]
-            self.time = late
+            layer.time_limits, layer.time = [first, last, step], self.time
+        self._cursor_links = [
+            ipywidgets.jslink((slider, "value"), (layer, "time")) for layer in self._layers
+        ]
+        self.spares = [*self._controls.values(), *self._cursor_links]
 
     def _plan(self, pile: Pile, resting: bool, check: Check) -> Iterator[Callable[[], None]]:
         if resting:

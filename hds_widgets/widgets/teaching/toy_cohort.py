@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 from traitlets import Int
 
-from ...charts.toy_cohort import estimates, people
-from ..bqplot_renderer import Plot
+from ...charts.toy_cohort import EXPLANATIONS, estimates, people
+from ...data.arrays import Ints
+from ..bqplot_renderer import Axes, Plot
 from ..card import Card
 from ..parts import grid, row, styled, switch
 from .lesson_widget import LessonWidget
 
+PLOTS = ("Twenty subjects to drag", "HDS of the toy cohort", "AUC of the toy cohort")
 START = pd.DataFrame(
     {
         "time": [0.5, 0.9, 1.4, 1.8, 2.2, 2.7, 3.1, 3.5, 4.0, 4.4, 4.9, 5.4, 5.9, 6.4, 7.0, 7.5, 8.1, 8.6, 9.2, 9.7],
@@ -25,7 +27,7 @@ START = pd.DataFrame(
 class ToyCohort(LessonWidget):
     """A lesson on the measures: twenty subjects to drag about, with the curves following.
 
-    A double-click censors a subject.
+    A double-click censors a subject. Buttons put the markers in perfect order, or shuffle them.
 
     Parameters
     ----------
@@ -55,12 +57,12 @@ class ToyCohort(LessonWidget):
     def __init__(self, **traits: Any) -> None:
         super().__init__()
         self.frame, self._showing = START.copy(), False
-        plot = Plot("Twenty subjects to drag", 416)
-        self.people = Card(plot, hint="drag one; double-click to censor")
-        self.hds = Card(Plot("HDS of the toy cohort", 196))
-        self.auc = Card(Plot("AUC of the toy cohort", 196))
-        self.cards, self.verdict = [self.people, self.hds, self.auc], Card().as_sentence()
-        layer = plot.layer
+        self._deals = 0
+        self.people, self.hds, self.auc = self.cards = [
+            Card(Plot(label), hint="drag one" * (label == PLOTS[0]), explanation=words)
+            for label, words in zip(PLOTS, EXPLANATIONS, strict=True)
+        ]
+        self.verdict, layer = Card().as_sentence(), self.people.plots[0].layer
         layer.gesture = "point"
         layer.observe(self._dragged, "pointer")
         layer.on_msg(self._received)
@@ -72,13 +74,19 @@ class ToyCohort(LessonWidget):
         self._fields["event"] = switch("Had the event")
         for name, control in self._fields.items():
             control.observe(lambda change, name=name: self._edited(name, change["new"]), "value")
-        reset = ipywidgets.Button(description="Reset")
-        reset.on_click(lambda _: self.reset())
+        moves = {
+            "Perfect order": self._order,
+            "Shuffle markers": self._shuffle,
+            "Reset": self.reset,
+        }
+        buttons = [ipywidgets.Button(description=label) for label in moves]
+        for button, move in zip(buttons, moves.values(), strict=True):
+            button.on_click(lambda _, move=move: move())
         chooser = self.control(
             "subject", ipywidgets.Dropdown(options=range(1, len(START) + 1), description="Subject")
         )
-        controls = row(chooser, *self._fields.values(), reset, kind="controls")
-        cards = grid(self.people, ipywidgets.VBox([self.hds, self.auc]), self.verdict)
+        controls = row(chooser, *self._fields.values(), *buttons, kind="controls")
+        cards = grid(self.people, self.hds, self.verdict, self.auc).add_class("hds-toy")
         self.begin(["subject"], traits, controls, cards)
 
     def change(self, subject: int, **values: float | bool) -> None:
@@ -98,8 +106,23 @@ class ToyCohort(LessonWidget):
             self.redraw(frozenset({"frame"}))
 
     def reset(self) -> None:
+        """Put every subject back."""
         with self.lock:
-            self.frame = START.copy()
+            self.frame, self._deals = START.copy(), 0
+            self.redraw(frozenset({"frame"}))
+
+    def _order(self) -> None:
+        """The earlier a subject's time, the higher their marker."""
+        self._deal(self.frame["time"].rank(method="first", ascending=False).to_numpy(int) - 1)
+
+    def _shuffle(self) -> None:
+        """The deals come in a fixed series, so that a class sees the same ones."""
+        self._deals += 1
+        self._deal(np.random.default_rng(self._deals).permutation(len(self.frame)))
+
+    def _deal(self, ranks: Ints) -> None:
+        with self.lock:
+            self.frame["marker"] = np.sort(self.frame["marker"])[ranks]
             self.redraw(frozenset({"frame"}))
 
     def redraw(self, changed: frozenset[str]) -> None:
@@ -110,9 +133,10 @@ class ToyCohort(LessonWidget):
         self._showing = False
         self.people.draw(people(frame, chosen))
         hds, auc, words = estimates(frame)
-        self.hds.draw(hds)
+        self.hds.draw(hds, Axes.GROW)
         self.auc.draw(auc)
         self.verdict.draw(words)
+        self.picture_is_old()
 
     def _edited(self, name: str, value: float | bool) -> None:
         if (
@@ -122,8 +146,12 @@ class ToyCohort(LessonWidget):
             self.change(self.subject, **{name: value})
 
     def _dragged(self, change: Any) -> None:
-        time, marker = np.clip(np.round(change["new"][:2], 1), 0.1, 9.9)
-        self.change(int(change["new"][2]) + 1, time=time, marker=marker)
+        *place, index = change["new"][:3]
+        if change["new"][3:]:  # a click, which only chooses
+            self.subject = int(index) + 1
+        else:
+            time, marker = np.clip(np.round(place, 1), 0.1, 9.9)
+            self.change(int(index) + 1, time=time, marker=marker)
 
     def _received(self, _: Any, content: dict[str, int], buffers: Any) -> None:
         if "toggled" in content:

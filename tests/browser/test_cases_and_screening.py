@@ -1,4 +1,4 @@
-"""The cases tab, and the widgets other than the explorer."""
+"""The cases tab, the ranking of markers, and several explorers at once."""
 
 import pytest
 from playwright.sync_api import expect
@@ -29,37 +29,6 @@ def test_cases_and_controls(screen):
         screen.drag(screen.handle("Controls at"), (-15, 0))
     page.get_by_label("Cases/controls").select_option(label="Cumulative/dynamic")
     expect(measure).to_have_value("Brier score")
-
-
-def test_censoring_lab(screen):
-    screen.run("import hds_widgets as hw; ex = hw.CensoringLab(); ex")
-    table = screen.page.locator(".hds-table")
-    expect(table).to_contain_text("0.657")
-    with screen.changes(screen.pixels, "Twenty"):
-        screen.page.get_by_label("Weight passes to").select_option(label="everyone")
-    with screen.changes(table.inner_text), screen.changes(screen.handle("Horizon").bounding_box):
-        screen.drag(screen.plot("Twenty"), (-120, 0))
-    with screen.changes(screen.shapes, "Error of the TPF"):
-        screen.drag(screen.handle("Censoring depends"), (200, 0))
-
-
-def test_sampling_lab_and_toy_cohort(screen):
-    page = screen.page
-    screen.run(
-        "import hds_widgets as hw; lab = hw.SamplingLab(estimator='cox'); lab",
-        "toy = hw.ToyCohort(); toy",
-    )
-    page.get_by_role("button", name="Draw 100").click()
-    expect(page.get_by_text("of 101 intervals hold the truth")).to_be_visible()
-    with screen.changes(screen.shapes, "HDS of each"):
-        screen.drag(screen.handle("Correlation"), (60, 0))
-    screen.plot("Twenty").scroll_into_view_if_needed()
-    page.wait_for_timeout(500)
-    with screen.changes(screen.shapes, "HDS of the toy"):
-        screen.drag(screen.point("Twenty", "toy.people.plots[0].layer", 4.4, 7), (0, 120))
-    screen.eventually("toy.subject == 10 and toy.frame.marker[9] < 4")
-    page.mouse.dblclick(*screen.point("Twenty", "toy.people.plots[0].layer", 0.9, 7.4))
-    expect(page.get_by_text("11 events. One more unit")).to_be_visible()
 
 
 def test_a_click_opens_a_screened_marker(screen):
