@@ -25,10 +25,10 @@ def record(screen):
 
     page.locator(".hds-name", has_text="Other").wait_for()
     page.wait_for_timeout(1500)
-    top, subjects = (page.locator(part).bounding_box() for part in (".hds", ".hds-is-subjects"))
-    first_screen = top | {"height": subjects["y"] - top["y"]}
+    top, notebook = (page.locator(part).bounding_box() for part in (".hds", ".jp-Notebook"))
+    first_screen = top | {"height": notebook["y"] + notebook["height"] - top["y"]}
     keep_with_band()
-    for label, distance in (("Time bandwidth", -35), ("Marker bandwidth", 45), ("Time \\(", 45)):
+    for label, distance in (("Time \\(", 30), ("Time bandwidth", -25), ("Marker bandwidth", 35)):
         box = screen.handle(label).bounding_box()
         x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
         page.mouse.move(x, y)
@@ -44,7 +44,8 @@ def record(screen):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, Server(folder) as server, chromium() as browser:
         images, durations = zip(*record(Screen(browser, server)), strict=True)
-    palette = images[0].quantize(128)
+    # Covering every colour, and not the commonest, keeps a thin line's own.
+    palette = images[0].quantize(128, Image.Quantize.MAXCOVERAGE)
     first, *rest = (image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
     first.save(
         Path(__file__).with_name("explorer.gif"),
