@@ -97,7 +97,7 @@ def hds(source: Source, time: float) -> Working:
         ("Hazard", now.hazards, mean),
         ("Hazard²", now.hazards**2, square),
         ("Hazard ÷ mean", now.ratios, 1 if mean > 0 else np.nan),
-        ("Chance to be the case", now.ratios / max(now.at_risk, 1), np.nan),
+        ("Chance to be next", now.ratios / max(now.at_risk, 1), np.nan),
     )
     if mean > 0:
         spread = np.nanstd(now.ratios)
@@ -142,8 +142,8 @@ def strip(strips: KernelStrips, time: float, centre: float) -> Working:
     )
     inside = dict.fromkeys(np.array(subjects.names)[strips.members(centre)])
     result = Text(
-        f"at time {number(time)}, in the strip from {number(centre - high)} to "
-        f"{number(centre + high)}, which holds {', '.join(inside) or 'nobody'}.",
+        f"in the strip from {number(centre - high)} to {number(centre + high)}: "
+        f"{', '.join(inside) or 'nobody'}.",
         lead=f"Hazard {number(hazard)}",
     )
     picture = Chart("The strip's hazard", _time_axis(subjects), up, marks)
@@ -173,7 +173,7 @@ def information(source: Source) -> Working:
         ("Area", logs * widths, total),
     )
     result = Text(
-        f"from {left:.0%} of all events. Extrapolated: {fixed(total / left, 3)}.",
+        f"from {left:.0%} of events; {fixed(total / left, 3)} extrapolated.",
         lead=f"Information {fixed(total, 3)} nats",
     )
     picture = Chart("One rectangle an event", x, y, tuple(boxes), reference=0)
@@ -194,7 +194,7 @@ def incidence(subjects: Subjects, time: float) -> Working:
         subjects,
         "Sum",
         ("At risk", counted * sets.size(subjects.time), np.nan),
-        ("Free of both, just before", counted * sets.survival(subjects.time, before=True), np.nan),
+        ("Event-free before", counted * sets.survival(subjects.time, before=True), np.nan),
         ("Step", counted * subjects.shares_of_events(), right),
     )
     result = Text(

@@ -82,6 +82,10 @@ class BrowserStudent:
 
     def _look(self):
         """Scroll through the output, since a plot follows its size only once it has been in view."""
+        if self.output.bounding_box()["height"] > self.page.viewport_size["height"]:
+            for plot in self.output.locator(".hds-plot:visible").all():
+                plot.scroll_into_view_if_needed()
+                self.page.wait_for_timeout(400)
         for block in ("end", "start"):
             self.output.evaluate("(output, block) => output.scrollIntoView({block})", block)
             self._settle()

@@ -64,6 +64,12 @@ def test_markers_of_a_ready_cohort_can_be_dropped_and_taken_back(pbc):
     explorer.close()
 
 
+def test_there_is_nothing_to_wait_for_during_set_up():
+    explorer = hw.explore(hw.datasets.table("veteran"))
+    assert explorer.wait() is None
+    explorer.close()
+
+
 def test_visits_from_a_bare_frame():
     explorer = hw.explore(hw.datasets.table("pbcseq"), time="futime", event="status", event_value=2)
     explorer.setup.choose(visit="day", markers=["bili"])

@@ -186,7 +186,7 @@ class Events:
 
     @property
     def log_ratios(self) -> Floats:
-        return np.log(self.own / self.mean)
+        return np.log(self.own / self.mean).round(12)  # equal hazards must give 0, and not 2e-16
 
     @property
     def information(self) -> float:

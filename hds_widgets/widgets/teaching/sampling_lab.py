@@ -98,11 +98,9 @@ class SamplingLab(LessonWidget):
         self._cursor_links: list[Any] = []
         rows = self._rows(controls)
         self._first_row, self.spares = rows[0], list(self._controls.values())
-        time = traits.pop("time", None)  # its range depends on the scenario
+        self._first_time = traits.pop("time", None)  # its range depends on the scenario
         results = grid(self.cards[0], self.verdict, *self.cards[1:])
         self.begin(names, traits, *rows, results)
-        if time is not None:
-            self.time = time
         self._layers[0].observe(lambda _: self.draw(0), "shown")
 
     def _make_controls(self) -> dict[str, Any]:
@@ -185,7 +183,9 @@ class SamplingLab(LessonWidget):
         for tie in [tie for tie in self._links if tie.target[0] is old]:
             tie.unlink()
             self._links.remove(tie)
-        self.time = times[-len(times) // 8]
+        # It is set before the links are made, since a browser sends their first value back.
+        wanted, self._first_time = self._first_time, None
+        self.time = times[-len(times) // 8] if wanted is None else min(max(wanted, first), last)
         look = {"description": "Time", "readout_format": ".2f", **styled("grow")}
         slider = ipywidgets.FloatSlider(min=first, max=last, step=step, **look)
         self._controls["time"] = self.control("time", slider)
