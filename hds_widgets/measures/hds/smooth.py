@@ -104,7 +104,7 @@ class SmoothHDS(SurfaceRatio, HDSEstimator):
         return self._surface.event_ratios(events)
 
     def points(self) -> pd.DataFrame:
-        """The events whose running mean is the curve.
+        """The events, whose expected hazard ratio at each time is the curve.
 
         Returns
         -------
