@@ -11,7 +11,6 @@ from ..analysis.teaching.worked_example import (
     KernelStrips,
     Source,
     Subjects,
-    as_if_censored,
 )
 from ..core.formatting import fixed, number
 from ..data.arrays import Floats
@@ -172,30 +171,34 @@ def information(source: Source) -> Working:
         ("Width", widths, left),
         ("Area", logs * widths, total),
     )
-    result = Text(
-        f"from {left:.0%} of events; {fixed(total / left, 3)} extrapolated.",
-        lead=f"Information {fixed(total, 3)} nats",
-    )
+    height = fixed(total / left, 3)
+    words = f"from {left:.0%} of events; {height} extrapolated."
+    if subjects.is_competing.any():
+        words = f"from the {left:.0%} who have this event; {height} an event."
+    result = Text(words, lead=f"Information {fixed(total, 3)} nats")
     picture = Chart("One rectangle an event", x, y, tuple(boxes), reference=0)
     return Working(_follow_up(subjects, *_by_name(subjects)), picture, table, result)
 
 
 def incidence(subjects: Subjects, time: float) -> Working:
-    sets, naive = subjects.sets, as_if_censored(subjects).sets
-    corners = np.concatenate([[0], np.repeat(sets.times, 2), [subjects.time.max()]])
-    risk, overstated = (np.repeat(one.incidence(corners[::2]), 2) for one in (sets, naive))
+    steps, naive = (
+        subjects.shares_of_events(competing_counts) for competing_counts in (True, False)
+    )
+    corners = np.concatenate([[0], np.repeat(np.sort(subjects.time), 2), [subjects.time.max()]])
+    has_ended = subjects.time <= corners[::2, None]
+    risk, overstated = (np.repeat(has_ended @ np.nan_to_num(one), 2) for one in (steps, naive))
     marks = (
         Line(corners, overstated, label="1 − Kaplan-Meier", colour=GREY, dashes="dashed"),
         Line(corners, risk, label="Incidence", colour=ORANGE),
     )
     counted = np.where(subjects.is_event & (subjects.time <= time), 1, np.nan)
-    right, wrong = (one.incidence(np.array([time]))[0] for one in (sets, naive))
+    right, wrong = (float(np.nansum(counted * one)) for one in (steps, naive))
     table = _table(
         subjects,
         "Sum",
-        ("At risk", counted * sets.size(subjects.time), np.nan),
-        ("Event-free before", counted * sets.survival(subjects.time, before=True), np.nan),
-        ("Step", counted * subjects.shares_of_events(), right),
+        ("At risk", counted * subjects.sizes, np.nan),
+        ("Event-free before", counted * subjects.event_free(), np.nan),
+        ("Step", counted * steps, right),
     )
     result = Text(
         f"by time {number(time)}. One minus Kaplan-Meier gives {wrong:.3f}.",

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from ..core.bandwidths import Normalised
 from ..core.cache import cached
-from ..core.formatting import number
+from ..core.formatting import time_in_words
 from ..data.arrays import Bools, Floats, Ints
 from ..data.cohort import Cohort, require_cohort
 from ..data.errors import counted
@@ -172,7 +172,7 @@ class Sensitivity(Plottable, Printable):
             The verdict.
         """
         values = self._hds_at(time, self.plausible)
-        at, known = f"{number(time, 4)} {self.cohort.time_unit}".strip(), np.isfinite(values)
+        at, known = time_in_words(time, self.cohort.time_unit, 4), np.isfinite(values)
         if not known.any():
             return f"No plausible bandwidth gives an estimate at {at}."
         pairs = np.argwhere(self.plausible)[known][np.argsort(values[known], kind="stable")]

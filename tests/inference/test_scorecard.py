@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 import hds_widgets as hw
 from hds_widgets.core.folds import deal_folds
 from hds_widgets.core.resampling import resample
-from hds_widgets.inference.scorecard.judged import BY_CONSTRUCTION, FLATTERED
+from hds_widgets.inference.scorecard.judged import FLATTERED, NO_CHECK
 from hds_widgets.survival.score import score, with_score
 from tests import samples
 from tests.measures import designs
@@ -207,7 +207,7 @@ def test_cross_validation_shows_the_overfitting_that_an_apparent_fit_hides():
     frame = hw.scorecard(noise, models, [2000], measures=["ipa", "calibration_slope"]).to_frame()
     ipa, slope, honest_ipa, honest_slope = frame.itertuples()
     assert ipa.estimate > 0 > honest_ipa.estimate and honest_slope.upper < 0.7 < slope.upper
-    assert (ipa.note, slope.note, honest_ipa.note) == (FLATTERED, BY_CONSTRUCTION, "")
+    assert (ipa.note, slope.note, honest_ipa.note) == (FLATTERED, NO_CHECK, "")
 
 
 def test_row_order_time_unit_and_scale_of_weights_change_nothing():

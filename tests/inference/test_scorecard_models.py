@@ -64,7 +64,7 @@ def test_awkward_but_usable_input(cox):
     found = frame_of([3, 8], cohort=samples.cohort(numbered, [3, 8]))
     assert_allclose(found["estimate"], frame_of("m + z")["estimate"])
     slope = frame_of(hw.external_score(COHORT, cox, recalibrate=True)).iloc[-21]
-    assert slope["score"] == "external, recalibrated" and "by construction" in slope["note"]
+    assert slope["score"] == "external, recalibrated" and "no real check" in slope["note"]
     assert frame_of("m + z", [1e-9]).query("measure == 'calibration_slope'")["se"].isna().all()
     card = hw.scorecard(COHORT, {"two": 0.3 * (TABLE["m"] > 0)}, [1])
     assert [chart.title for chart in card.chart().charts] == ["HDS", "AUC", "Net benefit"]

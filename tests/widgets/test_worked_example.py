@@ -64,6 +64,11 @@ def test_the_widths_are_the_steps_of_the_cumulative_incidence():
     assert np.nancumsum(widths) == pytest.approx(peer.cumulative_density_.to_numpy()[1:, 0])
 
 
+def test_a_thin_risk_set_before_late_entries_still_takes_its_step():
+    table = {"time": range(1, 9), "event": [1] * 8, "marker": [0] * 8, "start": [0, 0] + [1.5] * 6}
+    assert Subjects(table).shares_of_events()[:2] == pytest.approx([1 / 2, 1 / 14])
+
+
 def test_a_visit_replaces_the_marker():
     model = Model(Subjects(VISITS), 2)
     assert [Instant.of(model, time).hds for time in (1, 1.5)] == pytest.approx([1, 1.5])
@@ -111,6 +116,8 @@ def test_the_screen_gives_the_working_and_names_stay_text():
         ({"event": [0] * 6}, "at least one 1"),
         ({"marker": [1, 2, None, 4, "high", 6]}, "Every marker must be a number"),
         ({"time": range(6)}, "after its start"),
+        ({"subject": list("AABCDE")}, "must not overlap"),
+        ({"subject": list("AABCDE"), "start": [0, 1, 0, 0, 0, 0]}, "only the last"),
         ({"marker": range(100, 106)}, "rescale the marker"),
         ({name: [1] * 13 for name in SIX}, "from 2 to 12 lines"),
     ],

@@ -11,9 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.kernels import EDGE, KERNELS
-from ...core.risk_sets import risk_sets
 from ...data.arrays import Bools, Floats, divide
-from ...data.cohort import Cohort
 from ...data.errors import DataError
 
 MOST_LINES = 12
@@ -24,26 +22,36 @@ WIDEST_MARKERS = 50
 
 
 class Subjects:
-    """A small table, checked as any cohort is."""
+    """A small table. Its sums are its own, since ``RiskSets`` passes over thin risk sets."""
 
     def __init__(self, table: Any) -> None:
         frame = _checked(table)
         names = frame.get("subject", ascii_uppercase[: len(frame)])
         self.names = [str(name) for name in names]
         self.time, self.marker = (frame[name].to_numpy(float) for name in ("time", "marker"))
-        self.start = np.zeros(len(frame)) + frame.get("start", 0.0)
+        self.start = np.zeros(len(frame)) + np.asarray(frame.get("start", 0.0))
         self.is_event, self.is_competing = (frame["event"].to_numpy() == code for code in (1, 2))
-        self.sets = risk_sets(_cohort(frame, competing=[2] * self.is_competing.any().item()))
 
     def at_risk(self, times: Floats) -> Bools:
         """One line a time."""
-        return self.sets.members(times)[:, np.argsort(self.sets.rows.source)]
+        has_begun = (self.start < times[:, None]) | (self.start == 0)
+        return has_begun & (times[:, None] <= self.time)
 
-    def shares_of_events(self) -> Floats:
+    @property
+    def sizes(self) -> Floats:
+        """How many are at risk as each line ends."""
+        return self.at_risk(self.time).sum(axis=1, dtype=float)
+
+    def event_free(self, competing_counts: bool = True) -> Floats:
+        """The Kaplan-Meier curve just before each line ends. A competing event counts, or censors."""
+        ends = self.is_event | (self.is_competing & competing_counts)
+        times, first, tied = np.unique(self.time[ends], return_index=True, return_counts=True)
+        curve = np.append(1.0, np.cumprod(1 - tied / self.sizes[ends][first]))
+        return curve[np.searchsorted(times, self.time)]
+
+    def shares_of_events(self, competing_counts: bool = True) -> Floats:
         """The rise in the cumulative incidence that each event brings; NaN for other endings."""
-        sets = self.sets
-        place = np.searchsorted(sets.times, self.time).clip(max=len(sets.times) - 1)
-        return np.where(self.is_event, (sets.incidence_steps / sets.tied)[place], np.nan)
+        return np.where(self.is_event, self.event_free(competing_counts) / self.sizes, np.nan)
 
 
 def _checked(table: Any) -> pd.DataFrame:
@@ -71,22 +79,15 @@ def _checked(table: Any) -> pd.DataFrame:
         )
     if not (frame["time"].gt(start := frame.get("start", 0)) & (start >= 0)).all():
         raise DataError("Every time must come after its start, which is 0 or later.")
-    return frame.astype({"event": int})
-
-
-def _cohort(frame: pd.DataFrame, competing: list[int]) -> Cohort:
-    # Only its risk sets are used, so the line's number stands in for a marker that may be constant.
-    return Cohort(
-        frame.assign(marker=frame.index),
-        time="time",
-        event="event",
-        event_value=1,
-        competing_value=competing,
-        markers=["marker"],
-        start="start" if "start" in frame else None,
-        subject="subject" if "subject" in frame else False,
-        allow=["times", "status"],
-    )
+    if "subject" in frame:
+        lines = frame.assign(start=start).sort_values("time")
+        before = lines.groupby(lines["subject"].astype(str))[["time", "event"]].shift()
+        if ((lines["start"] < before["time"]) | (before["event"] > 0)).any():
+            raise DataError(
+                "A subject's lines must not overlap, and only the last can end in an event. "
+                "Give each line a start."
+            )
+    return frame
 
 
 @dataclass(frozen=True)
@@ -191,9 +192,3 @@ class Events:
     @property
     def information(self) -> float:
         return float(np.nansum(self.log_ratios * self.widths))
-
-
-def as_if_censored(subjects: Subjects) -> Subjects:
-    """The same table with its competing events counted as censoring."""
-    columns = {"time": subjects.time, "event": subjects.is_event, "marker": subjects.marker}
-    return Subjects(columns | ({"start": subjects.start} if subjects.start.any() else {}))

@@ -32,7 +32,7 @@ from .models import gives_risks
 
 CONCORDANCES = {"harrell_c": "harrell", "uno_c": "uno"}
 ANALYTIC = "pointwise 95%, analytic"
-BY_CONSTRUCTION = "close to 1 by construction, since the risks were fitted to these subjects"
+NO_CHECK = "no real check, since the risks were fitted to these subjects"
 FLATTERED = "optimistic, with under 20 events a coefficient and no cross-validation"
 NO_RISKS = "a score that gives no risks has only the measures of discrimination"
 NO_COMMON_START = "with updated markers or late entry, the AUC and measures of risk need a landmark"
@@ -128,7 +128,7 @@ class JudgedModel:
         if self.score not in ("marker", "supplied"):  # a fitted model has no direction to negate
             note = np.array([text.replace(REVERSED, "").strip("; ") for text in note], dtype=object)
         if measure in CALIBRATION and not supplied_to(self.brier):
-            note = with_note(note, known, BY_CONSTRUCTION)
+            note = with_note(note, known, NO_CHECK)
         elif is_overfitted(self.cohort) and not about.is_yardstick:
             note = with_note(note, known, FLATTERED)
         score = self._vouched or curve.score
