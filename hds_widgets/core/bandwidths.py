@@ -94,9 +94,10 @@ def resolve(
         and 0 < float(bandwidth) < np.inf
     ):
         return bandwidth if isinstance(bandwidth, Normalised) else float(bandwidth)
+    kinds = "Nearest(k)" + ", Normalised(b)" * (name == "marker_bandwidth")
     raise ValueError(
         f"{name} is {bandwidth!r}. Give a positive number (a half-width in the data's units), "
-        f"Nearest(k), or one of: {', '.join(map(repr, rules))}."
+        f"{kinds}, or one of: {', '.join(map(repr, rules))}."
     )
 
 

@@ -30,6 +30,11 @@ export function nameWriter(holder) {
       holder.replaceChildren(...made.filter((tag) => tag.textContent));
       tags = made.map((tag) => ({ tag, size: tag.textContent ? [tag.offsetWidth, tag.offsetHeight] : undefined }));
     }
+    // Far from the view, a notebook does not lay a cell out, and its names have no size yet.
+    if (tags.some(({ size }) => size?.[0] === 0)) {
+      drawn = [];
+      return;
+    }
     const values = floats(traces);
     let next = 0;
     const point = () => [values[next++] * frame.width, (1 - values[next++]) * frame.height];

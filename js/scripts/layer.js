@@ -194,6 +194,8 @@ async function render({ model: script, el }) {
 
   const resized = new ResizeObserver(repaint);
   resized.observe(canvas);
+  const seen = new IntersectionObserver(repaint);
+  seen.observe(canvas);
   const themed = new MutationObserver(repaint);
   themed.observe(document.body, { attributes: true });
   model.on("change", repaint);
@@ -205,6 +207,7 @@ async function render({ model: script, el }) {
     model.off("change:hovered", askName);
     line.close();
     resized.disconnect();
+    seen.disconnect();
     themed.disconnect();
     cancelAnimationFrame(request);
   };

@@ -23,6 +23,9 @@ OWN_FAULTS = """root => {
     for (const bar of bars) bar.style.position = "";
     return faults;
 }"""
+WIDE_FORMULAS = """() => [...document.querySelectorAll(".jp-RenderedMarkdown :is(mjx-math, table)")]
+    .filter((one) => one.getBoundingClientRect().right > one.closest(".jp-RenderedMarkdown").getBoundingClientRect().right + 1)
+    .map((one) => `too wide: ${one.parentElement.textContent}`)"""
 
 
 class BrowserStudent:
@@ -106,7 +109,7 @@ class BrowserStudent:
         return self.screen.evaluate(f"bool((lambda w, np: {check})({names}))") == "True"
 
     def close(self):
-        self.faults += self.screen.errors
+        self.faults += self.screen.errors + self.page.evaluate(WIDE_FORMULAS)
         self.faults += self.page.locator(
             "mjx-merror, .jp-RenderedText[data-mime-type$=stderr]"
         ).all_inner_texts()

@@ -14,7 +14,7 @@ TERMS = (
     "cross-validated", "window", "bandwidth", "strip", "kernel", "nonparametric", "uncorrected", "bias",
     "coverage", "smooth surface", "nat", "extrapolated", "landmark", "bootstrap", "calibration",
     "Brier score", "scorecard", "net benefit", "overfitting", "external", "audit", "competing event",
-    "cumulative incidence",
+    "cumulative incidence", "q-value",
 )  # fmt: skip
 
 

@@ -102,11 +102,9 @@ class WorkedExample(LessonWidget):
         shown = [*OWN_TRAITS[show], *HAZARD_TRAITS.get(self._hazards, [])]
         watched = list(dict.fromkeys(shown + ["kernel"] * (self._hazards == "strips")))
         self.cards = [
-            Card(Plot(label, narrow=True, ticks=ticks))
-            for label, ticks in (("Subjects", 7), ("Worked example", 4))
+            Card(Plot("Subjects", narrow=True, ticks=7), explanation=FOLLOW_UP),
+            Card(Plot("Worked example", narrow=True, ticks=4), explanation=EXPLANATIONS[show]),
         ]
-        for card, words in zip(self.cards, (FOLLOW_UP, EXPLANATIONS[show]), strict=True):
-            card.explain(words)
         self.table, self.verdict = Card().add_class("hds-wide"), Card().as_sentence()
         self.table.children = [self.table.below]
         results = grid(*self.cards, self.verdict, self.table).add_class("hds-worked")
