@@ -24,7 +24,10 @@ OWN_FAULTS = """root => {
     return faults;
 }"""
 WIDE_FORMULAS = """() => [...document.querySelectorAll(".jp-RenderedMarkdown :is(mjx-math, table)")]
-    .filter((one) => one.getBoundingClientRect().right > one.closest(".jp-RenderedMarkdown").getBoundingClientRect().right + 1)
+    .filter((one) => {
+        const [own, cell] = [one, one.closest(".jp-RenderedMarkdown")].map((box) => box.getBoundingClientRect());
+        return own.right > cell.right + 1;
+    })
     .map((one) => `too wide: ${one.parentElement.textContent}`)"""
 
 
