@@ -9,7 +9,7 @@ pytestmark = pytest.mark.slow
 
 
 def test_a_student_sees_what_the_lesson_says(browser, server):
-    lesson = FOLDER / "2-from-slope-to-hds.ipynb"
+    lesson = FOLDER / "10-competing-risks.ipynb"
     student = BrowserStudent(browser, server, lesson, "zoomed")
     try:
         faults = faults_of(lesson, student)

@@ -105,10 +105,10 @@ def test_a_panels_own_controls_redraw_it():
     board = hw.panels(COHORT, "information_steps", "hazard")
     steps, strips = board.panels
     steps.step.index, strips.views.value = 2, "hazard_map"
-    assert steps.plots[0].layer.warp and strips.plots[0].layer.image
+    assert steps.plots[0].chart.y.label == "Log hazard ratio" and strips.plots[0].layer.image
     steps.step.index, strips.views.value = 0, "hazard"
     assert steps.plots[0].chart.y.label == strips.plots[0].chart.y.label == "Hazard"
-    assert not steps.plots[0].layer.warp
+    assert not strips.plots[0].layer.image
     board.close()
 
 

@@ -106,5 +106,5 @@ def test_the_verdict_follows_the_cursor_in_the_background():
     for board.time in (0.3, 0.77):
         assert "Trying" in board.panels[0].heading.value
         board.wait()
-        assert f"HDS at {board.time}" in board.panels[0].heading.value
+        assert f"HDS at time {board.time}" in board.panels[0].heading.value
     board.close()
