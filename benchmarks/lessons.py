@@ -11,7 +11,8 @@ import tempfile
 from pathlib import Path
 
 from tests.browser.lab import Server, chromium
-from tests.lessons.browser_student import SIZES, BrowserStudent
+from tests.browser.test_fit import SIZES
+from tests.lessons.browser_student import BrowserStudent
 from tests.lessons.course import NOTEBOOKS, faults_of
 
 

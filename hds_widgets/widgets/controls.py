@@ -35,6 +35,7 @@ BANDS = [
     ("Noise", "noise"),
     ("None", "none"),
 ]
+KERNEL_OPTIONS = [(name.capitalize(), name) for name in KERNELS]
 SWITCHES: dict[str, tuple[str, str, tuple[Any, Any] | None]] = {
     "score": ("Cross-validate", "Score each subject with a model fitted to the others", SCORES),
     "shuffle": ("Shuffle", "Shuffle the marker, to see what pure noise looks like", None),
@@ -132,8 +133,7 @@ class Controls(Panel):
             name: self.state.bind(name, switch(label, tooltip), values)
             for name, (label, tooltip, values) in SWITCHES.items()
         }
-        kernels = [(name.capitalize(), name) for name in KERNELS]
-        for name, options in (("band", bands), ("kernel", kernels)):
+        for name, options in (("band", bands), ("kernel", KERNEL_OPTIONS)):
             menu = ipywidgets.Dropdown(options=options, description=name.capitalize())
             controls[name] = self.state.bind(name, menu)
         self.cross_validate = controls["score"]

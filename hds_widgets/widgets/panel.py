@@ -77,6 +77,7 @@ class Panel(Card):
         self.error: Exception | None = None
         self._late_error: tuple[object, Exception] | None = None
         self._is_held = False
+        self.own_controls: list[ipywidgets.ValueWidget] = []
         self.add_class(f"hds-is-{name}")
         if name in EXPLANATIONS:
             self.explain(EXPLANATIONS[name])
@@ -85,6 +86,7 @@ class Panel(Card):
     def redraws_on(self, control: ipywidgets.ValueWidget) -> None:
         """Make one of the panel's own controls redraw it."""
         self.spares.append(control)
+        self.own_controls.append(control)
         control.observe(lambda _: self.state.redraws.request("rescale", self), "value")
 
     def describe(self, scene: Scene, changed: Changed) -> Description | None:

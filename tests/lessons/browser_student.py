@@ -7,8 +7,8 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.browser.lab import Screen
+from tests.browser.test_fit import SIZES, watch_text
 
-SIZES = {"laptop": (1366, 768), "zoomed": (911, 512)}
 TEXT = """output => [
     output.innerText,
     ...[...output.querySelectorAll("canvas")]
@@ -38,7 +38,7 @@ class BrowserStudent:
         self.screen = screen = Screen(browser, server, *SIZES[size])
         self.page, self.faults, self._runs = screen.page, [], 0
         self._pictures, self._name, self._taken = pictures, f"{lesson.stem}-{size}", 0
-        self.page.add_init_script(path=Path(__file__).parents[1] / "browser/text_faults.js")
+        watch_text(screen)
         shutil.copy(lesson, server.folder)
         screen.open(lesson.name)
         screen.theme(theme)

@@ -104,7 +104,5 @@ def panels_named(state: State, *names: str) -> list[Panel]:
             build, watches = PANELS[name]
             panels.append(panel := build(state, name, watches))
             if panel.picture and panel.picture.read:
-                reading = Reading(panel)
-                if isinstance(panel, StripsPanel):
-                    reading.redraws_on(panel.views)
+                Reading(panel)
     return panels

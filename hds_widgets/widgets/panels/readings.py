@@ -19,6 +19,8 @@ class Reading(Panel):
         super().__init__(curve.state, "reading", (watches or curve.watches) | {"time"})
         dlink((curve, "visible"), (self, "visible"))
         curve.spares.append(self)
+        for control in curve.own_controls:
+            self.redraws_on(control)
 
     def read(self, scene: Scene) -> str:
         return self._curve.read(scene)

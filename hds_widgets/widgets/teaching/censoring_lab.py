@@ -13,7 +13,7 @@ from ...data.cohort import Cohort
 from ..bqplot_renderer import Plot
 from ..card import Card
 from ..parts import grid, row, set_class, styled
-from .lesson_widget import LessonWidget
+from .lesson_widget import LessonWidget, tie_cursors
 
 WEIGHTINGS = {
     "nobody": "complete_case",
@@ -118,10 +118,7 @@ class CensoringLab(LessonWidget):
             "simulation": (self.drift, self._remark, self.estimates),
         }
         self.cards = [card for view in self._views.values() for card in view]
-        self.spares: list[ipywidgets.Widget] = list(self.cards)
-        for plot in plots:
-            plot.layer.time_limits, plot.layer.time = [*self._ends, horizon.step], self.horizon
-            self.spares.append(ipywidgets.jslink((horizon, "value"), (plot.layer, "time")))
+        self.spares: list[ipywidgets.Widget] = [*self.cards, *tie_cursors(horizon, [self.lives])]
 
     @validate("horizon")
     def _valid_horizon(self, proposal: Any) -> float:

@@ -1,14 +1,24 @@
 """What the teaching widgets share."""
 
 import threading
+from collections.abc import Iterable
 from typing import Any
 
 import ipywidgets
 from traitlets import TraitError, link
 
 from ...core.formatting import number
+from ..card import Card
 from ..parts import styled
 from ..snapshot import Root
+
+
+def tie_cursors(slider: ipywidgets.FloatSlider, cards: Iterable[Card]) -> list[ipywidgets.Widget]:
+    """Give these cards' plots a time cursor that moves with the slider. The links are returned."""
+    layers = [plot.layer for card in cards for plot in card.plots]
+    for layer in layers:
+        layer.time_limits, layer.time = [slider.min, slider.max, slider.step], slider.value
+    return [ipywidgets.jslink((slider, "value"), (layer, "time")) for layer in layers]
 
 
 class LessonWidget(Root):

@@ -16,7 +16,7 @@ from ..bqplot_renderer import Axes, Plot
 from ..card import Card
 from ..parts import close_all, grid, row, set_class, styled, switch
 from ..worker import Worker, rest
-from .lesson_widget import LessonWidget
+from .lesson_widget import LessonWidget, tie_cursors
 
 SETTINGS = ["scenario", "correlation", "n", "censoring", "estimator", "smoothing", "resample"]
 FIRST = ("scenario", "estimator", "time")
@@ -195,11 +195,7 @@ class SamplingLab(LessonWidget):
         for cursor_link in self._cursor_links:
             cursor_link.close()
         close_all([old])
-        for layer in self._layers:
-            layer.time_limits, layer.time = [first, last, step], self.time
-        self._cursor_links = [
-            ipywidgets.jslink((slider, "value"), (layer, "time")) for layer in self._layers
-        ]
+        self._cursor_links = tie_cursors(slider, self.cards)
         self.spares = [*self._controls.values(), *self._cursor_links]
 
     def _plan(self, pile: Pile, resting: bool, check: Check) -> Iterator[Callable[[], None]]:

@@ -12,8 +12,9 @@ from ...core.kernels import KERNELS
 from ...drawing.style import round_step
 from ..bqplot_renderer import Axes, Plot
 from ..card import Card
+from ..controls import KERNEL_OPTIONS
 from ..parts import grid, row, styled
-from .lesson_widget import LessonWidget
+from .lesson_widget import LessonWidget, tie_cursors
 
 OWN_TRAITS = {
     "hds": ["time"],
@@ -143,18 +144,11 @@ class WorkedExample(LessonWidget):
             look = {"description": label, "readout_format": digits, **styled("grow")}
             controls.append(self.control(name, ipywidgets.FloatSlider(**ends, **look)))
         if "time" in shown:
-            self._add_cursors(controls[0])
+            self.spares += tie_cursors(controls[0], self.cards[: 1 if self._show == "hds" else 2])
         if "kernel" in shown:
-            kernels = [(name.capitalize(), name) for name in KERNELS]
-            menu = ipywidgets.Dropdown(options=kernels, description="Kernel")
+            menu = ipywidgets.Dropdown(options=KERNEL_OPTIONS, description="Kernel")
             controls.append(self.control("kernel", menu))
         return controls
-
-    def _add_cursors(self, slider: ipywidgets.FloatSlider) -> None:
-        layers = [card.plots[0].layer for card in self.cards[: 1 if self._show == "hds" else 2]]
-        for layer in layers:
-            layer.time_limits, layer.time = [slider.min, slider.max, slider.step], slider.value
-        self.spares += [ipywidgets.jslink((slider, "value"), (layer, "time")) for layer in layers]
 
     def _working(self) -> charts.Working:
         subjects = self._subjects
