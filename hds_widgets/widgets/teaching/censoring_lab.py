@@ -77,9 +77,9 @@ class CensoringLab(LessonWidget):
         horizon = self._horizon_slider(8 if cohort is None else float(np.median(cohort.rows.stop)))
         menu = ipywidgets.Dropdown(options=list(WEIGHTINGS.items()), description="Weight passes to")
         self._controls = {
-            "horizon": self.control("horizon", horizon),
+            "horizon": self.couple("horizon", horizon),
             "weighting": self.control("weighting", menu),
-            "dependence": self.slider("dependence", "Censoring depends on the marker", 0.1, ".1f"),
+            "dependence": self.slider("dependence", "Censoring depends on the marker", ",.1f"),
         }
         self._make_cards(horizon)
         views = self.control("show", ipywidgets.ToggleButtons(options=list(VIEWS.items())))
@@ -95,9 +95,7 @@ class CensoringLab(LessonWidget):
         self._ends = step, round(float(np.ceil(end / step - 1e-9) - 1) * step, decimals)
         self.horizon = float(np.clip(round(start, decimals), *self._ends))
         look = {"readout_format": f",.{max(decimals, 0)}f", **styled("grow")}
-        return ipywidgets.FloatSlider(
-            min=step, max=self._ends[1], step=step, description="Horizon", **look
-        )
+        return ipywidgets.FloatSlider(min=step, max=self._ends[1], description="Horizon", **look)
 
     def _make_cards(self, horizon: ipywidgets.FloatSlider) -> None:
         lines = np.bincount(Weighting(self.cohort, self.horizon, self.weighting).positive).max()

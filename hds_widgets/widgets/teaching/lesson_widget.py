@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import ipywidgets
@@ -10,14 +11,16 @@ from traitlets import TraitError, link
 from ...core.formatting import number
 from ..card import Card
 from ..parts import styled
+from ..sliders import Coupling, Slider
 from ..snapshot import Root
 
 
 def tie_cursors(slider: ipywidgets.FloatSlider, cards: Iterable[Card]) -> list[ipywidgets.Widget]:
     """Give these cards' plots a time cursor that moves with the slider. The links are returned."""
+    step = slider.step or 10.0 ** -int(slider.readout_format.strip(",.f"))
     layers = [plot.layer for card in cards for plot in card.plots]
     for layer in layers:
-        layer.time_limits, layer.time = [slider.min, slider.max, slider.step], slider.value
+        layer.time_limits, layer.time = [slider.min, slider.max, step], slider.value
     return [ipywidgets.jslink((slider, "value"), (layer, "time")) for layer in layers]
 
 
@@ -33,11 +36,18 @@ class LessonWidget(Root):
         self._links.append(link((self, trait), (widget, "value")))
         return widget
 
-    def slider(self, trait: str, description: str, step: float, digits: str = ".2f") -> Any:
+    def couple(self, trait: str, slider: Slider) -> Any:
+        """As in the explorer, a value that is given stays exact, and a move is rounded as shown."""
+        slider.step = None
+        coupling = Coupling(slider, getattr(self, trait), partial(setattr, self, trait))
+        self.observe(lambda change: coupling.show(change["new"]), trait)
+        return slider
+
+    def slider(self, trait: str, description: str, digits: str = ",.2f") -> Any:
         """Over the whole range of the trait."""
         ends = {end: getattr(self.traits()[trait], end) for end in ("min", "max")}
         look = {"description": description, "readout_format": digits, **styled("grow")}
-        return self.control(trait, ipywidgets.FloatSlider(step=step, **ends, **look))
+        return self.couple(trait, ipywidgets.FloatSlider(**ends, **look))
 
     def begin(
         self, watched: list[str], traits: dict[str, Any], *children: ipywidgets.Widget

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import ipywidgets
+import numpy as np
 from traitlets import Bool, Enum, Float, Int, TraitError, Unicode, validate
 
 from ...analysis.scene import Check
@@ -106,21 +107,19 @@ class SamplingLab(LessonWidget):
     def _make_controls(self) -> dict[str, Any]:
         scenarios = [(label, name) for name, label in SCENARIOS.items()]
         estimators = [(kind.label, name) for name, kind in hds_estimators().items()]
-        look = {"readout_format": ".2f", **styled("grow")}
+        look = {"description": "Bandwidths ×", "readout_format": ",.3r", **styled("grow")}
         made = {
             "scenario": ipywidgets.Dropdown(options=scenarios, description="Scenario"),
             "estimator": ipywidgets.Dropdown(options=estimators, description="Estimator"),
-            "n": ipywidgets.IntSlider(
-                min=50, max=2000, step=10, description="Subjects", **styled("grow")
-            ),
-            "smoothing": ipywidgets.FloatLogSlider(
-                base=2, min=-2, max=2, step=0.25, description="Bandwidths ×", **look
-            ),
+            "n": ipywidgets.IntSlider(min=50, max=2000, description="Subjects", **styled("grow")),
             "resample": switch("Resample intervals", "For estimators with no formula; it is slow"),
         }
         return {name: self.control(name, control) for name, control in made.items()} | {
-            "censoring": self.slider("censoring", "Share censored", 0.05),
-            "correlation": self.slider("correlation", "Correlation", 0.05),
+            "smoothing": self.couple(
+                "smoothing", ipywidgets.FloatLogSlider(min=-np.log10(4), max=np.log10(4), **look)
+            ),
+            "censoring": self.slider("censoring", "Share censored"),
+            "correlation": self.slider("correlation", "Correlation"),
         }
 
     def _rows(self, names: Sequence[str] | None) -> list[ipywidgets.HBox]:

@@ -14,6 +14,7 @@ from ..bqplot_renderer import Axes, Plot
 from ..card import Card
 from ..controls import KERNEL_OPTIONS
 from ..parts import grid, row, styled
+from ..sliders import resolution
 from .lesson_widget import LessonWidget, tie_cursors
 
 OWN_TRAITS = {
@@ -123,26 +124,25 @@ class WorkedExample(LessonWidget):
         return self._result
 
     def _controls(self, shown: list[str], given: dict[str, Any]) -> list[ipywidgets.Widget]:
-        """Each slider has round steps that suit the table, and room for a value that was given."""
+        """Each slider has a range and decimals that suit the table."""
         marker, end = self._subjects.marker, self._subjects.time.max()
         spread = float(np.ptp(marker)) or 1.0
         across, up = round_step(end, 100), round_step(spread, 100)
         ranges = {
-            "time": ("Time", across, end, across, self._subjects.time.min() / 2),
-            "hazard_ratio": ("Hazard ratio", 0.1, 10, 0.05, 2),
-            "marker_value": ("Strip at", marker.min(), marker.max(), up, np.median(marker)),
-            "marker_bandwidth": ("Marker bandwidth", up, spread, up, 20 * up),
-            "time_bandwidth": ("Time bandwidth", across, end, across, 20 * across),
+            "time": ("Time", across, end, self._subjects.time.min() / 2),
+            "hazard_ratio": ("Hazard ratio", 0.1, 10, 2),
+            "marker_value": ("Strip at", marker.min(), marker.min() + spread, np.median(marker)),
+            "marker_bandwidth": ("Marker bandwidth", up, spread, 20 * up),
+            "time_bandwidth": ("Time bandwidth", across, end, 20 * across),
         }
         for name, (*_, usual) in ranges.items():
             setattr(self, name, given.get(name, usual))
         controls = []
         for name in [name for name in ranges if name in shown]:
-            (label, low, high, step, _), value = ranges[name], getattr(self, name)
-            ends = {"min": min(low, value), "max": max(high, value), "step": step}
-            digits = f".{max(-int(np.floor(np.log10(step))), 0)}f"
+            label, low, high, _ = ranges[name]
+            digits = f",.{max(-round(np.log10(resolution(low, high))), 0)}f"
             look = {"description": label, "readout_format": digits, **styled("grow")}
-            controls.append(self.control(name, ipywidgets.FloatSlider(**ends, **look)))
+            controls.append(self.couple(name, ipywidgets.FloatSlider(min=low, max=high, **look)))
         if "time" in shown:
             self.spares += tie_cursors(controls[0], self.cards[: 1 if self._show == "hds" else 2])
         if "kernel" in shown:
