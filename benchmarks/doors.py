@@ -1,0 +1,247 @@
+"""Time and memory of all that users call, on awkward tables of three sizes, for docs/performance.md.
+
+python -m benchmarks.doors [WORK ...] [--shapes ...] [--sizes ...] [--profile] [--write]
+"""
+
+import argparse
+import cProfile
+import ctypes
+import io
+import multiprocessing
+import pstats
+import re
+import tempfile
+import time
+import warnings
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+import hds_widgets as hw
+from hds_widgets import commands
+from hds_widgets.widgets.tabs import TABS
+
+from .cohorts import HORIZON, SHAPES
+from .runner import QUIET
+from .tables import shown
+
+SIZES = [300, 30_000, 1_000_000]
+TIMES = [365, HORIZON, 1460]
+ESTIMATORS = [
+    kind
+    for name in hw.__all__
+    if isinstance(kind := getattr(hw, name), type)
+    and issubclass(kind, hw.Estimator)
+    and kind not in (hw.Estimator, hw.HDSEstimator)
+]
+
+
+def _curve(kind):
+    return lambda study, cohort: lambda: kind().fit(cohort).curve()
+
+
+def _of_cohort(work):
+    return lambda study, cohort: lambda: work(cohort)
+
+
+def _tab(title):
+    def prepare(study, cohort):
+        explorer = hw.explore(cohort)
+        explorer.wait()
+
+        def work():
+            explorer.tabs.selected_index = list(explorer.tabs.titles).index(title)
+            explorer.wait()
+
+        return work
+
+    return prepare
+
+
+def _with_file(work):
+    def prepare(study, cohort):
+        study.frame.to_csv("study.csv", index=False)
+        return lambda: work(study)
+
+    return prepare
+
+
+def _command(name, *extra):
+    def work(study):
+        words = [name, "study.csv", *extra]
+        for option, value in study.arguments.items():
+            words += [f"--{option.replace('_', '-')}", *map(str, np.atleast_1d(value))]
+        if commands.main(words):
+            raise hw.DataError("The command refused the table.")
+
+    return _with_file(work)
+
+
+def _set_up(study, cohort):
+    arguments = {name: value for name, value in study.arguments.items() if name != "markers"}
+    return lambda: hw.explore(study.frame, **arguments)
+
+
+def _screen(call):
+    def prepare(study, cohort):
+        return lambda: call(study.frame, **study.arguments)
+
+    return prepare
+
+
+def _first(cohort):
+    return cohort.select(cohort.marker_names[:1])
+
+
+def _scorecard(cohort, **options):
+    names = list(cohort.marker_names)
+    card = hw.scorecard(cohort, {"one": names[:1], "all": names}, TIMES, **options)
+    return card.to_frame(), card.contrasts()
+
+
+def _external(study, cohort):
+    risks = np.random.default_rng(0).uniform(size=len(study.frame))
+    return lambda: hw.external_score(cohort, risks=risks, horizon=HORIZON)
+
+
+def _scorer(study, cohort):
+    from sksurv.linear_model import CoxPHSurvivalAnalysis
+    from sksurv.util import Surv
+
+    frame = study.frame
+    x, y = frame[study.markers], Surv.from_arrays(frame["status"] == 1, frame["days"])
+    model = CoxPHSurvivalAnalysis(alpha=1).fit(x[:300], y[:300])
+    return lambda: hw.scorer(hw.SmoothHDS(), TIMES)(model, x, y)
+
+
+# Each takes a study and its cohort, makes ready, and returns the work to be timed.
+WORK = {
+    "Cohort": lambda study, cohort: study.cohort,
+    "read_table": _with_file(lambda study: hw.read_table("study.csv")),
+    **{kind.__name__: _curve(kind) for kind in ESTIMATORS},
+    "hazard_ratios": _of_cohort(hw.hazard_ratios),
+    "diagnostics": _of_cohort(lambda cohort: repr(hw.diagnostics(cohort))),
+    "cross_validated": _of_cohort(hw.cross_validated),
+    "fixed_score": _of_cohort(hw.fixed_score),
+    "shuffled": _of_cohort(hw.shuffled),
+    "external_score": _external,
+    "roc": _of_cohort(lambda cohort: repr(hw.roc(cohort, HORIZON))),
+    "classification": _of_cohort(
+        lambda cohort: repr(hw.classification(cohort, HORIZON, threshold=0.5))
+    ),
+    "calibration": _of_cohort(lambda cohort: repr(hw.calibration(cohort, HORIZON))),
+    "concordance": _of_cohort(hw.concordance),
+    "scorecard": _of_cohort(_scorecard),
+    "scorer": _scorer,
+    "patil_scores": _of_cohort(hw.patil_scores),
+    "sensitivity": _of_cohort(hw.sensitivity),
+    "compare": _of_cohort(
+        lambda c: hw.compare(hw.SmoothHDS(), c, _first(c), replicates=20, **QUIET)
+    ),
+    "bootstrap": _of_cohort(lambda c: hw.bootstrap(hw.SmoothHDS(), c, replicates=20, **QUIET)),
+    "summarize": _of_cohort(lambda c: hw.summarize(hw.SmoothHDS(), c, replicates=20, **QUIET)),
+    "permutation_test": _of_cohort(
+        lambda cohort: hw.permutation_test(hw.SmoothHDS(), cohort, replicates=20, **QUIET)
+    ),
+    "screen": _screen(hw.screen),
+    "MarkerScreen": _screen(hw.MarkerScreen),
+    "set-up": _set_up,
+    "explore": _of_cohort(lambda cohort: hw.explore(cohort).wait()),
+    **{f"tab:{title.split()[0]}": _tab(title) for title in [*list(TABS)[1:], "Data"]},
+    "panels": _of_cohort(lambda cohort: hw.panels(cohort, "hds", "roc").wait()),
+    "figure": _of_cohort(lambda cohort: hw.figure(cohort, "hds")),
+    "save_figure": _of_cohort(lambda cohort: hw.save_figure(cohort, "figure.pdf")),
+    "table": _of_cohort(lambda cohort: str(hw.table(cohort))),
+    "save_table": _of_cohort(lambda cohort: hw.save_table(cohort, "table.docx")),
+    "report": _of_cohort(lambda cohort: hw.report(cohort, "report.html")),
+    "share": _of_cohort(lambda cohort: hw.share(cohort, "page.html")),
+    "command:table": _command("table", "-o", "table.docx"),
+    "command:figure": _command("figure", "-o", "figure.png"),
+    "command:report": _command("report"),
+}
+
+
+@dataclass
+class Cost:
+    seconds: float
+    megabytes: float
+
+    def __str__(self):
+        return f"{shown(self.seconds)}, {self.megabytes:,.0f} MB"
+
+
+def _resident(name):
+    return int(re.search(rf"{name}:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 1000
+
+
+def _measure(name, study, cohort, options, pipe):
+    """In a process of its own, so that nothing is cached and the peak of memory is its own."""
+    clock = time.process_time if options.processor else time.perf_counter
+    with tempfile.TemporaryDirectory() as folder, chdir(folder), io.StringIO() as nowhere:
+        try:
+            with redirect_stderr(nowhere), redirect_stdout(nowhere):
+                work, profile = WORK[name](study, cohort), cProfile.Profile()
+                ctypes.CDLL(None).malloc_trim(0)  # or freed memory would be used again unseen
+                Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
+                before, began = _resident("VmRSS"), clock()
+                profile.runcall(work) if options.profile else work()
+                cost = Cost(clock() - began, _resident("VmHWM") - before)
+        except (hw.DataError, TypeError) as error:
+            pipe.send(f"refused: {str(error)[:60]}")
+            return
+    if options.profile:
+        pstats.Stats(profile).strip_dirs().sort_stats("cumulative").print_stats(options.profile)
+    pipe.send(cost)
+
+
+def cost_of(name, study, cohort, options):
+    """A ``Cost``, or words that say why there is none."""
+    context = multiprocessing.get_context("fork")
+    here, there = context.Pipe()
+    process = context.Process(target=_measure, args=(name, study, cohort, options, there))
+    process.start()
+    there.close()
+    try:
+        return here.recv() if here.poll(options.limit) else f"over {options.limit:g} s"
+    except EOFError:
+        return "failed"
+    finally:
+        process.join(0.5)
+        process.kill()
+
+
+def _load_libraries():
+    """Their import is timed in benchmarks.speed, and would hide the small cohorts' times here."""
+    cohort = SHAPES["skewed"](100).cohort()
+    hw.explore(cohort).close()
+    with tempfile.TemporaryDirectory() as folder:
+        hw.save_figure(cohort, Path(folder, "figure.pdf"))
+        hw.save_table(cohort, Path(folder, "table.docx"))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("names", nargs="*", metavar="WORK", help=", ".join(WORK))
+    parser.add_argument("--shapes", nargs="+", default=list(SHAPES), choices=SHAPES)
+    parser.add_argument("--sizes", nargs="+", type=int, default=SIZES)
+    parser.add_argument("--limit", type=float, default=120, help="seconds for one piece of work")
+    parser.add_argument("--processor", action="store_true", help="count processor time")
+    parser.add_argument("--profile", type=int, nargs="?", const=40, metavar="LINES")
+    options = parser.parse_args()
+    warnings.simplefilter("ignore")
+    _load_libraries()
+    for n in options.sizes:
+        for shape in options.shapes:
+            study = SHAPES[shape](n)
+            cohort = study.cohort()
+            for name in options.names or WORK:
+                print(
+                    f"{name:22}{shape:10}{n:>11,}  {cost_of(name, study, cohort, options)}",
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    main()
