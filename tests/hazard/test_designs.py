@@ -178,7 +178,7 @@ def test_the_sandwich_is_the_sum_of_each_subjects_squared_score(build):
                 rows.start[row] < times[k] <= rows.stop[row] and table.is_live[period, stratum]
             ):
                 continue
-            hazard = np.exp(at.log_hazard[period, stratum, level])
+            hazard = at.hazard[period, stratum, level]
             residual = -hazard * (reached[k] - since)
             if rows.event[row] and rows.stop[row] == times[k] and table.steps[k]:
                 rise = hazard * table.event_steps[period, stratum, level]
@@ -186,9 +186,11 @@ def test_the_sandwich_is_the_sum_of_each_subjects_squared_score(build):
             centred = columns[period, level] - at.centres[period, stratum]
             scores[rows.subject[row]] += rows.weight[row] * residual * centred / table.design_effect
     assert_allclose(
-        scores.sum(axis=0), expand(table, columns, at.coefficients, at.baseline).gradient, atol=2e-3
+        scores.sum(axis=0),
+        expand(table, basis(table), at.coefficients, at.baseline).gradient,
+        atol=2e-3,
     )
-    assert_allclose(score_variance(table, columns, at), scores.T @ scores, atol=1e-8)
+    assert_allclose(score_variance(table, basis(table), at), scores.T @ scores, atol=1e-8)
 
 
 def test_the_errors_follow_both_causes_coefficients():
@@ -200,9 +202,9 @@ def test_the_errors_follow_both_causes_coefficients():
 
         def log_hds(nudge, fit=fit, effect=effect, hazard=hazard):
             change = fit.root @ nudge
-            fit.effect = effect + fit.columns @ change
+            fit.effect = effect + fit.design.columns @ change
             fit.hazard = hazard * np.exp(
-                (fit.columns @ change)[:, None] - (fit.mode.centres @ change)[..., None]
+                (fit.design.columns @ change)[:, None] - (fit.mode.centres @ change)[..., None]
             )
             return np.log(_hds(surface.at(times))[1])
 

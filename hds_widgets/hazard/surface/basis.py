@@ -6,6 +6,7 @@ of 1 over the cohort. A part's amplitude is then a typical log hazard ratio.
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -33,15 +34,79 @@ class Part(IntEnum):
 
 @dataclass(frozen=True)
 class Basis:
-    """``columns`` has the axes period, level and coefficient; within a part, the smoothest first."""
+    """Each column is a curve over the periods times a shape over the levels.
 
-    columns: Floats
+    There are only a few ``curves``, so no sum needs the columns written out cell by cell. Within a
+    part, the smoothest column comes first.
+    """
+
+    curves: Floats
+    curve_of: Ints
+    shapes: Floats
     part: Ints
     sizes: Floats
     """The root mean square of each column."""
 
     def of(self, *parts: Part) -> Ints:
         return np.flatnonzero(np.isin(self.part, parts))
+
+    def standardised(self, used: Ints) -> "Basis":
+        """Some of the columns, each with a mean square of 1."""
+        shapes = self.shapes[:, used] / self.sizes[used]
+        return Basis(self.curves, self.curve_of[used], shapes, self.part[used], np.ones(len(used)))
+
+    def __len__(self) -> int:
+        return len(self.part)
+
+    @cached_property
+    def along(self) -> Floats:
+        """Each column's curve."""
+        return self.curves[:, self.curve_of]
+
+    @property
+    def columns(self) -> Floats:
+        """By period, level and coefficient."""
+        return self.along[:, None] * self.shapes
+
+    @cached_property
+    def _groups(self) -> list[tuple[int, Ints, Floats, Floats]]:
+        """For each curve: its number, its columns, their shapes, and it times every column's curve."""
+        return [
+            (number, own, self.shapes[:, own], self.curves[:, [number]] * self.along)
+            for number in range(self.curves.shape[1])
+            if len(own := np.flatnonzero(self.curve_of == number))
+        ]
+
+    def effect(self, coefficients: Floats) -> Floats:
+        """By period and level, the sum of the columns with these coefficients."""
+        return self.along * coefficients @ self.shapes.T
+
+    def over_levels(self, values: Floats) -> Floats:
+        """From values by period, stratum and level to their sum with each column, over the levels."""
+        sums = (values.reshape(-1, len(self.shapes)) @ self.shapes).reshape(*values.shape[:2], -1)
+        sums *= self.along[:, None]
+        return sums
+
+    def over_cells(self, values: Floats) -> Floats:
+        """From values by line, period and level to each line's sum with each column."""
+        by_curve, sums = self.curves.T @ values, np.empty((len(values), len(self)))
+        for number, own, shapes, _ in self._groups:
+            sums[:, own] = by_curve[:, number] @ shapes
+        return sums
+
+    def products(self, weight: Floats) -> Floats:
+        """The sum of the product of each pair of columns, with a weight by period and level."""
+        sums = np.empty((len(self), len(self)))
+        for _, own, shapes, both in self._groups:
+            sums[own] = shapes.T @ (weight.T @ both * self.shapes)
+        return sums
+
+    def variances(self, covariance: Floats) -> Floats:
+        """By period and level, that of the effect of coefficients with this covariance."""
+        variances = np.zeros((len(self.curves), len(self.shapes)))
+        for _, own, shapes, both in self._groups:
+            variances += both @ (shapes @ covariance[own] * self.shapes).T
+        return variances
 
 
 def _components(covariance: Floats, weight: Floats, without: Floats, count: float) -> Floats:
@@ -76,14 +141,18 @@ def basis(table: LifeTable) -> Basis:
     # Matérn's covariance of order 3/2.
     drift = _components((1 + lag) * np.exp(-lag), periods.weight, constant, min(root, 12))
     side = int(min(root / 2 + 1, 5))
+    curves, drifts = np.hstack([constant, drift]), 1 + np.arange(drift.shape[1])
+    steady = np.zeros(1, dtype=int)
+    # Each part has every product of some of the curves and some shapes.
     parts = [
-        *(np.kron(constant, shape) for shape in (slope, curve, rough)),
-        np.kron(drift, slope),
-        np.kron(drift[:, :side], rough[:, :side]),
-    ]
-    columns, weight = np.hstack(parts), np.kron(periods.weight, levels.weight)
+        (steady, slope), (steady, curve), (steady, rough), (drifts, slope),
+        (drifts[:side], rough[:, :side]),
+    ]  # fmt: skip
+    numbers = [np.repeat(used, shapes.shape[1]) for used, shapes in parts]
+    curve_of = np.concatenate(numbers)
+    shapes = np.hstack([np.tile(shapes, len(used)) for used, shapes in parts])
+    squares = (periods.weight @ curves**2)[curve_of] * (levels.weight @ shapes**2)
     return Basis(
-        columns.reshape(len(periods), len(levels), -1),
-        np.repeat(np.arange(len(Part)), [part.shape[1] for part in parts]),
-        np.sqrt(weight @ columns**2 / weight.sum()) + 1e-12,
-    )
+        curves, curve_of, shapes, np.repeat(np.arange(len(Part)), list(map(len, numbers))),
+        np.sqrt(squares / periods.weight.sum() / levels.weight.sum()) + 1e-12,
+    )  # fmt: skip

@@ -8,7 +8,7 @@ from ...core.cache import cached
 from ...data.arrays import Floats, divide
 from .basis import basis
 from .life_table import LifeTable
-from .likelihood import maximise, precision
+from .likelihood import hazard_factor, maximise, precision
 from .sandwich import residual_terms, score_variance, subject_sums
 from .smoothing import automatic_fit
 
@@ -27,15 +27,24 @@ class CauseFit:
     """
 
     def __init__(self, table: LifeTable, spread: Floats) -> None:
-        self.table, self.columns, self._spread = table, basis(table).columns, spread
-        self.mode = maximise(table, self.columns, spread, automatic_fit(table)[1])
-        self.effect = self.columns @ self.mode.coefficients
+        self.table, self.design, self._spread = table, basis(table), spread
+        self.mode = maximise(table, self.design, spread, automatic_fit(table)[1])
+        self.effect = self.design.effect(self.mode.coefficients)
         counted = divide(table.spans, table.lengths[:, None], 0)
-        self.hazard = np.exp(self.mode.log_hazard) * counted[..., None]
+        self._level, self._ratio = (
+            hazard_factor(self.mode.baseline) * counted,
+            hazard_factor(self.effect),
+        )
+        self.hazard = self.mode.hazard * counted[..., None]
 
     def cumulative(self, elapsed: Floats) -> Floats:
         """The cumulative hazard by stratum and level, for each line of ``LifeTable.elapsed``."""
-        return np.tensordot(elapsed, self.hazard, 1)
+        lines = elapsed @ self.hazard.reshape(len(self.hazard), -1)
+        return lines.reshape(len(elapsed), *self.hazard.shape[1:])
+
+    def elapsed_before(self, times: Floats) -> Floats:
+        """``LifeTable.elapsed`` for those whom another cause takes at these times."""
+        return self.table.elapsed(self.table.cumulative_steps(times, before=True))
 
     def slopes(
         self,
@@ -49,29 +58,35 @@ class CauseFit:
         Those given are by time, stratum and level: by the cumulative hazard that has ``elapsed``,
         and by the log hazard that is this ``blend`` of the periods' own.
         """
-        by_cell = elapsed[..., None] * np.einsum("tsl,psl->tpl", by_cumulative, self.hazard)
-        over_levels = by_cumulative.swapaxes(0, 1) @ self.hazard.transpose(1, 2, 0)
-        by_baseline = elapsed[..., None] * over_levels.transpose(1, 2, 0)
+        design, (times, strata, levels) = self.design, by_cumulative.shape
+        passed = elapsed[..., None] * self._level
+        by_cell = passed @ by_cumulative
+        by_cell *= self._ratio
+        by_coefficient = design.over_cells(by_cell)
+        over_levels = (by_cumulative.reshape(-1, levels) @ self._ratio.T).reshape(times, strata, -1)
+        by_baseline = passed * over_levels.swapaxes(1, 2)
         if blend is not None and by_log_hazard is not None:
-            by_cell += blend[..., None] * by_log_hazard.sum(axis=1)[:, None]
+            by_coefficient += blend @ design.along * (by_log_hazard.sum(axis=1) @ design.shapes)
             by_baseline += blend[..., None] * by_log_hazard.sum(axis=2)[:, None]
         by_baseline *= self.table.is_live
-        through_baseline = np.tensordot(by_baseline, self.mode.centres)
-        return np.tensordot(by_cell, self.columns) - through_baseline, by_baseline
+        centres = self.mode.centres.reshape(-1, len(design))
+        return by_coefficient - by_baseline.reshape(times, -1) @ centres, by_baseline
 
-    def errors(self, slopes: Slopes) -> Floats:
+    def errors(self, slopes: Slopes) -> list[Floats]:
         """The delta method: one line a time, and one column for each independent source of error."""
         of_baseline = slopes[1] / np.sqrt(self.mode.baseline_information)
-        return np.hstack([slopes[0] @ self.root, of_baseline.reshape(len(of_baseline), -1)])
+        return [slopes[0] @ self.root, of_baseline.reshape(len(of_baseline), -1)]
 
-    def subject_errors(self, slopes: Slopes, lines: Floats) -> Floats:
-        """Each subject's part in the error of the measure's sum over the times, with these weights."""
-        by_coefficient, by_baseline = (np.tensordot(lines, part, 1) for part in slopes)
-        mode, table = self.mode, self.table
-        moved = self._spread * (self._whitening @ (self._spread * by_coefficient @ self._whitening))
-        by_period = by_baseline / mode.baseline_information - mode.centres @ moved
-        by_cell = ((self.columns @ moved)[:, None] + by_period[..., None]) / table.design_effect
-        return subject_sums(table, *(by_cell * terms for terms in residual_terms(table, mode)))
+    def subject_errors(self, slopes: Slopes) -> Floats:
+        """Each subject's part (columns) in the error of the measure with these slopes."""
+        mode, table, half = self.mode, self.table, self._spread[:, None] * self._whitening
+        moved = slopes[0] @ half @ half.T
+        by_period = slopes[1] / mode.baseline_information - np.tensordot(
+            moved, mode.centres, (1, 2)
+        )
+        by_cell = self.design.effect(moved[:, None])[:, :, None] + by_period[..., None]
+        terms = residual_terms(table, mode)
+        return subject_sums(table, *(by_cell * (term / table.design_effect) for term in terms))
 
     @cached_property
     def _whitening(self) -> Floats:
@@ -91,7 +106,7 @@ class CauseFit:
 @cached
 def _score_variance(table: LifeTable) -> Floats:
     """That of the automatic fit serves for any bandwidths, so that a slider reads no rows."""
-    return score_variance(table, basis(table).columns, automatic_fit(table)[1])
+    return score_variance(table, basis(table), automatic_fit(table)[1])
 
 
 @cached

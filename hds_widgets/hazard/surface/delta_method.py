@@ -3,7 +3,6 @@
 import numpy as np
 
 from ...data.arrays import Floats, divide
-from .cause_fit import CauseFit
 from .fit import Sections, Surface
 from .sandwich import subject_sums
 
@@ -15,7 +14,7 @@ class DeltaMethod:
         self, surface: Surface, sections: Sections, by_hazard: Floats, by_survivors: Floats
     ) -> None:
         self._surface, self._blend, table = surface, sections.blend, surface.table
-        by_cumulative, (own, *others) = -by_survivors * surface.is_baseline, sections.elapsed
+        by_cumulative, (own, *others) = -float(surface.is_baseline) * by_survivors, sections.elapsed
         self._slopes = [surface.fit.slopes(own, by_cumulative, sections.blend, by_hazard)]
         for fit, elapsed in zip(surface.causes[1:], others, strict=True):
             self._slopes.append(fit.slopes(elapsed, by_cumulative))
@@ -27,25 +26,29 @@ class DeltaMethod:
         # The cohort's size is given, so the levels' counts cannot all err in one direction.
         self._unexplained = by_survivors - by_survivors.sum(axis=(1, 2), keepdims=True) * shares
 
-    def by_source(self) -> Floats:
+    def by_source(self) -> list[Floats]:
         """Independent columns: each cause's coefficients and baseline, and the markers' sampling."""
         surface = self._surface
-        of_sampling = divide(self._unexplained, np.sqrt(self._sampled / surface.table.heaviness), 0)
-        of_fits = map(CauseFit.errors, surface.causes, self._slopes)
-        return np.hstack([*of_fits, of_sampling.reshape(len(of_sampling), -1)])
+        of_sampling = self._unexplained * np.sqrt(divide(surface.table.heaviness, self._sampled, 0))
+        fits = zip(surface.causes, self._slopes, strict=True)
+        of_fits = [errors for fit, slopes in fits for errors in fit.errors(slopes)]
+        return [*of_fits, of_sampling.reshape(len(of_sampling), -1)]
 
-    def by_subject(self, lines: Floats) -> Floats:
-        """Each subject's part in the error of the sum over the times, with these weights.
+    def by_subject(self, sums: Floats) -> Floats:
+        """Each subject's part (columns) in the error of some weighted ``sums`` over the times.
 
         It leaves out the prior's part, so it serves to correlate two measures of the same subjects.
         """
         surface, table = self._surface, self._surface.table
-        of_one = divide(self._unexplained, self._sampled, 0) * lines[:, None, None]
+        of_one = divide(self._unexplained, self._sampled, 0)
         if surface.is_baseline:
-            errors = table.sets.errors(of_one.sum(axis=0).take(table.place_of_row))
+            by_place = sums @ of_one.reshape(len(of_one), -1)
+            errors = np.array([table.sets.errors(line[table.place_of_row]) for line in by_place])
         else:
-            at_risk = np.tensordot(self._blend.T, of_one, 1)
+            at_risk = np.tensordot(sums[:, None] * self._blend.T, of_one, 1)
             errors = subject_sums(table, np.zeros_like(at_risk), at_risk)
-        for fit, slopes in zip(surface.causes, self._slopes, strict=True):
-            errors += fit.subject_errors(slopes, lines)
+        for fit, (by_coefficient, by_baseline) in zip(surface.causes, self._slopes, strict=True):
+            errors += fit.subject_errors(
+                (sums @ by_coefficient, np.tensordot(sums, by_baseline, 1))
+            )
         return errors

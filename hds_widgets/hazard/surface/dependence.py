@@ -8,7 +8,7 @@ from ...core.cache import cached
 from ...data.arrays import Floats, divide
 from ...data.cohort import Cohort
 from ...data.errors import FitError
-from .basis import Part, basis
+from .basis import Basis, Part, basis
 from .life_table import LifeTable, life_table
 from .likelihood import Expansion, expand, maximise, precision
 from .sandwich import score_variance
@@ -25,28 +25,28 @@ _VAGUE = 10.0  # a prior so wide that it only keeps a separating marker's coeffi
 
 
 def _extended(
-    table: LifeTable, columns: Floats, fit: Expansion, count: int
+    table: LifeTable, columns: Basis, fit: Expansion, count: int
 ) -> tuple[Expansion, float]:
     """The fit of the first ``count`` columns, and the χ² of its gain on a smaller one.
 
     That is the lesser of the score and likelihood ratio statistics: with few carriers of a marker,
     the first is too large when they die early, and the second when they do not.
     """
-    spread = _VAGUE * (np.arange(columns.shape[2]) < count)
+    spread = _VAGUE * (np.arange(len(columns)) < count)
     larger, gradient = maximise(table, columns, spread, fit), spread * fit.gradient
     score = gradient @ np.linalg.solve(precision(fit.information, spread), gradient)
     return larger, max(min(score, 2 * (larger.log_likelihood - fit.log_likelihood)), 0)
 
 
-def _inflation(table: LifeTable, columns: Floats, null: Expansion) -> Floats:
+def _inflation(table: LifeTable, columns: Basis, null: Expansion) -> Floats:
     """Rao and Scott's factor: what each further column adds to the mean of a χ², under weights.
 
     It is at least 1, which is right for weights that ignore the marker. The sandwich runs low in
     small strata, and just when chance has left a tail of the marker without a heavy subject.
     """
     if table.sets.rows.sampling_weight is None:
-        return np.ones(columns.shape[2])
-    spread = np.full(columns.shape[2], _VAGUE)
+        return np.ones(len(columns))
+    spread = np.full(len(columns), _VAGUE)
     root = np.linalg.inv(np.linalg.cholesky(precision(null.information, spread)))
     variance = precision(score_variance(table, columns, null), spread)
     return np.maximum(np.diag(root @ variance @ root.T), 1)
@@ -85,7 +85,7 @@ def dependence_p_value(cohort: Cohort) -> float:
         for _, members in _GROUPS
     ]
     used = np.concatenate(groups)
-    columns = design.columns[..., used] / design.sizes[used]
+    columns = design.standardised(used)
     fit = maximise(table, columns, np.zeros(len(used)), expand(table, columns))
     # The log-rank test's (n - 1) / n for a small risk set, with one less for each further marker.
     markers, sets = len(cohort.marker_names), table.sets

@@ -12,7 +12,7 @@ from ...data.arrays import Floats, Ints, divide, running_sum
 from ...data.cohort import Cohort
 from .cause_fit import CauseFit, automatic_cause_fit
 from .life_table import competing_table, life_table
-from .likelihood import LARGEST_LOG_HAZARD
+from .likelihood import hazard_factor
 from .ranking import ranking
 from .smoothing import automatic_bandwidths, prior_spread
 
@@ -67,12 +67,6 @@ class Surface:
         exact = None if self.is_baseline else table.size(times)
         return self._sections(elapsed, table.blend(times), strata[:, table.strata], cases, exact)
 
-    def elapsed_by(self, reached: Floats) -> list[Floats]:
-        """``Sections.elapsed`` for the cases, where everyone's cumulative hazard has these values."""
-        times, others = self.table.time_of(reached), [fit.table for fit in self.causes[1:]]
-        earlier = [other.elapsed(other.cumulative_steps(times, before=True)) for other in others]
-        return [self.table.elapsed(reached), *earlier]
-
     def cumulative(self, elapsed: list[Floats]) -> Floats:
         """The cumulative hazard of all causes, by time, stratum and level."""
         return reduce(np.add, map(CauseFit.cumulative, self.causes, elapsed))
@@ -87,18 +81,22 @@ class Surface:
     ) -> Sections:
         table = self.table
         if self.is_baseline:
-            lost = np.where(table.sizes > 0, self.cumulative(elapsed), np.inf)
-            survivors = table.sizes * np.exp(lost.min(axis=2, keepdims=True) - lost)
+            sizes, log = table.sizes, self.cumulative(elapsed)
+            np.subtract(
+                np.log(sizes, out=np.full(sizes.shape, -np.inf), where=sizes > 0), log, out=log
+            )
+            log -= log.max(axis=2, keepdims=True)
+            survivors = np.exp(log, out=log)
         else:
             usual = divide(table.at_risk, table.at_risk.sum(axis=(1, 2), keepdims=True), 0)
             survivors = np.tensordot(blend, usual, 1)
             if at_risk is not None:
                 survivors = at_risk + _STEADYING_ROWS * survivors
-        shares = divide(survivors, survivors.sum(axis=2, keepdims=True), 0)
-        hazard = np.exp(blend @ self.fit.effect.clip(-LARGEST_LOG_HAZARD, LARGEST_LOG_HAZARD))[
-            :, None
-        ]
-        ratio = divide(hazard, np.vecdot(shares, hazard)[..., None], 1)
+        shares = survivors * divide(1, survivors.sum(axis=2, keepdims=True), 0)
+        hazard = hazard_factor(blend @ self.fit.effect)[:, None]
+        mean = np.vecdot(shares, hazard)
+        ratio = hazard * divide(1, mean)[..., None]
+        ratio[mean <= 0] = 1
         return Sections(blend, elapsed, ratio, shares, strata, cases)
 
     def unresolved(self, sections: Sections) -> Floats:
@@ -144,15 +142,17 @@ class Surface:
             events.sum(axis=1),
         )
         strata = divide(events, cases[:, None], 1 / len(table.strata))
-        return self._sections(self.elapsed_by(reached), np.eye(len(reached)), strata, cases)
+        times = table.time_of(reached)
+        elapsed = [table.elapsed(reached), *(fit.elapsed_before(times) for fit in self.causes[1:])]
+        return self._sections(elapsed, np.eye(len(reached)), strata, cases)
 
     @cached_property
     def _unresolved(self) -> Floats:
-        columns, periods = self.fit.columns, self.by_period
-        deviations = (columns.reshape(-1, columns.shape[2]) @ self.fit.root).reshape(columns.shape)
-        cases = periods.shares * periods.ratio
-        means, squares = cases @ deviations, np.vecdot(deviations, deviations)
-        variance = np.vecdot(cases, squares[:, None]) - np.vecdot(means, means)
+        design, periods = self.fit.design, self.by_period
+        cases, covariance = periods.shares * periods.ratio, self.fit.root @ self.fit.root.T
+        means = design.over_levels(cases).reshape(-1, len(design))
+        variance = np.vecdot(cases, design.variances(covariance)[:, None])
+        variance -= np.vecdot(means @ covariance, means).reshape(variance.shape)
         return np.vecdot(periods.strata, np.maximum(variance, 0))
 
 

@@ -2,22 +2,30 @@
 
 import numpy as np
 
-from ...data.arrays import Floats, divide, running_sum
+from ...core.cache import cached_last
+from ...data.arrays import Floats, Ints, divide, running_sum
+from .cause_fit import CauseFit
 from .fit import Surface
+from .life_table import LifeTable
 
-# Competing events thin out the survivors during a period, so it is then taken in parts.
+# Competing events thin out the survivors during a period, so a stretch is then taken in parts.
 _PARTS = 8
 
 
 def incidence(surface: Surface, times: Floats, since: float = -np.inf) -> Floats:
     """By time, stratum and level: the chance of the event by each time, having outlived ``since``."""
-    table, start = surface.table, _elapsed(surface, np.array([since]))
-    first, parts = table.cumulative_steps(np.array([since])), _PARTS ** (len(start) > 1)
-    cuts = table.edges[:-1, None] + table.lengths[:, None] * np.arange(parts) / parts
-    cuts, reached = np.append(first, cuts[cuts > first]), table.cumulative_steps(times).clip(first)
-    last = np.searchsorted(cuts, reached, "right") - 1
-    whole = running_sum(_chance_between(surface, start, cuts[:-1], cuts[1:]), axis=0)
-    return whole[last] + _chance_between(surface, start, cuts[last], reached)
+    table, whole = surface.table, running_sum(period_chances(surface, since), axis=0)
+    first = table.cumulative_steps(np.array([since]))
+    reached = table.cumulative_steps(times).clip(first)
+    period = np.searchsorted(table.edges[1:-1], reached, "right")
+    begin = table.edges[period].clip(first)
+    return whole[period] + _chance_between(surface, since, period, begin, reached)
+
+
+def period_chances(surface: Surface, since: float = -np.inf) -> Floats:
+    """By period, stratum and level: the chance of the event then, having outlived ``since``."""
+    edges = surface.table.edges.clip(surface.table.cumulative_steps(np.array([since])))
+    return _chance_between(surface, since, np.arange(len(edges) - 1), edges[:-1], edges[1:])
 
 
 def survivors(surface: Surface, time: float) -> Floats:
@@ -41,16 +49,32 @@ def control_shares(
 
 
 def _lost(surface: Surface, times: Floats) -> Floats:
-    return surface.cumulative(_elapsed(surface, times))
+    return surface.cumulative([_elapsed(fit.table, times) for fit in surface.causes])
 
 
-def _elapsed(surface: Surface, times: Floats) -> list[Floats]:
-    return [fit.table.elapsed(fit.table.cumulative_steps(times)) for fit in surface.causes]
+def _elapsed(table: LifeTable, times: Floats) -> Floats:
+    return table.elapsed(table.cumulative_steps(times))
 
 
-def _chance_between(surface: Surface, start: list[Floats], begin: Floats, end: Floats) -> Floats:
-    """Between two values of everyone's cumulative hazard, with other causes as they are half way."""
-    table, others = surface.table, surface.elapsed_by((begin + end) / 2)[1:]
-    passed = [now - then for now, then in zip([table.elapsed(begin), *others], start, strict=True)]
-    rise = surface.fit.cumulative(table.elapsed(end) - table.elapsed(begin))
-    return np.exp(-np.maximum(surface.cumulative(passed), 0)) * -np.expm1(-rise)
+def _chance_between(
+    surface: Surface, since: float, period: Ints, begin: Floats, end: Floats
+) -> Floats:
+    """Between two values of everyone's cumulative hazard, which lie in one period."""
+    table, (own, *others) = surface.table, surface.causes
+    spared = _spared(others[0], table, since, begin, end) if others else np.ones(1)
+    chance = -np.expm1(own.hazard[period] * ((begin - end) / len(spared))[:, None, None])
+    outlives, trials = 1 - chance, np.zeros_like(chance)
+    for part in spared[::-1]:  # Horner's rule: each part is reached by outliving those before it
+        trials *= outlives
+        trials += part
+    passed = table.elapsed(begin) - _elapsed(table, np.array([since]))
+    return np.exp(-own.cumulative(passed)) * trials * chance
+
+
+@cached_last(2)
+def _spared(other: CauseFit, table: LifeTable, since: float, begin: Floats, end: Floats) -> Floats:
+    """For each part of these stretches, the chance that the other causes spare one to its middle."""
+    middles = begin + (end - begin) * (np.arange(_PARTS)[:, None] + 0.5) / _PARTS
+    passed = other.elapsed_before(table.time_of(middles.ravel()))
+    log = other.cumulative(np.minimum(_elapsed(other.table, np.array([since])) - passed, 0))
+    return np.exp(log, out=log).reshape(_PARTS, len(begin), *log.shape[1:])

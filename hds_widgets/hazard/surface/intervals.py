@@ -1,6 +1,7 @@
 """Intervals for a measure that is a square of the surface, and so cannot be negative."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -25,7 +26,7 @@ class SquaredMeasure:
     def estimate(self) -> Floats:
         return np.maximum(self.fitted - self.optimism, 0)
 
-    @property
+    @cached_property
     def se(self) -> Floats:
         return np.sqrt(np.vecdot(self.errors, self.errors))
 
@@ -45,14 +46,18 @@ class SquaredMeasure:
         return np.array([low[0], high[0], low[1], high[1]]) ** 2
 
     def simultaneous_critical(self) -> float:
-        """The multiple of its standard error within which the whole curve lies, 95 times in 100.
+        has_error = self.se > 0
+        errors, se = self.errors if has_error.all() else self.errors[has_error], self.se[has_error]
+        return tube_critical(np.vecdot(errors[1:], errors[:-1]) / se[1:] / se[:-1])
 
-        By the tube formula, that depends only on how far the errors' direction turns over time.
-        """
-        from scipy.special import ndtr
 
-        directions = (self.errors / np.maximum(self.se, 1e-300)[:, None])[self.se > 0]
-        turned = np.arccos(np.vecdot(directions[1:], directions[:-1]).clip(-1, 1)).sum()
-        critical = np.linspace(6, 1.9, 411)
-        outside = 2 * ndtr(-critical) + turned / np.pi * np.exp(-(critical**2) / 2)
-        return float(np.interp(LEVEL, outside, critical))
+def tube_critical(correlations: Floats) -> float:
+    """The multiple of its standard error within which a whole curve lies, 95 times in 100.
+
+    By the tube formula, that depends only on the correlations of the errors at neighbouring times.
+    """
+    from scipy.special import ndtr
+
+    turned, critical = np.arccos(correlations.clip(-1, 1)).sum(), np.linspace(6, 1.9, 411)
+    outside = 2 * ndtr(-critical) + turned / np.pi * np.exp(-(critical**2) / 2)
+    return float(np.interp(LEVEL, outside, critical))

@@ -8,14 +8,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...data.arrays import Floats, divide
+from ...core.cache import cached
+from ...data.arrays import Floats, Ints, divide
+from .basis import Basis
 from .life_table import LifeTable
 
 MAX_ITERATIONS = 60
 # The gain in log likelihood that a further step promises. Estimates are then within 0.001 of a
 # standard error.
 TOLERANCE = 1e-6
-LARGEST_LOG_HAZARD = 60.0
+_LARGEST_LOG = 60.0
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,8 @@ class Expansion:
 
     coefficients: Floats
     baseline: Floats
-    log_hazard: Floats
+    hazard: Floats
+    """By period, stratum and level."""
     log_likelihood: float
     gradient: Floats
     information: Floats
@@ -42,16 +45,16 @@ class Expansion:
         return self.gradient + self.information @ self.coefficients
 
 
-def _log_hazard(columns: Floats, coefficients: Floats, baseline: Floats) -> Floats:
-    return ((columns @ coefficients)[:, None] + baseline[..., None]).clip(
-        -LARGEST_LOG_HAZARD, LARGEST_LOG_HAZARD
-    )
+def hazard_factor(log: Floats) -> Floats:
+    """The exponential of an effect or of a baseline, kept far from overflow."""
+    return np.exp(log.clip(-_LARGEST_LOG, _LARGEST_LOG))
 
 
-def _log_likelihood(table: LifeTable, log_hazard: Floats) -> float:
-    hazard = np.exp(log_hazard)
-    cases = table.events * np.log(-np.expm1(-hazard * table.event_steps))
-    return float((cases - hazard * table.exposure).sum())
+@cached
+def _cases(table: LifeTable) -> tuple[Ints, Floats, Floats]:
+    """The cells that have events, with their weight and their mean rise."""
+    cells = np.flatnonzero(table.events)
+    return cells, table.events.take(cells), table.event_steps.take(cells)
 
 
 def _crude_baseline(table: LifeTable) -> Floats:
@@ -64,28 +67,35 @@ def _crude_baseline(table: LifeTable) -> Floats:
 
 def expand(
     table: LifeTable,
-    columns: Floats,
+    design: Basis,
     coefficients: Floats | None = None,
     baseline: Floats | None = None,
 ) -> Expansion:
     """Around these values, or around no effect at all."""
-    coefficients = np.zeros(columns.shape[2]) if coefficients is None else coefficients
+    coefficients = np.zeros(len(design)) if coefficients is None else coefficients
     baseline = _crude_baseline(table) if baseline is None else baseline
-    log_hazard = _log_hazard(columns, coefficients, baseline)
-    hazard = np.exp(log_hazard)
-    rise, expected = np.minimum(hazard * table.event_steps, 500), hazard * table.exposure
-    share = rise / np.expm1(rise)
-    residual = table.events * share - expected
-    weight = expected + table.events * share * np.maximum(share + rise - 1, 0)
+    ratio = hazard_factor(design.effect(coefficients))
+    hazard, (cells, events, steps) = (
+        ratio[:, None] * hazard_factor(baseline)[..., None],
+        _cases(table),
+    )
+    rise = np.minimum(hazard.take(cells) * steps, 500)
+    weight = np.multiply(hazard, table.exposure, order="C")
+    chance = -np.expm1(-rise)
+    log_likelihood = float(events @ np.log(chance) - weight.sum())
+    share, residual = rise * (1 - chance) / chance, -weight
+    residual.reshape(-1)[cells] += events * share
+    weight.reshape(-1)[cells] += events * share * np.maximum(share + rise - 1, 0)
     # The floor holds still a period without survivors, whose level is otherwise free.
     total, total_residual = weight.sum(axis=2) + 1e-9, residual.sum(axis=2)
-    centres = weight @ columns / total[..., None]
-    weighted = (np.sqrt(weight.sum(axis=1))[..., None] * columns).reshape(-1, len(coefficients))
-    lines = centres.reshape(total.size, -1)
+    centres = design.over_levels(weight)
+    centres /= total[..., None]
+    lines = (centres * np.sqrt(total)[..., None]).reshape(total.size, -1)
+    gradient = design.over_levels(residual.sum(axis=1, keepdims=True)).sum(axis=(0, 1))
     return Expansion(
-        coefficients, baseline, log_hazard, _log_likelihood(table, log_hazard),
-        np.tensordot(residual.sum(axis=1), columns) - total_residual.ravel() @ lines,
-        weighted.T @ weighted - lines.T * total.ravel() @ lines, centres, total_residual, total,
+        coefficients, baseline, hazard, log_likelihood,
+        gradient - total_residual.ravel() @ centres.reshape(lines.shape),
+        design.products(weight.sum(axis=1)) - lines.T @ lines, centres, total_residual, total,
     )  # fmt: skip
 
 
@@ -98,11 +108,11 @@ def _penalty(coefficients: Floats, spread: Floats) -> float:
     return float(np.sum(np.square(coefficients[spread > 0] / spread[spread > 0])) / 2)
 
 
-def maximise(table: LifeTable, columns: Floats, spread: Floats, start: Expansion) -> Expansion:
+def maximise(table: LifeTable, design: Basis, spread: Floats, start: Expansion) -> Expansion:
     """The posterior mode, for coefficients whose priors have the standard deviations ``spread``."""
     at = start
     if at.coefficients[spread == 0].any():
-        at = expand(table, columns, at.coefficients * (spread > 0), at.baseline)
+        at = expand(table, design, at.coefficients * (spread > 0), at.baseline)
     for _ in range(MAX_ITERATIONS):
         target = spread * np.linalg.solve(precision(at.information, spread), spread * at.pull)
         step, alone = target - at.coefficients, at.baseline_gradient / at.baseline_information
@@ -113,8 +123,8 @@ def maximise(table: LifeTable, columns: Floats, spread: Floats, start: Expansion
         for length in 0.5 ** np.arange(40):
             coefficients = at.coefficients + length * step
             baseline = at.baseline + length * (alone - at.centres @ step)
-            value = _log_likelihood(table, _log_hazard(columns, coefficients, baseline))
-            if value - _penalty(coefficients, spread) >= reached:
+            trial = expand(table, design, coefficients, baseline)
+            if trial.log_likelihood - _penalty(coefficients, spread) >= reached:
                 break
-        at = expand(table, columns, coefficients, baseline)
+        at = trial
     return at

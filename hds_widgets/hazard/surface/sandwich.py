@@ -7,6 +7,7 @@ import numpy as np
 
 from ...core.cache import cached
 from ...data.arrays import Floats, Ints, running_sum
+from .basis import Basis
 from .life_table import LifeTable
 from .likelihood import Expansion
 
@@ -52,23 +53,26 @@ def _lines(of_event: Floats, of_period: Floats) -> Floats:
 
 def residual_terms(table: LifeTable, at: Expansion) -> tuple[Floats, Floats]:
     """By cell, the score for its log hazard: of a case, and of a row at risk all through it."""
-    hazard = np.exp(at.log_hazard)
-    rise = np.clip(hazard * table.event_steps, 1e-300, 500)
-    return rise / np.expm1(rise) * (table.events > 0), -hazard * table.spans[..., None]
+    rise = np.clip(at.hazard * table.event_steps, 1e-300, 500)
+    return rise / np.expm1(rise) * (table.events > 0), -at.hazard * table.spans[..., None]
 
 
 def subject_sums(table: LifeTable, of_event: Floats, of_period: Floats) -> Floats:
-    """What each subject collects of these values by cell, times their weight's standard deviation."""
-    sums = np.zeros(table.sets.rows.subject.max() + 1)
+    """What each subject (columns) collects of each line of these values by cell.
+
+    It is multiplied by the standard deviation of their weight.
+    """
+    sums = np.zeros((table.sets.rows.subject.max() + 1, len(of_event)))
     for stratum, (subjects, tally) in enumerate(_kept_tallies(table)):
-        lines = _lines(of_event[:, stratum, :, None], of_period[:, stratum, :, None])
-        sums[subjects] += tally @ lines[:, 0]
-    return sums
+        own = (np.moveaxis(values[:, :, stratum], 0, -1) for values in (of_event, of_period))
+        sums[subjects] += tally @ _lines(*own)
+    return sums.T
 
 
-def score_variance(table: LifeTable, columns: Floats, at: Expansion) -> Floats:
+def score_variance(table: LifeTable, design: Basis, at: Expansion) -> Floats:
     """The sum over the subjects of the square of their terms in ``at.gradient``."""
-    terms, variance = residual_terms(table, at), np.zeros((columns.shape[2],) * 2)
+    terms, variance = residual_terms(table, at), np.zeros((len(design),) * 2)
+    columns = design.columns
     for stratum, (_, tally) in enumerate(_tallies(table)):
         centred = columns - at.centres[:, stratum, None]
         lines = _lines(*(values[:, stratum, :, None] * centred for values in terms))

@@ -50,12 +50,12 @@ def automatic_fit(table: LifeTable) -> tuple[Floats, Expansion]:
     """The prior standard deviation of each coefficient, by marginal likelihood; and the fit."""
     design = basis(table)
     spread = _FIRST_AMPLITUDES[design.part]
-    at = maximise(table, design.columns, spread, expand(table, design.columns))
+    at = maximise(table, design, spread, expand(table, design))
     for _ in range(_ROUNDS):
         for part in np.unique(design.part):
             own = design.of(part)
             spread[own] = _amplitude(*_evidence(at, spread, own), table.total_events)
-        at = maximise(table, design.columns, spread, at)
+        at = maximise(table, design, spread, at)
     return spread, at
 
 

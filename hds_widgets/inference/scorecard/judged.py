@@ -147,7 +147,7 @@ class JudgedModel:
         if measure == "auc":
             return risk_sets(self.cohort).errors(self.auc.with_influence(time)[1])
         if MEASURES[measure].statistic is None:
-            return np.asarray(getattr(self, measure).subject_errors(time))
+            return np.asarray(getattr(self, measure).subject_errors(np.array([time]))[0])
         return self._statistic(measure, time, None if np.isnan(threshold) else threshold)[1]
 
     def _concordance(self, method: str, times: Floats) -> Curve:

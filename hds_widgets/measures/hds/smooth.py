@@ -120,17 +120,17 @@ class SmoothHDS(SurfaceRatio, HDSEstimator):
             "no events near this time": _gap(table.sets.times, times) > _farthest(self.cohort_),
         }
 
-    def subject_errors(self, time: float) -> Floats:
-        """Each subject's part in the error of log HDS, for a paired contrast."""
-        sections = self._surface.at(np.array([time], dtype=float))
-        return _errors(self._surface, sections, *_hds(sections)).by_subject(np.ones(1))
+    def subject_errors(self, times: Floats) -> Floats:
+        """Each subject's part (columns) in the error of log HDS, for a paired contrast."""
+        sections = self._surface.at(times)
+        return _errors(self._surface, sections, *_hds(sections)).by_subject(np.eye(len(times)))
 
     def _log_hds(self, times: Floats) -> SquaredMeasure:
         surface, sections = self._surface, self._surface.at(times)
         own, hds = _hds(sections)
         of_shares = np.sqrt(divide(sections.strata, sections.cases[:, None], 0))
         of_surface = _errors(surface, sections, own, hds).by_source()
-        errors = np.hstack([of_surface, of_shares * (own / hds[:, None] - 1)])
+        errors = np.hstack([*of_surface, of_shares * (own / hds[:, None] - 1)])
         allowance = surface.unresolved(sections) + surface.optimism_spread
         return SquaredMeasure(np.log(hds), errors, surface.optimism, allowance)
 
@@ -173,7 +173,7 @@ def _hds(sections: Sections) -> tuple[Floats, Floats]:
 def _errors(surface: Surface, sections: Sections, own: Floats, hds: Floats) -> DeltaMethod:
     """Those of log HDS."""
     survivors = sections.shares * (sections.strata / hds[:, None])[..., None]
-    ratio, within = sections.ratio, own[..., None]
-    by_hazard = 2 * survivors * ratio * (ratio - within)
-    by_survivors = survivors * (ratio**2 - 2 * ratio * within + within)
+    cases, within = survivors * sections.ratio, own[..., None]
+    excess = cases * (sections.ratio - within)
+    by_hazard, by_survivors = 2 * excess, excess + within * (survivors - cases)
     return DeltaMethod(surface, sections, by_hazard, by_survivors)

@@ -228,10 +228,10 @@ class MutualInformation(StripEstimator):
             measure=self.measure.replace("up to", "at"),
         )
 
-    def subject_errors(self, time: float) -> Floats:
+    def subject_errors(self, times: Floats) -> Floats:
         """Each subject's part in the error of the surface's integral, for a paired contrast."""
         assert isinstance(self._terms, SurfaceTerms)
-        return self._terms.subject_errors(time)
+        return self._terms.subject_errors(times)
 
     def summaries(self, times: Floats) -> dict[str, float]:
         return {"information": self.estimate_, "extrapolated": self.extrapolated_}

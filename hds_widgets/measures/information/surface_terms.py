@@ -11,7 +11,7 @@ from ...core.risk_sets import risk_sets
 from ...data.arrays import Floats, Ints, divide, running_sum
 from ...data.cohort import Cohort
 from ...hazard.surface.fit import Surface
-from ...hazard.surface.information import period_information
+from ...hazard.surface.information import PeriodInformation
 from ...hazard.surface.intervals import SquaredMeasure
 from ...hazard.surface.life_table import life_table
 from .divergences import term
@@ -23,12 +23,12 @@ class SurfaceTerms:
 
     def __init__(self, cohort: Cohort, surface: Surface, power: float) -> None:
         self._cohort, self._surface, self._power = cohort, surface, power
-        self._period_shares, self._periods, self._errors = period_information(surface, power)
+        self._periods = PeriodInformation(surface, power)
         self.columns = time_axis(cohort)
         reached = surface.table.cumulative_steps(self.columns.highest)
         self.shares, self.totals = (
             np.diff(np.interp(reached, surface.table.edges, running_sum(values)), prepend=0)
-            for values in (self._period_shares, self._periods.estimate)
+            for values in (self._periods.shares, self._periods.estimate)
         )
         sets = risk_sets(cohort)
         if not surface.table.steps[-1] and sets.hazard[-1]:  # all who were left have the event
@@ -41,12 +41,12 @@ class SurfaceTerms:
         elapsed = table.cumulative_steps(times)[:, None] - table.edges[:-1]
         return divide(elapsed, table.lengths, 0).clip(0, 1)
 
-    def subject_errors(self, time: float) -> Floats:
-        return self._errors.by_subject(self._passed(np.array([time]))[0])
+    def subject_errors(self, times: Floats) -> Floats:
+        return self._periods.errors.by_subject(self._passed(times))
 
     def running(self, times: Floats) -> SquaredMeasure:
         """The integral up to each time, with its errors."""
-        periods, passed = self._periods, self._passed(times)
+        periods, passed = self._periods.measure, self._passed(times)
         return SquaredMeasure(
             passed @ periods.fitted, passed @ periods.errors,
             passed @ (periods.fitted - periods.estimate), passed @ periods.allowance,
@@ -55,7 +55,7 @@ class SurfaceTerms:
     @cached_property
     def simultaneous_critical(self) -> float:
         """The band holds over all of the follow-up, whichever times are asked for."""
-        periods = self._periods
+        periods = self._periods.measure
         return replace(periods, errors=np.cumsum(periods.errors, axis=0)).simultaneous_critical()
 
     def of_events(self, events: Ints | slice) -> Floats:
@@ -66,7 +66,7 @@ class SurfaceTerms:
 
     def rate(self, times: Floats) -> Floats:
         return self._surface.at(times).blend @ divide(
-            self._periods.estimate, self._period_shares, 0
+            self._periods.estimate, self._periods.shares, 0
         )
 
     @cached_property
