@@ -6,7 +6,9 @@ in case-cohort studies it raises false alarms three times too often.
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
@@ -14,11 +16,11 @@ from ..core.cache import cached
 from ..core.design_effect import design_effect, effective_events
 from ..core.resampling import resample
 from ..core.risk_sets import risk_sets
-from ..data.arrays import Floats, Ints, divide
+from ..data.arrays import Floats, Ints, chunks, divide, run_starts
 from ..data.cohort import Cohort
 from ..data.errors import DataError, FitError, counted, listing
 from .fit import CoxFit, combine, cox_fit
-from .partial_likelihood import PartialLikelihood
+from .partial_likelihood import PartialLikelihood, standardise
 
 # A curve is tested twice, unasked, so a false alarm must be rare.
 LEVEL = 0.01
@@ -86,13 +88,16 @@ def score_ph_p_value(cohort: Cohort) -> float:
     return float(chdtrc(1, trend_statistics(cohort, cox_fit(cohort).beta[None])[0]))
 
 
-def _rank_cosines(values: Floats, weight: Floats) -> Floats:
-    """Bounded terms (lines) of the mid-rank; none for two values, which any line fits."""
-    distinct, level = np.unique(values, return_inverse=True)
-    mass = np.bincount(level, weight)
-    rank = (np.cumsum(mass) - mass / 2) / mass.sum()
-    orders = np.arange(1, 1 + COSINES * (len(distinct) > 2))
-    return np.cos(np.outer(np.pi * orders, rank)).take(level, axis=1)
+def _rank_cosines(values: Floats, weight: Floats, terms: Floats) -> None:
+    """Fill ``terms`` (lines) with cosines of the mid-rank; zeros for two values, which any line fits."""
+    order = np.argsort(values)
+    first = run_starts(values[order])
+    mass = np.add.reduceat(weight[order], first)
+    cosine = np.cos(np.pi * (np.cumsum(mass) - mass / 2) / mass.sum())
+    terms[0, order] = cosine.repeat(np.diff(first, append=len(order)))
+    for line in range(1, COSINES):  # Chebyshev's recurrence
+        terms[line] = 2 * terms[0] * terms[line - 1] - (terms[line - 2] if line > 1 else 1)
+    terms *= len(first) > 2
 
 
 def _fits_by_period(fit: CoxFit, periods: int) -> tuple[Floats, Floats]:
@@ -106,36 +111,49 @@ def _fits_by_period(fit: CoxFit, periods: int) -> tuple[Floats, Floats]:
     return solution.beta[solution.converged], emphasis[solution.converged]
 
 
-def linearity_p_value(cohort: Cohort, values: Floats, periods: int = 1) -> float:
-    """The score test of adding cosines of the rank of ``values``; NaN if they can add nothing.
+def linearity_p_values(cohort: Cohort, values: Floats, periods: int = 1) -> Floats:
+    """For each line of values, the score test of adding cosines of their rank; NaN if they add nothing.
 
     The markers have their own coefficients in each of the ``periods``.
     """
+    fit, p_values = cox_fit(cohort), np.full(len(values), np.nan)
+    (beta, emphasis), width = _fits_by_period(fit, periods), len(fit.beta)
+    # Several tests share the markers' own sums, until their terms are about as many as those.
+    for part in chunks(len(values) if len(beta) else 0, width // COSINES + 1):
+        x = np.empty((width + COSINES * len(values[part]), len(cohort.rows)))
+        x[:width] = fit.likelihood.x
+        places = [slice(first, first + COSINES) for first in range(width, len(x), COSINES)]
+        for line, place in zip(values[part], places, strict=True):
+            _rank_cosines(line, cohort.rows.weight, x[place])
+        standardise(x[width:])
+        wider, padded = replace(fit.likelihood, x=x), np.pad(beta, [(0, 0), (0, len(x) - width)])
+        p_values[part] = list(_score_tests(cohort, wider, padded, emphasis))
+    return p_values
+
+
+def _score_tests(
+    cohort: Cohort, wider: PartialLikelihood, beta: Floats, emphasis: Floats
+) -> Iterator[float]:
+    """The p-value of each set of cosines that follows the markers in a ``wider`` model."""
     from scipy.special import chdtrc
 
-    fit, rows = cox_fit(cohort), cohort.rows
-    terms, (beta, emphasis) = _rank_cosines(values, rows.weight), _fits_by_period(fit, periods)
-    if not len(terms) or not len(beta):
-        return np.nan
-    markers = np.vstack([rows.markers.T, terms]).T
-    wider = PartialLikelihood.of(type(fit.likelihood.sets)(replace(rows, markers=markers)))
-    beta = np.pad(beta, [(0, 0), (0, COSINES)])
     _, gradient, information = wider.evaluate(beta, emphasis)
-    old, new = slice(-COSINES), slice(-COSINES, None)
+    old, new = slice(len(wider.scale)), slice(len(wider.scale), None)
     slopes = np.linalg.solve(information[:, old, old], information[:, old, new]).mT
     covariance = (information[:, new, new] - slopes @ information[:, old, new]).sum(axis=0)
-    variances, axes = np.linalg.eigh(covariance)
-    kept = variances > REDUNDANT * wider.sets.events.sum()
-    if not kept.any():
-        return np.nan
-    scores = gradient[:, new].sum(axis=0) @ axes[:, kept]
-    statistic = (scores**2 / variances[kept]).sum() / design_effect(cohort)
     if wider.is_sampled:
         by_period = zip(map(wider.score_residuals, beta, emphasis), slopes, strict=True)
-        residuals = np.sum([one[new] - slope @ one[old] for one, slope in by_period], axis=0)
-        sandwich = wider.sandwich(axes[:, kept].T @ residuals)
-        statistic = min(statistic, scores @ np.linalg.pinv(sandwich) @ scores)
-    return float(chdtrc(kept.sum(), statistic))
+        sandwich = wider.sandwich(reduce(np.add, (r[new] - s @ r[old] for r, s in by_period)))
+    for own in chunks(len(covariance), COSINES):
+        variances, axes = np.linalg.eigh(covariance[own, own])
+        kept = variances > REDUNDANT * wider.sets.events.sum()
+        axes = axes[:, kept]
+        scores = gradient[:, new].sum(axis=0)[own] @ axes
+        statistic = (scores**2 / variances[kept]).sum() / design_effect(cohort)
+        if wider.is_sampled and kept.any():
+            robust = np.linalg.pinv(axes.T @ sandwich[own, own] @ axes)
+            statistic = min(statistic, scores @ robust @ scores)
+        yield float(chdtrc(kept.sum(), statistic)) if kept.any() else np.nan
 
 
 @cached
@@ -146,14 +164,22 @@ def score_linearity_p_value(cohort: Cohort, constant_effect: bool = True) -> flo
     may change, a bend must therefore show again with the model fitted period by period.
     """
     fit = cox_fit(cohort)
-    score = combine(cohort.rows.markers, fit.coefficients)
-    p_value = linearity_p_value(cohort, score)
+    score = combine(cohort.rows.markers, fit.coefficients)[None]
+    p_value = float(linearity_p_values(cohort, score)[0])
     if constant_effect or not p_value < LEVEL:
         return p_value
     periods = int(
         np.clip(effective_events(cohort) // (EVENTS_A_COEFFICIENT * len(fit.beta)), 1, PERIODS)
     )
-    return float(np.fmax(p_value, linearity_p_value(cohort, score, periods)))
+    return float(np.fmax(p_value, linearity_p_values(cohort, score, periods)[0]))
+
+
+def _highest(values: Floats, subject: Ints, count: int) -> tuple[Ints, Floats]:
+    """The subjects of the ``count`` highest values, and the highest of each, in falling order."""
+    rows = np.argpartition(values, -count)[-count:]
+    rows = rows[np.argsort(-values[rows])]
+    rows = rows[np.sort(np.unique(subject[rows], return_index=True)[1])]
+    return subject[rows], values[rows]
 
 
 def _distances(cohort: Cohort) -> Floats:
@@ -161,15 +187,14 @@ def _distances(cohort: Cohort) -> Floats:
     rows, size = cohort.rows, cohort.n_subjects
     few = min(FEW, int(FEW_SHARE * size))
     distances = np.zeros(size)
-    for values in rows.markers.T:
+    # Only so many rows at each end can belong to the few subjects there, or to the next.
+    most = min((few + 1) * np.bincount(rows.subject).max(), len(rows))
+    for values in map(np.ascontiguousarray, rows.markers.T):
         # The lower end is the upper end of the negated marker.
-        extremes = np.full((2, size), -np.inf)
-        np.maximum.at(extremes[0], rows.subject, values)
-        np.maximum.at(extremes[1], rows.subject, -values)
-        ends = np.partition(extremes, -1 - few)[:, -1 - few]
-        if ends.sum() > 0:
-            beyond = (extremes - ends[:, None]).max(axis=0) / ends.sum()
-            np.maximum(distances, beyond, out=distances)
+        sides = [_highest(signed, rows.subject, most) for signed in (values, -values)]
+        extent = sum(highest[few] for _, highest in sides)
+        for subjects, highest in sides if extent > 0 else ():
+            np.maximum.at(distances, subjects, (highest - highest[few]) / extent)
     return distances
 
 

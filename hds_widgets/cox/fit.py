@@ -6,11 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from ..core.cache import cached
-from ..data.arrays import Floats
+from ..data.arrays import Floats, chunks
 from ..data.cohort import Cohort
 from ..data.errors import FitError
 from ..data.wording import say
-from .partial_likelihood import PartialLikelihood, partial_likelihood
+from .newton import Solution
+from .partial_likelihood import BATCH_CELLS, PartialLikelihood, partial_likelihood
+
+# A rough fit takes one row in so many, if that leaves it about this many events.
+THINNING, ROUGH_EVENTS = 8, 500
 
 
 @dataclass(frozen=True)
@@ -58,8 +62,7 @@ def coefficients_or_zeros(cohort: Cohort, start: Floats | None = None) -> Floats
 def cox_fit(cohort: Cohort, *, start: Floats | None = None) -> CoxFit:
     """The ordinary Cox model of a cohort's markers. A ``start`` nearby saves some steps."""
     likelihood = partial_likelihood(cohort)
-    start = None if start is None else start * likelihood.scale
-    solution = likelihood.solve(np.ones((1, len(likelihood.sets.times))), start)
+    solution = _solve(likelihood, None if start is None else start * likelihood.scale)
     if not solution.converged[0]:
         flattest = np.abs(np.linalg.eigh(solution.information[0])[1][:, 0])
         culprit = np.argmax(flattest * (np.abs(solution.beta[0]) + 1e-6))
@@ -73,9 +76,21 @@ def cox_fit(cohort: Cohort, *, start: Floats | None = None) -> CoxFit:
     return CoxFit(likelihood, solution.beta[0], np.linalg.inv(solution.information[0]))
 
 
+def _solve(likelihood: PartialLikelihood, start: Floats | None = None) -> Solution:
+    """Many rows start from the fit to a few of them, which leaves two steps in place of five or more."""
+    size, emphasis = len(likelihood.sets.rows), np.ones((1, len(likelihood.sets.times)))
+    if start is None and len(likelihood.sets.event_rows) > THINNING * ROUGH_EVENTS:
+        rough = _solve(likelihood.among(np.arange(0, size, THINNING)))
+        start = rough.beta[0] if rough.converged[0] else None
+    solution = likelihood.solve(emphasis, start)
+    # At another fit's β, an outlier that it did not see may swamp the risk sets.
+    return solution if solution.converged[0] or start is None else likelihood.solve(emphasis)
+
+
 def combine(markers: Floats, coefficients: Floats) -> Floats:
     """Summed column by column, so that equal markers give equal scores to the last bit."""
     total = np.zeros(len(markers))
-    for values, coefficient in zip(markers.T, coefficients, strict=True):
-        total += values * coefficient
+    for part in chunks(len(markers), BATCH_CELLS // markers.shape[1]):
+        for values, coefficient in zip(markers[part].T, coefficients, strict=True):
+            total[part] += values * coefficient
     return total

@@ -6,16 +6,18 @@ rows make a bootstrap replicate.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from ..core.cache import cached
 from ..core.risk_sets import RiskSets
 from ..core.strata import stratified_risk_sets
-from ..data.arrays import Bools, Floats, Ints, chunks, nonzero_ends
+from ..data.arrays import Floats, Ints, chunks, divide, nonzero_ends
 from ..data.cohort import Cohort
+from ..data.rows import Rows
 from .newton import STEP_TOLERANCE, Evaluation, Solution, maximise
 
 # Arrays of this many numbers stay in the processor's cache.
@@ -26,47 +28,81 @@ LARGEST_PREDICTOR = 150.0
 SAFE_TO_SUBTRACT = 16.0
 
 
+class Outlasting(NamedTuple):
+    """Rows of one stratum that are at risk throughout a window, and the event times that they face."""
+
+    times: Ints | slice
+    x: Floats
+    weight: Floats
+
+    def risks(self, beta: Floats, shift: Floats) -> Iterator[tuple[Floats, Floats]]:
+        """Their weighted relative risks and their markers, a few at a time."""
+        for part in chunks(len(self.weight), BATCH_CELLS // beta.size):
+            x = self.x[:, part]
+            risk = shifted_risk(beta, x, shift)
+            risk *= self.weight[part]
+            yield risk, x
+
+    def sums(self, beta: Floats, shift: Floats) -> tuple[Floats, Floats, Floats]:
+        """Their relative risks for each problem, summed with 1, x and x x'."""
+        total, with_x = np.zeros_like(shift), np.zeros_like(beta)
+        with_xx = np.zeros((*beta.shape, beta.shape[1]))
+        for risk, x in self.risks(beta, shift):
+            total += risk.sum(axis=1, keepdims=True)
+            with_x += risk @ x.T
+            with_xx += _squares(risk, x)
+        return total, with_x, with_xx
+
+
 @dataclass(frozen=True, eq=False)
 class PartialLikelihood:
     """The likelihood of the rows of ``sets``, whose markers less ``centre`` over ``scale`` are ``x``.
 
-    ``x`` has one line a marker. A window of time also has survivors: further rows that are at risk
-    throughout it, and so add the same to each of its risk sets.
+    ``x`` has one line a marker. A window of time also has ``survivors``, who add the same to each of
+    its risk sets.
     """
 
     sets: RiskSets
     x: Floats
     centre: Floats
     scale: Floats
-    survivor_x: Floats = field(default_factory=lambda: np.empty((0, 0)))
-    survivor_weight: Floats = field(default_factory=lambda: np.empty(0))
+    survivors: tuple[Outlasting, ...] = ()
 
     @classmethod
     def of(cls, sets: RiskSets) -> "PartialLikelihood":
-        x = np.array(sets.rows.markers.T, order="C")
-        centre = x.mean(axis=1)
-        x -= centre[:, None]
-        spread = np.sqrt(np.vecdot(x, x) / x.shape[1])
-        scale = np.where(spread > 0, spread, 1.0)
-        x /= scale[:, None]
-        return cls(sets, x, centre, scale)
+        markers = sets.rows.markers
+        x = np.empty(markers.shape[::-1])
+        for part in chunks(len(markers), BATCH_CELLS // len(x)):
+            x[:, part] = markers[part].T
+        return cls(sets, x, *standardise(x))
 
-    def window(self, first: int, end: int) -> "PartialLikelihood":
-        """The same likelihood from fewer rows, for the event times numbered ``first <= k < end``.
+    def among(self, members: Ints) -> "PartialLikelihood":
+        """That of some of the rows, on the same scale."""
+        return replace(self, sets=self.sets.among(members), x=self.x.take(members, axis=1))
+
+    def window(self, first: float, last: float) -> "PartialLikelihood":
+        """The same likelihood from fewer rows, for the event times from ``first`` to ``last``.
 
         Its first event times are those. Any later ones lack part of their risk sets.
         """
-        sets, (enters, leaves) = self.sets, self.sets.span
-        # With strata, nobody is in every risk set.
-        survives = (enters <= first) & (self._outlived >= end) & (sets.rows.stratum is None)
-        moving = np.flatnonzero((enters < end) & (leaves > first) & ~survives)
-        return replace(
-            self,
-            sets=sets.among(moving),
-            x=self.x.take(moving, axis=1),
-            survivor_x=self.x.compress(survives, axis=1),
-            survivor_weight=sets.weight[survives],
-        )
+        rows = self.sets.rows
+        low, high = rows.stop.searchsorted(first), rows.stop.searchsorted(last, "right")
+        moving = np.arange(low, high)
+        if not rows.is_baseline:
+            present = rows.start[low:] < last
+            present[high - low :] &= rows.start[high:] >= first
+            moving = low + np.flatnonzero(present)
+        window, survivors = self.among(moving), []
+        for number, (own, x) in self._strata.items():
+            times = np.flatnonzero(window.sets.stratum_of_time == number)
+            later = slice(own.stop.searchsorted(last, "right"), None)
+            x, weight = x[:, later], own.weight[later]
+            if not rows.is_baseline:
+                entered = np.flatnonzero(own.start[later] < first)
+                x, weight = x.take(entered, axis=1), weight[entered]
+            if len(times):
+                survivors.append(Outlasting(slice(None) if own is rows else times, x, weight))
+        return replace(window, survivors=tuple(survivors))
 
     def solve(
         self, emphasis: Floats, start: Floats | None = None, tolerance: float = STEP_TOLERANCE
@@ -90,34 +126,64 @@ class PartialLikelihood:
     def _evaluate(self, beta: Floats, emphasis: Floats) -> Evaluation:
         sets, x, stable = self.sets, self.x, self._needs_stable_sums(beta)
         risk, shift = self._relative_risk(beta, emphasis)
-        weighted_x = risk[:, None, :] * x
-        survivors, survivors_x, survivors_xx = self._survivor_sums(beta, shift)
-        total = np.maximum(self._efron(risk, stable) + survivors, 1e-150)
-        mean = self._efron(weighted_x, stable)
-        mean += survivors_x[:, :, None]
-        mean /= total[:, None, :]
+        total, with_x = sets.total(risk, stable), self._marker_sums(risk, stable)
+        outlasting = [(one.times, *one.sums(beta, shift)) for one in self.survivors]
+        for times, more, more_x, _ in outlasting:
+            total[:, times] += more
+            with_x[..., times] += more_x[..., None]
+        total = np.maximum(self._less_ties(total, risk), 1e-150)
 
-        weight = emphasis.take(sets.time_of_event, axis=1) * self._mean_weight
-        observed = emphasis @ self._observed.T
+        weight = self._for_events(emphasis) * self._mean_weight
+        observed, hazard = emphasis @ self._observed.T, weight / total
         likelihood = np.vecdot(observed, beta) - np.vecdot(weight, np.log(total) + shift)
-        gradient = observed - (mean @ weight[:, :, None])[..., 0]
-        # Summing x x' over rows, each by its hazard while at risk, avoids a p-by-p sum per event.
-        hazard = weight / total
-        weighted_x *= self._exposure(hazard, stable)[:, None, :]
-        information = hazard.sum(axis=1)[:, None, None] * survivors_xx
-        information += (weighted_x.reshape(-1, x.shape[1]) @ x.T).reshape(information.shape)
-        return likelihood, gradient, information - (mean * weight[:, None, :]) @ mean.mT
+        information = -self._squared_means(with_x, risk, hazard / total)
+        # Summing over rows, each by its hazard while at risk, avoids a p-by-p sum for each event.
+        risk *= self._exposure(hazard, stable)
+        gradient = observed - risk @ x.T
+        information += _squares(risk, x)
+        by_time = sets.over_ties(hazard)
+        for times, _, more_x, more_xx in outlasting:
+            faced = by_time[:, times].sum(axis=1, keepdims=True)
+            gradient -= faced * more_x
+            information += faced[..., None] * more_xx
+        return likelihood, gradient, information
 
-    def breslow_steps(self, beta: Floats, used: Bools) -> tuple[Floats, Floats]:
-        """Each β's baseline hazard over the event times that it ``used``, for the risks less a shift.
+    def _marker_sums(self, risk: Floats, stable: bool) -> Floats:
+        """By problem, marker and time: the sum over the risk set of the relative risk times x."""
+        sums = np.empty((len(risk), len(self.x), len(self.sets.times)))
+        for part in chunks(len(self.x), BATCH_CELLS // risk.size):
+            sums[:, part] = self.sets.total(risk[:, None] * self.x[part], stable)
+        return sums
+
+    def _squared_means(self, sums: Floats, risk: Floats, weight: Floats) -> Floats:
+        """The weighted sum over the events of s s', where s is ``sums`` less Efron's share of the ties.
+
+        The events of one time differ only in that share, so its mean and variance are enough.
+        ``sums`` is overwritten.
+        """
+        by_time = self.sets.over_ties(weight)
+        if not self.sets.has_ties:
+            return _squares(by_time, sums)
+        ties = self._ties
+        shared = weight.take(ties.events, axis=1) * ties.share
+        once, twice = ties.total(shared), ties.total(shared * ties.share)
+        mean = divide(once, by_time[:, ties.times], 0)
+        risk = risk.take(ties.rows, axis=1)
+        own = np.stack([ties.total(risk * x.take(ties.rows)) for x in self.x], axis=1)
+        sums[..., ties.times] -= mean[:, None] * own
+        return _squares(by_time, sums) + _squares(twice - mean * once, own)
+
+    def breslow_steps(self, beta: Floats, share: Floats) -> tuple[Floats, Floats]:
+        """Each β's baseline hazard for its ``share`` of each event time, for the risks less a shift.
 
         The hazard of the markers x at such a time is the step times exp(β'x - shift).
         """
-        risk, shift = self._relative_risk(beta, used)
+        risk, shift = self._relative_risk(beta, share)
         total = self.sets.total(risk, self._needs_stable_sums(beta))
-        for _, risk in self._survivor_risks(beta, shift):
-            total += risk.sum(axis=1, keepdims=True)
-        return used * self.sets.events / np.maximum(total, 1e-150), shift
+        for one in self.survivors:
+            more = sum(risk.sum(axis=1, keepdims=True) for risk, _ in one.risks(beta, shift))
+            total[:, one.times] += more
+        return share * self.sets.events / np.maximum(total, 1e-150), shift
 
     def hazard_steps(self, beta: Floats) -> tuple[Floats, Floats, Floats]:
         """At each event time: Efron's baseline hazard step, its variance and minus its gradient."""
@@ -175,7 +241,7 @@ class PartialLikelihood:
         total = np.maximum(self._efron(risk[0], stable), 1e-300)
         return total, self._efron(risk * self.x, stable) / total, shift.item()
 
-    def _relative_risk(self, beta: Floats, emphasis: Floats | Bools) -> tuple[Floats, Floats]:
+    def _relative_risk(self, beta: Floats, emphasis: Floats) -> tuple[Floats, Floats]:
         """Weighted exp(β'x - shift) for each problem, and the shift that prevents overflow."""
         risk = beta @ self.x
         if self._steepness(beta) > LARGEST_PREDICTOR:
@@ -189,46 +255,28 @@ class PartialLikelihood:
         risk *= self.sets.weight
         return risk, shift
 
-    def _survivor_risks(self, beta: Floats, shift: Floats) -> Iterator[tuple[Floats, Floats]]:
-        """The survivors' markers and weighted relative risks, a few at a time."""
-        for part in chunks(len(self.survivor_weight), BATCH_CELLS // beta.size):
-            x = self.survivor_x[:, part]
-            risk = shifted_risk(beta, x, shift)
-            risk *= self.survivor_weight[part]
-            yield x, risk
-
-    def _survivor_sums(self, beta: Floats, shift: Floats) -> tuple[Floats, Floats, Floats]:
-        """The survivors' relative risks for each problem, summed with 1, x and x x'."""
-        total, with_x = np.zeros_like(shift), np.zeros_like(beta)
-        with_xx = np.zeros((*beta.shape, len(self.x)))
-        for x, risk in self._survivor_risks(beta, shift):
-            total += risk.sum(axis=1, keepdims=True)
-            with_x += risk @ x.T
-            with_xx += (risk[:, None, :] * x) @ x.T
-        return total, with_x, with_xx
+    def _for_events(self, values: Floats) -> Floats:
+        """From a value for each time to one for each event."""
+        return values.repeat(self.sets.tied, axis=-1) if self.sets.has_ties else values
 
     def _efron(self, values: Floats, stable: bool) -> Floats:
         """For each event, the sum of ``values`` over its risk set, less its share of the ties."""
-        sets = self.sets
-        total = np.ascontiguousarray(sets.total(values, stable))
-        if sets.has_ties:
-            total = total.take(sets.time_of_event, axis=-1)
-            events, rows, share = self._tied
-            total[..., events] -= share * self._among_ties(values.take(rows, axis=-1))
+        return self._less_ties(self.sets.total(values, stable), values)
+
+    def _less_ties(self, total: Floats, values: Floats) -> Floats:
+        total = np.ascontiguousarray(self._for_events(total))
+        if self.sets.has_ties:
+            ties = self._ties
+            total[..., ties.events] -= ties.share * ties.among(values.take(ties.rows, axis=-1))
         return total
 
     def _exposure(self, hazard: Floats, stable: bool) -> Floats:
         """The transpose of ``_efron``: for each row, the sum of ``hazard`` over the events it faces."""
         exposure = self.sets.while_at_risk(self.sets.over_ties(hazard), stable)
         if self.sets.has_ties:
-            events, rows, share = self._tied
-            exposure[:, rows] -= self._among_ties(share * hazard.take(events, axis=-1))
+            ties = self._ties
+            exposure[:, ties.rows] -= ties.among(ties.share * hazard.take(ties.events, axis=-1))
         return np.ascontiguousarray(exposure)
-
-    def _among_ties(self, values: Floats) -> Floats:
-        """From a value for each tied event, to its sum over the events of the same time."""
-        sizes = self.sets.tied[self.sets.tied > 1]
-        return np.add.reduceat(values, sizes.cumsum() - sizes, axis=-1).repeat(sizes, axis=-1)
 
     def _steepness(self, beta: Floats) -> float:
         """A bound on the size of any row's predictor."""
@@ -248,27 +296,66 @@ class PartialLikelihood:
         return np.maximum(self.x.max(axis=1), -self.x.min(axis=1))
 
     @cached_property
-    def _outlived(self) -> Ints:
-        """How many event times have passed by the last that each row lives through."""
-        return self.sets.span[1] - self.sets.is_event
+    def _strata(self) -> dict[int, tuple[Rows, Floats]]:
+        """Each one's rows and their ``x``, so that a window's survivors are a slice of them."""
+        return {
+            number: (sets.rows, self.x if sets is self.sets else self.x.take(members, axis=1))
+            for number, (members, sets) in self.sets.by_stratum().items()
+        }
 
     @cached_property
-    def _tied(self) -> tuple[Ints, Ints, Floats]:
-        """The events that share their time, often only a few: their numbers, rows and shares."""
-        sets = self.sets
-        events = np.flatnonzero(sets.tied[sets.time_of_event] > 1)
-        return events, sets.event_rows[events], sets.tie_share[events]
+    def _ties(self) -> "_Ties":
+        return _Ties(self.sets)
 
     @cached_property
     def _observed(self) -> Floats:
         """The sum of the cases' markers at each event time."""
         sets = self.sets
-        return sets.over_ties(self.x.take(sets.event_rows, axis=1) * sets.event_weight)
+        cases = self.x.take(sets.event_rows, axis=1)
+        cases *= sets.event_weight
+        return sets.over_ties(cases)
 
     @cached_property
     def _mean_weight(self) -> Floats:
         """Tied events share their weight evenly."""
-        return (self.sets.events / self.sets.tied)[self.sets.time_of_event]
+        return self._for_events(self.sets.events / self.sets.tied)
+
+
+class _Ties:
+    """The events that share their time, often only a few, with their rows and Efron's shares."""
+
+    def __init__(self, sets: RiskSets) -> None:
+        self.times = np.flatnonzero(sets.tied > 1)
+        self.events = np.flatnonzero(sets.tied[sets.time_of_event] > 1)
+        self.rows, self.share = sets.event_rows[self.events], sets.tie_share[self.events]
+        self._sizes = sets.tied[self.times]
+        self._first = self._sizes.cumsum() - self._sizes
+
+    def total(self, values: Floats) -> Floats:
+        """From a value for each of ``events`` to its sum at each of ``times``."""
+        return np.add.reduceat(values, self._first, axis=-1)
+
+    def among(self, values: Floats) -> Floats:
+        """From a value for each of ``events`` to its sum over the events of the same time."""
+        return self.total(values).repeat(self._sizes, axis=-1)
+
+
+def _squares(weight: Floats, x: Floats) -> Floats:
+    """For each line of weights, the weighted sum of x x' over the columns of its own or a shared x."""
+    total = np.zeros((len(weight), x.shape[-2], x.shape[-2]))
+    for part in chunks(x.shape[-1], BATCH_CELLS // total[..., 0].size):
+        total += (weight[:, None, part] * x[..., part]) @ x[..., part].mT
+    return total
+
+
+def standardise(x: Floats) -> tuple[Floats, Floats]:
+    """Give each line mean 0 and variance 1, in place, and return its former centre and scale."""
+    centre = x.mean(axis=1)
+    x -= centre[:, None]
+    spread = np.sqrt(np.vecdot(x, x) / x.shape[1])
+    scale = np.where(spread > 0, spread, 1.0)
+    x /= scale[:, None]
+    return centre, scale
 
 
 def shifted_risk(beta: Floats, x: Floats, shift: Floats) -> Floats:

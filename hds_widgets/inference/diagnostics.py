@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..cox.checks import (
     influential_subjects,
-    linearity_p_value,
+    linearity_p_values,
     outlier_cautions,
     schoenfeld_residuals,
     trend_statistics,
@@ -124,7 +124,7 @@ def diagnostics(cohort: Cohort) -> CoxDiagnostics:
     table = hazard_ratios(cohort).assign(
         ph_statistic=statistic,
         ph_p_value=chdtrc(1, statistic),
-        linearity_p_value=[linearity_p_value(cohort, values) for values in rows.markers.T],
+        linearity_p_value=linearity_p_values(cohort, rows.markers.T),
     )
     schoenfeld = pd.DataFrame(
         (scaled.T + fit.beta) / likelihood.scale,

@@ -163,9 +163,9 @@ class LocalCox:
         # A few periods at a time share the search for their rows.
         for part in chunks(len(beta), max(BATCH_CELLS // len(self._likelihood.sets.rows), 8)):
             low, high = np.searchsorted(self._time_number, [first[part.start], end[part.stop - 1]])
-            window = self._likelihood.window(low, high)
+            window = self._likelihood.window(*self._likelihood.sets.times[[low, high - 1]])
             number = np.searchsorted(self._events.values, window.sets.times)
             own = (first[part, None] <= number) & (number < end[part, None])
-            by_period, shift[part] = window.breslow_steps(beta[part], own)
+            by_period, shift[part] = window.breslow_steps(beta[part], own * 1.0)
             steps[low:high] = by_period.sum(axis=0)[: high - low]
         return steps, shift

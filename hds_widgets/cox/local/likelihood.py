@@ -47,7 +47,9 @@ def fit_locally(
     with_events = order[first[order] < end[order]]
     for part in chunks(len(with_events), min(BATCH_CELLS // len(likelihood.sets.rows), BATCH_FITS)):
         batch = with_events[part]
-        window = likelihood.window(first[batch].min(), end[batch].max())
+        window = likelihood.window(
+            *likelihood.sets.times[[first[batch].min(), end[batch].max() - 1]]
+        )
         emphasis = kernel.weights(times[batch], window.sets.times, reach[batch])
         solution = window.solve(emphasis, start[batch], tolerance)
         good = solution.converged
