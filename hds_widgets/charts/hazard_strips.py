@@ -16,7 +16,7 @@ from ..data.cohort import Cohort
 from ..data.errors import counted
 from ..drawing.description import AtRisk, Axis, Chart, Image, Line, Sheet, Strip
 from ..drawing.style import GREY, ORANGE, padded, rate_unit, round_up, typical_top
-from ..hazard.marker_time_table import marker_time_table
+from ..hazard.marker_time_table import table_columns
 from ..hazard.strips.kernel_hazard import everyone, hazard_map, strip_at
 from ..survival.score import marker_axis, marker_quantile, score_name
 from .axes import (
@@ -127,7 +127,7 @@ def _times(cohort: Cohort) -> Floats:
 @cached_last(1)
 def _fitted_steps(view: View, marker_value: float) -> Series:
     """The Nelson-Aalen steps that the surface expects of the strip."""
-    columns = marker_time_table(view.cohort).columns
+    columns = table_columns(view.cohort)
     weight = marker_axis(view.cohort).cumulative_weight
     low, high = weight[list(view.strips().bounds(marker_value))] / weight[-1]
     steps = np.diff(everyone(view.cohort).steps.until(columns.highest), prepend=0)

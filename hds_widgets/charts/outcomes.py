@@ -33,7 +33,7 @@ def event_look(cohort: Cohort) -> dict[str, Any]:
 @cached
 def ending_of(cohort: Cohort) -> Ints:
     """For each row, the place in ``causes`` of what ends it; -1 for censoring."""
-    return cohort.statuses.cause_of_code[risk_sets(cohort).ending]
+    return cohort.statuses.cause_of_code.astype(np.int8)[risk_sets(cohort).ending]
 
 
 def outcomes(

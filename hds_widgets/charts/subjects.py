@@ -70,16 +70,11 @@ def subjects(scene: Scene, joined: bool = False, with_strip: bool = False) -> Ch
 
 def last_seen(cohort: Cohort, subject: int) -> str:
     """It names the subject, so it is no part of any description."""
-    row = _exits(cohort)[subject]
+    row = np.flatnonzero(cohort.rows.subject == subject)[-1]
     outcome = [*(cohort.causes if has_causes(cohort) else ["event"]), "censored"][
         ending_of(cohort)[row]
     ]
     return f"{cohort.subject_labels[subject]}: {outcome} at {number(cohort.rows.stop[row], 4)}"
-
-
-@cached
-def _exits(cohort: Cohort) -> Ints:
-    return cohort.rows.last_of_subject()
 
 
 def _is_jittered(cohort: Cohort) -> bool:
@@ -98,7 +93,7 @@ def _heights(cohort: Cohort) -> Floats:
 @cached
 def _marks(cohort: Cohort, joined: bool) -> tuple[Mark, ...]:
     rows, heights = cohort.rows, _heights(cohort)
-    exits = _exits(cohort)
+    exits = rows.last_of_subject()
     ends = rows.stop[exits], heights[exits], rows.subject[exits], ending_of(cohort)[exits]
     marks = outcomes(*ends, cohort) if len(exits) <= MOST_POINTS else _density(cohort, *ends)
     own = marks[cohort.statuses.judged]  # it goes first, so that a rare cause lies on top

@@ -10,7 +10,16 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.arrays import Bools, Floats, Ints, divide, run_starts, running_sum
+from ..data.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    divide,
+    repeated,
+    run_numbers,
+    run_starts,
+    running_sum,
+)
 from ..data.cohort import Cohort
 from ..data.rows import CENSORED, EVENT, Rows
 from .cache import cached
@@ -33,8 +42,8 @@ class RiskSets:
         How each row ends.
     event_rows, time_of_event
         The events in order of time: each one's row, and the number of its time.
-    tied, first_row
-        At each time: how many rows have the event, and the first row that has not yet left.
+    first_row
+        At each time, the first row that has not yet left.
     """
 
     def __init__(self, rows: Rows) -> None:
@@ -43,10 +52,8 @@ class RiskSets:
         event_times = rows.stop[self.event_rows]
         self._first_event = self._first_of_each_time(event_times)
         self.times: Floats = event_times[self._first_event]
-        self.tied: Ints = np.diff(self._first_event, append=len(event_times))
-        self.time_of_event: Ints = np.repeat(np.arange(len(self.times)), self.tied)
+        self.time_of_event: Ints = run_numbers(self._first_event, len(event_times))
         self.first_row = np.searchsorted(rows.stop, self.times)
-        self._entered = np.searchsorted(rows.late_entries[1], self.times)
         self.has_ties = len(self.times) < len(event_times)
 
     def _first_of_each_time(self, event_times: Floats) -> Ints:
@@ -112,14 +119,10 @@ class RiskSets:
             return float(total)
         return float(divide(total**2, self.squared_weight[members].sum(), 0).round(9))
 
-    @cached_property
+    @property
     def strata(self) -> dict[int, Ints]:
         """The rows of each stratum that has any, in order, by its number. Without strata, 0 has all."""
-        stratum = self.rows.stratum
-        if stratum is None:
-            return {0: np.arange(len(self.rows))}
-        parts = np.split(np.argsort(stratum, kind="stable"), np.cumsum(np.bincount(stratum))[:-1])
-        return {number: members for number, members in enumerate(parts) if len(members)}
+        return {0: np.arange(len(self.rows))} if self.rows.stratum is None else self._strata
 
     @cached_property
     def strata_end(self) -> Floats:
@@ -132,19 +135,17 @@ class RiskSets:
         return {0: (self.strata[0], self)} if self.rows.stratum is None else self._of_strata
 
     @cached_property
-    def _of_strata(self) -> dict[int, tuple[Ints, "RiskSets"]]:
-        return {
-            number: (members, RiskSets(self.rows.take(members)))
-            for number, members in self.strata.items()
-        }
-
-    @cached_property
     def stratum(self) -> Ints:
         """Each row's; 0 without strata."""
         stratum = self.rows.stratum
-        return np.zeros(len(self.rows), dtype=int) if stratum is None else stratum.astype(int)
+        return repeated(0, len(self.rows)) if stratum is None else stratum.astype(int)
 
     # At the event times
+
+    @property
+    def tied(self) -> Ints:
+        """How many rows have the event at each time."""
+        return np.diff(self._first_event, append=len(self.event_rows))
 
     @cached_property
     def stratum_of_time(self) -> Ints:
@@ -179,6 +180,7 @@ class RiskSets:
         first, end = self._span(times, np.searchsorted(self.rows.stop, times))
         events = self.event_rows
         if event_column is not None:
+            first = first.copy()
             first[events] = np.minimum(first[events], event_column)
             end[events] = np.maximum(end[events], event_column + 1)
         return first, end
@@ -186,8 +188,9 @@ class RiskSets:
     def _span(self, times: Floats, first_row: Ints) -> tuple[Ints, Ints]:
         rows = self.rows
         end = np.cumsum(np.bincount(first_row, minlength=len(rows))[: len(rows)])
-        first = np.zeros_like(end) if rows.is_baseline else times.searchsorted(rows.start, "right")
-        return first, end
+        if rows.is_baseline:
+            return repeated(0, len(rows)), end
+        return times.searchsorted(rows.start, "right"), end
 
     @cached_property
     def tie_share(self) -> Floats:
@@ -207,6 +210,12 @@ class RiskSets:
         if stable:
             return self._stable.total(values)
         return self.rows.risk_sum(values).after(self.first_row, self._entered)
+
+    @cached_property
+    def _entered(self) -> Ints:
+        if self.rows.is_baseline:
+            return repeated(0, len(self.times))
+        return np.searchsorted(self.rows.late_entries[1], self.times)
 
     def while_at_risk(self, values: Floats, stable: bool = False) -> Floats:
         """From a value for each time to its sum over the times at which each row is at risk."""
@@ -291,7 +300,8 @@ class RiskSets:
     @cached_property
     def head_count(self) -> Callable[[Floats], Floats]:
         """``count``, as a function that holds on to nothing but the times."""
-        return self.rows.risk_sum(self.rows.draws)
+        rows = self.rows
+        return rows.at_risk if rows.sampling_weight is None else rows.risk_sum(rows.draws)
 
     def effective_size(self, times: Floats) -> Floats:
         """How many unweighted subjects would give a mean as precise as those at risk (Kish)."""

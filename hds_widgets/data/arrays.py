@@ -56,9 +56,41 @@ def chunks(length: int, size: int) -> Iterator[slice]:
     return (slice(at, min(at + size, length)) for at in range(0, length, size))
 
 
+def repeated(value: float, count: int) -> NDArray[Any]:
+    """One value so many times, read-only and in the memory of one."""
+    return np.broadcast_to(value, count)
+
+
 def run_starts(ordered: NDArray[Any]) -> Ints:
     """The position of the first of each run of equal values."""
     return np.flatnonzero(np.concatenate([[len(ordered) > 0], ordered[1:] != ordered[:-1]]))
+
+
+def run_numbers(first: Ints, length: int) -> Ints:
+    """From ``run_starts`` to the number of each item's run."""
+    begins = np.zeros(length, dtype=int)
+    begins[first[1:]] = 1
+    return np.cumsum(begins, out=begins)
+
+
+def ordered_by(*keys: NDArray[Any]) -> Ints:
+    """The stable order by the first key, then the second, and so on; integers must not be negative.
+
+    ``np.lexsort`` takes several times as long as this one sort of the keys' ranks, packed together.
+    """
+    packed: Ints = np.zeros(len(keys[0]), dtype=np.int64)
+    count = 1
+    for key in (*keys, np.arange(len(packed))):
+        rank = _ranks(key) if key.dtype.kind == "f" else key
+        size = int(rank.max(initial=0)) + 1
+        if count * size >= 2**63:
+            packed, count = _ranks(packed), len(packed)
+        packed, count = packed * size + rank, count * size
+    return np.sort(packed) % size
+
+
+def _ranks(values: NDArray[Any]) -> Ints:
+    return np.unique(values, return_inverse=True)[1]
 
 
 def greatest_between(values: Floats, low: Ints, high: Ints) -> Floats:

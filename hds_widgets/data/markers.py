@@ -42,7 +42,7 @@ def marker_columns(frame: pd.DataFrame, markers: MarkerSpec) -> list[Hashable]:
 def read_covariates(frame: pd.DataFrame, names: list[Hashable]) -> pd.DataFrame:
     """These columns, cleaned."""
     cleaned = {name: marker_values(column(frame, name, "marker")).array for name in names}
-    return pd.DataFrame(cleaned, index=frame.index)
+    return pd.DataFrame(cleaned, index=frame.index, copy=False)
 
 
 def design(covariates: pd.DataFrame, markers: MarkerSpec) -> tuple[Floats, tuple[str, ...]]:
@@ -89,7 +89,9 @@ def _indicators(covariates: pd.DataFrame) -> pd.DataFrame:
         else:
             parts.append(values)
         _check_size(len(covariates), len(parts))
-    return pd.concat([part.reset_index(drop=True) for part in parts], axis=1)
+    table = pd.DataFrame(dict(enumerate(part.array for part in parts)), copy=False)
+    table.columns = pd.Index([part.name for part in parts], tupleize_cols=False)
+    return table
 
 
 def take_logs(
@@ -132,7 +134,9 @@ def check_rank(matrix: Floats, names: Sequence[str], stratum: Ints | None = None
 def redundant_markers(matrix: Floats, stratum: Ints | None = None) -> dict[int, list[int]]:
     """Those that within strata are constant or a combination of earlier ones, each with those."""
     if stratum is None:
-        centred, flat = matrix - matrix.mean(axis=0), np.ptp(matrix, axis=0) == 0
+        centred = matrix - matrix[0]  # so that a constant is exactly zero
+        centred -= np.ones(len(matrix)) @ centred / len(matrix)
+        flat = np.einsum("ij,ij->j", centred, centred) == 0
     else:
         by_stratum = pd.DataFrame(matrix).groupby(stratum)
         centred = matrix - by_stratum.transform("mean").to_numpy()

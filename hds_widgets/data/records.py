@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from .arrays import Bools, Floats, Ints
+from .arrays import Bools, Floats, Ints, ordered_by, repeated
 from .audit import Auditor
 from .causes import Statuses
 from .columns import column, without_codes
@@ -77,7 +77,7 @@ class Records:
             columns,
         )
         had, kept = follow_up.status == 1, self.event & self.auditor.kept
-        lost = len(np.setdiff1d(self.subject[had], self.subject[kept]))
+        lost = len(self.subjects.only_in(had, kept))
         if lost:
             # The audit stays the same when another cause is judged.
             names = self.statuses.names
@@ -92,7 +92,8 @@ class Records:
                 "No row with an event is usable. Fill in the missing values or choose other "
                 f"columns.\n{self.auditor.audit()}"
             )
-        matrix, names = design(self.covariates.iloc[kept], self.markers)
+        in_use = self.covariates if len(kept) == len(self.stop) else self.covariates.iloc[kept]
+        matrix, names = design(in_use, self.markers)
         matrix, names = take_logs(matrix, names, self.roles.log)
         stop = self.stop[kept]
         origin = 0.0 if stop.min() >= 0 else -np.inf
@@ -113,7 +114,7 @@ class Records:
 
     def stands_for_others(self) -> bool:
         """Whether the sample has subjects without the event, whose weights can make up for the rest."""
-        return len(np.setdiff1d(self.subject[self.auditor.kept], self.subject[self.event])) > 0
+        return len(self.subjects.only_in(self.auditor.kept, self.event)) > 0
 
 
 def open_records(frame: pd.DataFrame, roles: Roles) -> tuple[Records, FollowUp]:
@@ -126,14 +127,15 @@ def open_records(frame: pd.DataFrame, roles: Roles) -> tuple[Records, FollowUp]:
     markers = normalise(frame, roles.markers)
     names = marker_columns(frame, markers)
     table = _columns_in_use(frame, roles, names)
-    cells = table.set_axis(auditor.shown)
+    cells = table.copy(deep=False)
+    cells.index = auditor.shown
     subjects = Subjects.of(table, roles)
     auditor.leave_out(subjects.codes < 0, f"{roles.subject!r} is missing")
     # Intervals have an outcome each; otherwise all of a subject's rows speak of the same one.
     spread = subjects.spread if roles.start is None else lambda values, _: values
     follow_up = read_follow_up(cells, value_labels(frame, roles.event), roles, auditor, spread)
     records = Records(
-        np.full(len(frame), -np.inf), follow_up.stop, np.nan_to_num(follow_up.status).astype(np.int8),
+        repeated(-np.inf, len(frame)), follow_up.stop, np.nan_to_num(follow_up.status).astype(np.int8),
         subjects, table, read_covariates(cells, names), markers, auditor, roles, follow_up.unit,
         follow_up.statuses, read_design(cells, roles, subjects, auditor),
         np.ones(len(frame), dtype=bool),
@@ -218,7 +220,7 @@ def _join_rows(records: Records) -> None:
 
 def _check_intervals(records: Records) -> None:
     kept = np.flatnonzero(records.auditor.kept)
-    kept = kept[np.lexsort((records.start[kept], records.subject[kept]))]
+    kept = kept[ordered_by(records.subject[kept], records.start[kept])]
     start, stop, subject = records.start[kept], records.stop[kept], records.subject[kept]
     followed = np.append(subject[1:] == subject[:-1], False)
     faults = [

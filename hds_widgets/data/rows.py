@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Bools, Floats, Ints, running_sum
+from .arrays import Bools, Floats, Ints, ordered_by, repeated, running_sum
 
 CENSORED, EVENT = 0, 1
 
@@ -75,13 +75,17 @@ class Rows:
     def take(self, which: NDArray[Any]) -> "Rows":
         which = np.flatnonzero(which) if which.dtype == bool else which
         taken: dict[str, Any] = {
-            name: values.take(which, axis=0) for name, values in self._arrays().items()
+            name: values.take(which, axis=0)
+            if name != "start" or not self.is_baseline
+            else repeated(-np.inf, len(which))
+            for name, values in self._arrays().items()
         }
         return replace(self, **taken)
 
-    def at_risk(self, times: Floats) -> Floats:
-        """The weight of the rows with ``start < t <= stop``, at each time."""
-        return self._weight_at_risk(times)
+    @cached_property
+    def at_risk(self) -> "RiskSum":
+        """A function of time: the weight of the rows with ``start < t <= stop``."""
+        return self.risk_sum(self.weight)
 
     def risk_sum(self, values: Floats) -> "RiskSum":
         """A function of time: the sum of ``values``, one a row, over the rows then at risk."""
@@ -121,21 +125,23 @@ class Rows:
     def canonical(self) -> "Rows":
         """The same follow-up in a form that ignores how the rows were split and ordered."""
         rows = self if self.is_baseline else self._merged()
-        # Any fixed mixture of the markers breaks ties in time without looking at row order.
-        mixture = (rows.markers * np.sqrt(np.arange(2.0, rows.markers.shape[1] + 2))).sum(axis=1)
-        order = np.argsort(rows.stop)
+        order: Ints = np.argsort(rows.stop)
         tied = np.diff(rows.stop[order]) == 0
         if tied.any():
+            # Any fixed mixture of the markers breaks ties in time without looking at row order.
+            mixture = (rows.markers * np.sqrt(np.arange(2.0, rows.markers.shape[1] + 2))).sum(
+                axis=1
+            )
             entries = None if rows.is_baseline else rows.start
             causes = rows.cause if rows.has_competing else None
-            keys = entries, rows.sampling_weight, mixture, rows.stratum, causes
+            keys = causes, rows.stratum, mixture, rows.sampling_weight, entries
             present = [key for key in keys if key is not None]
-            order = np.lexsort((*present, rows.cause == CENSORED, rows.stop))
+            order = ordered_by(rows.stop, rows.cause == CENSORED, *present)
         return rows.take(order)
 
     def _merged(self) -> "Rows":
         """Join a subject's adjoining rows that hold the same markers."""
-        rows = self.take(np.lexsort((self.stop, self.subject)))
+        rows = self.take(ordered_by(self.subject, self.stop))
         continues = (
             (rows.subject[1:] == rows.subject[:-1])
             & (rows.start[1:] == rows.stop[:-1])
@@ -150,10 +156,6 @@ class Rows:
         return replace(
             merged, start=np.where(merged.start == entry, -np.inf, merged.start), origin=entry
         )
-
-    @cached_property
-    def _weight_at_risk(self) -> "RiskSum":
-        return self.risk_sum(self.weight)
 
 
 class RiskSum:

@@ -328,5 +328,8 @@ class Subcohorts:
 
 def numbered(rows: Rows, labels: pd.Index) -> tuple[Rows, pd.Index]:
     """Number subjects as they appear, so that folds and resamples ignore the table's order."""
-    subject, seen = pd.factorize(rows.subject)
+    if rows.has_updates:
+        subject, seen = pd.factorize(rows.subject)
+    else:
+        subject, seen = np.arange(len(rows)), rows.subject
     return replace(rows, subject=subject), labels[seen]

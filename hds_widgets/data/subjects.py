@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from .arrays import Floats, Ints
+from .arrays import Bools, Floats, Ints
 from .columns import MISSING_WORDS, column, distinct_text
 from .errors import DataError, listing
 from .roles import Roles
@@ -46,6 +46,13 @@ class Subjects:
         """'subject 7' or 'subjects 7, 9', for an error message."""
         names = self.labels[np.unique(codes)]
         return f"subject{'s' * (len(names) > 1)} {listing(names)}"
+
+    def only_in(self, these: Bools, those: Bools) -> Ints:
+        """The codes of those who have a row among ``these``, and none among ``those``."""
+        is_found = np.zeros(len(self.labels) + 1, dtype=bool)
+        is_found[self.codes[these] + 1] = True
+        is_found[self.codes[those] + 1] = False
+        return np.flatnonzero(is_found) - 1
 
     def telling_rows(self, values: Floats, name: Hashable, remedy: str = "") -> Ints:
         """For each row, one of its subject's that has a value, which the others must not contradict."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from .arrays import Bools, Floats, Ints
+from .arrays import Bools, Floats, Ints, ordered_by
 from .errors import DataError, counted
 from .markers import MAX_CELLS
 from .records import MAX_ROWS, Records, open_records
@@ -34,7 +34,7 @@ def read_visits(frame: pd.DataFrame, roles: Roles) -> Records:
     auditor.leave_out(records.start >= end, "the visit is at or after the end of follow-up")
 
     order = np.flatnonzero(auditor.kept)
-    order = order[np.lexsort((day[order], records.subject[order]))]
+    order = order[ordered_by(records.subject[order], day[order])]
     _refuse_conflicts(records, order, day)
     carried = records.covariates.iloc[order].groupby(records.subject[order]).ffill()
     filled = int(
@@ -62,7 +62,7 @@ def read_visits(frame: pd.DataFrame, roles: Roles) -> Records:
 
 def _refuse_events_before_any_visit(records: Records, in_time: Bools, event: Bools) -> None:
     kept = records.auditor.kept
-    stranded = np.setdiff1d(records.subject[kept & event], records.subject[kept & in_time])
+    stranded = records.subjects.only_in(kept & event, kept & in_time)
     if len(stranded):
         raise DataError(
             f"The event of {records.subjects.named(stranded)} is on or before the day of the first visit, so "
@@ -92,7 +92,7 @@ def interpolated(rows: Rows) -> Rows:
     Estimates look at markers at event times, so up to 256 distinct ones of each cause this is
     exact there.
     """
-    rows = rows.take(np.lexsort((rows.stop, rows.subject)))
+    rows = rows.take(ordered_by(rows.subject, rows.stop))
     causes = np.unique(rows.cause[rows.cause != CENSORED])
     cuts = np.unique([_spread_over(rows.stop[rows.cause == cause]) for cause in causes])
     has_next = np.append(rows.subject[1:] == rows.subject[:-1], False)

@@ -112,17 +112,30 @@ def build_table(cohort: Cohort, marker_bins: int, time_bins: int) -> Table:
 
 
 @cached
+def table_columns(cohort: Cohort) -> Axis:
+    """The event times, or bins of them with the last few apart."""
+    events = event_axis(cohort)
+    if _is_exact(cohort):
+        return events
+    last = np.arange(len(events))[-TABLE_EXACT_ROWS:]
+    return events.coarsened(TABLE_BINS[1], last if cohort.n_subjects > EXACT_SUBJECTS else None)
+
+
+def _is_exact(cohort: Cohort) -> bool:
+    levels = len(marker_axis(cohort))
+    return (
+        len(event_axis(cohort)) <= EXACT_SUBJECTS
+        and levels <= 2 * EXACT_SUBJECTS
+        and levels * cohort.n_events <= EXACT_SUBJECTS**2
+    )
+
+
+@cached
 def marker_time_table(cohort: Cohort) -> Table:
     """The exact table where it is small enough, and a binned one otherwise."""
-    sets, axis = risk_sets(cohort), marker_axis(cohort)
-    if (
-        len(sets.times) <= EXACT_SUBJECTS
-        and len(axis) <= 2 * EXACT_SUBJECTS
-        and len(axis) * cohort.n_events <= EXACT_SUBJECTS**2
-    ):
-        return build_table(cohort, len(axis), EXACT_SUBJECTS)
-    (marker_bins, time_bins), few = TABLE_BINS, TABLE_EXACT_ROWS
-    alone = np.append(axis.bin_of[-few:], axis.bin_of[sets.first_to_enter(few)])
-    levels = axis.coarsened(marker_bins, cuts=np.append(alone, alone + 1))
-    last = np.arange(len(sets.times))[-few:] if cohort.n_subjects > EXACT_SUBJECTS else None
-    return Table(sets, levels, event_axis(cohort).coarsened(time_bins, cuts=last))
+    sets, levels = risk_sets(cohort), marker_axis(cohort)
+    if not _is_exact(cohort):
+        few = TABLE_EXACT_ROWS
+        alone = np.append(levels.bin_of[-few:], levels.bin_of[sets.first_to_enter(few)])
+        levels = levels.coarsened(TABLE_BINS[0], cuts=np.append(alone, alone + 1))
+    return Table(sets, levels, table_columns(cohort))

@@ -8,7 +8,7 @@ from ..core.binning import Axis
 from ..core.cache import cached
 from ..core.risk_sets import risk_sets
 from ..cox.fit import combine, cox_fit
-from ..data.arrays import Floats
+from ..data.arrays import Floats, Ints, run_numbers, run_starts
 from ..data.cohort import Cohort, require_cohort
 
 
@@ -24,12 +24,21 @@ def score(cohort: Cohort) -> Floats:
 @cached
 def marker_axis(cohort: Cohort) -> Axis:
     """The distinct values of the score; its items are the rows."""
-    return axis_of(score(cohort), cohort.rows.weight)
+    return axis_of(score(cohort), cohort.rows.weight, marker_order(cohort))
 
 
-def axis_of(values: Floats, weight: Floats) -> Axis:
-    distinct, level = np.unique(values, return_inverse=True)
-    return Axis.of_points(distinct, np.bincount(level, weight).astype(float), level)
+@cached
+def marker_order(cohort: Cohort) -> Ints:
+    """The rows, from the lowest score to the highest."""
+    return np.argsort(score(cohort))
+
+
+def axis_of(values: Floats, weight: Floats, order: Ints | None = None) -> Axis:
+    order = np.argsort(values) if order is None else order
+    ordered, level = values[order], np.empty_like(order)
+    first = run_starts(ordered)
+    level[order] = run_numbers(first, len(order))
+    return Axis.of_points(ordered[first], np.add.reduceat(weight[order], first), level)
 
 
 def marker_quantile(cohort: Cohort, share: float) -> float:

@@ -92,6 +92,10 @@ class Panel(Card):
     def describe(self, scene: Scene, changed: Changed) -> Description | None:
         return self.picture.describe(scene) if self.picture else None
 
+    def lags(self, scene: Scene) -> bool:
+        """Whether this redraw would hold up the other panels, and should follow them."""
+        return False
+
     def compute(self, scene: Scene, check: Check) -> Iterator[None]:
         return self.picture.compute(scene, check) if self.picture else iter(())
 

@@ -110,6 +110,10 @@ class Redraws:
     def _due(self) -> Due:
         return {panel: why for panel, why in self._pending.items() if why and panel.visible}
 
+    def _next(self, due: Due, scene: Scene) -> Due:
+        """Those to draw first: all but any that would hold up the rest."""
+        return {panel: why for panel, why in due.items() if not panel.lags(scene)}
+
     def _timings(self, due: Due, scene: Scene) -> deque[float]:
         """How long these panels took the last few times that they were due for these reasons."""
         return self._seconds.setdefault(
@@ -117,9 +121,10 @@ class Redraws:
         )
 
     def _redraw(self) -> None:
-        if not (due := self._due()):
+        if not (everything := self._due()):
             return
         scene = self._scene()
+        due = self._next(everything, scene) if self._live else everything
         timings, view = self._timings(due, scene), scene.view
         if timings:
             is_slow = max(timings) > SLOW_SECONDS
@@ -128,17 +133,18 @@ class Redraws:
         is_slow |= any(
             panel.is_costly and not (timings and why <= SLIDERS) for panel, why in due.items()
         )
-        if is_slow or not timings:
+        if is_slow or not timings or not due:
             self.fade()
-        if is_slow and self._live:
+        if (is_slow or not due) and self._live:
             self._worker.submit(self._plan)
             return
         # A moving cursor changes no estimate, so a running bootstrap carries on.
         cursors_only = all(why <= CURSORS | {"results"} for why in due.values())
-        if not cursors_only or any(panel.follows_cursor for panel in due):
+        if not cursors_only or due != everything or any(panel.follows_cursor for panel in due):
             self._worker.cancel()
         self._draw_now(due, scene, announce=self._live and not cursors_only)
         if self._live:
+            self.fade()
             self._worker.submit(self._plan, interrupt=False)
 
     def _draw_now(self, due: Due, scene: Scene, announce: bool) -> None:
@@ -165,6 +171,7 @@ class Redraws:
                 scene, due, began = self._scene(), self._due(), time.perf_counter()
             if not due:
                 return
+            due = self._next(due, scene) or due
             prepared = {panel: panel.prepare(scene, changed) for panel, changed in due.items()}
             with self._lock:
                 self._timings(due, scene).append(time.perf_counter() - began)

@@ -24,7 +24,7 @@ class Twin:
         rows, table = cohort.rows, life_table(cohort)
         self.rows, self.baseline, self.level = rows, rows.is_baseline, table.level_of_row
         self.design = basis(table).columns * prior_spread(cohort, *widths)
-        self.times, self.period = np.unique(rows.stop[rows.event]), table.periods.of_value
+        self.times, self.period = np.unique(rows.stop[rows.event]), table.periods.of_values()
         self.at_risk = (rows.start < self.times[:, None]) & (self.times[:, None] <= rows.stop)
         self.case = rows.event & (rows.stop == self.times[:, None])
         self.step = -np.log(1 - self.case.sum(axis=1) / self.at_risk.sum(axis=1))

@@ -166,7 +166,7 @@ def test_the_sandwich_is_the_sum_of_each_subjects_squared_score(build):
     table, rows = life_table(subjects), subjects.rows
     columns, at = basis(table).columns, automatic_fit(table)[1]
     times, scores = table.sets.times, np.zeros((subjects.n_subjects, columns.shape[2]))
-    reached, periods = np.cumsum(table.steps), table.periods.of_value
+    reached, periods = np.cumsum(table.steps), table.periods.of_values()
     for row in range(len(rows)):
         stratum, level, last = rows.stratum[row], table.level_of_row[row], 0.0
         for k in np.searchsorted(

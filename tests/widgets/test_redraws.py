@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 import hds_widgets as hw
+from hds_widgets.charts import hazard_strips
 from hds_widgets.measures.registry import NAMED
+from hds_widgets.widgets.panels import strips
 
 from .. import samples
 
@@ -107,4 +109,28 @@ def test_the_verdict_follows_the_cursor_in_the_background():
         assert "Trying" in board.panels[0].heading.value
         board.wait()
         assert f"HDS at time {board.time}" in board.panels[0].heading.value
+    board.close()
+
+
+def test_a_large_strip_follows_the_curve_and_is_the_true_one(monkeypatch, nothing_is_left):
+    monkeypatch.setattr(strips, "PROMPT_ROWS", 5)
+    cohort, opened, counted = (
+        samples.cohort(samples.table()),
+        threading.Event(),
+        hazard_strips.strips,
+    )
+    board = hw.panels(cohort, "hds", "cumulative_hazard", band="none", marker_value=0)
+    board.redraws.go_live()
+    board.wait()
+    monkeypatch.setattr(
+        hazard_strips, "strips", lambda *args, **more: opened.wait(20) and counted(*args, **more)
+    )
+    board.marker_bandwidth = 0.9
+    assert dimmed(board) == [False, True]
+    opened.set()
+    board.wait()
+    assert dimmed(board) == [False, False]
+    observed = board.panels[1].plots[0].chart.marks[1]
+    truth = hw.ConditionalHazard(0, 0.9, cumulative=True).fit(cohort).values(observed.x)
+    assert np.allclose(observed.y, truth, equal_nan=True)
     board.close()

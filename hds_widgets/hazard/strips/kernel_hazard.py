@@ -7,12 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ...core.cache import cached, cached_last
+from ...core.cache import cached, cached_last, known
 from ...core.kernels import Series, within
 from ...core.risk_sets import RiskSets, risk_sets
 from ...data.arrays import Floats, Ints, chunks, divide, running_sum
 from ...data.cohort import Cohort
-from ...survival.score import marker_axis
+from ...survival.score import marker_axis, marker_order
 from ..marker_time_table import marker_time_table
 from .strips import Strips
 
@@ -108,10 +108,20 @@ def strip_at(strips: Strips, centre: float | None) -> Strip:
 
 @cached_last(1)
 def _strip_of(cohort: Cohort, low: int, high: int) -> Strip:
-    level = marker_axis(cohort).bin_of
     # Copying the markers too would take longer than all the rest.
     outcomes = replace(cohort.rows, markers=cohort.rows.markers[:, :0])
-    return Strip(RiskSets(outcomes.take((low <= level) & (level < high))))
+    return Strip(RiskSets(outcomes.take(np.sort(_rows_of(cohort, low, high)))))
+
+
+def _rows_of(cohort: Cohort, low: int, high: int) -> Ints:
+    order = marker_order(cohort)
+    return order[slice(*marker_axis(cohort).bin_of.searchsorted([low, high], sorter=order))]
+
+
+def rows_to_count(strips: Strips, centre: float) -> int:
+    """How many rows ``strip_at`` would have to go through now."""
+    place = strips.cohort, *strips.bounds(centre)
+    return 0 if known(_strip_of, *place) else len(_rows_of(*place))
 
 
 def hazard_map(strips: Strips, centres: Floats, times: Floats) -> Floats:

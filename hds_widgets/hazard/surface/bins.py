@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.binning import Axis
-from ...data.arrays import Floats, Ints, run_starts
+from ...data.arrays import Floats, Ints, run_numbers, run_starts
 from ...survival.normal_scores import mid_rank_scores
 
 
@@ -19,14 +19,16 @@ def blended_rank(scores: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Bins:
-    """Runs of an axis's values: where each begins, its weight, mean value and mean normal score."""
+    """Runs of an axis's values: where each begins, its weight, mean value and mean normal score.
+
+    ``length`` counts the axis's values.
+    """
 
     first: Ints
     weight: Floats
     values: Floats
     scores: Floats
-    of_value: Ints
-    value_scores: Floats
+    length: int
 
     @classmethod
     def of(cls, axis: Axis, most: float, inner: slice = slice(None)) -> "Bins":
@@ -42,8 +44,11 @@ class Bins:
             np.add.reduceat(axis.weight * line, first) / weight
             for line in (axis.values, value_scores)
         )
-        of_value = np.repeat(np.arange(len(first)), np.diff(first, append=len(axis)))
-        return cls(first, weight, values, scores, of_value, value_scores)
+        return cls(first, weight, values, scores, len(axis))
+
+    def of_values(self) -> Ints:
+        """The bin of each of the axis's values."""
+        return run_numbers(self.first, self.length)
 
     def __len__(self) -> int:
         return len(self.first)

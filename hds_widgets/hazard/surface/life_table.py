@@ -17,6 +17,7 @@ from ...core.grouped_risk_sets import GroupedRiskSets
 from ...core.risk_sets import RiskSets, risk_sets
 from ...data.arrays import Bools, Floats, Ints, divide, running_sum
 from ...data.cohort import Cohort
+from ...survival.normal_scores import mid_rank_scores
 from .bins import Bins
 from .clock import Clock
 from .ranking import ranking
@@ -76,6 +77,7 @@ class LifeTable:
         self.periods = Bins.of(
             event_axis(cohort), min(PERIODS_PER_ROOT * self.cube_root, MOST_PERIODS)
         )
+        self._time_scores = mid_rank_scores(sets.events)
         self.strata: Ints = np.array(list(sets.strata))
         self._by_stratum = len(self.strata), len(levels)
         self.place_of_row = level_of_row
@@ -91,7 +93,7 @@ class LifeTable:
         self.edges = self._reached[np.append(self.periods.first, len(self.steps))]
         self.lengths = np.diff(self.edges)
 
-        period = self.periods.of_value[sets.time_of_event]
+        period = self.periods.of_values()[sets.time_of_event]
         self.cell_of_event = period * prod(self._by_stratum) + self.place_of_row[sets.event_rows]
         step = self.steps[sets.time_of_event]
         events = self.tally(sets.event_weight * (step > 0))
@@ -167,7 +169,7 @@ class LifeTable:
         It runs straight, in the events' normal scores, from one period's middle to the next's.
         """
         periods = self.periods
-        score = periods.value_scores.take(np.searchsorted(self.sets.times, times), mode="clip")
+        score = self._time_scores.take(np.searchsorted(self.sets.times, times), mode="clip")
         # A period that nobody survives has no hazard ratios of its own.
         used = np.flatnonzero(self.lengths) if self.lengths.any() else np.zeros(1, dtype=int)
         position = np.interp(score, periods.scores[used], np.arange(len(used)))
@@ -176,8 +178,9 @@ class LifeTable:
         return blend
 
     def _clock(self, sets: RiskSets) -> Clock:
-        own = np.searchsorted(self.sets.times, sets.times)
-        period = self.periods.of_value[own]
+        times = self.sets.times
+        own = np.arange(len(times)) if sets is self.sets else np.searchsorted(times, sets.times)
+        period = self.periods.of_values()[own]
         passed = self._reached[own + 1] - self.edges[period]
         return Clock(sets, len(self.periods), period, passed, self.steps[own])
 
@@ -209,7 +212,7 @@ def _cube_root(cohort: Cohort) -> float:
 def life_table(cohort: Cohort) -> LifeTable:
     axis, most = ranking(cohort)[0], min(LEVELS_PER_ROOT * _cube_root(cohort), MOST_LEVELS)
     levels = Bins.of(axis, most, _well_followed(cohort))
-    return LifeTable(cohort, levels, levels.of_value[axis.bin_of])
+    return LifeTable(cohort, levels, levels.of_values()[axis.bin_of])
 
 
 @cached

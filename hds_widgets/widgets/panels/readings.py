@@ -25,6 +25,9 @@ class Reading(Panel):
     def read(self, scene: Scene) -> str:
         return self._curve.read(scene)
 
+    def lags(self, scene: Scene) -> bool:
+        return self._curve.lags(scene)
+
     def prepare(self, scene: Scene, changed: Changed) -> Prepared:
         try:
             return Text(self.read(scene))

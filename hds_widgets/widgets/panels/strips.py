@@ -7,6 +7,7 @@ from ...charts import hazard_strips
 from ...charts.catalog import PICTURES
 from ...charts.explanations import EXPLANATIONS
 from ...drawing.description import Description, Sheet
+from ...hazard.strips.kernel_hazard import rows_to_count
 from ..bqplot_renderer import Axes, Plot
 from ..panel import Panel, time_plot
 from ..parts import set_class
@@ -15,6 +16,7 @@ from ..state import State
 
 CURVES = {"hazard": "Hazard", "cumulative_hazard": "Cumulative"}
 OTHERS = {"hazard_map": "Heat map", "kaplan_meier": "Kaplan-Meier"}
+PROMPT_ROWS = 30_000  # a strip of so many is counted in about three milliseconds
 
 
 class StripsPanel(Panel):
@@ -51,6 +53,11 @@ class StripsPanel(Panel):
         sheet = hazard_strips.strips(scene, roomy=self.axes_after(changed) is not Axes.HOLD)
         charts = dict(zip(CURVES, sheet.charts, strict=True))
         return Sheet(sheet.title, (charts[view],), sheet.note) if view in CURVES else sheet
+
+    def lags(self, scene: Scene) -> bool:
+        if self.views.value in OTHERS or len(scene.view.original.rows) <= PROMPT_ROWS:
+            return False
+        return rows_to_count(scene.view.strips(), scene.marker_value) > PROMPT_ROWS
 
     def read(self, scene: Scene) -> str:
         read = PICTURES[self.views.value].read  # ``picture`` changes only once it is drawn
