@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..data.arrays import Bools, Floats, Ints
+from ..data.arrays import Bools, Floats, Ints, ordered_by
 from ..data.cohort import Cohort
 from ..data.rows import CENSORED, EVENT
 from .cache import cached
+from .risk_sets import risk_sets
 
 
 @cached
@@ -45,5 +46,5 @@ def any_cause(cohort: Cohort) -> Cohort:
 
 def _with_event(cohort: Cohort, event: Bools, stop: Floats) -> tuple[Cohort, Ints]:
     rows = replace(cohort.rows, stop=stop, cause=np.where(event, EVENT, CENSORED))
-    order = np.lexsort((~event, stop) if rows.stratum is None else (rows.stratum, ~event, stop))
+    order = ordered_by(stop, ~event, risk_sets(cohort).stratum)
     return cohort.derive(rows=rows.take(order), predictions=None), order

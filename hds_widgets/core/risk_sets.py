@@ -15,6 +15,7 @@ from ..data.arrays import (
     Floats,
     Ints,
     divide,
+    ordered_by,
     repeated,
     run_numbers,
     run_starts,
@@ -122,7 +123,7 @@ class RiskSets:
     @property
     def strata(self) -> dict[int, Ints]:
         """The rows of each stratum that has any, in order, by its number. Without strata, 0 has all."""
-        return {0: np.arange(len(self.rows))} if self.rows.stratum is None else self._strata
+        return {0: np.arange(len(self.rows))} if self.rows.stratum is None else _members(self.rows)
 
     @cached_property
     def strata_end(self) -> Floats:
@@ -132,7 +133,7 @@ class RiskSets:
 
     def by_stratum(self) -> dict[int, tuple[Ints, "RiskSets"]]:
         """``strata``, each with the risk sets of its own rows."""
-        return {0: (self.strata[0], self)} if self.rows.stratum is None else self._of_strata
+        return {0: (self.strata[0], self)} if self.rows.stratum is None else _of_strata(self.rows)
 
     @cached_property
     def stratum(self) -> Ints:
@@ -405,6 +406,22 @@ class RiskSets:
 
     def _step(self, curve: Floats, times: Floats, before: bool = False) -> Floats:
         return curve[np.searchsorted(self.times, times, side="left" if before else "right")]
+
+
+@cached
+def _members(rows: Rows) -> dict[int, Ints]:
+    assert rows.stratum is not None
+    parts = np.split(ordered_by(rows.stratum), np.cumsum(np.bincount(rows.stratum))[:-1])
+    return {number: members for number, members in enumerate(parts) if len(members)}
+
+
+@cached
+def _of_strata(rows: Rows) -> dict[int, tuple[Ints, RiskSets]]:
+    """Kept on the rows, so that the pooled and the stratified risk sets share them."""
+    return {
+        number: (members, RiskSets(rows.take(members)))
+        for number, members in _members(rows).items()
+    }
 
 
 @cached
