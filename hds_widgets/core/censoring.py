@@ -1,5 +1,6 @@
 """The chance of still being uncensored, which inverse-probability weights are made from."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -36,31 +37,14 @@ class Censoring:
         return values
 
     @cached_property
-    def _layout(self) -> list[tuple[Ints | slice, Floats, Floats, Floats, Floats]]:
-        """For each stratum: its rows, times, weights, and the two coefficients of ``influence``."""
-        layout: list[tuple[Ints | slice, Floats, Floats, Floats, Floats]] = []
-        for members in self.members:
-            weight, lost = self.sets.weight[members], self.sets.is_censored[members]
-            remaining = remaining_sum(weight)
-            own, later = (
-                lost / remaining[:-1],
-                divide(lost * weight, remaining[:-1] * remaining[1:], 0),
-            )
-            layout.append(
-                (
-                    members if len(self.members) > 1 else slice(None),
-                    self.rows.stop[members],
-                    weight,
-                    own,
-                    later,
-                )
-            )
-        return layout
+    def _strata(self) -> list["_Stratum"]:
+        return [_Stratum(self.sets, members) for members in self.members]
 
     @cached
     def _ended(self, time: float) -> list[int]:
         """How many of each stratum's rows have ended by the time."""
-        return [int(stops.searchsorted(time, "right")) for _, stops, *_ in self._layout]
+        ended = self.rows.stop.searchsorted(time, "right")
+        return [int(members.searchsorted(ended)) for members in self.members]
 
     def at(self, time: float) -> Floats:
         """G(t) in each stratum."""
@@ -76,7 +60,7 @@ class Censoring:
         ended = int(np.searchsorted(self.rows.stop, time, side="right"))
         by_stratum, factors = divide(1, self.at(time), 0), np.empty(len(self.rows))
         factors[:ended] = self._exit_factors[:ended]
-        factors[ended:] = by_stratum[self.stratum[ended:]] if len(by_stratum) > 1 else by_stratum[0]
+        factors[ended:] = by_stratum.take(self.stratum[ended:] if len(by_stratum) > 1 else 0)
         return factors
 
     def unresolved(self, time: float) -> float:
@@ -94,15 +78,53 @@ class Censoring:
 
         ``terms`` holds something times each row's ``factors``.
         """
-        result = terms.copy()
-        for (members, _, weight, own, later), ended in zip(
-            self._layout, self._ended(time), strict=True
-        ):
-            values = result[members]
-            beyond = weight @ values - np.cumsum(weight[:ended] * values[:ended])
-            paid = running_sum(beyond * later[:ended])
-            values[:ended] += beyond * own[:ended] - paid[:-1]
-            values[ended:] -= paid[-1]
-            if len(self.members) > 1:
-                result[members] = values
+        result = np.empty(len(terms))
+        for stratum, values in self._influences(terms, time):
+            result[stratum.rows] = values
         return result
+
+    def variance(self, terms: Floats, time: float) -> float:
+        """The sandwich variance from ``influence``, which need not be put in the rows' order."""
+        parts = self._influences(terms, time)
+        return float(sum(np.square(values, out=values) @ one.squares for one, values in parts))
+
+    def _influences(self, terms: Floats, time: float) -> Iterator[tuple["_Stratum", Floats]]:
+        for stratum, ended in zip(self._strata, self._ended(time), strict=True):
+            yield stratum, stratum.influence(terms, ended)
+
+
+class _Stratum:
+    """How the rows of one curve move it.
+
+    Let R be the weight from a row on, and R′ that after it. A censored row raises the factors of
+    the later ones by 1/R, and each later one lowers them by w/(R R′). With L the sum of those
+    before it, a row i that has ended adds to its own term t
+
+        (censored/R − L)ᵢ Σⱼ>ᵢ wⱼ tⱼ − Σⱼ≤ᵢ Lⱼ wⱼ tⱼ
+    """
+
+    def __init__(self, sets: RiskSets, members: Ints) -> None:
+        self.rows = members if len(members) < len(sets.weight) else slice(None)
+        self._weight, lost = sets.weight[self.rows], sets.is_censored[self.rows]
+        is_counted = sets.rows.sampling_weight is None
+        self.squares = self._weight if is_counted else sets.squared_weight[self.rows]
+        remaining = remaining_sum(self._weight)
+        steps = divide(lost * self._weight, remaining[:-1] * remaining[1:], 0)
+        self._lowered = running_sum(steps)[:-1]
+        self._raised = lost / remaining[:-1] - self._lowered
+
+    def influence(self, terms: Floats, ended: int) -> Floats:
+        values = np.require(terms[self.rows], float, "O")
+        if not ended:
+            return values
+        total, sums = self._weight @ values, np.empty(ended, dtype=complex)  # two for one's time
+        np.multiply(self._weight[:ended], values[:ended], out=sums.real)
+        np.multiply(self._lowered[:ended], sums.real, out=sums.imag)
+        np.cumsum(sums, out=sums)
+        change = total - sums.real
+        if ended < len(values):
+            values[ended:] -= self._lowered[ended] * change[-1] + sums[-1].imag
+        change *= self._raised[:ended]
+        change -= sums.imag
+        values[:ended] += change
+        return values

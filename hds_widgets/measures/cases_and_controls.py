@@ -7,6 +7,7 @@ import numpy as np
 from ..core.binning import Axis
 from ..core.cache import cached, cached_last
 from ..core.censoring import Censoring
+from ..core.pair_counts import running_pairs
 from ..core.risk_sets import RiskSets, risk_sets
 from ..data.arrays import Bools, Floats, Ints, divide, remaining_sum, running_sum
 from ..data.cohort import Cohort
@@ -134,16 +135,12 @@ class Horizon:
     def censoring(self, time: float) -> Censoring:
         return self._across_strata() if self.is_pooled(time) else self._censoring
 
-    def parts(self, time: float) -> tuple[Ints | slice, Ints | slice, Ints]:
-        """The rows of the cases, the controls and the others. Any may hold some that count nothing."""
-        ended = int(np.searchsorted(self.rows.stop, time, side="right"))
-        if not self.rows.has_competing:
-            return slice(ended), slice(ended, None), np.arange(0)
-        cases = np.flatnonzero(self.sets.is_event[:ended])
-        competing = np.flatnonzero(self.sets.is_competing[:ended])
-        if self.controls == "event_free":
-            return cases, slice(ended, None), competing
-        return cases, np.append(competing, np.arange(ended, len(self.rows))), np.arange(0)
+    def is_case(self, time: float) -> Bools:
+        return self.sets.is_event & (self.rows.stop <= time)
+
+    def is_control(self, time: float) -> Bools:
+        outlasts = self.rows.stop > time
+        return outlasts | self.sets.is_competing if self.controls == "non_cases" else outlasts
 
     def factors(self, time: float) -> Floats:
         """How many subjects each row stands for, for each one that it is."""
@@ -153,28 +150,51 @@ class Horizon:
         """The share of subjects whose weight reaches nobody."""
         return self.censoring(time).unresolved(time)
 
-    def groups(self, time: float, axis: Axis, factors: Floats | None = None) -> Groups:
-        """By the values of an axis whose items are the rows."""
-        weight = (self.factors(time) if factors is None else factors) * self.sets.weight
-        cases, controls, others = (
-            np.bincount(axis.bin_of[part], weight[part], len(axis)).astype(float, copy=False)
-            for part in self.parts(time)
-        )
-        return Groups(axis.values, cases, controls, others)
+    def _tally(self, time: float, axis: Axis) -> tuple[Floats, Ints, Floats]:
+        """The cases' and the controls' mass, side by side at each level; each row's cell; its factor."""
+        factors, is_control = self.factors(time), self.is_control(time)
+        if self.rows.has_competing and self.controls == "event_free":
+            factors *= is_control | self.sets.is_event
+        cell = axis.bin_of << 1
+        cell += is_control
+        return np.bincount(cell, factors * self.sets.weight, 2 * len(axis)), cell, factors
 
-    def is_case(self, time: float) -> Bools:
-        return self.sets.is_event & (self.rows.stop <= time)
+    def groups(self, time: float, axis: Axis) -> Groups:
+        """By the values of an axis whose items are the rows."""
+        mass, _, counted = self._tally(time, axis)
+        if not self.rows.has_competing or self.controls == "non_cases":
+            return Groups(axis.values, mass[::2], mass[1::2])
+        others = (self.factors(time) - counted) * self.sets.weight
+        return Groups(axis.values, mass[::2], mass[1::2], np.bincount(axis.bin_of, others))
+
+    def auc(self, time: float, axis: Axis) -> tuple[float, Floats]:
+        """The area under the ROC curve of ``groups``, and its terms."""
+        mass, cell, terms = self._tally(time, axis)
+        running = running_pairs(mass.view(complex))
+        cases, controls = running[-1].real, running[-1].imag
+        below = running[:-1] + running[1:]  # twice the mass, so that a tie counts half
+        auc = float(mass[::2] @ below.imag / (2 * cases * controls))
+        if not 1e-12 < auc < 1 - 1e-12:
+            return float(round(auc)), np.zeros(len(terms))
+        # A case gains by the controls below it, and a control by the cases above it. The product
+        # swaps the two halves and negates that of the cases.
+        below -= complex(2 * cases * (1 - auc), 2 * controls * auc)
+        below *= -0.5j / (cases * controls)
+        terms *= below.view(float).take(cell)
+        return auc, terms
 
     def mean(self, values: Floats | Bools, time: float) -> tuple[float, Floats]:
         """The mean that the values would have if nobody were censored by then, and its terms."""
-        factors = self.factors(time)
-        weight = factors * self.sets.weight
-        mean = float(np.average(values, weights=weight))
-        return mean, factors * (values - mean) / weight.sum()
+        terms = self.factors(time)
+        total = terms @ self.sets.weight
+        mean = float(terms * values @ self.sets.weight / total)
+        terms *= values - mean
+        terms /= total
+        return mean, terms
 
     def influence(self, terms: Floats, time: float) -> Floats:
         """Each row's, on an estimate whose error is ``weight @ terms``. Those include the factors."""
         return self.censoring(time).influence(terms, time)
 
     def standard_error(self, terms: Floats, time: float) -> float:
-        return float(np.sqrt(self.sets.variance(self.influence(terms, time))))
+        return float(np.sqrt(self.censoring(time).variance(terms, time)))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..core.cache import cached_last
 from ..core.formatting import number
-from ..core.pair_counts import pairs_of_cases, pairs_of_controls
+from ..core.pair_counts import count_pairs
 from ..core.risk_sets import RiskSets, risk_sets
 from ..data.arrays import Floats, Ints, divide
 from ..data.cohort import Cohort, require_cohort
@@ -21,7 +21,7 @@ from ..drawing.description import Chart
 from ..drawing.forest import forest
 from ..drawing.frames import Printing
 from ..drawing.picture import Plottable
-from ..survival.predictions.cox_risks import CauseSpecificPredictions
+from ..survival.predictions.cox_risks import cox_predictions
 from ..survival.score import score, score_kind
 from .cases_and_controls import FEWEST_FOR_INTERVAL, TOO_FEW, require_controls
 from .curve import joint_definition
@@ -144,24 +144,25 @@ def _pairs(sets: RiskSets, ranks: Ints, horizon: float, is_uno: bool, controls: 
     if is_uno:  # the first few late entrants would each stand for a large share of the cohort
         factor[cases] *= sets.hazard[sets.time_of_event] > 0
     of_case = factor[cases] * (stop[cases] <= horizon)
-    kinds: list[tuple[Ints, Ints, Ints, Floats, Floats]]
-    kinds = [(np.arange(len(stop)), first, end, of_case * factor[cases], np.ones(len(stop)))]
+    kinds: list[tuple[Ints | slice, Ints, Ints, Floats, Floats | float]]
+    kinds = [(slice(None), first, end, of_case * factor[cases], 1.0)]
     if controls == "non_cases" and len(gone := np.flatnonzero(sets.is_competing)):
         kinds.append((gone, end[gone], np.full(len(gone), len(cases)), of_case, factor[gone]))
     pairs = np.zeros((2, 2, len(stop)))
     for rows, since, until, case_factor, own_factor in kinds:
-        weights = sets.weight[rows] * own_factor, sets.event_weight * case_factor
-        as_case = pairs_of_cases(ranks[cases], ranks[rows], weights[0], since, until)
-        as_control = pairs_of_controls(ranks[cases], weights[1], ranks[rows], since, until)
-        pairs[0][:, cases] += case_factor * np.array(as_case)
-        pairs[1][:, rows] += own_factor * np.array(as_control)
+        as_case, as_control = count_pairs(
+            ranks[cases], sets.event_weight * case_factor,
+            ranks[rows], sets.weight[rows] * own_factor, since, until,
+        )  # fmt: skip
+        pairs[0][:, cases] += case_factor * as_case
+        pairs[1][:, rows] += own_factor * as_control
     return pairs
 
 
 def _ranked_by(cohort: Cohort, horizon: float, controls: str) -> tuple[Floats, list[str]]:
     if controls == "event_free" or not outgrows_the_score(cohort):
         return score(cohort), []
-    risks = CauseSpecificPredictions(cohort).risks(min(horizon, risk_sets(cohort).times[-1]))
+    risks = cox_predictions(cohort).risks(min(horizon, risk_sets(cohort).times[-1]))
     return risks, ["subjects are ranked by their predicted cumulative incidence"]
 
 
@@ -192,7 +193,8 @@ def counted_pairs(cohort: Cohort, horizon: float, method: str, controls: str) ->
     estimate, (as_concordant, as_any) = float(np.clip(concordant / total, 0, 1)), pairs.sum(axis=0)
     influence = sets.errors((as_concordant - estimate * as_any) / total)
     last = rows.last_of_subject()
-    fewest = min(sets.effective_number(last[np.unique(rows.subject[part])]) for part in takes_part)
+    involved = (np.flatnonzero(np.bincount(rows.subject, part)) for part in takes_part)
+    fewest = min(sets.effective_number(last[subjects]) for subjects in involved)
     others = "still at risk" + " or past a competing event" * (
         rows.has_competing and controls == "non_cases"
     )

@@ -137,7 +137,7 @@ def test_a_large_cohorts_incidences_are_close_to_the_exact_ones(monkeypatch):
     built, times = cohort(frame, "m + z"), [0.1, 0.5, 1, 2]
     binned = list(map(predictions(built).risks, times))
     monkeypatch.setattr(cox_risks, "EXACT_SUBJECTS", 2500)
-    exact = list(map(predictions(built).risks, times))
+    exact = list(map(predictions(built.derive()).risks, times))
     assert 0 < np.abs(np.subtract(binned, exact)).mean() < 0.001
     assert_allclose(np.mean(binned, axis=1), np.mean(exact, axis=1), rtol=0.002)
 

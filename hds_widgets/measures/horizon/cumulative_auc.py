@@ -8,7 +8,7 @@ from ...data.arrays import Bools, Floats
 from ...data.cohort import Cohort
 from ...survival.predictions import CauseSpecificPredictions, SuppliedPredictions
 from ...survival.score import axis_of, marker_axis, score_alone, score_kind, with_score
-from ..cases_and_controls import AUC_MEANING, Groups, rank_among
+from ..cases_and_controls import AUC_MEANING, Groups
 from ..estimator import Estimate
 from ..scales import LOGIT
 from .estimator import HorizonEstimator, outgrows_the_score
@@ -186,22 +186,12 @@ class CumulativeAUC(HorizonEstimator):
     def _at(self, time: float, with_se: bool) -> tuple[float, float]:
         if not with_se or self.censoring == "nearest_neighbour":
             return self.groups(time).auc, np.nan
-        auc, influence = self.with_influence(time)
-        return auc, float(np.sqrt(self._horizon.sets.variance(influence)))
+        ranked = self._reranked(time) or self
+        auc, terms = ranked.horizon.auc(time, ranked._axis(time))
+        return auc, ranked.horizon.standard_error(terms, time)
 
     def with_influence(self, time: float) -> tuple[float, Floats]:
         """The AUC, and its derivative by the weight of each of the rows that are judged."""
-        if reranked := self._reranked(time):
-            return reranked.with_influence(time)
-        horizon, axis = self._horizon, self._axis(time)
-        terms, (is_case, is_control, is_neither) = horizon.factors(time), horizon.parts(time)
-        groups, level = horizon.groups(time, axis, terms), axis.bin_of
-        beaten = rank_among(groups.controls)
-        cases, controls = groups.cases.sum(), groups.controls.sum()
-        auc = float(groups.cases @ beaten / cases)
-        if not 1e-12 < auc < 1 - 1e-12:
-            return float(round(auc)), np.zeros(len(terms))
-        terms[is_case] *= (beaten[level[is_case]] - auc) / cases
-        terms[is_control] *= (1 - auc - rank_among(groups.cases)[level[is_control]]) / controls
-        terms[is_neither] = 0
-        return auc, horizon.influence(terms, time)
+        ranked = self._reranked(time) or self
+        auc, terms = ranked.horizon.auc(time, ranked._axis(time))
+        return auc, ranked.horizon.influence(terms, time)

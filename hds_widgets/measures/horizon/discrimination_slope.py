@@ -110,7 +110,6 @@ class DiscriminationSlope(RiskEstimator):
     def _at(self, time: float, with_se: bool) -> tuple[float, float]:
         horizon, risks = self._horizon, self.predictions_.risks(time)
         weight = horizon.factors(time) * horizon.sets.weight
-        cases, controls = (
-            np.average(risks[part], weights=weight[part]) for part in horizon.parts(time)[:2]
-        )
+        parts = weight * horizon.is_case(time), weight * horizon.is_control(time)
+        cases, controls = (part @ risks / part.sum() for part in parts)
         return float(divide(cases, controls) if self.ratio else cases - controls), np.nan

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from ...core.cache import cached
 from ...core.competing import any_cause
 from ...core.risk_sets import risk_sets
 from ...core.thresholds import EXACT_SUBJECTS, INCIDENCE_KNOTS
 from ...cox.cause_hazards import CauseHazard, competing_hazards
 from ...cox.fit import cox_fit
-from ...data.arrays import Bools, Floats, chunks, divide, running_sum
+from ...data.arrays import Bools, Floats, accumulate_lines, chunks, divide
 from ...data.cohort import Cohort
 from ..score import score_kind
 from .risks import STALE, Predictions
@@ -36,11 +37,12 @@ class CoxPredictions(Predictions):
 
     def _of_rows(self, by_stratum: Floats, rows: slice = slice(None)) -> Floats:
         """From a line for each stratum to one for each row, or one that they all share."""
-        return by_stratum if len(by_stratum) == 1 else by_stratum[self._sets.stratum[rows]]
+        return by_stratum if len(by_stratum) == 1 else by_stratum.take(self._sets.stratum[rows], 0)
 
     def risks(self, time: float) -> Floats:
         baseline = self._hazard.cumulative(np.array([time]))[:, 0]
-        return -np.expm1(-self._of_rows(baseline) * self._relative)
+        negative = self._of_rows(-baseline) * self._relative
+        return np.negative(np.expm1(negative, out=negative), out=negative)
 
     def moments(self, times: Floats, weight: Floats) -> Floats:
         baseline, sums = -self._hazard.cumulative(times), np.zeros((2, len(times)))
@@ -89,11 +91,11 @@ class CauseSpecificPredictions(CoxPredictions):
         self._sets, since = risk_sets(cohort), cohort.landmark_time
         self._knots = np.append(-np.inf if since is None else since, _knots(fitted, since))
         self._at_knots = self._baselines(self._knots)
-        self._reached = np.empty((len(self._knots), len(rows)))
+        self._reached = np.zeros((len(self._knots), len(rows)))
         steps = np.diff(self._at_knots)
         for part in chunks(len(rows), VALUES_AT_ONCE // len(self._knots)):
-            rises = self._rises(self._at_knots[..., :-1], steps, part)
-            self._reached[:, part] = running_sum(rises).T
+            self._reached[1:, part] = self._rises(self._at_knots[..., :-1], steps, part).T
+        accumulate_lines(self._reached)
 
     def _baselines(self, times: Floats) -> Floats:
         """By cause, stratum and time, counted from the first knot."""
@@ -135,5 +137,6 @@ def _knots(cohort: Cohort, since: float | None) -> Floats:
     return np.unique(times[(shares * (len(times) - 1)).astype(int)])
 
 
+@cached
 def cox_predictions(cohort: Cohort) -> CoxPredictions:
     return (CauseSpecificPredictions if cohort.rows.has_competing else CoxPredictions)(cohort)
