@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from ..data.arrays import Floats, Ints, divide, remaining_sum, running_sum
-from .cache import cached
 from .risk_sets import RiskSets
 
 
@@ -40,16 +39,22 @@ class Censoring:
     def _strata(self) -> list["_Stratum"]:
         return [_Stratum(self.sets, members) for members in self.members]
 
-    @cached
-    def _ended(self, time: float) -> list[int]:
+    @cached_property
+    def _end_to_end(self) -> tuple[Ints, Ints, Ints, Floats]:
+        """Sorted keys of stratum and row; each stratum's lowest key and first place; the curves."""
+        lowest = np.arange(len(self.members)) * (len(self.rows) + 1)
+        keys = np.concatenate([low + rows for low, rows in zip(lowest, self.members, strict=True)])
+        return keys, lowest, keys.searchsorted(lowest), np.concatenate(self.curves)
+
+    def _ended(self, time: float) -> Ints:
         """How many of each stratum's rows have ended by the time."""
-        ended = self.rows.stop.searchsorted(time, "right")
-        return [int(members.searchsorted(ended)) for members in self.members]
+        keys, lowest, first, _ = self._end_to_end
+        return keys.searchsorted(lowest + self.rows.stop.searchsorted(time, "right")) - first
 
     def at(self, time: float) -> Floats:
         """G(t) in each stratum."""
-        ended = zip(self.curves, self._ended(time), strict=True)
-        return np.array([curve[count] for curve, count in ended])
+        *_, first, curves = self._end_to_end
+        return curves[first + np.arange(len(first)) + self._ended(time)]
 
     @cached_property
     def _exit_factors(self) -> Floats:
@@ -89,7 +94,7 @@ class Censoring:
         return float(sum(np.square(values, out=values) @ one.squares for one, values in parts))
 
     def _influences(self, terms: Floats, time: float) -> Iterator[tuple["_Stratum", Floats]]:
-        for stratum, ended in zip(self._strata, self._ended(time), strict=True):
+        for stratum, ended in zip(self._strata, self._ended(time).tolist(), strict=True):
             yield stratum, stratum.influence(terms, ended)
 
 
@@ -114,13 +119,13 @@ class _Stratum:
         self._raised = lost / remaining[:-1] - self._lowered
 
     def influence(self, terms: Floats, ended: int) -> Floats:
-        values = np.require(terms[self.rows], float, "O")
+        values = terms.copy() if isinstance(self.rows, slice) else terms.take(self.rows)
         if not ended:
             return values
         total, sums = self._weight @ values, np.empty(ended, dtype=complex)  # two for one's time
         np.multiply(self._weight[:ended], values[:ended], out=sums.real)
         np.multiply(self._lowered[:ended], sums.real, out=sums.imag)
-        np.cumsum(sums, out=sums)
+        sums.cumsum(out=sums)
         change = total - sums.real
         if ended < len(values):
             values[ended:] -= self._lowered[ended] * change[-1] + sums[-1].imag

@@ -53,7 +53,7 @@ def count_pairs(
     places = np.concatenate([2 * np.arange(cases) + 1, 2 * end, 2 * first[late]])
     order = np.argsort(places, kind="stable")
     every_rank = np.concatenate([case_ranks, ranks, ranks[late]])
-    mass = np.concatenate([case_weights, 1j * weights, -1j * weights[late]])
+    mass: Pairs = np.concatenate([case_weights, 1j * weights, -1j * weights[late]], dtype=complex)
     lower, before = np.empty((2, len(order)), dtype=complex)
     before[order] = running_pairs(mass[order])[:-1]
     lower[order] = _lower_before(every_rank[order], mass[order])

@@ -1,6 +1,7 @@
 """Who is a case and who a control by some time, and what weight each carries."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -64,6 +65,7 @@ def controls_at_risk(sets: RiskSets, times: Floats) -> Floats:
     return divide(total**2, squares * (total > 1e-6), 0).round(9)
 
 
+@cached_last(2)  # each measure of a scorecard asks
 def too_few_by(sets: RiskSets, times: Floats, controls: str) -> Bools:
     """Where the cases by a horizon, or its controls, are too few for an interval.
 
@@ -77,6 +79,23 @@ def rank_among(mass: Floats) -> Floats:
     """The share of the mass below each level (lines), with half credit for ties."""
     total = mass.sum(axis=0)
     return (np.cumsum(mass, axis=0) - mass / 2) * divide(1, total * (total > 1e-9))
+
+
+def _placed(mass: Floats) -> tuple[float, Floats]:
+    """The AUC and its derivatives, from the cases' and the controls' mass at each level in turn."""
+    running = running_pairs(mass.view(complex))
+    cases, controls = running[-1].real, running[-1].imag
+    if not (cases > 0 and controls > 1e-9):
+        return np.nan, np.zeros(len(mass))
+    below = running[:-1] + running[1:]  # twice the mass, so that a tie counts half
+    auc = float(mass[::2] @ below.imag / (2 * cases * controls))
+    if not 1e-12 < auc < 1 - 1e-12:
+        return float(round(auc)), np.zeros(len(mass))
+    # A case gains by the controls below it, and a control by the cases above it. The product
+    # swaps the two halves and negates that of the cases.
+    below -= complex(2 * cases * (1 - auc), 2 * controls * auc)
+    below *= -0.5j / (cases * controls)
+    return auc, below.view(float)
 
 
 @dataclass(frozen=True)
@@ -93,7 +112,7 @@ class Groups:
 
     @property
     def auc(self) -> float:
-        return float(divide(self.cases @ rank_among(self.controls), self.cases.sum()))
+        return _placed(np.column_stack([self.cases, self.controls]).astype(float).ravel())[0]
 
 
 class Horizon:
@@ -114,7 +133,11 @@ class Horizon:
         self.cohort, self.rows, self.sets = cohort, cohort.rows, risk_sets(cohort)
         self.controls, self._cut = controls, cut
         self._by_strata = conditional and self.rows.stratum is not None
-        self._censoring = self._with_cut(censoring_model(cohort, conditional))
+        self._conditional = conditional
+
+    @cached_property
+    def _censoring(self) -> Censoring:
+        return self._with_cut(censoring_model(self.cohort, self._conditional))
 
     def _with_cut(self, censoring: Censoring) -> Censoring:
         return censoring if self._cut is None else censoring.cut_by(self._cut)
@@ -157,30 +180,22 @@ class Horizon:
             factors *= is_control | self.sets.is_event
         cell = axis.bin_of << 1
         cell += is_control
-        return np.bincount(cell, factors * self.sets.weight, 2 * len(axis)), cell, factors
+        mass = np.bincount(cell, factors * self.sets.weight, 2 * len(axis))
+        return mass.astype(float, copy=False), cell, factors
 
     def groups(self, time: float, axis: Axis) -> Groups:
         """By the values of an axis whose items are the rows."""
         mass, _, counted = self._tally(time, axis)
         if not self.rows.has_competing or self.controls == "non_cases":
             return Groups(axis.values, mass[::2], mass[1::2])
-        others = (self.factors(time) - counted) * self.sets.weight
-        return Groups(axis.values, mass[::2], mass[1::2], np.bincount(axis.bin_of, others))
+        others = np.bincount(axis.bin_of, (self.factors(time) - counted) * self.sets.weight)
+        return Groups(axis.values, mass[::2], mass[1::2], others.astype(float))
 
     def auc(self, time: float, axis: Axis) -> tuple[float, Floats]:
         """The area under the ROC curve of ``groups``, and its terms."""
         mass, cell, terms = self._tally(time, axis)
-        running = running_pairs(mass.view(complex))
-        cases, controls = running[-1].real, running[-1].imag
-        below = running[:-1] + running[1:]  # twice the mass, so that a tie counts half
-        auc = float(mass[::2] @ below.imag / (2 * cases * controls))
-        if not 1e-12 < auc < 1 - 1e-12:
-            return float(round(auc)), np.zeros(len(terms))
-        # A case gains by the controls below it, and a control by the cases above it. The product
-        # swaps the two halves and negates that of the cases.
-        below -= complex(2 * cases * (1 - auc), 2 * controls * auc)
-        below *= -0.5j / (cases * controls)
-        terms *= below.view(float).take(cell)
+        auc, slopes = _placed(mass)
+        terms *= slopes.take(cell)
         return auc, terms
 
     def mean(self, values: Floats | Bools, time: float) -> tuple[float, Floats]:
@@ -191,6 +206,12 @@ class Horizon:
         terms *= values - mean
         terms /= total
         return mean, terms
+
+    @cached_last(5)
+    def incidence(self, time: float) -> tuple[float, Floats]:
+        """The share who are cases, and each row's influence on it."""
+        risk, terms = self.mean(self.is_case(time), time)
+        return risk, self.influence(terms, time)
 
     def influence(self, terms: Floats, time: float) -> Floats:
         """Each row's, on an estimate whose error is ``weight @ terms``. Those include the factors."""

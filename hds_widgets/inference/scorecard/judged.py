@@ -21,7 +21,7 @@ from ...measures.horizon.brier_score import BrierScore
 from ...measures.horizon.cumulative_auc import CumulativeAUC
 from ...measures.horizon.estimator import supplied_to
 from ...measures.horizon.recalibration import calibration_curve
-from ...measures.horizon.risk_summaries import payoff
+from ...measures.horizon.risk_summaries import decision_curve
 from ...measures.information.mutual_information import MutualInformation
 from ...survival.predictions.forecasts import Tabulated
 from ...survival.predictions.risks import SuppliedPredictions, as_supplied
@@ -217,6 +217,5 @@ class JudgedModel:
 
     def net_benefits(self, time: float, thresholds: Floats, treat_all: bool = False) -> Floats:
         """The decision curve, without intervals."""
-        horizon, risks = self.brier.horizon, None if treat_all else self.risks(time)
-        gains = (payoff(horizon, risks, time, threshold) for threshold in thresholds)
-        return np.array([horizon.mean(gain, time)[0] for gain in gains])
+        risks = None if treat_all else self.risks(time)
+        return decision_curve(self.brier.horizon, risks, time, thresholds)

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...core.cache import cached_last
 from ...data.arrays import Bools, Floats
 from ..cases_and_controls import Horizon
 from ..curve import Curve
@@ -15,18 +16,10 @@ from ..scales import LOGIT
 from .estimator import HorizonEstimator, RiskEstimator
 
 
-def squared_error(horizon: Horizon, risks: Floats | None, time: float) -> tuple[float, Floats]:
-    """The Brier score and its terms. Without risks, everyone is given the overall one."""
-    is_case = horizon.is_case(time)
-    predicted = horizon.mean(is_case, time)[0] if risks is None else risks
-    return horizon.mean((is_case - predicted) ** 2, time)
-
-
-def _brier(
-    horizon: Horizon, risks: Floats | None, time: float, with_se: bool
-) -> tuple[float, float]:
-    value, terms = squared_error(horizon, risks, time)
-    return value, horizon.standard_error(terms, time) if with_se else np.nan
+def squared_error(horizon: Horizon, risks: Floats, time: float) -> tuple[float, Floats]:
+    """The Brier score and its terms."""
+    gaps = horizon.is_case(time) - risks
+    return horizon.mean(np.square(gaps, out=gaps), time)
 
 
 class BrierScore(RiskEstimator):
@@ -115,7 +108,8 @@ class BrierScore(RiskEstimator):
         return _scored_before_any_case(super()._out_of_reach(times))
 
     def _at(self, time: float, with_se: bool) -> tuple[float, float]:
-        return _brier(self._horizon, self.predictions_.risks(time), time, with_se)
+        value, terms = squared_error(self._horizon, self.predictions_.risks(time), time)
+        return value, self._horizon.standard_error(terms, time) if with_se else np.nan
 
 
 class _NullBrierScore(HorizonEstimator):
@@ -129,18 +123,20 @@ class _NullBrierScore(HorizonEstimator):
         return _scored_before_any_case(super()._out_of_reach(times))
 
     def _at(self, time: float, with_se: bool) -> tuple[float, float]:
-        return _brier(self._horizon, None, time, with_se)
+        risk, se = self._incidence(time)
+        return risk * (1 - risk), abs(1 - 2 * risk) * se if with_se else np.nan
+
+    @cached_last(1024)
+    def _incidence(self, time: float) -> tuple[float, float]:
+        risk, terms = self._horizon.mean(self._horizon.is_case(time), time)
+        return risk, self._horizon.standard_error(terms, time)
 
     def curve(self, times: ArrayLike | None = None, *, with_se: bool = True) -> Curve:
         """It is F(1 − F), which is flat at F = ½, so its limits are made from those of F."""
-        curve, horizon = super().curve(times, with_se=with_se), self._horizon
+        curve = super().curve(times, with_se=with_se)
         limits = np.array([curve.lower, curve.upper])
         for at in np.flatnonzero(curve.se >= 0):
-            time = float(curve.times[at])
-            risk, terms = horizon.mean(horizon.is_case(time), time)
-            low, high = LOGIT.interval(
-                np.array(risk), np.array(horizon.standard_error(terms, time))
-            )
+            low, high = LOGIT.interval(*map(np.array, self._incidence(float(curve.times[at]))))
             ends = np.array([low, high, np.clip(0.5, low, high)])
             limits[:, at] = np.sort(ends * (1 - ends))[[0, -1]]
         again = partial(self.curve, with_se=with_se)

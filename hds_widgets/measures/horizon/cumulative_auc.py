@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...core.binning import Axis
-from ...core.cache import cached
+from ...core.cache import cached, cached_last
 from ...data.arrays import Bools, Floats
 from ...data.cohort import Cohort
 from ...survival.predictions import CauseSpecificPredictions, SuppliedPredictions
@@ -186,10 +186,10 @@ class CumulativeAUC(HorizonEstimator):
     def _at(self, time: float, with_se: bool) -> tuple[float, float]:
         if not with_se or self.censoring == "nearest_neighbour":
             return self.groups(time).auc, np.nan
-        ranked = self._reranked(time) or self
-        auc, terms = ranked.horizon.auc(time, ranked._axis(time))
-        return auc, ranked.horizon.standard_error(terms, time)
+        auc, influence = self.with_influence(time)
+        return auc, float(np.sqrt(self._horizon.sets.variance(influence)))
 
+    @cached_last(5)  # a scorecard asks again, for its contrasts
     def with_influence(self, time: float) -> tuple[float, Floats]:
         """The AUC, and its derivative by the weight of each of the rows that are judged."""
         ranked = self._reranked(time) or self
