@@ -9,14 +9,12 @@ from typing import Any
 
 import ipywidgets
 import numpy as np
-import pandas as pd
 from traitlets import Any as AnyTrait
 from traitlets import TraitError, validate
 
 from ..analysis.literals import keywords
 from ..charts.screening import FALSE_DISCOVERY_RATE, discoveries, evidence
 from ..data.cohort import Cohort
-from ..data.doubts.identifiers import surely_identifies
 from ..data.errors import DataError, DataWarning, listing
 from ..data.frames import with_columns
 from ..data.recipe import Source
@@ -103,9 +101,8 @@ class MarkerScreen(Root):
             frame, self._table = source.frame, source.code
         self._frame, time, event, named = with_columns(frame, time, event, markers)
         options |= {"time": time, "event": event}
-        skipped = _identifiers(self._frame, options) if markers is None else []
-        table = self._frame.drop(columns=skipped) if skipped else self._frame
-        self.results = screen(table, markers=None if markers is None else named, **options)
+        self.results = screen(self._frame, markers=None if markers is None else named, **options)
+        skipped = self.results.attrs["identifiers"]
         self._outcome = {name: value for name, value in options.items() if name not in SCREENING}
         self._cause = options.get("cause")
         super().__init__()
@@ -243,13 +240,3 @@ class MarkerScreen(Root):
 
     def __repr__(self) -> str:
         return f"<MarkerScreen: {len(self.results):,} markers>"
-
-
-def _identifiers(frame: pd.DataFrame, options: dict[str, Any]) -> list[Hashable]:
-    """Those that no argument names."""
-    given = [value for value in options.values() if isinstance(value, str)]
-    return [
-        name
-        for name, values in frame.items()
-        if name not in given and surely_identifies(name, values)
-    ]

@@ -24,6 +24,7 @@ _IDENTIFIES = re.compile(
 _MAY_IDENTIFY = re.compile(
     rf"(cases?|record|member|study|(cases?)?submitter)({_NUMBER})|case|record|barcode|[ers]id"
 )
+_SEPARATOR = re.compile(r"[\W_]")
 _MOST_COLUMNS = 50
 _SAMPLE = 2000
 
@@ -75,10 +76,20 @@ def doubt_identifiers(
         )
 
 
-def surely_identifies(name: Hashable, values: pd.Series) -> bool:
-    """Whether a column is named as subjects' identifiers are, and no value in it repeats."""
-    is_named = _IDENTIFIES.fullmatch(re.sub(r"[\W_]", "", str(name).lower()))
-    return bool(is_named) and values.is_unique and _could_identify(values)
+def identifier_columns(frame: pd.DataFrame, used: list[Hashable]) -> list[Hashable]:
+    """The unused columns that are named as subjects' identifiers are, and repeat no value."""
+    return [
+        name
+        for at, name in enumerate(frame.columns)
+        if _IDENTIFIES.fullmatch(_word(name))
+        and name not in used
+        and (values := frame.iloc[:, at]).is_unique
+        and _could_identify(values)
+    ]
+
+
+def _word(name: Hashable) -> str:
+    return _SEPARATOR.sub("", str(name).lower())
 
 
 def _candidates(
@@ -86,7 +97,7 @@ def _candidates(
 ) -> Iterator[tuple[Hashable, bool, pd.Series]]:
     """Columns and index levels of many whole numbers or texts, and whether their names suffice."""
     names, levels = [*frame.index.names, *frame.columns], frame.index.nlevels
-    words = [re.sub(r"[\W_]", "", str(name).lower()) for name in names]
+    words = list(map(_word, names))
     sure, maybe = (
         [bool(one.fullmatch(word)) for word in words] for one in (_IDENTIFIES, _MAY_IDENTIFY)
     )

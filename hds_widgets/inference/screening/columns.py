@@ -1,6 +1,7 @@
 """The columns of a screening's tables: each stratum's event times, in bins."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -43,6 +44,16 @@ class Columns:
             offset += len(axis)
         self.of_event, self.shares = self.of_event[sets.event_rows], np.concatenate(shares)
         self.by_time = np.argsort(np.concatenate([one.axis.values for one in self._strata]))
+
+    @cached_property
+    def courses(self) -> tuple[Ints, Ints, Ints, Ints]:
+        """The distinct triples of ``first``, ``end`` and an event's column or −1; and each row's."""
+        column, size = np.zeros(len(self.first), dtype=int), len(self.shares) + 1
+        column[self.sets.event_rows] = self.of_event + 1
+        keys = np.ravel_multi_index((self.first, self.end, column), (size,) * 3)
+        distinct, of_row = np.unique(keys, return_inverse=True)
+        first, end, column = np.unravel_index(distinct, (size,) * 3)
+        return first, end, column - 1, of_row
 
     def count(self, group: Ints, groups: int) -> tuple[Floats, Floats]:
         """The weight at risk and that of the events, by marker, group and column.

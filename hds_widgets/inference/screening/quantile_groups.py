@@ -31,9 +31,11 @@ def quantile_groups(values: Floats, counts: Ints) -> Ints:
     # Counting cuts both ways puts a value that spans several of them in their middle.
     passed = np.ones(values.shape, dtype=np.int8)
     for cut in cuts.T:
-        passed += values > cut[:, None]
-        passed += values >= cut[:, None]
-    return np.where(known, passed // 2, counts.max())
+        passed += (values > cut[:, None]).view(np.int8)
+        passed += (values >= cut[:, None]).view(np.int8)
+    passed >>= 1
+    passed[~known] = counts.max()
+    return passed
 
 
 @dataclass(frozen=True)
@@ -74,9 +76,10 @@ class GroupedModel:
         so_far = np.empty_like(cases)
         so_far[:, columns.by_time] = np.cumsum(cases[:, columns.by_time], axis=1)
         period = np.floor((so_far - cases / 2) * periods / total[:, None])
-        member = (np.minimum(period, periods - 1)[..., None] == np.arange(periods.max())) * 1.0
-        tables = _Tables(at_risk, events, member)
-        hazards, in_period = tables.fitted_hazards(), _by_period(cases, member)
+        in_periods = np.minimum(period, periods - 1)[:, None] == np.arange(periods.max())[:, None]
+        member = (in_periods * 1.0).mT  # the columns lie side by side in memory
+        tables = _Tables(at_risk, events, cases, member)
+        (hazards, log_ratio), in_period = tables.fit(), _by_period(cases, member)
         null_mean, inflation = tables.null_moments()
         freedom = null_mean.sum(axis=1)
         multiple = np.ones_like(freedom)
@@ -84,10 +87,11 @@ class GroupedModel:
             null_mean, multiple, freedom = design_moments(
                 columns, group, tables.share, tables.hazard, tables.variance, member
             )
-        mean, square = ((at_risk * hazards**power).sum(axis=1) for power in (1, 2))
-        hds = divide(square * at_risk.sum(axis=1), mean**2, 1)
+        expected = tables.at_risk * hazards
+        square = np.einsum("mgc,mgc->mc", expected, hazards)
+        hds = divide(square * tables.everyone, expected.sum(axis=1) ** 2, 1)
         return GroupFits(
-            2 * tables.log_ratio(hazards) / inflation,
+            2 * log_ratio / inflation,
             null_mean,
             multiple,
             freedom,
@@ -105,56 +109,65 @@ def _by_period(values: Floats, member: Floats) -> Floats:
 class _Tables:
     """Events against survivors by marker, group and column; ``member`` puts columns in periods."""
 
-    def __init__(self, at_risk: Floats, events: Floats, member: Floats) -> None:
-        cases, everyone = events.sum(axis=1), at_risk.sum(axis=1)
+    def __init__(self, at_risk: Floats, events: Floats, cases: Floats, member: Floats) -> None:
+        everyone = at_risk.sum(axis=1)
         telling = (cases > 0) & (cases < everyone * (1 - _TINY))
-        self._at_risk, self._events = at_risk * telling[:, None], events * telling[:, None]
-        self._cases, self._everyone, self._member = cases * telling, everyone * telling, member
-        self.hazard = divide(self._cases, self._everyone, 0)
-        self.share = divide(self._at_risk, self._everyone[:, None], 0)
+        self.at_risk, self.everyone = at_risk * telling[:, None], everyone * telling
+        self._cases, self._member = cases * telling, member
+        self._observed = events @ (member * telling[..., None])
+        self.hazard = divide(self._cases, self.everyone, 0)
+        self.share = self.at_risk * divide(1, self.everyone, 0)[:, None]
         self.variance: Floats = self._cases * (1 - self.hazard)
 
-    def fitted_hazards(self) -> Floats:
-        """The groups' odds ratios and the columns' odds take turns to match their own events."""
-        observed, exposed = self._events @ self._member, self._at_risk @ self._member
+    def fit(self) -> tuple[Floats, Floats]:
+        """The hazards, and each period's log likelihood ratio.
+
+        The groups' odds ratios and the columns' odds take turns to match their own events.
+        """
+        at_risk, member, observed = self.at_risk, self._member, self._observed
+        exposed, expected = at_risk @ member, at_risk @ (member * self.hazard[..., None])
         ratios, odds = np.ones(observed.shape), self.hazard / (1 - self.hazard)
-        hazards = np.repeat(self.hazard[:, None], observed.shape[1], axis=1)
         busy: Ints | slice = slice(None)
         for _ in range(MOST_ITERATIONS):
-            at_risk, member = self._at_risk[busy], self._member[busy]
-            expected = (at_risk * hazards[busy]) @ member
             step = _odds_ratio(observed[busy], expected, exposed[busy])
             ratios[busy] = (ratios[busy] * step).clip(_TINY, 1 / _TINY)
-            by_column = ratios[busy] @ member.transpose(0, 2, 1)
-            cases = np.einsum("mgc,mgc->mc", at_risk, _chance(by_column * odds[busy, None]))
-            odds[busy] *= _odds_ratio(self._cases[busy], cases, self._everyone[busy])
-            hazards[busy] = _chance(by_column * odds[busy, None])
+            hazards = _chance(_cell_odds(ratios[busy], odds[busy], member))
+            cases = np.einsum("mgc,mgc->mc", at_risk, hazards)
+            odds[busy] *= _odds_ratio(self._cases[busy], cases, self.everyone[busy])
             misfit = ((observed[busy] - expected) ** 2 / (expected + _TINY)).sum(axis=(1, 2))
-            busy = np.arange(len(odds))[busy][misfit > _CLOSE_ENOUGH]
-            if not len(busy):
+            if not (goes_on := misfit > _CLOSE_ENOUGH).all():
+                busy = np.arange(len(odds))[busy][goes_on]
+                at_risk, member = at_risk[goes_on], member[goes_on]
+            if not goes_on.any():
                 break
-        return hazards
-
-    def log_ratio(self, hazards: Floats) -> Floats:
-        by_column = _log_likelihood(self._events, self._at_risk, hazards).sum(axis=1)
-        by_column -= _log_likelihood(self._cases, self._everyone, self.hazard)
-        return np.maximum(_by_period(by_column, self._member), 0)
+            expected = (at_risk * _chance(_cell_odds(ratios[busy], odds[busy], member))) @ member
+        of_cells = _cell_odds(ratios, odds, self._member)
+        # The log odds of a cell are its group's and its column's, so their events' sums will do.
+        by_column = self._cases * np.log(divide(odds * (1 - self.hazard), self.hazard, 1))
+        by_column -= np.einsum("mgc,mgc->mc", self.at_risk, np.log1p(of_cells))
+        by_column -= self.everyone * np.log1p(-self.hazard)
+        log_ratio = _by_period(by_column, self._member) + (observed * np.log(ratios)).sum(axis=1)
+        return _chance(of_cells), np.maximum(log_ratio, 0)
 
     def null_moments(self) -> tuple[Floats, Floats]:
         """The degrees of freedom, and Bartlett's factor for few events and small risk sets."""
-        by_group = self.share * self.variance[:, None]
-        contrasted = by_group * (1 - self.share)
+        weighted = self._member * self.variance[..., None]
+        contrasted = self.share * (self.everyone[:, None] - self.at_risk)
         present = contrasted @ self._member > 0
         freedom = np.maximum(present.sum(axis=1) - 1, 0) * 1.0
-        variances = by_group @ self._member * present
+        variances = self.share @ weighted * present
         excess = _excess(variances).sum(axis=1) - _excess(variances.sum(axis=1))
-        weight = contrasted.sum(axis=1)
+        weight = contrasted.sum(axis=1) * self.hazard * (1 - self.hazard)
         finite = divide(
-            _by_period(weight / np.maximum(self._everyone - 1, 1), self._member),
+            _by_period(weight / np.maximum(self.everyone - 1, 1), self._member),
             _by_period(weight, self._member),
             0,
         )
         return freedom, 1 + finite + divide(excess, freedom, 0)
+
+
+def _cell_odds(ratios: Floats, odds: Floats, member: Floats) -> Floats:
+    return ratios @ (member.mT * odds[:, None])
 
 
 def _chance(odds: Floats) -> Floats:
@@ -165,11 +178,6 @@ def _chance(odds: Floats) -> Floats:
 def _odds_ratio(observed: Floats, expected: Floats, exposed: Floats) -> Floats:
     spared = np.maximum(exposed - expected, 0) + _TINY
     return (observed + _TINY) / (expected + _TINY) * spared / (exposed - observed + _TINY)
-
-
-def _log_likelihood(events: Floats, at_risk: Floats, hazards: Floats) -> Floats:
-    hazards = hazards.clip(_TINY, 1 - _TINY)
-    return events * np.log(hazards) + (at_risk - events) * np.log1p(-hazards)
 
 
 def _excess(variance: Floats) -> Floats:

@@ -12,6 +12,7 @@ from ...core.risk_sets import risk_sets
 from ...data.arrays import Floats, chunks, divide
 from ...data.cohort import Cohort
 from ...data.columns import marker_values, without_codes
+from ...data.doubts.identifiers import identifier_columns
 from ...data.errors import DataError, listing
 from ...data.file_notes import value_labels
 from ...data.frames import with_columns
@@ -25,7 +26,7 @@ from .score_test import cox_score
 MAX_VALUES = 500_000_000
 FEWEST_EVENTS = 10
 NOISE_MARKERS = 8000
-_BATCH_VALUES = 60_000
+_BATCH_VALUES = 30_000  # the tables of more markers at once outgrow the processor's cache
 READING = ("subject", "origin", "closing", "missing", "allow", "time_unit")
 _STAND_IN = "the subject's number"
 
@@ -41,8 +42,8 @@ class _Batch:
     inflation: float
 
     def __call__(self, number: int) -> Floats:
-        values = self.values[self.parts[number]][:, self.cohort.rows.source]
-        values[~np.isfinite(values)] = np.nan
+        values = self.values[self.parts[number]].take(self.cohort.rows.source, axis=1)
+        values[np.isinf(values)] = np.nan
         fits = self.model.fit(values)
         statistic, events = fits.statistic / self.inflation, fits.events.sum(axis=1)
         information = np.vecdot(divide(statistic - fits.null_mean, 2 * fits.events, 0), fits.shares)
@@ -112,11 +113,10 @@ def _matrix(frame: pd.DataFrame, names: pd.Index, roles: Roles) -> tuple[Floats,
 
 def _q_values(p_values: Floats) -> Floats:
     """Benjamini and Hochberg's, among the markers that could be tested."""
-    from scipy.stats import false_discovery_control
-
-    q_values, tested = np.full(len(p_values), np.nan), np.isfinite(p_values)
-    if tested.any():
-        q_values[tested] = false_discovery_control(p_values[tested])
+    # SciPy has this too, but scipy.stats takes longer to import than most screens take to run.
+    q_values, tested = np.full(len(p_values), np.nan), np.count_nonzero(np.isfinite(p_values))
+    order = np.argsort(p_values)[:tested][::-1]
+    q_values[order] = np.minimum.accumulate(p_values[order] * tested / np.arange(tested, 0, -1))
     return q_values
 
 
@@ -153,7 +153,7 @@ def screen(
         The status value or values that count as the event. It is required unless the status is 0/1
         or boolean.
     markers : list of columns, optional
-        The markers to rank; by default all other columns.
+        The markers to rank; by default all other columns but an identifier, such as "id".
     competing_value : scalar or list, optional
         The statuses that end follow-up by another cause, as in ``Cohort``.
     cause : str or scalar, optional
@@ -179,7 +179,8 @@ def screen(
         the event times, and ``hds_rank``; ``p_value`` and ``q_value`` for any dependence;
         ``cox_z``, ``cox_p_value`` and ``cox_q_value`` for a log-linear one; ``subjects`` and
         ``events``; and a ``note`` where a marker cannot be screened. Its ``attrs["definition"]``
-        says how other causes, weights and strata entered.
+        says how other causes, weights and strata entered, and ``attrs["identifiers"]`` lists
+        the columns that were left out as such.
 
     Notes
     -----
@@ -224,8 +225,9 @@ def screen(
     roles = Roles(time, event, [_STAND_IN], event_value, **reading)
     outcome = roles.outcome_columns(frame) + roles.design_columns
     others = frame.columns[[name not in outcome for name in frame.columns]]
+    skipped = identifier_columns(frame, outcome) if markers is None else []
     names = (
-        others
+        others.drop(skipped)
         if markers is None
         else pd.Index([markers] if isinstance(markers, str) else list(markers))
     )
@@ -285,5 +287,6 @@ def screen(
     }  # fmt: skip
     table = pd.DataFrame(columns, index=names.to_flat_index().rename("marker"))
     table.attrs["definition"] = "; ".join(cohort.design_remarks(within_strata=True))
+    table.attrs["identifiers"] = skipped
     table.attrs["has_design"] = cohort.has_design
     return screen_printing(table).of(table).iloc[np.argsort(-information * known, kind="stable")]

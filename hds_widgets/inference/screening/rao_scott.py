@@ -4,12 +4,12 @@ Under the null it is a sum of χ² variables, each times an eigenvalue of the sc
 over their variance as counts. The first two moments of that sum are enough for a p-value.
 """
 
+from math import prod
+
 import numpy as np
 
-from ...data.arrays import Floats, Ints, chunks, divide
+from ...data.arrays import Floats, Ints, divide
 from .columns import Columns
-
-_BLOCK_VALUES = 1_000_000
 
 
 def design_moments(
@@ -40,24 +40,29 @@ def design_moments(
 def _sandwich(
     columns: Columns, group: Ints, share: Floats, hazard: Floats, member: Floats
 ) -> tuple[Floats, Floats]:
-    """The variance of the scores by period and group; and each period's design effect for noise."""
+    """The variance of the scores by period and group; and each period's design effect for noise.
+
+    Rows that take the same course have the same martingale residual, so they are summed first.
+    """
     sets, (markers, groups), periods = columns.sets, share.shape[:2], member.shape[2]
-    # By marker, column, period and group.
+    first, end, column, of_row = columns.courses
+    cells = ((np.arange(markers)[:, None] * len(first) + of_row) * (groups + 1) + group).ravel()
+    shape = markers, len(first), groups + 1
+    squared, plain = (
+        np.bincount(cells, np.tile(weight, markers), prod(shape)).reshape(shape)[..., :-1]
+        for weight in (sets.squared_weight, sets.weight)
+    )
+    # By marker, column or course, period and group.
     shares = member[..., None] * share.mT[:, :, None]
     expected = np.insert(np.cumsum(shares * hazard[..., None, None], axis=1), 0, 0, axis=1)
-    column = np.zeros(len(sets.weight), dtype=int)
-    column[sets.event_rows] = columns.of_event
-    sandwich = np.zeros((markers, periods * groups, periods * groups))
-    squares = np.zeros((markers, 2, periods))
-    for part in chunks(len(column), _BLOCK_VALUES // (markers * periods * groups)):
-        cases, own = np.flatnonzero(sets.is_event[part]), group[:, part, None]
-        # Each row's martingale residual, split among the groups by their shares of those at risk.
-        split = expected[:, columns.first[part]] - expected[:, columns.end[part]]
-        split[:, cases] += shares[:, column[part][cases]]
-        split *= (own < groups)[..., None]
-        residual = split.sum(axis=3)
-        scores = residual[..., None] * (own == np.arange(groups))[:, :, None] - split
-        scores = scores.reshape(markers, -1, periods * groups)
-        sandwich += (scores.mT * sets.squared_weight[part]) @ scores
-        squares += np.array([sets.squared_weight[part], sets.weight[part]]) @ residual**2
+    split = expected[:, first] - expected[:, end]
+    split[:, column >= 0] += shares[:, column[column >= 0]]
+    # A row's score is its residual in its own group, less that residual split among those at risk.
+    residual, total = split.sum(axis=3), squared.sum(axis=2)
+    mixed = split * total[..., None, None] / 2 - residual[..., None] * squared[:, :, None]
+    half = mixed.reshape(*shape[:2], -1).mT @ split.reshape(*shape[:2], -1)
+    products = (residual[..., None] * residual[:, :, None]).reshape(*shape[:2], -1)
+    own = (products.mT @ squared).reshape(markers, periods, periods, groups).swapaxes(2, 3)
+    sandwich = half + half.mT + (own[..., None] * np.eye(groups)[:, None]).reshape(half.shape)
+    squares = np.stack([total, plain.sum(axis=2)], axis=1) @ residual**2
     return sandwich, divide(squares[:, 0], squares[:, 1], 0)

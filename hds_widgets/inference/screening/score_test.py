@@ -21,11 +21,11 @@ def _cox_terms(
     risk = known if beta is None else known * np.exp(np.clip(beta[:, None] * x, -30, 30))
     cases, at_risk = sets.over_ties(known[:, sets.event_rows]), sets.total(risk)
     total, observed = np.maximum(at_risk, 1e-300), x[:, sets.event_rows] @ sets.event_weight
-    mean, square = sets.total(risk * x) / total, sets.total(risk * x * x) / total
-    score, variance = observed - (cases * mean).sum(axis=1), cases * (square - mean**2)
+    mean, square = sets.total(weighted := risk * x) / total, sets.total(weighted * x) / total
+    score, variance = observed - np.vecdot(cases, mean), cases * (square - mean**2)
     if beta is None:
         variance *= (at_risk - cases) / np.maximum(at_risk - 1, 1)
-    likelihood = (0 if beta is None else beta * observed) - (cases * np.log(total)).sum(axis=1)
+    likelihood = (0 if beta is None else beta * observed) - np.vecdot(cases, np.log(total))
     return likelihood, score, np.maximum(variance.sum(axis=1), 0)
 
 
@@ -48,10 +48,12 @@ def cox_score(cohort: Cohort, values: Floats) -> Floats:
     Under sampling weights its variance is the sandwich, or what the weights would do to noise if
     that is more: a few carriers who all stay well have tiny residuals.
     """
-    sets, known = stratified_risk_sets(cohort), np.isfinite(values) * 1.0
-    x, count = np.nan_to_num(values), np.maximum(known.sum(axis=1, keepdims=True), 1)
-    x = (x - x.sum(axis=1, keepdims=True) / count) * known
-    x = divide(x, np.sqrt((x * x).sum(axis=1, keepdims=True) / count), 0)
+    sets, is_known = stratified_risk_sets(cohort), np.isfinite(values)
+    x, known = np.where(is_known, values, 0), is_known * 1.0
+    count = np.maximum(known.sum(axis=1, keepdims=True), 1)
+    x -= x.sum(axis=1, keepdims=True) / count
+    x *= known
+    x *= divide(1, np.sqrt(np.vecdot(x, x)[:, None] / count), 0)
     is_weighted = cohort.rows.sampling_weight is not None
     if is_weighted:
         known *= sets.weight
@@ -59,7 +61,7 @@ def cox_score(cohort: Cohort, values: Floats) -> Floats:
     z, effect = divide(score, np.sqrt(variance)), np.ones(len(x))
     if is_weighted:
         effect = np.maximum(divide(_sandwich(sets, x, known), variance, 0), design_effect(cohort))
-    kurtosis = np.square(x * x).sum(axis=1) / count[:, 0]
+    kurtosis = np.vecdot(squares := x * x, squares) / count[:, 0]
     rare = np.flatnonzero(
         (z * z > 4 * effect)
         & (known[:, sets.event_rows].sum(axis=1) < 15 * kurtosis)
