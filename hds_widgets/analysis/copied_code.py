@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.notebook import variable_for
 from ..data.errors import DataError
+from ..data.notebook import variable_for
 from ..inference.scorecard.models import names_columns
 from ..inference.sensitivity import information_like
 from ..measures.catalog import DEFAULT_ESTIMATOR

@@ -9,7 +9,7 @@ from ..core.cache import cached, cached_last, known
 from ..data.arrays import Floats
 from ..data.cohort import Cohort
 from ..data.errors import DataError, listing
-from ..inference.parallel import Progress
+from ..data.progress import Progress
 from ..inference.unpaired import common_times, unpaired_contrast
 from ..measures.curve import Curve
 from ..measures.estimator import Estimator

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from ..core.notebook import variable_for
 from ..data.errors import DataError
 from ..data.markers import marker_columns, normalise
+from ..data.notebook import variable_for
 from ..data.recipe import Source
 from ..inference.scorecard.models import names_columns
 from ..survival.predictions.other_models import wants_array

@@ -8,9 +8,9 @@ import numpy as np
 from ..core.cache import cached, cached_last, known
 from ..data.arrays import Floats
 from ..data.cohort import Cohort
+from ..data.progress import Progress
 from ..inference.bootstrap import bootstrap
 from ..inference.comparison import compare
-from ..inference.parallel import Progress
 from ..inference.permutation import NullTest, permutation_test
 from ..measures.curve import Curve
 from ..measures.estimator import Estimator

@@ -13,9 +13,9 @@ from ..core.time_grid import time_range, time_scale
 from ..data.cohort import Cohort, require_cohort
 from ..data.columns import as_values
 from ..data.errors import listing
+from ..data.progress import Progress
 from ..drawing.style import round_step
 from ..inference.external_validation import VALIDATIONS
-from ..inference.parallel import Progress
 from ..inference.scorecard.plots import OVER_TIME
 from ..measures.cases_and_controls import CONTROLS
 from ..measures.catalog import (

@@ -11,12 +11,12 @@ from ..core.cache import cached
 from ..core.time_grid import default_times
 from ..data.arrays import Floats
 from ..data.cohort import Cohort
+from ..data.progress import Progress
 from ..hazard.marker_time_table import marker_time_table
 from ..hazard.strips.bandwidth_selection import strips_for
 from ..hazard.strips.strips import Strips
 from ..hazard.surface.fit import Surface, surface_for
 from ..inference.bootstrap import summarize
-from ..inference.parallel import Progress
 from ..inference.sensitivity import information_like
 from ..measures.estimator import BANDWIDTHS, Estimator
 from ..measures.hds.nonparametric import NonparametricHDS

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..data.progress import shows_progress
 from ..drawing.matplotlib_renderer import (
     draw_on,
     figure_bytes,
@@ -22,6 +23,7 @@ from .describing import describe, require_no_choices
 from .saving import format_of, write_whole
 
 
+@shows_progress("Figure")
 def figure(
     source: Any,
     panel: Any = None,
@@ -101,6 +103,7 @@ def _already_drawn(source: Any) -> Figure | None:
     return source.figure.figure if isinstance(source, Figure | Axes) else None
 
 
+@shows_progress("Figure")
 def save_figure(
     source: Any,
     path: str | PathLike[str],

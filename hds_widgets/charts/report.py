@@ -13,6 +13,7 @@ from ..analysis.design_text import columns_used
 from ..analysis.results_text.findings import judged
 from ..analysis.scene import Scene, scene_of
 from ..data.errors import counted
+from ..data.progress import shows_progress
 from ..drawing.description import Chart, Sheet
 from ..drawing.matplotlib_renderer import figure_bytes, render
 from ..drawing.table import Table
@@ -75,6 +76,7 @@ def report_html(scene: Scene, row_level: bool = False) -> str:
     )
 
 
+@shows_progress("Report")
 def report(
     source: Any, path: str | PathLike[str], *, row_level: bool = False, **settings: Any
 ) -> Path:

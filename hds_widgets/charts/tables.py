@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..analysis.scene import Scene, has_scene, scene_of
 from ..data.errors import listing
+from ..data.progress import shows_progress
 from ..drawing.frames import printed, require_printable
 from ..drawing.side_by_side import side_by_side
 from ..drawing.table import Printable, Table
@@ -67,6 +68,7 @@ def _printed(result: Any, name: str | None, times: ArrayLike | None, **choices: 
     return printed(result, times, **choices)
 
 
+@shows_progress("Table")
 def table(
     result: Any,
     name: str | None = None,
@@ -137,6 +139,7 @@ def table_bytes(
     return (as_latex if format == "tex" else as_page)(made).encode()
 
 
+@shows_progress("Table")
 def save_table(
     result: Any,
     path: str | PathLike[str],

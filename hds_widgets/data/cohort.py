@@ -1,6 +1,5 @@
 """The one validated, immutable input of everything else."""
 
-import warnings
 from collections.abc import Hashable, Mapping, Sequence
 from html import escape
 from numbers import Integral
@@ -9,10 +8,12 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from .caller import warn
 from .cautions import cautions
 from .errors import DataWarning, counted
 from .frames import as_frame, free_name, with_arrays, with_columns
 from .markers import check_rank
+from .progress import shows_progress
 from .records import Records, read_records
 from .roles import MarkerSpec, Roles
 from .rows import EVENT, Rows
@@ -105,6 +106,7 @@ class Cohort(Subcohorts):
 
     n_screened = 0
 
+    @shows_progress("Checking the table")
     def __init__(
         self,
         frame: Any = None,
@@ -142,6 +144,7 @@ class Cohort(Subcohorts):
         self._adopt(records, *records.to_rows(), name)
 
     @classmethod
+    @shows_progress("Checking the table")
     def from_visits(
         cls,
         frame: Any,
@@ -260,7 +263,7 @@ class Cohort(Subcohorts):
             _is_as_read=True,
         )  # fmt: skip
         if records.auditor.needs_warning:
-            warnings.warn(records.auditor.warning(audit), DataWarning, stacklevel=3)
+            warn(DataWarning(records.auditor.warning(audit)))
 
     def picked_from(self, screened: int) -> Self:
         """The same cohort, on record that its markers were picked from many on these subjects.

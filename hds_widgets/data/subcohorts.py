@@ -1,6 +1,5 @@
 """What a cohort holds, and the cohorts that can be taken from it."""
 
-import warnings
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from typing import Any, Self
@@ -10,6 +9,7 @@ import pandas as pd
 
 from .arrays import Bools, Floats
 from .audit import Audit
+from .caller import warn
 from .causes import Statuses
 from .columns import as_values
 from .errors import DataError, DataWarning, counted
@@ -174,7 +174,7 @@ class Subcohorts:
         """
         found, left_out = self.usable_groups()
         if left_out:
-            warnings.warn(" ".join(left_out), DataWarning, stacklevel=2)
+            warn(DataWarning(" ".join(left_out)))
         return found
 
     def usable_groups(self) -> tuple[dict[Hashable, Self], list[str]]:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from ..core.cache import cached
 from ..data.arrays import Floats
 from ..data.cohort import Cohort, require_cohort
+from ..data.progress import shows_progress
 from ..hazard.strips import bandwidth_selection, patil
 from ..hazard.surface.smoothing import automatic_bandwidths, log_evidence
 from ..measures.estimator import Estimator
@@ -55,6 +56,7 @@ def bandwidth_scores(estimator: Estimator, cohort: Cohort) -> bandwidth_selectio
     return _surface_scores(cohort)
 
 
+@shows_progress("Patil's criterion")
 def patil_scores(
     cohort: Cohort, bandwidths: ArrayLike | None = None, kernel: str = "epanechnikov"
 ) -> pd.Series:

@@ -17,6 +17,7 @@ from ..data.arrays import Bools, Floats, Ints, divide
 from ..data.cohort import Cohort, require_cohort
 from ..data.errors import DataError
 from ..data.pairing import pair_subjects
+from ..data.progress import Progress, shows_progress
 from ..drawing.frames import Printing
 from ..measures.cases_and_controls import TOO_FEW
 from ..measures.configurable import SUPPLIED
@@ -27,7 +28,6 @@ from ..measures.horizon.estimator import already_matched, supplied_to
 from ..measures.scales import IDENTITY, LOG, Scale
 from .confidence_intervals import Intervals, intervals
 from .contrasts import contrast_of
-from .parallel import Progress
 from .replicates import draw_replicates
 
 METHODS = ("normal", "percentile")
@@ -193,6 +193,7 @@ def with_intervals(
     )
 
 
+@shows_progress("Bootstrap")
 def bootstrap(
     estimator: Estimator,
     cohort: Cohort,
@@ -269,6 +270,7 @@ def bootstrap(
     return with_intervals(curve, [fitted], limits, method, replicates, failed).repeatable(again)
 
 
+@shows_progress("Summary")
 def summarize(
     estimator: Estimator,
     cohort: Cohort,

@@ -8,15 +8,16 @@ from numpy.typing import ArrayLike
 
 from ..data.cohort import Cohort
 from ..data.pairing import find_pairing
+from ..data.progress import Progress, shows_progress
 from ..measures.curve import Curve
 from ..measures.estimator import Estimator, require_estimator
 from .bootstrap import bootstrap, fit_each, require_method, resampled_intervals, with_intervals
 from .contrasts import contrast_of
-from .parallel import Progress
 from .replicates import require_settings
 from .unpaired import common_times, refitting, unpaired_contrast
 
 
+@shows_progress("Comparison")
 def compare(
     estimator: Estimator,
     new: Cohort,

@@ -13,6 +13,7 @@ from ..cox.fit import combine, cox_fit
 from ..data.arrays import Bools, Floats, Ints
 from ..data.cohort import Cohort, require_cohort
 from ..data.errors import DataError, FitError
+from ..data.progress import shows_progress
 from ..survival.predictions import CauseSpecificPredictions, Predictions, SuppliedPredictions
 from ..survival.predictions.risks import as_supplied
 from ..survival.score import with_score
@@ -27,6 +28,7 @@ def is_overfitted(cohort: Cohort) -> bool:
     return width > 1 and width / effective_events(cohort) > TOLERABLE_OPTIMISM
 
 
+@shows_progress("Cross-validation")
 def cross_validated(cohort: Cohort, folds: int = 10, seed: int = 0) -> Cohort:
     """The cohort with each subject's Cox score taken from a model fitted to other subjects.
 

@@ -20,6 +20,7 @@ from ..cox.checks import (
 from ..cox.fit import cox_fit
 from ..data.arrays import Floats
 from ..data.cohort import Cohort, require_cohort
+from ..data.progress import shows_progress
 from ..drawing.description import Sheet
 from ..drawing.picture import Plottable
 from ..measures.hds.cox import cox_printing, hazard_ratios
@@ -81,6 +82,7 @@ class CoxDiagnostics(Plottable):
         return "\n".join([self.table.to_string(float_format="%.3g"), *cautions])
 
 
+@shows_progress("Diagnostics")
 def diagnostics(cohort: Cohort) -> CoxDiagnostics:
     """Check the assumptions of the Cox model of a cohort's markers.
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..data.cohort import Cohort, require_cohort
 from ..data.errors import DataError
+from ..data.progress import shows_progress
 from ..survival.predictions import supplied
 from ..survival.score import with_score
 
@@ -18,6 +19,7 @@ def require_validation(word: object) -> None:
         raise ValueError(f"validation is {word!r}. Choose from {', '.join(VALIDATIONS)}.")
 
 
+@shows_progress("Predicting")
 def external_score(
     cohort: Cohort,
     model: Any = None,

@@ -2,38 +2,23 @@
 
 import time
 import warnings
-from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator
 from numbers import Integral
 from typing import TypeVar
 
 from ..data.arrays import chunks
+from ..data.progress import Progress, reporter, waiting
 from .threads import one_thread
 
 Result = TypeVar("Result")
-Progress = bool | Callable[[int, int], None]
-"""True shows a bar once the work has taken a second; a function gets (done, total) and may raise."""
 
 WORTH_SHARING_SECONDS = 4.0  # starting worker processes takes a second or two
 BATCH_SECONDS = 1.0
 
 
 def _run_batch(task: Callable[[int], Result], numbers: range) -> list[Result]:
-    with one_thread():
+    with one_thread(), waiting("", shown=False):
         return [task(number) for number in numbers]
-
-
-@contextmanager
-def reporter(progress: Progress, total: int, name: str) -> Iterator[Callable[[int], object]]:
-    if callable(progress):
-        yield lambda done: progress(done, total)
-    elif progress:
-        from .progress_bar import Bar
-
-        with Bar(total=total, desc=name, delay=1, miniters=1, leave=False) as bar:
-            yield lambda done: bar.update(done - bar.n)
-    else:
-        yield lambda done: None
 
 
 def _configured() -> tuple[int | None, bool]:

@@ -16,6 +16,7 @@ from ..core.formatting import number, p_equals
 from ..data.arrays import Floats
 from ..data.cohort import Cohort, require_cohort
 from ..data.errors import DataError
+from ..data.progress import Progress, shows_progress
 from ..drawing.description import Chart
 from ..drawing.picture import Pictured
 from ..drawing.style import GREY
@@ -27,7 +28,6 @@ from ..measures.horizon.estimator import already_matched
 from ..measures.information.mutual_information import MutualInformation
 from ..survival.score import score
 from .outcome_shuffle import OutcomeShuffle
-from .parallel import Progress
 from .replicates import draw_replicates, quantiles
 
 Kind = TypeVar("Kind", bound=Estimator)
@@ -135,6 +135,7 @@ class _NullStatistic:
         return estimator.clone(marker_bandwidth=width * factor).fit(cohort)
 
 
+@shows_progress("Permutation test")
 def permutation_test(
     estimator: Estimator,
     cohort: Cohort,

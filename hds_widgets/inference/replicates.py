@@ -8,7 +8,8 @@ import numpy as np
 
 from ..data.arrays import Floats
 from ..data.errors import DataError
-from .parallel import Progress, run_tasks
+from ..data.progress import Progress
+from .parallel import run_tasks
 
 MAX_REPLICATES = 100_000
 MAX_VALUES = 50_000_000

@@ -16,6 +16,7 @@ from ..core.formatting import time_in_words
 from ..data.arrays import Bools, Floats, Ints
 from ..data.cohort import Cohort, require_cohort
 from ..data.errors import counted
+from ..data.progress import Progress, reporter, shows_progress
 from ..drawing.description import Chart
 from ..drawing.picture import Plottable
 from ..drawing.table import Printable, Table
@@ -28,7 +29,6 @@ from ..survival.normal_scores import normalised
 from .bandwidth_scores import bandwidth_scores, checked_grid, scores_of
 from .bootstrap import bootstrap
 from .fan import fan_chart
-from .parallel import Progress
 from .sensitivity_table import printed_grid
 
 PLAUSIBLE_FACTOR = 2.0
@@ -287,11 +287,11 @@ class SensitivityRun:
         return bool(self.has_information.all() and self.has_curve[self.result.plausible].all())
 
     def finish(self, progress: Callable[[int, int], None] | None = None) -> Sensitivity:
-        for done, pair in enumerate(np.ndindex(self.has_curve.shape), 1):
-            self._add_curve(pair)
-            self._add_information(pair)
-            if progress:
-                progress(done, self.has_curve.size)
+        with reporter(progress or True, self.has_curve.size, "Bandwidths") as report:
+            for done, pair in enumerate(np.ndindex(self.has_curve.shape), 1):
+                self._add_curve(pair)
+                self._add_information(pair)
+                report(done)
         return self.result
 
     @cached
@@ -332,6 +332,7 @@ class SensitivityRun:
             self.has_information[pair] = True
 
 
+@shows_progress("Bandwidths")
 def sensitivity(
     cohort: Cohort,
     times: ArrayLike | None = None,

@@ -16,6 +16,7 @@ from ..data.arrays import Floats, Ints, divide
 from ..data.cohort import Cohort, require_cohort
 from ..data.errors import DataError
 from ..data.pairing import pair_subjects
+from ..data.progress import shows_progress
 from ..drawing.combining import joint_note
 from ..drawing.description import Chart
 from ..drawing.forest import forest
@@ -207,6 +208,7 @@ def counted_pairs(cohort: Cohort, horizon: float, method: str, controls: str) ->
     return _Fit(estimate, influence, fewest < FEWEST_FOR_INTERVAL, "; ".join(words))
 
 
+@shows_progress("Concordance")
 def concordance(
     cohort: Cohort,
     horizon: float | None = None,

@@ -15,6 +15,7 @@ from ..core.time_grid import checked_times, default_times
 from ..data.arrays import Bools, Floats, chunks
 from ..data.cohort import Cohort, require_cohort
 from ..data.errors import DataError
+from ..data.progress import shows_progress
 from ..drawing.description import AtRisk
 from ..survival.score import score_kind
 from .cases_and_controls import TOO_FEW
@@ -132,6 +133,7 @@ class Estimator(Configurable):
         if vars(cls).get("name"):
             register(cls)
 
+    @shows_progress("Fitting")
     def fit(self, cohort: Cohort) -> Self:
         """Fit to a cohort.
 
@@ -155,6 +157,7 @@ class Estimator(Configurable):
         self.cohort_ = cohort
         return self
 
+    @shows_progress("Estimating")
     def curve(self, times: ArrayLike | None = None, *, with_se: bool = True) -> Curve:
         """The measure over time, with any analytic intervals and notes.
 
@@ -204,6 +207,7 @@ class Estimator(Configurable):
         # A shallow copy keeps this fit, whatever the estimator is fitted to next.
         return curve.repeatable(partial(copy(self).curve, with_se=with_se))
 
+    @shows_progress("Estimating")
     def values(self, times: ArrayLike) -> Floats:
         """The estimates alone, without the cost of standard errors.
 

@@ -10,6 +10,7 @@ from ..core.risk_sets import risk_sets
 from ..cox.fit import combine, cox_fit
 from ..data.arrays import Floats, Ints, run_numbers, run_starts
 from ..data.cohort import Cohort, require_cohort
+from ..data.progress import shows_progress
 
 
 @cached
@@ -79,6 +80,7 @@ def score_alone(cohort: Cohort) -> Cohort:
     return with_score(cohort, score(cohort), name, kind, cohort.predictions)
 
 
+@shows_progress("Fitting")
 def fixed_score(cohort: Cohort) -> Cohort:
     """The cohort with its score as the only marker, so that no part of it fits the score again.
 
@@ -106,6 +108,7 @@ def fixed_score(cohort: Cohort) -> Cohort:
     return score_alone(cohort).derive(source=cohort.source and f"hw.fixed_score({cohort.source})")
 
 
+@shows_progress("Shuffling")
 def shuffled(cohort: Cohort, seed: int = 0) -> Cohort:
     """The cohort with its score dealt out at random: pure noise with the same distribution.
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..analysis import sentences
 from ..data.cohort import Cohort, require_cohort
+from ..data.progress import shows_progress
 from ..drawing.description import Sheet, charts_in
 from ..measures.cases_and_controls import CONTROLS
 from .controls import Controls
@@ -70,6 +71,7 @@ class Board(State, PanelGroup):
         Root.close(self)
 
 
+@shows_progress("Opening")
 def panels(
     cohort: Cohort, *names: str, controls: Sequence[str] = USUAL_CONTROLS, **traits: Any
 ) -> Board:

@@ -22,12 +22,14 @@ from ..analysis.models import columns_named
 from ..analysis.scene import default_second_time, default_time, high_marker
 from ..analysis.settings import default_score, scored
 from ..charts.overview import overview
-from ..core.notebook import in_notebook
+from ..data.caller import warn
 from ..data.cohort import Cohort
 from ..data.columns import as_values
 from ..data.errors import DataError, DataWarning, listing
 from ..data.frames import with_columns
 from ..data.io import OPTIONS
+from ..data.notebook import in_notebook
+from ..data.progress import shows_progress
 from ..data.recipe import Source, is_complete
 from ..drawing.description import Sheet
 from ..inference.scorecard.card import Scorecard
@@ -37,7 +39,7 @@ from ..measures.information.mutual_information import MutualInformation
 from ..survival.score import score
 from .board import PanelGroup
 from .controls import Controls
-from .keeping.call_site import CallSite, depth_of_caller
+from .keeping.call_site import CallSite
 from .keeping.carried import carried
 from .keeping.keeper import Keeper
 from .keeping.origin import Origin
@@ -154,6 +156,7 @@ class Explorer(State, Root):
     >>> explorer.close()
     """
 
+    @shows_progress("Opening")
     def __init__(self, data: Any = None, **arguments: Any) -> None:
         super().__init__()
         self.observe(lambda _: self.picture_is_old(), list(TRAITS))
@@ -219,7 +222,7 @@ class Explorer(State, Root):
         self._open_table(cohort, source, arguments, **traits)
         for at, one in enumerate(caught):
             if not (in_notebook() and one.category is DataWarning):
-                warnings.warn(one.message, stacklevel=depth_of_caller())
+                warn(one.message)
             elif at < of_file or not cohort.audit.rows_left_out:  # which the heading counts
                 self.keeper.cautions.append(str(one.message).removesuffix(" See cohort.audit."))
 

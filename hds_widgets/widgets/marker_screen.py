@@ -17,6 +17,7 @@ from ..charts.screening import FALSE_DISCOVERY_RATE, discoveries, evidence
 from ..data.cohort import Cohort
 from ..data.errors import DataError, DataWarning, listing
 from ..data.frames import with_columns
+from ..data.progress import shows_progress
 from ..data.recipe import Source
 from ..inference.screening.ranking import screen
 from .bqplot_renderer import Plot
@@ -86,6 +87,7 @@ class MarkerScreen(Root):
     name = "Evidence for each marker"
     marker: Any = AnyTrait(None)
 
+    @shows_progress("Screening")
     def __init__(
         self,
         frame: Any,

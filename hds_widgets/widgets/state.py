@@ -26,6 +26,7 @@ from ..core.kernels import KERNELS
 from ..core.time_grid import time_range
 from ..data.cohort import Cohort
 from ..data.errors import DataError, counted, listing
+from ..data.progress import shows_progress
 from ..inference.permutation import permutation_refusal
 from ..measures.cases_and_controls import CONTROLS
 from ..measures.catalog import (
@@ -143,6 +144,7 @@ class State(Compared):
     def scene(self) -> Scene:
         return Scene(self.view, **{name: getattr(self, name) for name in TRAITS - SETTINGS})
 
+    @shows_progress("Computing")
     def wait(self, timeout: float | None = None) -> None:
         """Block until the bands and other background results of the visible panels are drawn."""
         if self._attached:  # during set-up there is nothing to wait for

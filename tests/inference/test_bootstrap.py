@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -122,17 +119,6 @@ def test_an_interruption_leaves_everything_usable(pbc):
             hw.bootstrap(estimator, pbc, TIMES, workers=workers, progress=interrupt)
     assert not hasattr(estimator, "cohort_")
     assert np.isfinite(hw.bootstrap(estimator, pbc, TIMES, replicates=16, workers=2).se).all()
-
-
-@pytest.mark.slow
-def test_the_progress_bar_leaves_no_thread():
-    # In a fresh process, since an earlier bar could have started the thread already.
-    script = (
-        "import threading, hds_widgets as hw; "
-        "hw.bootstrap(hw.CoxHDS(), hw.datasets.veteran(), replicates=20, workers=1); "
-        "print(threading.active_count())"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "1"
 
 
 @pytest.mark.parametrize(

@@ -12,10 +12,10 @@ from ...data import simulation
 from ...data.arrays import Bools, Floats, divide
 from ...data.cohort import Cohort
 from ...data.errors import DataError
+from ...data.progress import Progress
 from ...drawing.style import round_ticks
 from ...hazard.strips.bandwidth_selection import blind_bandwidths
 from ...inference.bootstrap import bootstrap
-from ...inference.parallel import Progress
 from ...measures.catalog import hds_estimators
 from ...measures.estimator import Estimator
 from ...measures.incident_auc import IncidentAUC

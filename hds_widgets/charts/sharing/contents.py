@@ -17,8 +17,8 @@ from ...core.cache import known
 from ...core.formatting import number
 from ...data.arrays import Floats
 from ...data.errors import DataError
+from ...data.progress import Progress, reporter
 from ...drawing.description import Band, Chart, Strip
-from ...inference.parallel import Progress, reporter
 from ...inference.threads import one_thread
 from ...measures.curve import Curve
 from ...measures.estimator import BANDWIDTHS

@@ -12,9 +12,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from ...analysis import methods_text, sentences
 from ...analysis.design_text import columns_used
 from ...analysis.scene import Scene, scene_of
+from ...data.progress import Progress, shows_progress
 from ...data.resources import shipped
 from ...drawing.matplotlib_renderer import figure_bytes, render
-from ...inference.parallel import Progress
 from ...measures.catalog import applicable, hds_estimators
 from ...survival.score import score_name
 from ..explanations import EXPLANATIONS
@@ -71,6 +71,7 @@ def page_html(scene: Scene, row_level: bool = False, progress: Progress = True) 
     )
 
 
+@shows_progress("Page")
 def share(
     source: Any, path: str | PathLike[str], *, row_level: bool = False, **settings: Any
 ) -> Path:

@@ -10,8 +10,8 @@ from ...analysis.settings import Settings
 from ...analysis.view import View
 from ...data.arrays import Floats
 from ...data.cohort import Cohort
+from ...data.progress import Progress
 from ...inference.bootstrap import bootstrap
-from ...inference.parallel import Progress
 from ...measures.curve import Curve
 from ...measures.estimator import Estimator
 

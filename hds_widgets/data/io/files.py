@@ -14,6 +14,7 @@ from typing import IO, Any
 import pandas as pd
 
 from ..errors import DataError, listing
+from ..progress import shows_progress
 from . import parquet, statistical
 from .r_data import read_r
 from .request import Header, Request
@@ -36,6 +37,7 @@ SUFFIXES = (
 )
 
 
+@shows_progress("Reading the file")
 def read_table(
     path: str | PathLike[str],
     *,

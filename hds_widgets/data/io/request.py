@@ -1,11 +1,11 @@
 """What the user asked of a reader, and what the reader has to say in return."""
 
 import dataclasses
-import warnings
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, Literal
 
+from ..caller import warn
 from ..errors import DataError, DataWarning
 from ..wording import field, say
 
@@ -55,7 +55,7 @@ class Request:
 
     def warn(self) -> None:
         for caution in self.cautions:
-            warnings.warn(caution, DataWarning, stacklevel=3)
+            warn(DataWarning(caution))
 
     def undecodable(self) -> DataError:
         tried = f"the encoding {self.encoding!r}" if self.encoding else "a known encoding"

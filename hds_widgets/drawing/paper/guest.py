@@ -1,6 +1,5 @@
 """A panel in a user's own figure. Its axes shrink to make room, as they would for a colour bar."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ from matplotlib.gridspec import GridSpec, SubplotSpec
 from matplotlib.transforms import Bbox
 
 from ...data.arrays import Floats
+from ...data.caller import warn
 from .layout import Figure, has_engine
 from .panel import PAD, Panel
 
@@ -76,10 +76,9 @@ def settle(panel: Panel) -> None:
         later_title = 2.2 * panel.font.get_size_in_points() * (not ax.get_title())
         slot.needs[1::2] = below + PAD, above + later_title
     if cell.height - slot.needs[1::2].sum() < SMALLEST:
-        warnings.warn(
+        warn(
             "These axes have too little room for the legend, the numbers at risk and the footnote. "
-            "Make the figure taller, or give note=False.",
-            stacklevel=5,
+            "Make the figure taller, or give note=False."
         )
     if has_engine(figure):
         return

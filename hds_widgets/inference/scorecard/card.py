@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from ...core.time_grid import checked_times
 from ...data.arrays import Floats
 from ...data.cohort import Cohort
+from ...data.progress import shows_progress
 from ...drawing.description import Chart, Sheet
 from ...drawing.picture import Plottable
 from ...drawing.table import Printable, Table
@@ -94,6 +95,7 @@ class Scorecard(Plottable, Printable):
         """
         return Scorecard(self.lineup.shuffled(seed), self.times, *self._asked)
 
+    @shows_progress("Scorecard")
     def to_frame(self) -> pd.DataFrame:
         """Every number, with one line for each model, measure and time.
 
@@ -115,6 +117,7 @@ class Scorecard(Plottable, Printable):
         names = ["model", "measure", "time", "threshold", *NUMBERS, "at_risk", "score", "note"]
         return self._frame(lines, names)
 
+    @shows_progress("Scorecard")
     def contrasts(self, against: str | None = None) -> pd.DataFrame:
         """The paired contrasts: a ratio for HDS and for observed over expected, else a difference.
 
@@ -155,6 +158,7 @@ class Scorecard(Plottable, Printable):
         frame.attrs["has_design"] = self.lineup.cohort.has_design
         return long_printing(self.lineup, self.scores, "against" in names).of(frame)
 
+    @shows_progress("Scorecard")
     def curves(
         self, measure: str, times: ArrayLike | None = None, *, threshold: float | None = None
     ) -> dict[str, Curve]:
@@ -183,6 +187,7 @@ class Scorecard(Plottable, Printable):
         risk = np.nan if threshold is None else float(_checked([0], threshold)[1][0])
         return self.lineup.curves(measure, at, risk)
 
+    @shows_progress("Scorecard")
     def calibration(self, time: float) -> pd.DataFrame:
         """The smooth calibration curves.
 
@@ -201,6 +206,7 @@ class Scorecard(Plottable, Printable):
         lines = [(name, *line) for name, fit in fits.items() for line in fit.T]
         return pd.DataFrame(lines, columns=["model", "predicted", "observed", "lower", "upper"])
 
+    @shows_progress("Scorecard")
     def chart(
         self, plots: str | Sequence[str] | None = None, *, time: float | None = None
     ) -> Chart | Sheet:
@@ -245,6 +251,7 @@ class Scorecard(Plottable, Printable):
             return super().plot(None, plots=ax, **options)
         return super().plot(ax, **options)
 
+    @shows_progress("Scorecard")
     def printed(self, times: ArrayLike | None = None, *, against: str | None = None) -> Table:
         """What ``table`` returns and ``save_table`` writes. They pass these choices on.
 
@@ -294,6 +301,7 @@ def _checked(times: ArrayLike, thresholds: ArrayLike | None) -> tuple[Floats, Fl
     return at, risks
 
 
+@shows_progress("Scorecard")
 def scorecard(
     cohort: Cohort,
     models: Mapping[str, Any],

@@ -16,9 +16,10 @@ from ...data.doubts.identifiers import identifier_columns
 from ...data.errors import DataError, listing
 from ...data.file_notes import value_labels
 from ...data.frames import with_columns
+from ...data.progress import Progress, shows_progress
 from ...data.roles import Roles
 from ...data.subjects import Subjects
-from ..parallel import Progress, run_tasks
+from ..parallel import run_tasks
 from .printing import screen_printing
 from .quantile_groups import GroupedModel
 from .score_test import cox_score
@@ -120,6 +121,7 @@ def _q_values(p_values: Floats) -> Floats:
     return q_values
 
 
+@shows_progress("Screening")
 def screen(
     frame: Any,
     *,

@@ -12,6 +12,7 @@ from ...cox.fit import cox_fit
 from ...cox.partial_likelihood import BATCH_CELLS
 from ...data.arrays import Bools, Floats
 from ...data.cohort import Cohort, require_cohort
+from ...data.progress import shows_progress
 from ...data.wording import say
 from ...drawing.frames import Printing
 from ...survival.score import score_kind
@@ -25,6 +26,7 @@ from .survivors import Piece, Survivors, survival
 THIN_STRATA = "few at risk within strata, so HDS reads too near 1"
 
 
+@shows_progress("Fitting")
 def hazard_ratios(cohort: Cohort) -> pd.DataFrame:
     """The hazard ratios of a Cox model of the cohort's markers.
 

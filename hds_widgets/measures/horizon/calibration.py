@@ -13,6 +13,7 @@ from ...core.risk_sets import RiskSets, risk_sets
 from ...data.arrays import Floats, divide
 from ...data.cohort import Cohort
 from ...data.errors import DataError
+from ...data.progress import shows_progress
 from ...drawing.description import Axis, Chart, Line, Segments
 from ...drawing.frames import Printing, printed_frame
 from ...drawing.picture import Pictured
@@ -133,6 +134,7 @@ def _cuts(sets: RiskSets, risks: Floats, groups: int) -> Floats:
     return risks[order[np.searchsorted(below, (shares - 1e-12) * below[-1])]]
 
 
+@shows_progress("Calibration")
 def calibration(
     cohort: Cohort, horizon: float, *, groups: int = 10, **predictions: Any
 ) -> Calibration:

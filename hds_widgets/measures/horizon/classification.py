@@ -11,6 +11,7 @@ from ...data.arrays import Floats, divide
 from ...data.cohort import Cohort, require_cohort
 from ...data.errors import DataError
 from ...data.pairing import pair_subjects
+from ...data.progress import shows_progress
 from ...drawing.description import Chart, Points, Segments
 from ...drawing.frames import Printing
 from ...drawing.picture import Plottable
@@ -180,6 +181,7 @@ class Classification(Plottable):
         return "\n\n".join(filter(None, [heading, *tables, self.note]))
 
 
+@shows_progress("Classification")
 def classification(
     cohort: Cohort,
     horizon: float,

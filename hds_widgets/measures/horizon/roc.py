@@ -10,6 +10,7 @@ from ...core.formatting import decimals_for, number
 from ...data.arrays import Floats, divide, remaining_sum, running_sum
 from ...data.cohort import Cohort
 from ...data.errors import DataError
+from ...data.progress import shows_progress
 from ...drawing.combining import parts_of
 from ...drawing.description import Axis, Chart, Line
 from ...drawing.frames import Printing, printed_frame
@@ -195,6 +196,7 @@ def roc_of(fitted: CumulativeAUC | IncidentAUC, time: float) -> ROC:
     )  # fmt: skip
 
 
+@shows_progress("ROC curve")
 def roc(
     cohort: Cohort,
     time: float,

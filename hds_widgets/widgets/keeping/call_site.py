@@ -8,10 +8,10 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
-from types import FrameType
 from typing import Any
 
-PACKAGE = "hds_widgets"
+from ...data.caller import PACKAGE, frames_to_user
+
 _LOOPS = (ast.For, ast.AsyncFor, ast.While, ast.ListComp, ast.SetComp, ast.DictComp)
 
 Key = tuple[str, int]
@@ -65,19 +65,6 @@ def calls_in(python: str) -> Iterator[Call]:
             yield Call(python, statement, node, (dumped, place))
 
 
-def _frames_to_user(frame: FrameType | None) -> Iterator[FrameType]:
-    while frame is not None:
-        yield frame
-        if str(frame.f_globals.get("__name__")).partition(".")[0] not in (PACKAGE, "IPython"):
-            return
-        frame = frame.f_back
-
-
-def depth_of_caller() -> int:
-    """The ``stacklevel`` at which a warning names the user's line."""
-    return len(list(_frames_to_user(sys._getframe(1))))
-
-
 def _value(node: ast.expr, variables: dict[str, Any]) -> Any:
     """That of a dotted name, found without running any of the user's code."""
     first, *rest = ast.unparse(node).split(".")
@@ -101,7 +88,7 @@ class CallSite:
     @classmethod
     def of_caller(cls, data: object, *functions: object) -> "CallSite | None":
         """None unless one of the functions, or ``%hds``, is being called outside any function."""
-        *_, frame = _frames_to_user(sys._getframe())
+        *_, frame = frames_to_user()
         if frame.f_code.co_name != "<module>":
             return None
         at, variables = inspect.getframeinfo(frame, 0).positions, frame.f_globals

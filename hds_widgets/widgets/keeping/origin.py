@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ...analysis.literals import Code, keywords, laid_out, literal
-from ...core.notebook import variable_for
 from ...data.cohort import Cohort
 from ...data.errors import listing
 from ...data.io.files import expanded
+from ...data.notebook import variable_for
 from ...data.recipe import Source
 from .call_site import Call, CallSite, span
 from .rewriting import Unsure, find, replaced, set_afterwards, with_arguments, with_import

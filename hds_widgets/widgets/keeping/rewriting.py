@@ -9,7 +9,8 @@ from contextlib import suppress
 from itertools import accumulate
 
 from ...analysis.literals import laid_out
-from .call_site import PACKAGE, Call, Key, calls_in, span
+from ...data.caller import PACKAGE
+from .call_site import Call, Key, calls_in, span
 
 
 class Unsure(Exception):

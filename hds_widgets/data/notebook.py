@@ -12,6 +12,11 @@ def in_notebook() -> bool:
     return hasattr(_shell(), "kernel")
 
 
+def is_running_a_cell() -> bool:
+    """Otherwise a notebook's kernel is answering a widget."""
+    return bool(_shell().get_parent().get("msg_type") == "execute_request")
+
+
 def variable_for(value: object) -> str:
     """The name of one of the user's variables that holds this very object, or ""."""
     variables = dict(getattr(_shell(), "user_ns", {}))
