@@ -2,10 +2,14 @@
 
 import tempfile
 import time
+from itertools import cycle
 
 import numpy as np
 
-from .tables import markdown, shown
+from .tables import DOCS, markdown, shown
+
+SLIDERS = {"marker_bandwidth": "Marker bandwidth", "time_bandwidth": "Time bandwidth"}
+PAUSE_MS = 100
 
 # From a key press on a slider to the end of the frames that paint the new HDS curve, and every plot.
 # bqplot sets a path inside an animation frame, so the next task follows that frame's paint.
@@ -27,47 +31,71 @@ REPAINT = """async (handle, key) => {
 
 
 def repaint(screen, slider):
+    """The median ms until the curve is painted, and until all the plots are."""
     times = []
     for key in ["ArrowLeft", "ArrowRight"] * 25:
         times.append(screen.handle(slider).evaluate(REPAINT, key))
-        screen.page.wait_for_timeout(100)
-    times = np.array(times, dtype=float)
-    missed = f" ({np.isnan(times[:, 1]).sum()} unchanged)" * bool(np.isnan(times).any())
-    return "{:.0f} / {:.0f} ms".format(*np.nanmedian(times, axis=0)) + missed
+        screen.page.wait_for_timeout(PAUSE_MS)
+    return np.nanmedian(np.array(times, dtype=float), axis=0)
+
+
+def replay(explorer, name):
+    """In the kernel: from now on, a slider only hands bqplot the lines of two earlier positions."""
+    slider, start, states = getattr(explorer.sliders, name), getattr(explorer, name), []
+    plots = [plot for panel in explorer.tabs.children[0].children for plot in panel.plots]
+    marks = [mark for plot in plots for mark in plot.figure.marks]
+    for factor in (0.95, 1):
+        setattr(explorer, name, start * factor)
+        explorer.wait()
+        states.append([(mark.x, mark.y) for mark in marks])
+    changes = [
+        (mark, turns)
+        for mark, *turns in zip(marks, *states, strict=True)
+        if turns[0][1].tobytes() != turns[1][1].tobytes()
+    ]
+    turn = cycle([0, 1])
+
+    def update(_):
+        now = next(turn)
+        for mark, turns in changes:
+            with mark.hold_sync():
+                mark.x, mark.y = turns[now]
+
+    slider.unobserve_all()
+    slider.observe(update, "value")
 
 
 def browser():
     from tests.browser.lab import Screen, Server, chromium
 
     cohorts = {"PBC": "hw.datasets.pbc()", "PBC visits": "hw.datasets.pbc_longitudinal()"}
-    cohorts |= {f"{n:,}": f"hw.scenarios.UShaped().sample({n})" for n in (2000, 10_000, 1_000_000)}
+    cohorts |= {f"{n:,}": f"skewed({n}).cohort()" for n in (30_000, 1_000_000, 10_000_000)}
+    ready = (
+        f"import sys; sys.path.append({str(DOCS.parent)!r}); import hds_widgets as hw; "
+        "from benchmarks.cohorts import skewed; from benchmarks.browser import replay"
+    )
     rows = []
     with tempfile.TemporaryDirectory() as folder, Server(folder) as server, chromium() as running:
         for label, code in cohorts.items():
             screen = Screen(running, server)
-            screen.open(server.write(f"hw.explore({code})"))
-            screen.evaluate("exec('import hds_widgets as hw', globals())")
+            screen.open(server.write("explorer = hw.explore(cohort)\nexplorer"))
+            screen.evaluate(f"exec({f'{ready}; cohort = {code}'!r}, globals())")
             began = time.perf_counter()
             screen.command("notebook:run-all-cells")
             screen.page.wait_for_selector(".hds path.line[d^=M]", state="attached")
-            opened = time.perf_counter() - began
+            cells = [shown(time.perf_counter() - began)]
             screen.page.wait_for_timeout(4000)
-            repaints = repaint(screen, "Marker bandwidth"), repaint(screen, "Time bandwidth")
+            screen.evaluate("explorer.wait()")
             screen.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
-            size = (
-                max(server.folder.glob("*.ipynb"), key=lambda path: path.stat().st_mtime)
-                .stat()
-                .st_size
-            )
-            rows.append([label, shown(opened), *repaints, f"{size / 1000:.0f} kB"])
+            newest = max(server.folder.glob("*.ipynb"), key=lambda path: path.stat().st_mtime)
+            for name, slider in SLIDERS.items():
+                curve, plots = repaint(screen, slider)
+                screen.evaluate(f"replay(explorer, {name!r})")
+                empty = repaint(screen, slider)[1]
+                cells.append(f"{curve:.0f} / {plots:.0f} / {empty:.0f} ms: {plots / empty:.2f}")
+            rows.append([label, *cells, f"{newest.stat().st_size / 1000:.0f} kB"])
+            print(rows[-1], flush=True)
             screen.close()
     return markdown(
-        [
-            "cohort",
-            "from Run to the first curve",
-            "marker bandwidth",
-            "time bandwidth",
-            "saved notebook",
-        ],
-        rows,
+        ["cohort", "from Run to the first curve", *SLIDERS.values(), "saved notebook"], rows
     )

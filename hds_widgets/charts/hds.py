@@ -22,6 +22,8 @@ from .subjects import events_left_out, shown_events
 
 PURPOSE = "the hazard discrimination summary: higher is better"
 BAND_NAMES = {"pointwise": "95% CI", "simultaneous": "95% band", "noise": "95% of noise"}
+# The other estimators are fitted unasked up to so many marker values, which takes a few seconds.
+MOST_VALUES_UNASKED = 1_000_000
 
 
 def hds(scene: Scene) -> Chart:
@@ -46,7 +48,7 @@ def hds(scene: Scene) -> Chart:
         others.append(fitted.event_values(events))
         points = Points(times, others[-1], subjects, radius=2.4, **look)
         marks.append(replace(points, long_label="Events"))
-    if scene.interactive and not _shows_causes(scene):
+    if _shows_alternatives(scene):
         marks += _alternatives(view)
     return over_time(
         view.original,
@@ -64,7 +66,7 @@ def hds(scene: Scene) -> Chart:
 
 def compute_hds(scene: Scene, check: Check) -> Iterator[None]:
     view = scene.view
-    if scene.interactive and not _shows_causes(scene):
+    if _shows_alternatives(scene):
         comparisons.other_estimators(view.cohort, view.settings.estimator, progress=check)
         if comparisons.has_other_score(view):
             comparisons.other_score(view).estimates(view.times)
@@ -96,6 +98,11 @@ def _band(scene: Scene, curve: Curve) -> Band:
 
 def _shows_causes(scene: Scene) -> bool:
     return scene.show_causes and has_causes(scene.view.original)
+
+
+def _shows_alternatives(scene: Scene) -> bool:
+    is_small = scene.view.original.rows.markers.size <= MOST_VALUES_UNASKED
+    return scene.interactive and is_small and not _shows_causes(scene)
 
 
 def _other_causes(scene: Scene) -> Iterator[Line]:

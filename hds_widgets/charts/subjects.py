@@ -93,9 +93,10 @@ def _heights(cohort: Cohort) -> Floats:
 @cached
 def _marks(cohort: Cohort, joined: bool) -> tuple[Mark, ...]:
     rows, heights = cohort.rows, _heights(cohort)
-    exits = rows.last_of_subject()
+    exits = rows.last_of_subject() if rows.has_updates else slice(None)
     ends = rows.stop[exits], heights[exits], rows.subject[exits], ending_of(cohort)[exits]
-    marks = outcomes(*ends, cohort) if len(exits) <= MOST_POINTS else _density(cohort, *ends)
+    is_crowded = cohort.n_subjects > MOST_POINTS
+    marks = _density(cohort, *ends) if is_crowded else outcomes(*ends, cohort)
     own = marks[cohort.statuses.judged]  # it goes first, so that a rare cause lies on top
     marks = (own, *(mark for mark in marks if mark is not own))
     return marks if rows.is_baseline else (*marks, _paths(cohort, heights, joined))
@@ -107,7 +108,7 @@ def _density(
     """The densities of each cause and of the censored, and the furthest of those beyond the axis."""
     across, up = time_domain(cohort), marker_domain(cohort)
     line, column = (
-        np.clip((values - low) / (high - low) * size + 1, 0, size + 1).astype(int)
+        np.clip((values - low) / (high - low) * size + 1, 0, size + 1).astype(np.int16)
         for values, (low, high), size in zip(
             (heights, times), (up, across), DENSITY_CELLS, strict=True
         )

@@ -129,7 +129,11 @@ class Redraws:
         if timings:
             is_slow = max(timings) > SLOW_SECONDS
         else:
-            is_slow = view.settings.kind.is_costly or len(view.original.rows) > LARGE_ROWS
+            # A bandwidth reuses what was made of the rows, and any other change may not.
+            is_anew = not all(why <= {*BANDWIDTHS} for why in due.values())
+            is_slow = view.settings.kind.is_costly or (
+                is_anew and len(view.original.rows) > LARGE_ROWS
+            )
         is_slow |= any(
             panel.is_costly and not (timings and why <= SLIDERS) for panel, why in due.items()
         )

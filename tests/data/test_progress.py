@@ -13,7 +13,7 @@ from hds_widgets.data import progress, progress_bar
 @pytest.fixture
 def terminal(monkeypatch, capsys):
     """Gives a function that waits until some text has been shown."""
-    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    monkeypatch.setattr(progress, "sys", Mock(platform="linux"))  # whose stderr is a terminal
     monkeypatch.setattr(progress, "DELAY_SECONDS", 0)
     monkeypatch.setattr(progress, "TICK_SECONDS", 0.002)
     written, pause = [], threading.Event()
@@ -54,12 +54,14 @@ def test_an_interrupted_fit_leaves_no_thread_and_can_be_made_again(terminal, mon
 
 @pytest.mark.parametrize("wanted", [False, lambda done, total: None])
 def test_progress_can_be_turned_off_for_all_the_work_inside(terminal, capsys, wanted):
-    hw.bootstrap(hw.CoxHDS(), hw.datasets.veteran(), replicates=20, workers=1, progress=wanted)
+    cohort = hw.datasets.veteran()
+    capsys.readouterr()
+    hw.bootstrap(hw.CoxHDS(), cohort, replicates=20, workers=1, progress=wanted)
     assert capsys.readouterr().err == ""
 
 
-def test_a_log_gets_no_bar(terminal, monkeypatch, capsys):
-    monkeypatch.setattr("sys.stderr.isatty", lambda: False)
+def test_a_log_gets_no_bar(terminal, capsys):
+    progress.sys.stderr.isatty.return_value = False
     hw.bootstrap(hw.CoxHDS(), hw.datasets.veteran(), replicates=20, workers=1)
     assert capsys.readouterr().err == ""
 
