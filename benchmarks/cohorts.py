@@ -1,6 +1,9 @@
 """Tables with the awkward shapes of real ones, at any size, for timing."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -22,6 +25,17 @@ class Study:
     @property
     def arguments(self):
         return {"time": "days", "event": "status", "markers": self.markers} | self.design
+
+    @cached_property
+    def file(self):
+        """The table as a CSV file, which lasts as long as this does."""
+        import pyarrow
+        from pyarrow import csv
+
+        self._folder = TemporaryDirectory()
+        path = Path(self._folder.name, "study.csv")
+        csv.write_csv(pyarrow.table(self.frame.round(6)), path)
+        return str(path)
 
     def cohort(self):
         build = hw.Cohort.from_visits if "visit" in self.design else hw.Cohort
@@ -90,6 +104,15 @@ def wide(n):
     values = random.normal(size=(n, 50)) + 0.6 * random.normal(size=(n, 1))
     markers = {f"m{number}": column for number, column in enumerate(values.T)}
     return Study(_followed(random, markers, 0.2 * values[:, :5].sum(axis=1)), list(markers))
+
+
+def normal(n):
+    """Five normal markers, a constant hazard and seven events in ten: the table of the targets."""
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(n, 5)), columns=list("abcde"))
+    event = random.exponential(np.exp(-frame.to_numpy() @ [0.5, 0.4, 0.3, 0.2, 0.1]))
+    lost = random.uniform(0, 4, n)
+    return Study(frame.assign(days=np.minimum(event, lost), status=event <= lost), list("abcde"))
 
 
 SHAPES = {shape.__name__: shape for shape in (skewed, discrete, tied, visits, designed, wide)}

@@ -5,16 +5,16 @@ python -m benchmarks.doors [WORK ...] [--shapes ...] [--sizes ...] [--profile] [
 
 import argparse
 import cProfile
-import ctypes
 import io
 import multiprocessing
 import pstats
-import re
 import tempfile
 import time
 import warnings
+from collections import defaultdict
 from contextlib import chdir, redirect_stderr, redirect_stdout
-from dataclasses import dataclass
+from dataclasses import astuple
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -25,9 +25,12 @@ from hds_widgets.widgets.tabs import TABS
 
 from .cohorts import HORIZON, SHAPES
 from .runner import QUIET
-from .tables import shown
+from .tables import markdown, publish, shown
+from .timing import Cost, cost_of
 
 SIZES = [300, 30_000, 1_000_000]
+REFUSED = "refused"
+REPLICATES = {"replicates": 5, **QUIET}
 TIMES = [365, HORIZON, 1460]
 ESTIMATORS = [
     kind
@@ -60,23 +63,15 @@ def _tab(title):
     return prepare
 
 
-def _with_file(work):
-    def prepare(study, cohort):
-        study.frame.to_csv("study.csv", index=False)
-        return lambda: work(study)
-
-    return prepare
-
-
 def _command(name, *extra):
     def work(study):
-        words = [name, "study.csv", *extra]
+        words = [name, study.file, *extra]
         for option, value in study.arguments.items():
             words += [f"--{option.replace('_', '-')}", *map(str, np.atleast_1d(value))]
         if commands.main(words):
             raise hw.DataError("The command refused the table.")
 
-    return _with_file(work)
+    return lambda study, cohort: lambda: work(study)
 
 
 def _set_up(study, cohort):
@@ -119,7 +114,7 @@ def _scorer(study, cohort):
 # Each takes a study and its cohort, makes ready, and returns the work to be timed.
 WORK = {
     "Cohort": lambda study, cohort: study.cohort,
-    "read_table": _with_file(lambda study: hw.read_table("study.csv")),
+    "read_table": lambda study, cohort: lambda: hw.read_table(study.file),
     **{kind.__name__: _curve(kind) for kind in ESTIMATORS},
     "hazard_ratios": _of_cohort(hw.hazard_ratios),
     "diagnostics": _of_cohort(lambda cohort: repr(hw.diagnostics(cohort))),
@@ -137,13 +132,11 @@ WORK = {
     "scorer": _scorer,
     "patil_scores": _of_cohort(hw.patil_scores),
     "sensitivity": _of_cohort(hw.sensitivity),
-    "compare": _of_cohort(
-        lambda c: hw.compare(hw.SmoothHDS(), c, _first(c), replicates=20, **QUIET)
-    ),
-    "bootstrap": _of_cohort(lambda c: hw.bootstrap(hw.SmoothHDS(), c, replicates=20, **QUIET)),
-    "summarize": _of_cohort(lambda c: hw.summarize(hw.SmoothHDS(), c, replicates=20, **QUIET)),
+    "compare": _of_cohort(lambda c: hw.compare(hw.SmoothHDS(), c, _first(c), **REPLICATES)),
+    "bootstrap": _of_cohort(lambda c: hw.bootstrap(hw.SmoothHDS(), c, **REPLICATES)),
+    "summarize": _of_cohort(lambda c: hw.summarize(hw.SmoothHDS(), c, **REPLICATES)),
     "permutation_test": _of_cohort(
-        lambda cohort: hw.permutation_test(hw.SmoothHDS(), cohort, replicates=20, **QUIET)
+        lambda cohort: hw.permutation_test(hw.SmoothHDS(), cohort, **REPLICATES)
     ),
     "screen": _screen(hw.screen),
     "MarkerScreen": _screen(hw.MarkerScreen),
@@ -160,20 +153,8 @@ WORK = {
     "command:table": _command("table", "-o", "table.docx"),
     "command:figure": _command("figure", "-o", "figure.png"),
     "command:report": _command("report"),
+    "command:share": _command("share"),
 }
-
-
-@dataclass
-class Cost:
-    seconds: float
-    megabytes: float
-
-    def __str__(self):
-        return f"{shown(self.seconds)}, {self.megabytes:,.0f} MB"
-
-
-def _resident(name):
-    return int(re.search(rf"{name}:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 1000
 
 
 def _measure(name, study, cohort, options, pipe):
@@ -183,20 +164,16 @@ def _measure(name, study, cohort, options, pipe):
         try:
             with redirect_stderr(nowhere), redirect_stdout(nowhere):
                 work, profile = WORK[name](study, cohort), cProfile.Profile()
-                ctypes.CDLL(None).malloc_trim(0)  # or freed memory would be used again unseen
-                Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
-                before, began = _resident("VmRSS"), clock()
-                profile.runcall(work) if options.profile else work()
-                cost = Cost(clock() - began, _resident("VmHWM") - before)
+                cost = cost_of(partial(profile.runcall, work) if options.profile else work, clock)
         except (hw.DataError, TypeError) as error:
-            pipe.send(f"refused: {str(error)[:60]}")
+            pipe.send(f"{REFUSED}: {str(error)[:60]}")
             return
     if options.profile:
         pstats.Stats(profile).strip_dirs().sort_stats("cumulative").print_stats(options.profile)
     pipe.send(cost)
 
 
-def cost_of(name, study, cohort, options):
+def measured(name, study, cohort, options):
     """A ``Cost``, or words that say why there is none."""
     context = multiprocessing.get_context("fork")
     here, there = context.Pipe()
@@ -221,26 +198,57 @@ def _load_libraries():
         hw.save_table(cohort, Path(folder, "table.docx"))
 
 
+def _summary(name, costs, sizes):
+    """From the costs by shape and then by size, a row of the table."""
+    taken = {shape: own for shape, own in costs.items() if not str(own[-1]).startswith(REFUSED)}
+    for shape, own in taken.items():
+        for cost in own:
+            if not isinstance(cost, Cost):
+                raise SystemExit(f"There is no table, since {name} on {shape}: {cost}")
+    values = np.array([[astuple(cost) for cost in own] for own in taken.values()])
+    typical, slowest = np.median(values, axis=0), int(np.argmax(values[:, -1, 0]))
+    # Memory that was freed is in use again, so a small job can seem to take none.
+    growth = (values[:, -1] / np.maximum(values[:, -2], [0, 1])) ** (
+        1 / np.log10(sizes[-1] / sizes[-2])
+    )
+    return [
+        name.replace(":", ": ") if not name.isidentifier() else f"`{name}`",
+        *(shown(time) for time, _ in typical[:-1]),
+        Cost(*typical[-1]),
+        f"{Cost(*values[slowest, -1])} ({list(taken)[slowest]})",
+        "{:.0f}, {:.0f}".format(*growth.max(axis=0)),
+    ]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("names", nargs="*", metavar="WORK", help=", ".join(WORK))
     parser.add_argument("--shapes", nargs="+", default=list(SHAPES), choices=SHAPES)
     parser.add_argument("--sizes", nargs="+", type=int, default=SIZES)
-    parser.add_argument("--limit", type=float, default=120, help="seconds for one piece of work")
+    parser.add_argument("--limit", type=float, default=300, help="seconds for one piece of work")
     parser.add_argument("--processor", action="store_true", help="count processor time")
     parser.add_argument("--profile", type=int, nargs="?", const=40, metavar="LINES")
+    parser.add_argument("--write", action="store_true", help="update docs/performance.md")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     _load_libraries()
+    costs = {name: defaultdict(list) for name in options.names or WORK}
     for n in options.sizes:
         for shape in options.shapes:
             study = SHAPES[shape](n)
             cohort = study.cohort()
-            for name in options.names or WORK:
-                print(
-                    f"{name:22}{shape:10}{n:>11,}  {cost_of(name, study, cohort, options)}",
-                    flush=True,
-                )
+            if any(name == "read_table" or name.startswith("command") for name in costs):
+                assert study.file
+            for name, own in costs.items():
+                own[shape].append(measured(name, study, cohort, options))
+                print(f"{name:22}{shape:10}{n:>11,}  {own[shape][-1]}", flush=True)
+    if len(options.sizes) > 1:
+        publish("performance.md", "everything", summary(costs, options.sizes), options.write)
+
+
+def summary(costs, sizes):
+    header = ["work", *(f"{n:,}" for n in sizes), "the slowest table", "growth"]
+    return markdown(header, [_summary(name, own, sizes) for name, own in costs.items()])
 
 
 if __name__ == "__main__":

@@ -1,223 +1,99 @@
-"""Time and memory, beside peers in the same run, for docs/performance.md.
+"""The targets for time and memory, beside peers in the same run, for docs/performance.md.
 
 python -m benchmarks.speed [PART ...] [--write]
 """
 
 import argparse
-import json
-import subprocess
-import sys
-import time
-import tracemalloc
+import tempfile
 import warnings
-from functools import partial
+from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 import hds_widgets as hw
-from hds_widgets.inference.sensitivity import SensitivityRun
-from hds_widgets.measures.catalog import hds_estimators
 from tests import samples
 
 from .browser import browser
+from .cohorts import normal, skewed
 from .runner import QUIET
+from .sliders import other_sliders, sliders, slowest_move
 from .tables import markdown, publish, shown
+from .timing import in_new_process, seconds
 
-SIZES = [300, 1000, 10_000, 100_000, 1_000_000]
-
-
-def seconds(work, repeats=5):
-    """The median of some runs."""
-    times = []
-    for _ in range(repeats):
-        began = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - began)
-    return float(np.median(times))
+MILLION = 1_000_000
 
 
-def megabytes(work):
-    """The peak of what the work allocates."""
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 1e6
-
-
-def table(n):
-    random = np.random.default_rng(0)
-    frame = pd.DataFrame(random.normal(size=(n, 5)), columns=list("abcde"))
-    event_time = random.exponential(np.exp(-frame.to_numpy() @ [0.5, 0.4, 0.3, 0.2, 0.1]))
-    lost = random.uniform(0, 4, n)
-    return frame.assign(time=np.minimum(event_time, lost), event=event_time <= lost)
-
-
-def cohort_of(frame):
-    return hw.Cohort(frame, time="time", event="event", markers=list("abcde"))
-
-
-def visits(n):
-    random, day = np.random.default_rng(0), np.tile(np.arange(10.0), n)
-    marker = np.repeat(random.normal(size=n), 10) + random.normal(0, 0.5, 10 * n)
-    end = np.repeat(9 + random.exponential(np.exp(-0.5 * marker[9::10])), 10)
-    return pd.DataFrame(
-        {"id": np.repeat(np.arange(n), 10), "day": day, "m": marker, "end": end, "dead": 1}
+def _slider_rows():
+    yield (
+        "slider move, default estimator, PBC",
+        "30 ms",
+        shown(small := slowest_move(hw.datasets.pbc())[0]),
     )
-
-
-def scaling():
-    kinds = [
-        *hds_estimators().values(),
-        hw.MutualInformation,
-        hw.IncidentAUC,
-        hw.CumulativeAUC,
-        hw.BrierScore,
-        hw.DiscriminationSlope,
-        hw.ExplainedVariation,
-    ]
-    cohorts, rows = [cohort_of(table(n)) for n in SIZES], []
-    for kind in kinds:
-        cells = []
-        for cohort in cohorts:
-
-            def work(kind=kind, cohort=cohort):
-                kind().fit(cohort.derive()).curve()
-
-            peak = megabytes(work)
-            cells.append((seconds(work, 3), peak))
-        growth = np.divide(cells[-1], cells[-2])
-        rows.append(
-            [
-                f"`{kind.__name__}`",
-                *(f"{shown(t)}, {peak:.0f} MB" for t, peak in cells),
-                "{:.1f}, {:.1f}".format(*growth),
-            ]
+    for n in (MILLION, 10 * MILLION):
+        curve, plots = slowest_move(normal(n).cohort())
+        measured = (
+            f"{shown(curve)}, {curve / small:.1f} times PBC's; the strip after {shown(plots)}"
         )
-    return markdown(["subjects", *(f"{n:,}" for n in SIZES), "last step, times"], rows)
+        yield f"the same, {n:,}", "30 ms, and twice PBC's", measured
 
 
-def moves(explorer, name):
-    """The median kernel time of a slider move, drawing included."""
-    start, factors = getattr(explorer, name), iter(np.geomspace(0.5, 2, 15))
-    duration = seconds(lambda: setattr(explorer, name, start * next(factors)), 15)
-    setattr(explorer, name, "auto")
-    return duration
+def _opening_rows():
+    for n, target in ((MILLION, "2 s, 700 MB"), (10 * MILLION, "20 s, 5,000 MB")):
+        cost = in_new_process(f"study = normal({n})", "hw.explore(study.cohort())")
+        yield f"open the explorer on a table of {n:,}", target, cost
 
 
-def sliders():
-    cohorts = {"PBC": hw.datasets.pbc(), "PBC visits": hw.datasets.pbc_longitudinal()}
-    cohorts |= {f"{n:,}": cohort_of(table(n)) for n in (1000, 2000, 10_000, 1_000_000)}
-    rows = []
-    for label, cohort in cohorts.items():
-        explorer, cells = hw.explore(cohort), []
-        for name, kind in hds_estimators().items():
-            if kind().refusal(cohort):
-                cells.append("–")
-            else:
-                explorer.estimator = name
-                cells.append(
-                    "{:.0f} / {:.0f}".format(
-                        *(
-                            1000 * moves(explorer, trait)
-                            for trait in ("marker_bandwidth", "time_bandwidth")
-                        )
-                    )
-                )
-        explorer.close()
-        rows.append([label, *cells])
-    return markdown(
-        ["ms, marker / time bandwidth", *(kind.label for kind in hds_estimators().values())], rows
-    )
-
-
-def described(n):
-    """By name, the same subjects with none, each and all of the arguments that describe a design."""
-    random, frame = np.random.default_rng(1), table(n)
-    frame["status"] = frame["event"] * random.choice([1, 2], n)
-    frame = frame.assign(w=random.lognormal(0, 0.5, n), site=random.integers(5, size=n))
-    frame["sex"] = random.integers(2, size=n)
-    designs = {
-        "none": {},
-        "competing cause": {"competing_value": 2},
-        "weights": {"weight": "w"},
-        "5 strata": {"strata": "site"},
-        "2 groups": {"group": "sex"},
-    }
-    designs["all four"] = {name: value for one in designs.values() for name, value in one.items()}
-    roles = {"time": "time", "event": "status", "event_value": 1, "competing_value": []}
-    for name, design in designs.items():
-        yield name, hw.Cohort(frame, markers=list("abcde"), **roles | design)
-
-
-def design_sliders():
-    rows = []
-    for n in (300, 10_000, 1_000_000):
-        cells = {}
-        for name, cohort in described(n):
-            explorer = hw.explore(cohort)
-            times = [moves(explorer, trait) for trait in ("marker_bandwidth", "time_bandwidth")]
-            cells[name] = " / ".join(f"{1000 * duration:.0f}" for duration in times)
-            explorer.close()
-        rows.append([f"{n:,}", *cells.values()])
-    return markdown(["ms, marker / time bandwidth", *cells], rows)
-
-
-def true_curve(kind, cohort, scale):
-    """The median time of a curve at new bandwidths, near a multiple of the automatic ones."""
-    automatic, factors = kind().fit(cohort).frozen(), iter([0.9, 1.05, 1.1])
+def at_new_bandwidths(kind, cohort, scale=1):
+    """The median time of a curve after a move, near a multiple of the automatic bandwidths."""
+    automatic, factors = kind().fit(cohort).frozen().get_params(), iter([0.8, 0.9, 1.05, 1.1, 1.2])
 
     def work():
         factor = scale * next(factors)
-        widths = {
-            name: value * factor
-            for name, value in automatic.get_params().items()
-            if name.endswith("bandwidth")
-        }
+        widths = {name: automatic[name] * factor for name in kind().bandwidths}
         kind(**widths).fit(cohort).curve()
 
-    return seconds(work, 3)
+    return seconds(work)
 
 
-def waits():
-    cohorts = {f"{n:,}": cohort_of(table(n)) for n in (2000, 10_000, 100_000, 1_000_000)}
-    rows = [
-        [label, *(shown(true_curve(kind, cohort, scale)) for cohort in cohorts.values())]
-        for label, kind, scale in (
-            ("nonparametric curve", hw.NonparametricHDS, 1),
-            ("the same at a fifth of both bandwidths", hw.NonparametricHDS, 0.2),
-            ("local Cox curve", hw.LocalCoxHDS, 1),
-        )
-    ]
-    resample = partial(hw.bootstrap, hw.NonparametricHDS(), replicates=200, **QUIET)
-    cells = [shown(seconds(partial(resample, cohort), 1)) for cohort in cohorts.values()]
-    rows.append(["200 nonparametric replicates, one core", *cells])
-    runs = [SensitivityRun(cohort, hw.NonparametricHDS()) for cohort in cohorts.values()]
-    rows += [
-        [label, *(shown(seconds(partial(stage, run, lambda *_: None), 1)) for run in runs)]
-        for label, stage in (
-            ("12 by 12 bandwidths, to the verdict", SensitivityRun.reach_verdict),
-            ("the rest of them", SensitivityRun.finish),
-        )
-    ]
-    return markdown(["subjects", *cohorts], rows)
+def _estimator_rows():
+    large = skewed(MILLION).cohort()
+    for cohort, target in ((skewed(2000).cohort(), "60 ms"), (large, "1.5 s")):
+        work = f"local Cox with errors at a new bandwidth, {cohort.n_subjects:,}"
+        yield work, target, shown(at_new_bandwidths(hw.LocalCoxHDS, cohort))
+    for kind in (hw.NonparametricHDS, hw.GraphicalHDS):
+        usual, narrow = (shown(at_new_bandwidths(kind, large, scale)) for scale in (1, 0.2))
+        work = f"the {kind.label.lower()} curve after a move, {MILLION:,}"
+        yield work, "100 ms", f"{usual}; at a fifth of both bandwidths, {narrow}"
 
 
-def in_new_process(setup, work):
-    """Seconds for the work, and the whole process's peak memory."""
-    script = (
-        f"import time, hds_widgets as hw; {setup}; began = time.perf_counter(); {work}; "
-        "took = time.perf_counter() - began; "
-        "peak = next(line for line in open('/proc/self/status') if 'VmHWM' in line).split()[1]; "
-        "print([took, int(peak) / 1000])"
+def _sensitivity_rows():
+    def after_fit(cohort):
+        hw.SmoothHDS().fit(cohort).curve()
+        return seconds(lambda: hw.sensitivity(cohort), 1)
+
+    yield (
+        "`sensitivity` after the first fit, PBC",
+        "1 s",
+        shown(after_fit(hw.datasets.pbc().derive())),
     )
-    duration, peak = json.loads(
-        subprocess.run(
-            [sys.executable, "-c", script], capture_output=True, text=True, check=True
-        ).stdout
-    )
-    return f"{shown(duration)}, {peak:.0f} MB"
+    for n in (MILLION, 10 * MILLION):
+        yield f"the same, {n:,}", "1 s", shown(after_fit(skewed(n).cohort()))
+
+
+def _paper_rows():
+    with tempfile.TemporaryDirectory() as folder:
+        report, figure = (repr(str(Path(folder, name))) for name in ("report.html", "figure.pdf"))
+        for work, target, cohort, call in (
+            ("the report, PBC", "3 s", "hw.datasets.pbc()", f"hw.report(cohort, {report})"),
+            ("the same, 100,000", "10 s", "skewed(10**5).cohort()", f"hw.report(cohort, {report})"),
+            (
+                "one figure with its interval, saved, PBC",
+                "0.7 s",
+                "hw.datasets.pbc()",
+                f"hw.save_figure(cohort, {figure}, 'hds')",
+            ),
+        ):
+            yield work, target, shown(in_new_process(f"cohort = {cohort}", call).seconds)
 
 
 def against(ours, peer, name):
@@ -225,132 +101,65 @@ def against(ours, peer, name):
     return f"{shown(ours)}; {name} {shown(theirs)}: {theirs / ours:.0f} times"
 
 
-def _scorecard(frame):
-    models = {"two": "a + b", "four": "a + b + c + d", "all": list("abcde")}
-    card = hw.scorecard(cohort_of(frame), models, [0.25, 0.5, 1, 2, 3])
-    return card.to_frame(), card.contrasts()
-
-
-def targets():
+def _peer_rows():
     from lifelines import CoxPHFitter
     from lifelines.utils import concordance_index
     from sklearn.feature_selection import mutual_info_regression
     from sksurv.metrics import cumulative_dynamic_auc
     from sksurv.util import Surv
 
-    pbc, large, small, panel = (
-        hw.datasets.pbc(),
-        table(100_000),
-        table(5000),
-        samples.panel(0, 25_000),
+    study, panel = normal(100_000), samples.panel(0, 25_000)
+    frame, times = study.frame, np.linspace(0.05, 3, 100)
+    outcome = Surv.from_dataframe("status", "days", frame)
+
+    def one_marker():
+        return hw.Cohort(frame, time="days", event="status", markers=["a"])
+
+    yield (
+        "100 marginal AUCs with errors, 100,000",
+        "15 times scikit-survival without errors",
+        against(
+            lambda: hw.CumulativeAUC("marginal").fit(one_marker()).curve(times),
+            lambda: cumulative_dynamic_auc(outcome, outcome, frame["a"], times),
+            "scikit-survival",
+        ),
     )
-    outcome, times = Surv.from_dataframe("event", "time", large), np.linspace(0.05, 3, 100)
-    helpers = "from benchmarks.speed import *"
-    from_visits = "hw.Cohort.from_visits(frame, subject='id', visit='day', time='end', event='dead', markers=['m'])"
-    rows = [
-        [
-            "open the explorer on PBC, loading its libraries",
-            "1 s",
-            in_new_process("import IPython", "hw.explore(hw.datasets.pbc())"),
-        ],
-        [
-            "open it on a million, from the table",
-            "5 s, 1 GB",
-            in_new_process(f"{helpers}; frame = table(10**6)", "hw.explore(cohort_of(frame))"),
-        ],
-        [
-            "risk-set curve, 100,000 subjects with ten visits",
-            "5 s, 1 GB",
-            in_new_process(
-                f"{helpers}; frame = visits(10**5)", f"hw.RiskSetHDS().fit({from_visits}).curve()"
-            ),
-        ],
-        [
-            "Cox HDS with errors, 100,000 subjects",
-            "20 times lifelines' fit",
-            against(
-                lambda: hw.CoxHDS().fit(cohort_of(large)).curve(),
-                lambda: CoxPHFitter().fit(large, "time", "event"),
-                "lifelines",
-            ),
-        ],
-        [
-            "the same, 5,000 subjects",
-            "40 ms",
-            shown(seconds(lambda: hw.CoxHDS().fit(cohort_of(small)).curve())),
-        ],
-        [
-            "local Cox with errors on PBC, every observed time",
-            "50 ms",
-            shown(
-                seconds(
-                    lambda: hw.LocalCoxHDS(730).fit(pbc.derive()).curve(np.unique(pbc.rows.stop))
-                )
-            ),
-        ],
-        [
-            "the default curve with both its intervals on PBC",
-            "25 ms",
-            shown(seconds(lambda: hw.SmoothHDS().fit(pbc.derive()).curve(), 21)),
-        ],
-        [
-            "500 replicates on PBC, Cox",
-            "1 s",
-            shown(seconds(lambda: hw.bootstrap(hw.CoxHDS(), pbc, **QUIET), 3)),
-        ],
-        [
-            "the same, nonparametric",
-            "3 s",
-            shown(seconds(lambda: hw.bootstrap(hw.NonparametricHDS(), pbc, **QUIET), 3)),
-        ],
-        [
-            "12 by 12 bandwidths of strips on PBC",
-            "0.5 s",
-            shown(
-                seconds(lambda: hw.sensitivity(pbc.derive(), estimator=hw.NonparametricHDS()), 3)
-            ),
-        ],
-        ["the same for the default", "–", shown(seconds(lambda: hw.sensitivity(pbc.derive()), 3))],
-        [
-            "100 marginal AUCs with errors, 100,000 subjects",
-            "3 times scikit-survival",
-            against(
-                lambda: hw.CumulativeAUC("marginal").fit(samples.cohort(large, "a")).curve(times),
-                lambda: cumulative_dynamic_auc(outcome, outcome, large["a"], times),
-                "scikit-survival",
-            ),
-        ],
-        [
-            "Harrell's C with its error, 100,000 subjects",
-            "twice lifelines'",
-            against(
-                lambda: hw.concordance(samples.cohort(large, "a")),
-                lambda: concordance_index(large["time"], -large["a"], large["event"]),
-                "lifelines",
-            ),
-        ],
-        [
-            "a scorecard of three models at five times, with contrasts, 20,000 subjects",
-            "1 s",
-            shown(seconds(partial(_scorecard, table(20_000)))),
-        ],
-        [
-            "screen 25,000 markers on 300 subjects",
-            "5 times scikit-learn",
-            against(
-                lambda: hw.screen(panel, time="time", event="event", **QUIET),
-                lambda: mutual_info_regression(panel.iloc[:, 2:], panel["time"]),
-                "scikit-learn",
-            ),
-        ],
-    ]
-    return markdown(["work", "target", "measured"], rows)
+    yield (
+        "screen 25,000 markers on 300 subjects",
+        "30 times scikit-learn without censoring",
+        against(
+            lambda: hw.screen(panel, time="time", event="event", **QUIET),
+            lambda: mutual_info_regression(panel.iloc[:, 2:], panel["time"]),
+            "scikit-learn",
+        ),
+    )
+    yield (
+        "Cox HDS with errors, 100,000",
+        "20 times lifelines' fit",
+        against(
+            lambda: hw.CoxHDS().fit(study.cohort()).curve(),
+            lambda: CoxPHFitter().fit(frame, "days", "status"),
+            "lifelines",
+        ),
+    )
+    yield (
+        "Harrell's C with its error, 100,000",
+        "twice lifelines'",
+        against(
+            lambda: hw.concordance(one_marker()),
+            lambda: concordance_index(frame["days"], -frame["a"], frame["status"]),
+            "lifelines",
+        ),
+    )
+
+
+def targets():
+    parts = _slider_rows, _opening_rows, _estimator_rows, _sensitivity_rows, _paper_rows, _peer_rows
+    return markdown(["work", "target", "measured"], [row for part in parts for row in part()])
 
 
 def main():
-    parts = {
-        part.__name__: part for part in (targets, scaling, sliders, design_sliders, waits, browser)
-    }
+    parts = {part.__name__: part for part in (targets, sliders, other_sliders, browser)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("names", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--write", action="store_true", help="update docs/performance.md")
