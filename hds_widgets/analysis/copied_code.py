@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.errors import DataError
+from ..data.literals import Code, keywords, laid_out, literal
 from ..data.notebook import variable_for
 from ..inference.scorecard.models import names_columns
 from ..inference.sensitivity import information_like
@@ -18,7 +19,6 @@ from ..measures.estimator import BANDWIDTHS
 from . import scorecards
 from .causes import judged
 from .groups import Groups, has_groups
-from .literals import Code, keywords, laid_out, literal
 from .scene import Scene, default_definition
 from .settings import FOLDS, Settings, automatic_bandwidths, default_score, scored
 from .view import View

@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 
 from ..data.errors import DataError
+from ..data.literals import Code, literal
 from ..data.markers import marker_columns, normalise
 from ..data.notebook import variable_for
 from ..data.recipe import Source
 from ..inference.scorecard.models import names_columns
 from ..survival.predictions.other_models import wants_array
-from .literals import Code, literal
 
 
 def columns_named(models: object, table: pd.DataFrame) -> list[Any]:

@@ -13,6 +13,7 @@ from ..core.time_grid import time_range, time_scale
 from ..data.cohort import Cohort, require_cohort
 from ..data.columns import as_values
 from ..data.errors import listing
+from ..data.literals import literal
 from ..data.progress import Progress
 from ..drawing.style import round_step
 from ..inference.external_validation import VALIDATIONS
@@ -28,7 +29,6 @@ from ..measures.curve import Curve
 from ..survival.score import marker_axis, marker_quantile
 from .causes import as_cause, as_competing, judged
 from .cox_model import model_cohort
-from .literals import literal
 from .models import Models
 from .settings import Settings, automatic_bandwidths, default_score
 from .view import View

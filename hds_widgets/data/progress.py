@@ -15,7 +15,8 @@ from .notebook import in_notebook, is_running_a_cell
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Progress = bool | Callable[[int, int], None]
-"""True shows a bar once the work has taken a second; a function gets (done, total) and may raise."""
+"""True shows progress once the work has taken a second; a function gets (done, total) and may raise."""
+Write = Callable[[str], None]
 
 DELAY_SECONDS, TICK_SECONDS = 1.0, 0.25
 
@@ -35,17 +36,17 @@ _counts: ContextVar[list[Count] | None] = ContextVar("counts", default=None)
 
 
 def _has_audience() -> bool:
-    """A log is spared the bar, and a widget shows its own."""
-    if threading.current_thread() is not threading.main_thread() or sys.platform == "emscripten":
+    """A log is spared the line, and a widget shows its own."""
+    if threading.current_thread() is not threading.main_thread():
         return False
     return is_running_a_cell() if in_notebook() else bool(sys.stderr and sys.stderr.isatty())
 
 
-def _show(counts: list[Count], finished: threading.Event) -> None:
+def _show(counts: list[Count], finished: threading.Event, line: Write | None) -> None:
     if not finished.wait(DELAY_SECONDS):
-        from .progress_bar import line_for, status_line
+        from .progress_line import line_for, status_line
 
-        with status_line() as write:
+        with status_line(line) as write:
             while True:
                 write(line_for(**vars(counts[:2][-1])))
                 if finished.wait(TICK_SECONDS):
@@ -53,18 +54,21 @@ def _show(counts: list[Count], finished: threading.Event) -> None:
 
 
 @contextmanager
-def waiting(name: str, shown: bool = True) -> Iterator[None]:
-    """The outermost of these speaks for all the work inside it, or keeps it all silent."""
+def waiting(name: str, shown: bool = True, line: Write | None = None) -> Iterator[None]:
+    """The outermost of these speaks for all the work inside it, or keeps it all silent.
+
+    A widget gives a ``line`` of its own to write on.
+    """
     if _counts.get() is not None:
         yield
         return
     counts, finished, ticker = [Count(name)], threading.Event(), None
     token = _counts.set(counts)
     try:
-        if shown and _has_audience():
+        if shown and (line or _has_audience()) and sys.platform != "emscripten":  # no threads there
             # The context tells a notebook which cell the line belongs to.
             ticker = threading.Thread(
-                target=copy_context().run, args=(_show, counts, finished), daemon=True
+                target=copy_context().run, args=(_show, counts, finished, line), daemon=True
             )
             ticker.start()
         yield

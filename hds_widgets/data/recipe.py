@@ -14,6 +14,7 @@ from .cohort import Cohort
 from .errors import DataError
 from .frames import as_frame
 from .io import Request, expanded, read_file
+from .literals import keywords, literal
 from .wording import field
 
 
@@ -24,7 +25,7 @@ def is_complete(arguments: dict[str, Any]) -> bool:
 
 
 def _plain(value: Any) -> Any:
-    """The value in built-in types, whose repr is Python."""
+    """The value in built-in types, as the code that repeats it would give it."""
     if isinstance(value, list | tuple | set | range | np.ndarray | pd.Index | pd.Series):
         return [_plain(item) for item in value]
     if isinstance(value, dict):
@@ -35,11 +36,13 @@ def _plain(value: Any) -> Any:
 
 
 def _keywords(arguments: dict[str, Any]) -> str:
-    return "".join(
-        f", {name}={_plain(value)!r}"
+    """Those that are not the defaults, each after a comma."""
+    given = {
+        name: value
         for name, value in arguments.items()
         if value != ("infer" if name == "header" else None)
-    )
+    }
+    return "".join(f", {keyword}" for keyword in keywords(given))
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,7 @@ class Source:
     @classmethod
     def of_file(cls, path: str | PathLike[str], request: Request) -> "Source":
         frame, whole = read_file(path, request), expanded(path).absolute()
-        code = f"hw.read_table({str(whole)!r}{_keywords(request.options)})"
+        code = f"hw.read_table({literal(str(whole))}{_keywords(request.options)})"
         return cls(frame, code, whole.name, Path(path), request.options, tuple(request.sheets))
 
     def cohort(self, **arguments: Any) -> Cohort:

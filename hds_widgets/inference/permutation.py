@@ -163,7 +163,7 @@ def permutation_test(
     workers : int, optional
         The number of processes; by default all cores if that pays. It never changes the result.
     progress : bool or callable, default True
-        Whether to show a bar once the work has taken a second. A function is called with (done,
+        Whether to show progress once the work has taken a second. A function is called with (done,
         total) instead.
 
     Returns

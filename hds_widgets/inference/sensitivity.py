@@ -164,7 +164,7 @@ class Sensitivity(Plottable, Printable):
         time : float
             Any time, in the cohort's unit.
         progress : bool or callable, default False
-            Whether to show a bar during any resampling.
+            Whether to show progress during any resampling.
 
         Returns
         -------

@@ -17,7 +17,6 @@ from ..analysis import scorecards, sentences
 from ..analysis.causes import as_cause, as_competing, judged
 from ..analysis.copied_code import changed_settings, code, present_settings, shown_curve
 from ..analysis.groups import Groups
-from ..analysis.literals import Code
 from ..analysis.models import columns_named
 from ..analysis.scene import default_second_time, default_time, high_marker
 from ..analysis.settings import default_score, scored
@@ -28,6 +27,7 @@ from ..data.columns import as_values
 from ..data.errors import DataError, DataWarning, listing
 from ..data.frames import with_columns
 from ..data.io import OPTIONS
+from ..data.literals import Code
 from ..data.notebook import in_notebook
 from ..data.progress import shows_progress
 from ..data.recipe import Source, is_complete

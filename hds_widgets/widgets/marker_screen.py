@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Hashable
+from functools import partial
 from html import escape
 from os import PathLike
 from textwrap import wrap
@@ -12,12 +13,12 @@ import numpy as np
 from traitlets import Any as AnyTrait
 from traitlets import TraitError, validate
 
-from ..analysis.literals import keywords
 from ..charts.screening import FALSE_DISCOVERY_RATE, discoveries, evidence
 from ..data.cohort import Cohort
 from ..data.errors import DataError, DataWarning, listing
 from ..data.frames import with_columns
-from ..data.progress import shows_progress
+from ..data.literals import keywords
+from ..data.progress import shows_progress, waiting
 from ..data.recipe import Source
 from ..inference.screening.ranking import screen
 from .bqplot_renderer import Plot
@@ -225,7 +226,8 @@ class MarkerScreen(Root):
                 cohort = cohort.picked_from(len(self._tested))
             if self.marker in self._untested.index:  # its categories might be identifiers
                 raise DataError(f"Not screened: {self._untested[self.marker]}.")
-            self.explorer = Explorer(cohort)
+            with waiting("Opening", line=partial(setattr, self.notice, "value")):
+                self.explorer = Explorer(cohort)
         except DataError as error:
             self.notice.value = problem(error)
             return

@@ -1,11 +1,13 @@
 """Small pieces that every widget is built from."""
 
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from html import escape
 from typing import Any
 
 import ipywidgets
 
+from ..data.progress import waiting
 from .assets import stylesheet
 
 
@@ -58,6 +60,19 @@ class Menu(ipywidgets.Dropdown):
                 self.options = options
             self.value, self.disabled = value, len(options) == 1
         self._offering = False
+
+
+class Busy(ipywidgets.HTML):
+    """A line that is empty until some work has taken a second, and then says how it goes."""
+
+    def __init__(self, kind: str = "working") -> None:
+        super().__init__(**styled(kind))
+
+    def doing(self, name: str) -> AbstractContextManager[None]:
+        return waiting(name, line=self.say)
+
+    def say(self, text: str) -> None:
+        self.value = f'<div role="status">{escape(text)}</div>' * bool(text)
 
 
 def title(text: str, note: str = "") -> str:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from hds_widgets import commands
 from hds_widgets.analysis.scene import scene_of
 from hds_widgets.charts.sharing import discretion
 from hds_widgets.charts.sharing import page as sharing
+from hds_widgets.data import progress
 from hds_widgets.measures.catalog import hds_estimators
 
 from .. import samples
@@ -206,12 +208,16 @@ def test_the_command(tmp_path, capsys):
 
 
 def test_the_button_sends_the_present_settings_and_shows_progress(monkeypatch):
-    def page_html(scene, row_level, progress):
-        progress(1, 2)
+    def page_html(scene, row_level):
+        with progress.reporter(True, 2, "Page") as report:
+            report(1)
+            export.sent.observe(lambda change: "50%" in change["new"] and seen.set(), "value")
+            assert "50%" in export.sent.value or seen.wait(10)
         return f"{scene.time} {row_level} {export.sent.value}"
 
     explorer, files = hw.explore(clinic(), time_bandwidth=300), {}
-    explorer.time = 123
+    explorer.time, seen = 123, threading.Event()
+    monkeypatch.setattr(progress, "DELAY_SECONDS", 0)
     (export,) = open_tab(explorer, "Export")
     monkeypatch.setattr(sharing, "page_html", page_html)
     monkeypatch.setattr(export.courier, "download", files.__setitem__)

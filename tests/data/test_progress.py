@@ -7,7 +7,7 @@ from unittest.mock import Mock
 import pytest
 
 import hds_widgets as hw
-from hds_widgets.data import progress, progress_bar
+from hds_widgets.data import progress, progress_line
 
 
 @pytest.fixture
@@ -31,10 +31,10 @@ def terminal(monkeypatch, capsys):
 
 def test_a_call_shows_its_time_and_then_how_far_its_outermost_loop_is(terminal, capsys):
     with progress.waiting("Report"), progress.waiting("Fitting"):
-        assert terminal("Report: 00:0")
+        assert terminal("Report: ")
         with progress.reporter(True, 4, "Bootstrap") as report, progress.reporter(True, 9, "Inner"):
             report(3)
-            assert terminal("Bootstrap:  75%")
+            assert terminal("75% done")
     assert capsys.readouterr().err.split("\r")[-2].isspace()
 
 
@@ -60,16 +60,16 @@ def test_progress_can_be_turned_off_for_all_the_work_inside(terminal, capsys, wa
     assert capsys.readouterr().err == ""
 
 
-def test_a_log_gets_no_bar(terminal, capsys):
+def test_a_log_gets_no_line(terminal, capsys):
     progress.sys.stderr.isatty.return_value = False
     hw.bootstrap(hw.CoxHDS(), hw.datasets.veteran(), replicates=20, workers=1)
     assert capsys.readouterr().err == ""
 
 
 def test_in_a_notebook_it_is_a_display_that_ends_empty(monkeypatch, capsys):
-    monkeypatch.setattr(progress_bar, "in_notebook", lambda: True)
+    monkeypatch.setattr(progress_line, "in_notebook", lambda: True)
     monkeypatch.setattr("IPython.display.display", display := Mock())
-    with progress_bar.status_line() as write:
+    with progress_line.status_line() as write:
         write("Half way")
     shown = [call.args[0] for call in display.return_value.update.call_args_list]
     assert shown == [{"text/plain": "Half way"}, {"text/html": ""}]

@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import hds_widgets as hw
-from hds_widgets.analysis.literals import literal
+from hds_widgets.data.literals import literal
 from hds_widgets.widgets.keeping.rewriting import as_python
 from hds_widgets.widgets.state import TRAITS
 

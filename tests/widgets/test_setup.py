@@ -131,7 +131,7 @@ def test_answers_to_doubts_reach_the_code_and_can_be_taken_back_one_by_one(tmp_p
         press(setup.audit, "as they are" if "negative" in setup.audit.value else "as missing")
     setup.answer("Treat them as missing")  # a second click, on a button that has gone
     assert explored(explorer).n_subjects == 69
-    assert "allow=['times']" in explorer.code() and "missing={'event': [9]}" in explorer.code()
+    assert 'allow=["times"]' in explorer.code() and 'missing={"event": [9]}' in explorer.code()
 
     again = chooser(explorer)
     press(again.settled, "Missing in event: 9")
@@ -225,7 +225,7 @@ def test_arrays_and_a_misspelt_argument():
 def test_reading_options_outlast_a_mistyped_path_but_not_their_file(tmp_path):
     explorer = hw.explore(tmp_path / "absent.csv", separator=",", encoding="cp1251")
     explorer.setup.path.value = str(STUDY / "clean.csv")
-    assert "separator=',', encoding='cp1251'" in explorer.setup.source.code
+    assert 'separator=",", encoding="cp1251"' in explorer.setup.source.code
     explorer.setup.path.value = str(STUDY / "spreadsheet_de.csv")
     assert explorer.setup.file.options == {} and len(explorer.setup.source.frame) == 69
     explorer.close()

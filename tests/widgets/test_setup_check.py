@@ -1,5 +1,7 @@
 """The last check before Explore, against lifelines."""
 
+from unittest.mock import Mock
+
 import lifelines
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ import hds_widgets as hw
 from hds_widgets.charts.follow_up import follow_up_chart, follow_up_counts, follow_up_sentence
 from hds_widgets.core.follow_up import median_follow_up
 
+from .. import samples
 from ..data.test_causes import PBC
 
 OUTCOME = {"time": "time", "event": "status", "event_value": 2, "markers": ["bili"]}
@@ -70,3 +73,17 @@ def test_the_curves():
         assert chart.title == title and line.x[-1] == table["time"].max()
         np.testing.assert_allclose(line.y[::2], fit.predict(line.x[::2]), atol=1e-12)
     assert follow_up_counts(cohort)[1:] == ["125 events", "19 competing", "168 censored"]
+
+
+def test_an_interrupted_check_leaves_no_earlier_cohort_to_explore(monkeypatch):
+    explorer = hw.explore(samples.table(), time="time", event="event")
+    setup = explorer.setup
+    setup.choose(markers=["m"])
+    assert not setup.go.disabled
+    monkeypatch.setattr(
+        "hds_widgets.data.recipe.Source.cohort", Mock(side_effect=KeyboardInterrupt)
+    )
+    with pytest.raises(KeyboardInterrupt):
+        setup.choose(markers=["z"])
+    assert setup.go.disabled and setup.cohort is None and "interrupted" in setup.audit.value
+    explorer.close()

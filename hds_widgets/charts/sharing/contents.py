@@ -8,7 +8,6 @@ from functools import partial
 import numpy as np
 
 from ...analysis import sentences
-from ...analysis.literals import literal
 from ...analysis.scene import Scene
 from ...analysis.settings import Settings
 from ...analysis.view import View
@@ -17,6 +16,7 @@ from ...core.cache import known
 from ...core.formatting import number
 from ...data.arrays import Floats
 from ...data.errors import DataError
+from ...data.literals import literal
 from ...data.progress import Progress, reporter
 from ...drawing.description import Band, Chart, Strip
 from ...inference.threads import one_thread

@@ -8,10 +8,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ...analysis.literals import Code, keywords, laid_out, literal
 from ...data.cohort import Cohort
 from ...data.errors import listing
 from ...data.io.files import expanded
+from ...data.literals import Code, keywords, laid_out, literal
 from ...data.notebook import variable_for
 from ...data.recipe import Source
 from .call_site import Call, CallSite, span

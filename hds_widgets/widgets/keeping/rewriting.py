@@ -8,8 +8,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from itertools import accumulate
 
-from ...analysis.literals import laid_out
 from ...data.caller import PACKAGE
+from ...data.literals import laid_out
 from .call_site import Call, Key, calls_in, span
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from ...data.cohort import Cohort
 from ...data.errors import DataError
 from ...data.wording import field, for_the_form
-from ..parts import problem, styled
+from ..parts import Busy, problem, styled
 from ..setup.check import Check
 from ..setup.columns import marker_ticks
 from ..setup.layout import CHECK, MARKERS, step
@@ -30,9 +30,9 @@ class MarkerChoice(ipywidgets.VBox):
         self.audit, self.go = self.check.audit, self.check.go
         self.markers.offer(names, glances(pd.DataFrame(whole.rows.markers, columns=names)))
         self.markers.value, self.markers.logged = markers, log
-        super().__init__(
-            [step(1, MARKERS, self.markers), step(2, CHECK, self.check)], **styled("setup", "form")
-        )
+        self._busy = Busy()
+        steps = step(1, MARKERS, self.markers), step(2, CHECK, self.check)
+        super().__init__([*steps, self._busy], **styled("setup", "form"))
         self.markers.observe(lambda _: self._try(), ["value", "logged"])
         self.go.on_click(lambda _: self._try(go))
         self._try()
@@ -40,7 +40,7 @@ class MarkerChoice(ipywidgets.VBox):
     def _try(self, go: Callable[[Cohort, list[str], list[str]], None] | None = None) -> None:
         chosen = list(self.markers.value)
         logged = [name for name in self.markers.logged if name in chosen]
-        with for_the_form():
+        with for_the_form(), self._busy.doing("Opening" if go else "Checking the markers"):
             if not chosen:
                 self.check.show(f"Still to choose: {field('markers')}.")
                 return

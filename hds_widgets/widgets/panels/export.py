@@ -1,7 +1,6 @@
 """Buttons for the page to send, the report, figures, tables and the code of the present view."""
 
 from collections.abc import Callable
-from html import escape
 from typing import Any
 
 from ipywidgets import HTML, Box, Button, Dropdown, VBox, Widget
@@ -15,7 +14,7 @@ from ...charts.scene_tables import tables_for
 from ...charts.tables import table_bytes
 from ..assets import bundled
 from ..panel import Panel, in_words, logged
-from ..parts import Menu, problem, row, styled, switch
+from ..parts import Busy, Menu, problem, row, styled, switch
 from ..redraws import Changed
 from ..scripts import Channel, Script
 from ..state import State
@@ -50,10 +49,6 @@ class Courier(Script):
         self.channel.send({"name": name}, [content])
 
 
-def _status(text: str) -> str:
-    return f'<div role="status">{escape(text)}</div>'
-
-
 def _part(name: str, *controls: Widget) -> Box:
     """A name and what it is for, beside or above its controls."""
     purpose = HTML(f'<b>{name}</b><div class="hds-soft">{PURPOSES[name]}</div>')
@@ -71,7 +66,7 @@ class ExportPanel(Panel):
         self.row_level = switch("Include subjects' own values")
         self.courier = Courier()
         self.redraws_on(self.figure)
-        self.sent, drawn, tabulated = (HTML(**styled("export-status")) for _ in range(3))
+        self.sent, drawn, tabulated = (Busy("export-status") for _ in range(3))
         self.page = self._button(self._page, "html", self.sent, "Interactive page")
         self.page.button_style = "primary"
         report = self._button(self._report, "html", self.sent, "HTML report")
@@ -91,17 +86,19 @@ class ExportPanel(Panel):
         figure = copied_code.figure_code(scene, self.figure.value)
         self.courier.text = copied_code.code(scene) + figure
 
-    def _button(self, make: Make, format: str, status: HTML, label: str = "") -> Button:
+    def _button(self, make: Make, format: str, status: Busy, label: str = "") -> Button:
         def deliver(button: Button) -> None:
-            button.disabled, status.value = True, _status("Working…")
+            button.disabled = True
+            status.say("Working…")
             try:
-                name, content = make(self.state.scene, format)
+                with status.doing("Working"):
+                    name, content = make(self.state.scene, format)
                 self.courier.download(f"{name}.{format}", content)
-                status.value = _status(f"{name}.{format} is in your downloads.")
+                status.say(f"{name}.{format} is in your downloads.")
             except Exception as error:
                 status.value = problem(in_words(logged(error), self.state.view.original))
             except KeyboardInterrupt:
-                status.value = _status("Interrupted.")
+                status.say("Interrupted.")
             button.disabled = False
             self.state.redraws.request("results", self)
 
@@ -126,8 +123,4 @@ class ExportPanel(Panel):
     def _page(self, scene: Scene, format: str) -> tuple[str, bytes]:
         from ...charts.sharing.page import page_html
 
-        def progress(done: int, total: int) -> None:
-            share = 5 * (20 * done // total)
-            self.sent.value = _status(f"Computing every position of the sliders: {share}%")
-
-        return "page", page_html(scene, self.row_level.value, progress).encode()
+        return "page", page_html(scene, self.row_level.value).encode()

@@ -12,7 +12,7 @@ from ...data.errors import DataError
 from ...data.io import SUFFIXES, Request, is_file
 from ...data.recipe import Source
 from ...data.wording import FIELDS, for_the_form
-from ..parts import problem, row, styled
+from ..parts import Busy, problem, row, styled
 from ..private import PrivateHTML, PrivateMenu, PrivateText, PrivateUpload
 from .layout import fields
 from .uploads import save_upload
@@ -46,7 +46,7 @@ class FileFields:
         failed: Callable[[DataError], None],
     ) -> None:
         self._read, self._failed = read, failed
-        self._showing = False
+        self._showing, self.busy = False, Busy()
         # The name of the file that the options were chosen for.
         self._suited: str | None = None
         self._last_read = ""
@@ -129,7 +129,7 @@ class FileFields:
     def _open(self, name: str) -> None:
         request = Request()
         try:
-            with for_the_form():
+            with for_the_form(), self.busy.doing("Reading the file"):
                 request = Request(**self.options)
                 source = Source.of_file(self.path.value, request)
         except DataError as error:

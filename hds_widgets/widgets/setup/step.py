@@ -104,7 +104,7 @@ class SetUp(ipywidgets.VBox):
             **styled("folded"),
         )
         first = step(1, "Where are the data?", file.line, file.more, file.notice, self.preview)
-        self.children = [first, self.form]
+        self.children = [first, self.form, file.busy]
         self._reveal()
         for toggle in (self.options, *columns.topics.buttons.values()):
             toggle.observe(lambda _: self._reveal(), "value")
@@ -154,11 +154,14 @@ class SetUp(ipywidgets.VBox):
         frame, merged = self.source.frame, {**self.arguments, **changes}
         self.arguments = {name: value for name, value in merged.items() if value is not None}
         try:
-            with for_the_form():
+            with for_the_form(), self.file.busy.doing("Checking the table"):
                 self.arguments = self.columns.show(frame, self.arguments)
                 self._check(self.source)
         except DataError as error:
             self._refuse(error)
+        except KeyboardInterrupt:  # or Explore would open the cohort of the earlier choices
+            self._say("The check was interrupted. Change a field to start it again.")
+            raise
         self._undoing = {
             f"{words} ✕": undo for words, undo in unusual(frame, self.arguments).items()
         }
@@ -212,7 +215,7 @@ class SetUp(ipywidgets.VBox):
     def _go(self, go: Go) -> None:
         if self.cohort is not None and self.source is not None:
             try:
-                with for_the_form():
+                with for_the_form(), self.file.busy.doing("Opening"):
                     go(self.cohort, self.source, self._usable())
             except (DataError, TraitError) as error:  # a setting given beforehand may not suit it
                 self._refuse(error)

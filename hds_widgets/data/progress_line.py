@@ -4,26 +4,27 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from shutil import get_terminal_size
-
-from tqdm import tqdm
 
 from .notebook import in_notebook
 
 
 def line_for(name: str, total: int | None, done: int, began: float) -> str:
     seconds = time.monotonic() - began
-    if not total:
-        return f"{name}: {tqdm.format_interval(seconds)}"
-    width = min(get_terminal_size().columns - 1, 72)
-    look = "{desc}: {percentage:3.0f}%|{bar}| {n}/{total} [{elapsed}, {remaining} left]"
-    return tqdm.format_meter(done, total, seconds, width, name, bar_format=look)
+    line = f"{name}: {_clock(seconds)}"
+    if total and done:
+        left = _clock(seconds * (total - done) / done)
+        line += f", {100 * done // total}% done, about {left} left"
+    return line
+
+
+def _clock(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
 
 
 @contextmanager
-def status_line() -> Iterator[Callable[[str], None]]:
+def status_line(own: Callable[[str], None] | None = None) -> Iterator[Callable[[str], None]]:
     """A function that writes over its last line."""
-    write = _in_notebook() if in_notebook() else _in_terminal()
+    write = own or (_in_notebook() if in_notebook() else _in_terminal())
     try:
         yield write
     finally:

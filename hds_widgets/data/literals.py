@@ -7,7 +7,7 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from ..core.bandwidths import Normalised
+from .caller import PACKAGE
 
 WIDTH, STEP = 79, " " * 4
 
@@ -28,7 +28,7 @@ def literal(value: object, package: str = "hw") -> str:
     """What has no literal of its own, such as a date, becomes its text."""
     if isinstance(value, Code):
         return value.text
-    if isinstance(value, Normalised):
+    if type(value).__module__.startswith(PACKAGE):  # such as a ``Normalised`` bandwidth
         return f"{package}.{value!r}"
     if isinstance(value, Mapping):
         pairs = (f"{literal(key)}: {literal(item)}" for key, item in value.items())
