@@ -1,8 +1,8 @@
 """The sizes above which a large cohort is approximated, each with its reason.
 
-The promise that they keep: every estimate is exact up to ``EXACT_SUBJECTS``. Above that it is within
-1% of the exact one, or a quarter of its standard error, whichever is larger. docs/validation.md has
-the study that checks this, and docs/large-cohorts.md the exceptions.
+The promise that they keep: every estimate is exact up to ``EXACT_SUBJECTS``, and local Cox to five
+digits. Above that it is within 1% of the exact one, or a quarter of its standard error, whichever is
+larger. docs/validation.md has the study that checks this, and docs/large-cohorts.md the exceptions.
 """
 
 # A table of every marker value by every event time then has four million cells: 32 MB, and a few
@@ -42,7 +42,7 @@ SELECTION_BINS = 320, 128
 KERNEL_RUNS = 256
 # Hazard ratios vary hugely, so in a regression the largest are runs of their own.
 LARGEST_TERMS = 32
-# Patil's score spreads the events over a grid: 30 points to its narrowest bandwidth, and some beyond.
+# Patil's criterion spreads the events over a grid: 30 points to its narrowest bandwidth, and some beyond.
 PATIL_POINTS, PATIL_OUTER_POINTS = 1500, 200
 
 # Explained variation
@@ -58,10 +58,9 @@ INCIDENCE_KNOTS = 24
 
 # Local Cox
 
-# Knots are placed in rounds of this many, so that each round can see where the need is greatest.
-KNOTS_A_ROUND = 64
-# A gap between knots is left alone once it can move nobody's cumulative hazard by the promised 1%.
-HAZARD_TOLERANCE = 0.01
+# A gap between knots is left alone once it can move nobody's cumulative hazard by this share: the promised
+# 1%, and up to ``EXACT_SUBJECTS`` so little that HDS keeps five digits.
+HAZARD_TOLERANCE, EXACT_HAZARD_TOLERANCE = 0.01, 1e-5
 # Gross outliers or tiny windows would ask for knots without end. This many take about three times
 # as long as the curve itself.
 MOST_KNOTS = 512

@@ -42,26 +42,25 @@ def maximise(
         if not len(active):
             break
         likelihood, gradient, curvature = evaluate(beta[active], active)
-        overshot = ~(likelihood >= best[active] - 1e-9 * mass[active])
-        back, ahead = active[overshot], active[~overshot]
-        step[back] /= 2
-        beta[back] -= step[back]
-        best[ahead], information[ahead] = likelihood[~overshot], curvature[~overshot]
+        rose = likelihood >= best[active] - 1e-9 * mass[active]
+        back, ahead = active[~rose], active[rose]
+        if len(back):
+            step[back] /= 2
+            beta[back] -= step[back]
+            likelihood, gradient, curvature = likelihood[rose], gradient[rose], curvature[rose]
+        best[ahead], information[ahead] = likelihood, curvature
         # A likelihood that rises for ever flattens out: that is how separation shows.
-        curved = _exceeds(information[ahead], FLAT * mass[ahead])
-        gradient = gradient[~overshot]
+        curved = _exceeds(curvature, FLAT * mass[ahead])
         if not curved.all():
             is_level = np.abs(gradient).max(axis=1) < STEP_TOLERANCE * mass[ahead]
             separated[ahead] = is_level & ~curved
-            ahead, gradient = ahead[curved], gradient[curved]
-        newton = np.linalg.solve(information[ahead], gradient[..., None])[..., 0]
+            ahead, gradient, curvature = ahead[curved], gradient[curved], curvature[curved]
+        newton, now = np.linalg.solve(curvature, gradient[..., None])[..., 0], beta[ahead]
         length = np.abs(newton).max(axis=1)
         # An outlier inflates a marker's scale, so a large coefficient may double in a step.
-        longest = np.abs(beta[ahead]).max(axis=1, initial=MAX_STEP)
-        step[ahead] = newton / np.maximum(length / longest, 1)[:, None]
-        beta[ahead] += step[ahead]
-        converged[ahead] = length < tolerance
-        active = np.sort(np.concatenate([back, ahead[~converged[ahead]]]))
+        newton /= np.maximum(length / np.abs(now).max(axis=1, initial=MAX_STEP), 1)[:, None]
+        step[ahead], beta[ahead], converged[ahead] = newton, now + newton, length < tolerance
+        active = np.concatenate([back, ahead[~converged[ahead]]])
     return Solution(beta, information, converged, separated)
 
 

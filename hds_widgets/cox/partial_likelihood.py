@@ -15,7 +15,7 @@ import numpy as np
 from ..core.cache import cached
 from ..core.risk_sets import RiskSets
 from ..core.strata import stratified_risk_sets
-from ..data.arrays import Floats, Ints, chunks, divide, nonzero_ends
+from ..data.arrays import Floats, Ints, chunks, nonzero_ends
 from ..data.cohort import Cohort
 from ..data.rows import Rows
 from .newton import STEP_TOLERANCE, Evaluation, Solution, maximise
@@ -78,7 +78,9 @@ class PartialLikelihood:
 
     def among(self, members: Ints) -> "PartialLikelihood":
         """That of some of the rows, on the same scale."""
-        return replace(self, sets=self.sets.among(members), x=self.x.take(members, axis=1))
+        # ``x`` has the markers, and copying them twice would take as long as all the rest.
+        rows = replace(self.sets.rows, markers=self.sets.rows.markers[:, :0]).take(members)
+        return replace(self, sets=type(self.sets)(rows), x=self.x.take(members, axis=1))
 
     def window(self, first: float, last: float) -> "PartialLikelihood":
         """The same likelihood from fewer rows, for the event times from ``first`` to ``last``.
@@ -116,7 +118,7 @@ class PartialLikelihood:
         )
 
     def evaluate(self, beta: Floats, emphasis: Floats) -> Evaluation:
-        size = max(BATCH_CELLS // self.x.size, 1)
+        size = max(BATCH_CELLS // (3 * self.x.size), 1)  # three such arrays are in use at once
         if len(beta) <= size:
             return self._evaluate(beta, emphasis)
         parts = [self._evaluate(beta[part], emphasis[part]) for part in chunks(len(beta), size)]
@@ -167,9 +169,11 @@ class PartialLikelihood:
         ties = self._ties
         shared = weight.take(ties.events, axis=1) * ties.share
         once, twice = ties.total(shared), ties.total(shared * ties.share)
-        mean = divide(once, by_time[:, ties.times], 0)
-        risk = risk.take(ties.rows, axis=1)
-        own = np.stack([ties.total(risk * x.take(ties.rows)) for x in self.x], axis=1)
+        whole = by_time.take(ties.times, axis=1)
+        mean = once / np.where(whole == 0, 1, whole)  # an emphasis may be zero or negative
+        risk, own = risk.take(ties.rows, axis=1), np.empty((*sums.shape[:2], len(ties.times)))
+        for part in chunks(len(self.x), BATCH_CELLS // risk.size):
+            own[:, part] = ties.total(risk[:, None] * self.x[part].take(ties.rows, axis=1))
         sums[..., ties.times] -= mean[:, None] * own
         return _squares(by_time, sums) + _squares(twice - mean * once, own)
 
@@ -342,10 +346,10 @@ class _Ties:
 
 def _squares(weight: Floats, x: Floats) -> Floats:
     """For each line of weights, the weighted sum of x x' over the columns of its own or a shared x."""
-    total = np.zeros((len(weight), x.shape[-2], x.shape[-2]))
-    for part in chunks(x.shape[-1], BATCH_CELLS // total[..., 0].size):
-        total += (weight[:, None, part] * x[..., part]) @ x[..., part].mT
-    return total
+    if x.shape[-1] > 1 and weight.size * x.shape[-2] > BATCH_CELLS:
+        half = x.shape[-1] // 2
+        return _squares(weight[:, :half], x[..., :half]) + _squares(weight[:, half:], x[..., half:])
+    return (weight[:, None] * x) @ x.mT
 
 
 def standardise(x: Floats) -> tuple[Floats, Floats]:
@@ -358,11 +362,13 @@ def standardise(x: Floats) -> tuple[Floats, Floats]:
     return centre, scale
 
 
-def shifted_risk(beta: Floats, x: Floats, shift: Floats) -> Floats:
-    """exp(β'x - shift) for each β (lines) and row (columns), capped short of overflow."""
+def shifted_risk(
+    beta: Floats, x: Floats, shift: Floats, limit: float = 2 * LARGEST_PREDICTOR
+) -> Floats:
+    """exp(β'x - shift) for each β (lines) and row (columns), kept short of overflow and underflow."""
     risk = beta @ x
     risk -= shift
-    return np.exp(np.minimum(risk, 2 * LARGEST_PREDICTOR, out=risk), out=risk)
+    return np.exp(risk.clip(-limit, limit, out=risk), out=risk)
 
 
 @cached

@@ -90,11 +90,13 @@ class _Folds:
             yield fold == number, resample(cohort, (self.of_subject != number).astype(float))
 
     def __call__(self, cohort: Cohort) -> Cohort:
-        rows, gaps, fits = cohort.rows, _stratum_gaps(cohort), []
+        rows, gaps = cohort.rows, _stratum_gaps(cohort)
+        fits: list[Floats] = []
         markers, values = rows.markers - gaps, np.empty(len(rows))
         for held, training in self.splits(cohort):
-            fits.append(_coefficients(training))
-            centre = np.average(markers[~held], axis=0, weights=rows.weight[~held])
+            fits.append(_coefficients(training, fits[-1] if fits else None))
+            weight = rows.weight * ~held
+            centre = weight @ markers / weight.sum()
             values[held] = combine(markers[held] - centre, fits[-1])
         values += combine(gaps, np.mean(fits, axis=0))
         scored = with_score(cohort, values, "Cox score (cross-validated)", "cross-validated")
@@ -132,10 +134,10 @@ def _stratum_gaps(cohort: Cohort) -> Floats:
     return gaps
 
 
-def _coefficients(training: Cohort) -> Floats:
+def _coefficients(training: Cohort, start: Floats | None = None) -> Floats:
     """A marker that cannot be estimated without the held-out fold counts for nothing there."""
     try:
-        return cox_fit(training).coefficients
+        return cox_fit(training, start=start).coefficients
     except FitError as error:
         names = training.marker_names
         if len(names) == 1:

@@ -1,7 +1,8 @@
 """The Cox model with coefficients that change smoothly in time (Cai and Sun 2003).
 
-β(t) is exact in any cohort. The cumulative hazard needs it at every event time, which a large cohort
-cannot afford: there, each event time takes the β of the nearest of a hundred or more *knots*.
+β(t) is exact in any cohort. The cumulative hazard needs it at every event time, but it changes little
+from one to the next. So it is fitted at *knots*, and each event time shares its hazard between the
+knots on either side. Knots are added until that is as accurate as the cohort's size requires.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,18 +14,20 @@ from ...core.bandwidths import Width
 from ...core.binning import event_axis
 from ...core.kernels import Kernel
 from ...core.risk_sets import risk_sets
-from ...core.thresholds import EXACT_SUBJECTS, HAZARD_TOLERANCE, KNOTS_A_ROUND, MOST_KNOTS
+from ...core.thresholds import EXACT_HAZARD_TOLERANCE, EXACT_SUBJECTS, HAZARD_TOLERANCE, MOST_KNOTS
 from ...data.arrays import Bools, Floats, Ints, chunks
 from ...data.cohort import Cohort
 from ..newton import STEP_TOLERANCE
 from ..partial_likelihood import BATCH_CELLS, partial_likelihood, shifted_risk
 from .likelihood import (
-    PREDICTOR_TOLERANCE,
     LocalCoefficients,
     fit_locally,
     interpolate,
     overall_beta,
 )
+
+# The knots to begin with, and the most pieces that one round cuts a gap into before it looks again.
+FIRST_KNOTS, MOST_PIECES = 12, 4
 
 
 class LocalCox:
@@ -33,17 +36,19 @@ class LocalCox:
     def __init__(self, cohort: Cohort, width: Width, kernel: Kernel) -> None:
         self._likelihood, self._events = partial_likelihood(cohort), event_axis(cohort)
         self._width, self._kernel, self._overall = width, kernel, overall_beta(cohort)
-        self._is_large = cohort.n_subjects > EXACT_SUBJECTS
+        is_large = cohort.n_subjects > EXACT_SUBJECTS
+        self._tolerance = HAZARD_TOLERANCE if is_large else EXACT_HAZARD_TOLERANCE
+        self._most_knots = MOST_KNOTS if is_large else len(self._events)
         self._pooled, self.scale = risk_sets(cohort), self._likelihood.scale
-        # With strata, the likelihood has an event time once for each stratum that has an event then.
-        self._time_number = np.searchsorted(self._events.values, self._likelihood.sets.times)
 
-    def coefficients(
-        self, times: Floats, with_covariance: bool = False, start: Floats | None = None
-    ) -> LocalCoefficients:
-        """A fit at each time. A ``start`` near each one saves some steps."""
-        start = self._overall if start is None else start
-        return self._fit(times, start, STEP_TOLERANCE, with_covariance)
+    def coefficients(self, times: Floats, with_covariance: bool = False) -> LocalCoefficients:
+        """A fit at each time."""
+        return self._fit(times, self._overall, STEP_TOLERANCE, with_covariance)
+
+    def coefficients_from_path(self, times: Floats, with_covariance: bool) -> LocalCoefficients:
+        """The same in a step or two from the ``path``, as accurately as the hazard that they go with."""
+        tolerance = min(self._last_step, self._tolerance)
+        return self._fit(times, self.path(times), tolerance, with_covariance)
 
     def covariance(self, times: Floats, local: LocalCoefficients) -> Floats:
         """That of these fits. With sampling weights it is the sandwich over subjects."""
@@ -66,26 +71,23 @@ class LocalCox:
 
     def path(self, times: Floats) -> Floats:
         """β interpolated between the knots, bridging those whose fit diverged."""
-        knots, beta = self._knots
-        return interpolate(times, self._events.values[knots], beta)
+        return interpolate(times, self._knot_times, self._knots[1])
 
     def cumulative_hazard(self, times: Floats, stratum: int = 0) -> Callable[[Floats], Floats]:
-        """From markers (columns) to the integral of exp(β(u)'x) dΛ₀(u) up to each time (lines)."""
-        first, end, beta = self._periods
-        (steps, shift), own = (
-            self._baseline_hazard,
-            self._likelihood.sets.stratum_of_time == stratum,
+        """From markers (columns) to the integral of exp(β(u)'x) dΛ₀(u) up to each sorted time (lines)."""
+        sets, knots = self._likelihood.sets, self._knot_times
+        steps, beta, shift = self._baseline_hazard
+        own = np.flatnonzero((sets.stratum_of_time == stratum) & (sets.times <= times[-1]))
+        # Steps under different β may differ hugely in size, so each knot has its own sums.
+        width, own_times = len(knots) + 1, sets.times[own]
+        cell = times.searchsorted(own_times) * width + knots.searchsorted(own_times, "right") - 1
+        by_knot = np.bincount(
+            np.append(cell, cell + 1), steps.take(own, axis=1).ravel(), len(times) * width
         )
-        steps = np.bincount(self._time_number, steps * own).astype(float)
-        passed = np.searchsorted(self._events.values, times, side="right")
-        # Steps under different β may differ hugely in size, so no sum runs across two periods.
-        by_period = np.add.reduceat(steps, first) * (end <= passed[:, None])
-        for line, period in enumerate(np.searchsorted(first, passed) - 1):
-            if period >= 0:
-                by_period[line, period] = steps[first[period] : passed[line]].sum()
-        begun = first < passed.max()
-        by_period, beta, shift = by_period[:, begun], beta[begun], shift[begun]
-        return lambda x: by_period @ shifted_risk(beta, x, shift)
+        by_knot = by_knot.reshape(-1, width).cumsum(axis=0)
+        begun = np.flatnonzero(by_knot.any(axis=0))
+        by_knot, beta, shift = by_knot[:, begun], beta[begun], shift[begun]
+        return lambda x: by_knot @ shifted_risk(beta, x, shift)
 
     def _fit(
         self, times: Floats, start: Floats, tolerance: float, with_covariance: bool = False
@@ -106,40 +108,52 @@ class LocalCox:
     def _knots(self) -> tuple[Ints, Floats]:
         """The numbers of the event times at which β is fitted, and those fits."""
         times, knots = self._events.values, self._first_knots()
-        tolerance = PREDICTOR_TOLERANCE / max(self._furthest, 1)
-        beta = self._fit(times[knots], self._overall, tolerance).beta
+        beta = self._fit(times[knots], self._overall, self._last_step).beta
         while len(more := self._more_knots(knots, beta)):
-            added = self._fit(times[more], interpolate(times[more], times[knots], beta), tolerance)
+            start = interpolate(times[more], times[knots], beta)
+            added = self._fit(times[more], start, self._last_step)
             place = np.searchsorted(knots, more)
             knots, beta = np.insert(knots, place, more), np.insert(beta, place, added.beta, axis=0)
         return knots, beta
 
+    @property
+    def _last_step(self) -> float:
+        """Newton's last step leaves an error of about its square in a predictor."""
+        return float(np.sqrt(self._tolerance)) / max(self._furthest, 1)
+
+    @property
+    def _knot_times(self) -> Floats:
+        return self._events.values[self._knots[0]]
+
     def _first_knots(self) -> Ints:
-        """Even in the log odds of the share of events passed, and so close at both ends."""
-        events = self._events.weight
-        share = (np.cumsum(events) - events / 2) / events.sum()
-        log_odds = np.log(share / (1 - share))
-        steps = np.linspace(log_odds[0], log_odds[-1], KNOTS_A_ROUND)
-        return np.unique(np.searchsorted(log_odds, steps))
+        """Even in the number of event times passed."""
+        return np.unique(np.linspace(0, len(self._events) - 1, FIRST_KNOTS).round().astype(int))
 
     def _more_knots(self, knots: Ints, beta: Floats) -> Ints:
-        """In a small cohort, all the other event times. In a large one, the middles of doubtful gaps."""
-        if not self._is_large:
+        """Those that cut up the doubtful gaps, the worst first."""
+        times, sizes = self._events.values[knots], np.diff(knots)
+        # So few fits cost less than a further round would.
+        if (sizes - 1).sum() * len(self._likelihood.sets.rows) < BATCH_CELLS:
             return np.setdiff1d(np.arange(len(self._events)), knots)
-        sets = self._pooled
-        # The change in β bounds that in anyone's log hazard, which moves the cumulative hazard in
-        # proportion to the gap's share of it.
-        change = np.linalg.norm(np.diff(beta, axis=0), axis=1)
-        change[np.isnan(change)] = np.inf
-        cumulative = np.cumsum(sets.events / sets.at_risk)[knots]
-        effect = change * self._furthest * np.diff(cumulative) / cumulative[1:]
-        # Fits more than a bandwidth apart can agree and still miss a swing between them.
-        times = sets.times[knots]
-        is_wide = np.diff(times) > self._events.reach(self._width, times[1:])
-        gaps = np.flatnonzero((is_wide | (effect > HAZARD_TOLERANCE)) & (np.diff(knots) > 1))
-        worst = np.argsort(-effect[gaps], kind="stable")
-        gaps = np.sort(gaps[worst[: min(KNOTS_A_ROUND, MOST_KNOTS - len(knots))]])
-        return (knots[gaps] + knots[gaps + 1]) // 2
+        # An error in someone's hazard moves their cumulative hazard by the gap's share of it.
+        cumulative = self._cumulative[knots]
+        excess = _hazard_errors(times, beta * self._furthest) / self._tolerance
+        excess *= np.diff(cumulative) / cumulative[1:]
+        # That falls with the cube of a gap's length. Fits more than a bandwidth apart can agree and
+        # still miss a swing between them.
+        widths = np.diff(times) / self._events.reach(self._width, times[1:])
+        pieces = np.ceil(np.minimum(np.maximum(np.cbrt(excess), widths), MOST_PIECES))
+        pieces = np.minimum(pieces.astype(int), sizes)
+        gaps = np.argsort(-excess, kind="stable")
+        gaps = gaps[pieces[gaps] > 1]
+        gaps = gaps[np.cumsum(pieces[gaps] - 1) <= self._most_knots - len(knots)]
+        cuts = np.arange(1, MOST_PIECES) / pieces[gaps, None]
+        more = knots[gaps, None] + (cuts * sizes[gaps, None]).round().astype(int)
+        return np.unique(more[cuts < 1])
+
+    @cached_property
+    def _cumulative(self) -> Floats:
+        return np.cumsum(self._pooled.events / self._pooled.at_risk)
 
     @cached_property
     def _furthest(self) -> float:
@@ -148,24 +162,34 @@ class LocalCox:
         return float(np.sqrt(np.einsum("pn,pn->n", x, x).max()))
 
     @cached_property
-    def _periods(self) -> tuple[Ints, Ints, Floats]:
-        """The event times numbered ``first <= k < end`` are nearest each knot, and take its β."""
-        knots = self._knots[0]
-        cuts = (knots[:-1] + knots[1:]) // 2 + 1
-        beta = self.path(self._events.values[knots])
-        return np.append(0, cuts), np.append(cuts, len(self._events)), beta
+    def _baseline_hazard(self) -> tuple[Floats, Floats, Floats]:
+        """Breslow's steps at the likelihood's times, and each knot's β and shift.
 
-    @cached_property
-    def _baseline_hazard(self) -> tuple[Floats, Floats]:
-        """Breslow's step at each of the likelihood's times under its period's β, and each period's shift."""
-        first, end, beta = self._periods
-        steps, shift = np.empty(len(self._time_number)), np.empty((len(beta), 1))
-        # A few periods at a time share the search for their rows.
-        for part in chunks(len(beta), max(BATCH_CELLS // len(self._likelihood.sets.rows), 8)):
-            low, high = np.searchsorted(self._time_number, [first[part.start], end[part.stop - 1]])
-            window = self._likelihood.window(*self._likelihood.sets.times[[low, high - 1]])
-            number = np.searchsorted(self._events.values, window.sets.times)
-            own = (first[part, None] <= number) & (number < end[part, None])
-            by_period, shift[part] = window.breslow_steps(beta[part], own * 1.0)
-            steps[low:high] = by_period.sum(axis=0)[: high - low]
-        return steps, shift
+        The steps have two lines: the part under the last knot's β, and that under the next one's.
+        """
+        times, knots = self._likelihood.sets.times, self._knot_times
+        beta, numbers = self.path(knots), np.arange(len(knots))
+        place = np.interp(times, knots, numbers)
+        steps, shift = np.zeros((2, len(times))), np.empty((len(beta), 1))
+        # A few knots at a time share the search for their rows.
+        for part in chunks(len(beta), max(BATCH_CELLS // len(self._likelihood.sets.rows), 4)):
+            near = slice(place.searchsorted(part.start - 1, "right"), place.searchsorted(part.stop))
+            window = self._likelihood.window(*times[near][[0, -1]])
+            ahead = np.interp(window.sets.times, knots, numbers) - numbers[part, None]
+            own, shift[part] = window.breslow_steps(beta[part], np.maximum(1 - np.abs(ahead), 0))
+            for line, side in zip(steps, (ahead >= 0, ahead < 0), strict=True):
+                line[near] += own.sum(axis=0, where=side)[: near.stop - near.start]
+        return steps, beta, shift
+
+
+def _hazard_errors(times: Floats, predictor: Floats) -> Floats:
+    """For each gap, about the most that a hazard can err by if it is interpolated between the ends.
+
+    ``predictor`` is β at each knot (lines) times the greatest distance of anyone's markers.
+    """
+    lengths, change = np.diff(times), np.diff(predictor, axis=0)
+    turn = np.linalg.norm(np.diff(change / lengths[:, None], axis=0), axis=1)
+    bend = np.pad(np.nan_to_num(turn) / (lengths[1:] + lengths[:-1]), 1)
+    # The path leaves the straight line, and the exponential of a straight line is not one.
+    errors = np.maximum(bend[1:], bend[:-1]) * lengths**2 / 4 + np.vecdot(change, change) / 8
+    return np.where(np.isnan(errors), np.inf, errors)

@@ -11,10 +11,16 @@ from numpy.typing import ArrayLike
 
 from ...core.bandwidths import Bandwidth, resolve
 from ...core.kernels import kernel_named
+from ...core.time_grid import GRID_POINTS
 from ...cox.cause_hazards import competing_hazards
 from ...cox.local.bandwidth_selection import RULES, local_bandwidth
 from ...cox.local.fit import LocalCox
-from ...cox.partial_likelihood import LARGEST_PREDICTOR, partial_likelihood
+from ...cox.partial_likelihood import (
+    BATCH_CELLS,
+    LARGEST_PREDICTOR,
+    partial_likelihood,
+    shifted_risk,
+)
 from ...data.arrays import Floats
 from ...data.cohort import Cohort
 from ...drawing.frames import Printing
@@ -24,9 +30,6 @@ from ..scales import Z95
 from .cox import CoxBasedHDS
 from .risk_moments import RiskMoments
 from .survivors import Piece, Survivors, survival
-
-# With a hundred times or knots for each, this many rows stay in the processor's cache.
-ROWS_A_PASS = 400
 
 
 class LocalCoxHDS(CoxBasedHDS):
@@ -148,8 +151,10 @@ class LocalCoxHDS(CoxBasedHDS):
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
         # Survival from baseline needs the path of β anyway, and it is the best start.
-        start = self._model.path(times) if self.cohort_.rows.is_baseline else None
-        local = self._model.coefficients(times, with_se, start)
+        model, is_baseline = self._model, self.cohort_.rows.is_baseline
+        local = (model.coefficients_from_path if is_baseline else model.coefficients)(
+            times, with_se
+        )
         reasons = {
             NO_EVENTS: self._model.has_no_events(times),
             DIVERGES: np.isnan(local.beta[:, 0]),
@@ -176,17 +181,18 @@ class LocalCoxHDS(CoxBasedHDS):
         """With r the relative risk and S the chance of being at risk: r^k S by each factor, and r^k S²."""
         sums, squares = self._survivors.empty_sums(times, with_se)
         for stratum, rows, risk, chance in self._pieces(times, beta):
-            term = chance * self.cohort_.rows.weight[rows]
-            factors = self._survivors.factors(rows) if with_se else np.ones((1, len(rows)))
-            for power in range(5 if with_se else 3):
-                if power:
-                    term *= risk
-                if power < 3:
-                    # Apart, so that the estimate is the same to the last bit without its errors.
-                    sums[0, power, stratum] += term.sum(axis=1)
-                    sums[1:, power, stratum] += factors[1:] @ term.T
-                if with_se:
-                    squares[power, stratum] += np.vecdot(term, chance)
+            # With the root of the weight in each term, the products of two are weighted too.
+            root = np.sqrt(self.cohort_.rows.weight[rows])
+            chance *= root
+            terms = chance, (once := chance * risk), np.multiply(risk, once, out=risk)
+            # Apart, so that the estimate is the same to the last bit without its errors.
+            sums[0, :, stratum] += [term @ root for term in terms]
+            if with_se:
+                factors = self._survivors.factors(rows)[1:] * root
+                sums[1:, :, stratum] += np.stack([factors @ term.T for term in terms], axis=1)
+                squares[:, stratum] += [
+                    np.vecdot(terms[k // 2], terms[k - k // 2]) for k in range(5)
+                ]
         return sums, squares
 
     def _pieces(self, times: Floats, beta: Floats) -> Iterator[Piece]:
@@ -202,9 +208,10 @@ class LocalCoxHDS(CoxBasedHDS):
         cases = likelihood.x.T[sets.event_rows[nearest.round().astype(int)]]
         shift = np.vecdot(beta, cases)[:, None]
         own = lru_cache(1)(partial(self._model.cumulative_hazard, times))
-        for stratum, rows, competing in self._survivors.cumulative_hazards(times, ROWS_A_PASS):
+        size = BATCH_CELLS // max(len(times), GRID_POINTS)
+        for stratum, rows, competing in self._survivors.cumulative_hazards(times, size):
             x = likelihood.x.take(rows, axis=1)
-            risk = np.exp(np.clip(beta @ x - shift, -LARGEST_PREDICTOR, LARGEST_PREDICTOR))
+            risk = shifted_risk(beta, x, shift, LARGEST_PREDICTOR)
             if sets.rows.is_baseline:
                 competing += own(stratum)(x)
                 yield Piece(stratum, rows, risk, survival(competing))
