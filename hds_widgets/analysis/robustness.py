@@ -9,6 +9,7 @@ from typing import Any, cast
 import numpy as np
 
 from ..core.cache import cached_last, known
+from ..core.formatting import is_above_one, ratio_text
 from ..core.time_grid import THIN_AT_RISK
 from ..data.arrays import Floats
 from ..data.cohort import Cohort
@@ -19,7 +20,7 @@ from ..measures.estimator import BANDWIDTHS
 from .comparisons import other_kinds
 from .results import Recipe, Results, recipe_of
 from .scene import Check
-from .sentences import interval_text, moment, ratio_text
+from .sentences import interval_text, limits_of, moment
 from .settings import automatic_bandwidths
 from .view import View
 
@@ -95,7 +96,7 @@ def robustness(view: View, time: float, check: Check | None = None) -> Robustnes
     own = contrary = _with_interval(view.hds, time, check)
     widths = np.array([results.estimates(np.array([time])).estimate[0] for results in smoothed])
     if own is not None and np.isfinite(widths + own.lower[0]).any():
-        pick = np.nanargmin if is_above_one(own.lower[0]) else np.nanargmax
+        pick = np.nanargmin if lies_above_one(own) else np.nanargmax
         contrary = _with_interval(smoothed[pick(widths)], time, check)
     estimators = {results.estimator.label: results.at(time) for results in others}
     return Robustness(view.hds.at(time) if own is None else own, widths, contrary, estimators)
@@ -116,11 +117,13 @@ def answer(view: View, time: float, found: Robustness, whose: str = "your") -> t
         label: found.estimators[label] for label in found.estimators if label not in doubted + blank
     }
     interval = f" ({interval_text(own)})" * bool(interval_text(own))
-    figures = [f"{ratio_text(own.estimate[0])}{interval} as set"]
+    limits = limits_of(own)
+    figures = [f"{ratio_text(own.estimate[0], *limits)}{interval} as set"]
     if len(widths):
-        figures.append(f"{span(widths)} with half to twice the automatic bandwidths")
+        figures.append(f"{span(widths, *limits)} with half to twice the automatic bandwidths")
     if others:
-        figures.append(f"{span(_estimates(others))} with {counted(len(others), 'other estimator')}")
+        theirs = span(_estimates(others), *limits)
+        figures.append(f"{theirs} with {counted(len(others), 'other estimator')}")
     lead, reason = _verdict(found, widths, others, whose)
     words = [f"{when} {reason}: HDS is {joined(figures)}."]
     if (at_risk := round(own.at_risk[0])) < THIN_AT_RISK:
@@ -130,9 +133,9 @@ def answer(view: View, time: float, found: Robustness, whose: str = "your") -> t
     return lead, " ".join(words)
 
 
-def is_above_one(value: float) -> bool:
-    """As it is printed, so that no 1.00 is said to be."""
-    return bool(round(value, 2) > 1)
+def lies_above_one(here: Curve) -> bool:
+    """Whether the interval at a curve's only time does."""
+    return is_above_one(here.lower[0], *limits_of(here))
 
 
 def _verdict(
@@ -145,11 +148,11 @@ def _verdict(
         return "It cannot be told.", "there is no interval to judge by"
     if not len(widths) and not others:
         return "It cannot be told.", "no other choice gives an estimate"
-    is_shown = is_above_one(lower)
+    is_shown = lies_above_one(found.own)
     dissent = [
         label
         for label, here in {"some other bandwidths": found.contrary, **others}.items()
-        if np.isfinite(here.lower[0]) and is_above_one(here.lower[0]) != is_shown
+        if np.isfinite(here.lower[0]) and lies_above_one(here) != is_shown
     ]
     if dissent and is_shown:
         return "No.", f"{whose} interval lies above 1, but with {joined(dissent)} it does not"
@@ -158,7 +161,7 @@ def _verdict(
     if not is_shown:
         return "No discrimination is shown.", "the interval does not lie above 1"
     choices = {"the bandwidths": widths, "the estimator": _estimates(others)}
-    if not all(map(is_above_one, np.concatenate([*choices.values()]))):
+    if not is_above_one(np.concatenate([*choices.values()]).min(), lower, upper):
         return "No.", "not every choice gives an estimate above 1"
     if moving := [name for name, one in choices.items() if ((one < lower) | (one > upper)).any()]:
         return "Partly.", f"every estimate is above 1, but its size depends on {joined(moving)}"
@@ -169,5 +172,6 @@ def _estimates(curves: dict[str, Curve]) -> Floats:
     return np.array([here.estimate[0] for here in curves.values()])
 
 
-def span(values: Floats) -> str:
-    return " to ".join(dict.fromkeys(map(ratio_text, (values.min(), values.max()))))
+def span(values: Floats, *limits: float) -> str:
+    ends = (ratio_text(end, *limits) for end in (values.min(), values.max()))
+    return " to ".join(dict.fromkeys(ends))

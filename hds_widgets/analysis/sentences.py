@@ -5,7 +5,14 @@ from contextlib import nullcontext
 import numpy as np
 
 from ..core.cache import known
-from ..core.formatting import number, p_equals, time_in_words
+from ..core.formatting import (
+    decimals_between,
+    number,
+    p_equals,
+    ratio_range,
+    ratio_text,
+    time_in_words,
+)
 from ..core.risk_sets import risk_sets
 from ..core.time_grid import THIN_AT_RISK, time_scale
 from ..data.arrays import divide
@@ -48,15 +55,15 @@ def moment(view: View, time: float) -> str:
     return time_in_words(time, view.original.time_unit, digits)
 
 
-def ratio_text(value: float) -> str:
-    return f"{value:.2f}" if value < 10 else f"{value:.1f}" if value < 100 else number(value)
+def limits_of(here: Curve | None) -> tuple[float, ...]:
+    """Those of a curve's last time, if it has an interval there."""
+    if here is None or not np.isfinite(here.upper[-1]):
+        return ()
+    return here.lower[-1], here.upper[-1]
 
 
 def interval_text(here: Curve | None) -> str:
-    """That of a curve's last time."""
-    if here is None or not np.isfinite(here.upper[-1]):
-        return ""
-    return f"95% CI {ratio_text(here.lower[-1])} to {ratio_text(here.upper[-1])}"
+    return f"95% CI {ratio_range(*limits)}" if (limits := limits_of(here)) else ""
 
 
 def doubts(view: View, on_screen: bool, name_subjects: bool = False) -> str:
@@ -67,8 +74,9 @@ def doubts(view: View, on_screen: bool, name_subjects: bool = False) -> str:
 
 def reading(view: View, time: float) -> str:
     """The value at the cursor, to write on the curve."""
-    estimate = float(view.hds.at(time).estimate[0])
-    value = "No estimate" if np.isnan(estimate) else f"HDS {ratio_text(estimate)}"
+    here = view.hds.at(time)
+    estimate = float(here.estimate[0])
+    value = "No estimate" if np.isnan(estimate) else f"HDS {ratio_text(estimate, *limits_of(here))}"
     return f"{value} at {moment(view, time)}"
 
 
@@ -89,20 +97,22 @@ def sentence(view: View, time: float) -> str:
         test += f" Here {cohort.statuses.remark}."
     if np.isnan(estimate):
         return f"At {moment(view, time)} there is no estimate{cause}: {here.note[0]}. {test}"
-    interval = interval_text(here if here.interval else known(view.hds.band_at, time))
+    banded = here if here.interval else known(view.hds.band_at, time)
+    value, interval = ratio_text(estimate, *limits_of(banded)), interval_text(banded)
     effective = risk_sets(cohort).effective_size(np.array([float(time)]))[0]
     count = f"{'only ' * (at_risk < THIN_AT_RISK)}{at_risk:,} at risk"
     if effective < THIN_AT_RISK <= at_risk:
         count += f", whose weights make them worth only {effective:.0f}"
     where = in_their_stratum(view)
     return (
-        f"At {moment(view, time)}, those who have the event{cause} carry {ratio_text(estimate)} times the "
+        f"At {moment(view, time)}, those who have the event{cause} carry {value} times the "
         f"hazard of those still at risk{where} ({'; '.join(filter(None, [interval, count]))}). {test}"
     )
 
 
 def _times(estimate: float, here: Curve | None) -> str:
-    return f"{ratio_text(estimate)} times" + f" ({interval_text(here)})" * bool(interval_text(here))
+    interval = interval_text(here)
+    return f"{ratio_text(estimate, *limits_of(here))} times" + f" ({interval})" * bool(interval)
 
 
 def _ratio_at(new: Results, old: Results, time: float) -> float:
@@ -138,14 +148,13 @@ def group_sentence(scene: Scene, new: str, old: str, here: Curve) -> str:
 def information_text(view: View) -> tuple[str, str, str]:
     """The information with any interval, the incidence that it covers, and its extrapolation."""
     fitted = view.information()
-    form = f"z.{information_decimals(view.cohort)}f"
+    limits = () if fitted.uses_strips else limits_of(fitted.total())
+    if fitted.uses_strips and (interval := known(view.information_interval)) is not None:
+        limits = tuple(interval.loc["information", ["lower", "upper"]])
+    form = f"z.{decimals_between(information_decimals(view.cohort), *limits)}f"
     text = f"{fitted.estimate_:{form}} nats"
-    if not fitted.uses_strips:
-        total = fitted.total()
-        text += f" ({total.lower[0]:{form}} to {total.upper[0]:{form}})"
-    elif (interval := known(view.information_interval)) is not None:
-        lower, upper = interval.loc["information", ["lower", "upper"]]
-        text += f" ({lower:{form}} to {upper:{form}})"
+    if limits:
+        text += f" ({limits[0]:{form}} to {limits[1]:{form}})"
     support = f"{fitted.support_:.0%} incidence" + " of any cause" * view.cohort.rows.has_competing
     # One cause's part stays small when it is extrapolated.
     form = form if view.cohort.rows.has_competing else "z.2f"

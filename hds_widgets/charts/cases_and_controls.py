@@ -15,7 +15,7 @@ from ..analysis.causes import has_causes
 from ..analysis.scene import Scene
 from ..analysis.sentences import moment
 from ..core.cache import cached
-from ..core.formatting import capitalised, decimals_for, fixed, number
+from ..core.formatting import capitalised, decimals_between, decimals_for, fixed, number
 from ..core.kernels import KERNELS
 from ..core.risk_sets import risk_sets
 from ..data.arrays import Bools, Floats, Ints, divide
@@ -257,7 +257,8 @@ def read_measure(scene: Scene) -> str:
     when, estimate = moment(scene.view, scene.time), here.estimate[0]
     if np.isnan(estimate):
         return f"No {name} at {when}: {here.note[0]}."
-    decimals = decimals_for(estimate) if abs(estimate) < 0.5 else 2
+    usual = decimals_for(estimate) if abs(estimate) < 0.5 else 2
+    decimals = decimals_between(usual, here.lower[0], here.upper[0])
     value, low, high = (fixed(one[0], decimals) for one in (here.estimate, here.lower, here.upper))
     interval = f" (95% CI {low} to {high})" * bool(np.isfinite(here.upper[0]))
     useless = "".join(f"; with no marker, {fixed(null.estimate[0], decimals)}" for null in nulls)

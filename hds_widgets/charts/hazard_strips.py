@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from ..analysis.scene import Scene
-from ..analysis.sentences import moment, ratio_text
+from ..analysis.sentences import moment
 from ..analysis.view import View
 from ..core.cache import cached, cached_last
-from ..core.formatting import number
+from ..core.formatting import number, ratio_text
 from ..core.kernels import Series
 from ..core.time_grid import time_range
 from ..data.arrays import Floats, divide, nonzero_ends

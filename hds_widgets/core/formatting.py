@@ -59,6 +59,28 @@ def fixed(value: float, decimals: int) -> str:
     return f"{value + 0.0:,.{decimals * (decimals <= 6)}f}".replace("-", "−")
 
 
+def decimals_between(usual: int, *limits: float) -> int:
+    """The usual decimals, or more if the limits of an interval are under one last digit apart."""
+    width = max(limits, default=0) - min(limits, default=0)
+    return max(usual, min(int(np.ceil(-np.log10(width))), 6)) if 0 < width < 1 else usual
+
+
+def ratio_text(value: float, *limits: float) -> str:
+    """A ratio such as HDS. ``limits`` are those of the interval that it is printed with."""
+    if not value < 100:
+        return number(value)
+    return f"{value:.{decimals_between(2 if value < 10 else 1, *limits)}f}"
+
+
+def ratio_range(lower: float, upper: float) -> str:
+    return f"{ratio_text(lower, lower, upper)} to {ratio_text(upper, lower, upper)}"
+
+
+def is_above_one(value: float, *limits: float) -> bool:
+    """As ``ratio_text`` prints it, so that no 1.00 is said to be."""
+    return bool(round(value, decimals_between(2, *limits)) > 1)
+
+
 def decimals_for(values: ArrayLike, widths: ArrayLike = ()) -> int:
     """For a column: three digits of a typical value, and two of a typical interval's width.
 

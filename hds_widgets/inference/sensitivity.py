@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from ..core.bandwidths import Normalised
 from ..core.cache import cached
-from ..core.formatting import time_in_words
+from ..core.formatting import is_above_one, ratio_range, time_in_words
 from ..data.arrays import Bools, Floats, Ints
 from ..data.cohort import Cohort, require_cohort
 from ..data.errors import counted
@@ -190,15 +190,15 @@ class Sensitivity(Plottable, Printable):
         if np.isnan(lower + upper):
             return "There is no interval to compare that with."
         larger = "more" if upper - lower > np.ptp(values) else "less"
-        if lower <= 1:
+        if not is_above_one(lower, lower, upper):
             conclusion = "It includes 1, so the data do not show discrimination at this time."
-        elif self._interval(pairs[0], time, progress).lower[0] > 1:
+        elif is_above_one(self._interval(pairs[0], time, progress).lower[0], lower, upper):
             conclusion = "It stays above 1 even for the pair with the lowest estimate."
         else:
             conclusion = "It is above 1, but not for every pair."
         return (
-            f"Sampling error matters {larger}: the 95% CI for the middle pair is {lower:.2f} to "
-            f"{upper:.2f}. {conclusion}"
+            f"Sampling error matters {larger}: the 95% CI for the middle pair is "
+            f"{ratio_range(lower, upper)}. {conclusion}"
         )
 
     def _interval(self, pair: Ints, time: float, progress: Progress) -> Curve:

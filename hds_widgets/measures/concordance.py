@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.cache import cached_last
-from ..core.formatting import number
+from ..core.formatting import decimals_between, number
 from ..core.pair_counts import count_pairs
 from ..core.risk_sets import RiskSets, risk_sets
 from ..data.arrays import Floats, Ints, divide
@@ -113,8 +113,13 @@ class Concordance(Plottable):
         )  # fmt: skip
 
     def __repr__(self) -> str:
-        interval = f", 95% CI {self.lower:z.3f} to {self.upper:z.3f}" * (not np.isnan(self.lower))
-        words = f"{self.measure} {self.estimate:z.3f}{interval} ({self.score}): {self.definition}."
+        form = f"z.{decimals_between(3, self.lower, self.upper)}f"
+        interval = f", 95% CI {self.lower:{form}} to {self.upper:{form}}" * (
+            not np.isnan(self.lower)
+        )
+        words = (
+            f"{self.measure} {self.estimate:{form}}{interval} ({self.score}): {self.definition}."
+        )
         return words + f" Note: {self.note}." * bool(self.note)
 
 

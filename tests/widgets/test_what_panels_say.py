@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 
 import hds_widgets as hw
+from hds_widgets.analysis import sentences
+from hds_widgets.analysis.scene import scene_of
 from hds_widgets.charts.catalog import PICTURES
 from hds_widgets.charts.explanations import EXPLANATIONS
-from hds_widgets.core.formatting import number
+from hds_widgets.core.formatting import is_above_one, number, ratio_range, ratio_text
 
 from .. import samples
 
@@ -29,6 +31,31 @@ def panels(nothing_is_left):
     yield open_one
     for board in opened:
         board.close()
+
+
+@pytest.mark.parametrize(
+    ("estimate", "limits", "text", "is_shown"),
+    [
+        (2.806, (1.894, 4.322), "2.81 (1.89 to 4.32)", True),
+        (1.1, (1.004, 1.33), "1.10 (1.00 to 1.33)", False),
+        (1.0031, (1.0022, 1.0044), "1.003 (1.002 to 1.004)", True),
+        (12.52, (12.49, 12.54), "12.52 (12.49 to 12.54)", True),
+        (1, (1, 1), "1.00 (1.00 to 1.00)", False),
+    ],
+)
+def test_a_narrow_interval_gets_more_digits(estimate, limits, text, is_shown):
+    assert f"{ratio_text(estimate, *limits)} ({ratio_range(*limits)})" == text
+    assert is_above_one(limits[0], *limits) == is_shown
+
+
+def test_the_ends_of_a_large_cohorts_intervals_read_differently():
+    random = np.random.default_rng(0)
+    marker = random.normal(size=100_000)
+    time = random.exponential(np.exp(-0.08 * marker))
+    scene = scene_of(hw.Cohort(time=time, event=time > 0, markers=marker))
+    for text in sentences.information_summary(scene.view), sentences.sentence(scene.view, 0.5):
+        lower, upper = re.search(r"(\d\.\d+) to (\d\.\d+)", text).groups()
+        assert float(lower) < float(upper), text
 
 
 def test_every_plot_and_table_is_explained_in_two_sentences():

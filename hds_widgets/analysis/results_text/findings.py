@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...core.formatting import is_above_one, ratio_range, ratio_text
 from ...data.errors import counted, joined
 from ...drawing.table import sentences
 from ...hazard.surface.dependence import dependence_p_value
@@ -10,8 +11,8 @@ from ...survival.score import score_kind
 from .. import cox_model
 from ..causes import has_causes
 from ..design_text import screening
-from ..robustness import is_above_one, span
-from ..sentences import information_text, moment, ratio_text
+from ..robustness import lies_above_one, span
+from ..sentences import information_text, moment
 from ..view import View
 from .participants import as_measured
 
@@ -47,13 +48,13 @@ def conclusion(view: View, time: float, here: Curve) -> str:
     subject = judged(view)
     if np.isnan(here.estimate[0] + here.lower[0]):
         return f"It cannot be told whether {subject} discriminates at {when}, {among}."
-    verb = "discriminates" if is_above_one(here.lower[0]) else "is not shown to discriminate"
+    verb = "discriminates" if lies_above_one(here) else "is not shown to discriminate"
     return f"T{subject[1:]} {verb} at {when}, {among}."
 
 
 def beyond_that_time(view: View, here: Curve) -> str:
     """So that a result at one time is not read as the marker's being useless."""
-    if is_above_one(here.lower[0]) or not dependence_p_value(view.cohort) < LEVEL:
+    if lies_above_one(here) or not dependence_p_value(view.cohort) < LEVEL:
         return ""
     return "That test covers all of the follow-up, and not that time alone."
 
@@ -77,7 +78,7 @@ def over_time(curve: Curve, table: str) -> str:
     if has.sum() < 2:
         return ""
     judgeable = int(np.isfinite(curve.lower[has]).sum())
-    above = sum(map(is_above_one, curve.lower[has]))
+    above = sum(map(is_above_one, curve.lower[has], curve.lower[has], curve.upper[has]))
     values = span(curve.estimate[has])
     course = f"ranges from {values}" if " to " in values else f"stays at {values}"
     text = f"Over the {has.sum()} times with an estimate in {table}, HDS {course}"
@@ -107,8 +108,10 @@ def in_parts(view: View, time: float, curves: dict[str, Curve]) -> str:
     for name, curve in curves.items():
         at = list(curve.times).index(time)
         estimate, lower, upper = curve.estimate[at], curve.lower[at], curve.upper[at]
-        interval = f" (95% CI {ratio_text(lower)} to {ratio_text(upper)})" * bool(upper >= lower)
-        value = "not estimable" if np.isnan(estimate) else ratio_text(estimate) + interval
+        interval = f" (95% CI {ratio_range(lower, upper)})" * bool(upper >= lower)
+        value = (
+            "not estimable" if np.isnan(estimate) else ratio_text(estimate, lower, upper) + interval
+        )
         parts.append(f"{value} for {name}")
     return f"At {moment(view, time)}, HDS is {joined(parts)}"
 

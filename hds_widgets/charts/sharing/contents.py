@@ -13,7 +13,7 @@ from ...analysis.settings import Settings
 from ...analysis.view import View
 from ...core.bandwidths import Nearest, Normalised
 from ...core.cache import known
-from ...core.formatting import number
+from ...core.formatting import decimals_between, number, ratio_text
 from ...data.arrays import Floats
 from ...data.errors import DataError
 from ...data.literals import literal
@@ -54,9 +54,12 @@ class Sides:
     words: Json
 
 
-def _readouts(curve: Curve, form: Callable[[float], str], unit: str = "") -> list[str]:
+def _readouts(curve: Curve, form: Callable[..., str], unit: str = "") -> list[str]:
+    """``form`` takes a number, and then the limits that it is printed with."""
     return [
-        f"{form(value)}{unit}" + f" ({form(lower)} to {form(upper)})" * bool(np.isfinite(upper))
+        f"{form(value, lower, upper)}{unit}"
+        + f" ({form(lower, lower, upper)} to {form(upper, lower, upper)})"
+        * bool(np.isfinite(upper))
         if np.isfinite(value)
         else ""
         for value, lower, upper in zip(curve.estimate, curve.lower, curve.upper, strict=True)
@@ -120,7 +123,7 @@ class Contents:
         marks = [mark for mark in chart.marks if curve.interval or not isinstance(mark, Band)]
         words = {
             "sentences": [sentences.sentence(view, time) for time in self.times],
-            "readouts": _readouts(curve, sentences.ratio_text),
+            "readouts": _readouts(curve, ratio_text),
             "warning": sentences.doubts(view, on_screen=True, name_subjects=self.row_level),
             "interval": curve.interval * bool(np.isfinite(curve.upper).any()),
             "lacksInterval": view.hds.lacks_interval,
@@ -136,11 +139,14 @@ class Contents:
             with suppress(DataError):
                 view.information_interval(progress=resampling)
         information, positions = discretion.information(view)
-        form = f"z.{information_decimals(view.cohort)}f"
-        running = view.information().curve(self.times)
+        usual, running = information_decimals(view.cohort), view.information().curve(self.times)
+
+        def nats(value: float, *limits: float) -> str:
+            return f"{value:z.{decimals_between(usual, *limits)}f}"
+
         words: Json = {
             "positions": numbers(positions, 3),
-            "readouts": _readouts(running, lambda value: format(value, form), " nats so far"),
+            "readouts": _readouts(running, nats, " nats so far"),
             "total": sentences.information_summary(view),
             "lacksInterval": view.settings.uses_strips and known(view.information_interval) is None,
         }
