@@ -154,7 +154,9 @@ def _verdict(
         for label, here in {"some other bandwidths": found.contrary, **others}.items()
         if np.isfinite(here.lower[0]) and lies_above_one(here) != is_shown
     ]
-    if dissent and is_shown:
+    # Its interval may reach 1 by chance alone, while it says the same as the estimator in use.
+    alike = [label for label in dissent if label in others and _agree(found.own, others[label])]
+    if is_shown and (dissent := [label for label in dissent if label not in alike]):
         return "No.", f"{whose} interval lies above 1, but with {joined(dissent)} it does not"
     if dissent:
         return "No.", f"{whose} interval reaches 1, but with {joined(dissent)} it lies above"
@@ -163,9 +165,18 @@ def _verdict(
     choices = {"the bandwidths": widths, "the estimator": _estimates(others)}
     if not is_above_one(np.concatenate([*choices.values()]).min(), lower, upper):
         return "No.", "not every choice gives an estimate above 1"
+    aside = f", although with {joined(alike)} the interval reaches 1" * bool(alike)
     if moving := [name for name, one in choices.items() if ((one < lower) | (one > upper)).any()]:
-        return "Partly.", f"every estimate is above 1, but its size depends on {joined(moving)}"
-    return "Yes.", f"every estimate is above 1 and inside {whose} interval"
+        return (
+            "Partly.",
+            f"every estimate is above 1, but its size depends on {joined(moving)}{aside}",
+        )
+    return "Yes.", f"every estimate is above 1 and inside {whose} interval{aside}"
+
+
+def _agree(one: Curve, other: Curve) -> bool:
+    """Whether each estimate lies inside the other's interval."""
+    return all(a.lower[0] <= b.estimate[0] <= a.upper[0] for a, b in ((one, other), (other, one)))
 
 
 def _estimates(curves: dict[str, Curve]) -> Floats:

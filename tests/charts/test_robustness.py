@@ -76,7 +76,9 @@ SHOWN, NOT_SHOWN, NEAR = (2, 1.5, 3), (2, 0.9, 3), [1.8, 2.2]
         (SHOWN, SHOWN, [1.4, 2.2], (np.nan,), "size depends on the bandwidths:"),
         (SHOWN, SHOWN, NEAR, (np.nan,), "Left out as without an estimate there: Cox."),
         (SHOWN, NOT_SHOWN, NEAR, SHOWN, "but with some other bandwidths it does not"),
-        (SHOWN, SHOWN, NEAR, (2, 1.004, 3), "No. At time 0.4 your interval lies above 1, but with Cox it"),
+        (SHOWN, SHOWN, NEAR, (1.4, 1.004, 3), "No. At time 0.4 your interval lies above 1, but with Cox it"),
+        (SHOWN, SHOWN, NEAR, (1.6, 0.9, 1.9), "No. At time 0.4 your interval lies above 1, but with Cox it"),
+        (SHOWN, SHOWN, NEAR, (2, 0.9, 4), "inside your interval, although with Cox the interval reaches 1"),
         (NOT_SHOWN, SHOWN, NEAR, SHOWN, "but with some other bandwidths and Cox it lies above"),
         (SHOWN, SHOWN, NEAR, (1.004,), "No. At time 0.4 not every choice"),
         (NOT_SHOWN, NOT_SHOWN, NEAR, (2.5,), "No discrimination is shown."),
@@ -95,6 +97,16 @@ def test_a_real_marker_survives_and_noise_shows_nothing(pbc):
     assert finished(scene_of(pbc), "answer").lead == "Yes."
     assert finished(scene_of(pbc, shuffle=True), "answer").lead == "No discrimination is shown."
     assert "only 13 at risk" in finished(scene_of(pbc, time=4191), "answer").text
+
+
+@pytest.mark.slow
+def test_an_estimator_that_agrees_but_is_less_sure_does_not_overturn_the_conclusion():
+    from lifelines.datasets import load_rossi
+
+    found = finished(
+        scene_of(hw.Cohort(load_rossi(), time="week", event="arrest", markers="prio")), "answer"
+    )
+    assert found.lead == "Yes." and "Local Cox the interval reaches 1" in found.text
 
 
 def test_what_a_cox_model_misses_does_not_survive_and_does_not_count_against_the_default():
