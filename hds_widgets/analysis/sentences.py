@@ -125,8 +125,12 @@ def baseline_sentence(view: View, time: float) -> str:
     estimate = _ratio_at(view.hds, old, time)
     if np.isnan(estimate):
         return ""
+    share = comparisons.share_updated(view.original, time)
+    if not share:
+        return "Nobody at risk has a new value yet, so any gap from baseline is due to the fit."
     ratio = _times(estimate, known(view.hds.ratio, old.cohort, np.array([time])))
-    return f"HDS is then {ratio} what baseline values give."
+    few = f", but only {number(100 * share, 2)}% have a new value, so the fit may add to the gap"
+    return f"HDS is then {ratio} what baseline values give{few * (share < 0.5)}."
 
 
 def ratio_sentence(view: View, new: Results, old: Results, time: float) -> str:

@@ -40,6 +40,17 @@ def test_the_report_of_a_doubtful_cox_curve_points_to_the_default(tmp_path):
     assert "SmoothHDS" in hw.report(cohort, tmp_path / "report.html", estimator="cox").read_text()
 
 
+def test_no_gain_over_baseline_is_claimed_before_anyone_is_measured_again():
+    visits = hw.datasets.pbc_longitudinal().select(["log(bili)"])
+    before, early, late = (
+        sentences.baseline_sentence(scene_of(visits).view, time) for time in (60.0, 150.0, 730.0)
+    )
+    assert before.startswith("Nobody at risk has a new value yet") and "times" not in before
+    seen = hw.datasets.table("pbcseq").query("day < 150 <= futime").groupby("id")["bili"]
+    assert f"only {100 * (seen.first() != seen.last()).mean():.2g}% have a new value" in early
+    assert late.endswith("what baseline values give.")
+
+
 def test_a_resampled_interval_in_words_is_that_of_its_own_time():
     visits = hw.datasets.pbc_longitudinal()
     view = scene_of(visits, estimator="risk_set").view
