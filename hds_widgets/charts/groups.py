@@ -18,7 +18,7 @@ from ..drawing.style import DASHES, GREY, INK, SERIES
 from ..inference.cross_validation import is_overfitted
 from ..measures.curve import Curve, band_of
 from .axes import everyone_at_risk, over_time, ratio_axis, thin_stretches, time_domain
-from .hds import why_no_line
+from .hds import way_out, why_no_line
 
 FAINT = 0.4
 MOST_NAMED = len(SERIES)
@@ -54,7 +54,7 @@ def groups(scene: Scene) -> Chart:
     if scene.interactive and is_apparent and any(is_overfitted(one.cohort) for one in named):
         remarks.append("A group has under 20 events a marker: try Cross-validate.")
     if doubted := [one.label for one in named if (own := _curve(found, one)) and own.cautions]:
-        advice = ": choose Smooth" * scene.interactive
+        advice = way_out(scene)
         remarks.append(f"The model is in doubt for {listing(doubted)}{advice}.")
     note = "" if scene.interactive else _what(scene, found)
     marks: list[Line | Band] = [*lines, *bands]

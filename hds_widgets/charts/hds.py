@@ -12,6 +12,7 @@ from ..analysis.causes import has_causes
 from ..analysis.scene import Check, Scene
 from ..analysis.view import View
 from ..core.cache import known
+from ..cox.checks import score_cautions
 from ..data.errors import DataError
 from ..drawing.description import NOTHING, Band, Chart, Line, Mark, Points, Text, bundle, no_line
 from ..drawing.style import BLUE, DASHES, GREEN, GREY
@@ -58,7 +59,7 @@ def hds(scene: Scene) -> Chart:
         reference=1,
         reference_label="1 = no use",
         note=PURPOSE if scene.interactive else "; ".join(sentences.design_remarks(view)),
-        warning="Model in doubt: choose Smooth" if curve.cautions and scene.interactive else "",
+        warning=f"Model in doubt{way_out(scene)}" if curve.cautions and scene.interactive else "",
         message=why_no_line(curve, " Try wider bandwidths." * scene.interactive),
         footnote="; ".join(footnote),
     )
@@ -139,6 +140,11 @@ def _alternatives(view: View) -> Iterator[Line]:
         width=1,
         opacity=0.45,
     )
+
+
+def way_out(scene: Scene) -> str:
+    """What to do on the screen about a curve that is in doubt."""
+    return ": choose Smooth" * (scene.interactive and not score_cautions(scene.view.cohort))
 
 
 def sentence(scene: Scene) -> Text:

@@ -6,7 +6,7 @@ in case-cohort studies it raises false alarms three times too often.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 
@@ -229,16 +229,25 @@ def influential_subjects(cohort: Cohort) -> Ints:
 
 @dataclass(frozen=True)
 class Caution:
-    """What is wrong with a Cox model, and the ``advantage`` there of an estimator without one."""
+    """What is wrong with a Cox model, and the ``advantage`` there of an estimator without one.
+
+    ``instead`` names that estimator. There is none where the model is itself what is judged.
+    """
 
     brief: str
     detail: str
     advantage: str
     subjects: str = ""
+    instead: str = ""
 
     def sentence(self, name_subjects: bool) -> str:
         named = f" (labelled {self.subjects})" if name_subjects and self.subjects else ""
         return f"The Cox model {self.brief}{named}: {self.detail}."
+
+    def remedy(self) -> str:
+        if not self.instead:
+            return "Correct any wrong values, or take the logarithm of a skewed marker."
+        return f"Use {self.instead}, which {self.advantage}."
 
 
 def without_subjects(sentence: str) -> str:
@@ -248,7 +257,10 @@ def without_subjects(sentence: str) -> str:
 
 def outlier_cautions(cohort: Cohort) -> list[Caution]:
     """One caution if the fit rests on a few subjects, or none."""
-    labels = cohort.subject_labels[influential_subjects(cohort)]
+    try:
+        labels = cohort.subject_labels[influential_subjects(cohort)]
+    except FitError:  # a cross-validated score may exist where the overall fit does not
+        return []
     if labels.empty:
         return []
     return [
@@ -259,6 +271,18 @@ def outlier_cautions(cohort: Cohort) -> list[Caution]:
             listing(labels, FEW),
         )
     ]
+
+
+def score_cautions(cohort: Cohort) -> list[Caution]:
+    """Outliers that spoil the Cox score of several markers spoil every measure of that score."""
+    fitted = cohort.fitted_from[0] if cohort.fitted_from else cohort
+    return outlier_cautions(fitted) if len(fitted.marker_names) > 1 else []
+
+
+def with_alternative(cohort: Cohort, own: Iterable[Caution], instead: str) -> list[Caution]:
+    """Those of the score, and then an estimator's ``own``, which another estimator would avoid."""
+    found = score_cautions(cohort)
+    return found + [replace(one, instead=instead) for one in own if not (found and one.subjects)]
 
 
 def _failure(assumption: str, p_value: float, meaning: str) -> list[Caution]:

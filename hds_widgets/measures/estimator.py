@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..core.cache import forget
 from ..core.risk_sets import RiskSets, risk_sets
 from ..core.time_grid import checked_times, default_times
+from ..cox.checks import Caution, score_cautions
 from ..data.arrays import Bools, Floats, chunks
 from ..data.cohort import Cohort, require_cohort
 from ..data.errors import DataError
@@ -246,11 +247,19 @@ class Estimator(Configurable):
         tuple of str
             Sentences; usually none.
         """
-        return ()
+        self._require_fit()
+        return tuple(f"{one.sentence(name_subjects)} {one.remedy()}" for one in self._checks())
 
     def caution_note(self) -> str:
         """The cautions in a few words that name no subject, for the note of each estimate."""
-        return ""
+        checks = self._checks()
+        faults = " and ".join(one.brief for one in checks)
+        instead = checks and checks[0].instead
+        return faults and f"the Cox model {faults}" + f": use {instead}" * bool(instead)
+
+    def _checks(self) -> list[Caution]:
+        """What speaks against any Cox model that the estimates rest on."""
+        return score_cautions(self.cohort_)
 
     def too_few_for_interval(self, times: Floats) -> Bools:
         """Where an estimate has too few cases or controls for an interval of any kind."""

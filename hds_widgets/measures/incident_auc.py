@@ -5,6 +5,7 @@ import numpy as np
 from ..core.bandwidths import Bandwidth
 from ..core.formatting import number
 from ..core.risk_sets import risk_sets
+from ..cox.checks import Caution, cautions, with_alternative
 from ..data.arrays import Bools, Floats, divide
 from ..data.cohort import Cohort
 from ..survival.score import marker_axis, score_alone
@@ -61,6 +62,7 @@ class IncidentAUC(Estimator):
     shares of the cases; the controls are those of all strata.
 
     Censoring must be unrelated to the markers and strata, and "cox" assumes proportional hazards.
+    The curve's ``cautions`` say if the Cox model of the score does not fit.
     ``bootstrap`` gives the intervals.
 
     ``docs/horizon.md#the-incident-auc`` explains the method.
@@ -141,6 +143,13 @@ class IncidentAUC(Estimator):
             static = controls_at(sets, np.array([self.static_horizon]), self.controls)
             controls = np.minimum(controls, static)
         return np.minimum(self._method.events_used(times), controls) < FEWEST_FOR_INTERVAL
+
+    def _checks(self) -> list[Caution]:
+        if not isinstance(self._method, RiskWeights):
+            return super()._checks()
+        own = cautions(score_alone(self.cohort_), self.method == "cox")
+        instead = "method='mean_rank'" if self.static_horizon is None else "CumulativeAUC"
+        return with_alternative(self.cohort_, own, instead)
 
     def _label(self) -> str:
         return self._method.label

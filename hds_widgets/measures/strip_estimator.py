@@ -92,14 +92,18 @@ class StripEstimator(Estimator):
             "small a stratum are nearly empty, and the estimate runs low. Merge some strata, or use "
             "the smooth surface."
         )
-        return (caution,) if self.caution_note() else ()
+        return super().cautions(name_subjects) + (caution,) * self._has_small_strata()
 
     def caution_note(self) -> str:
+        small = "runs low in strata this small" * self._has_small_strata()
+        return "; ".join(filter(None, [super().caution_note(), small]))
+
+    def _has_small_strata(self) -> bool:
         if not (self.uses_strips and self.bias_correction) or self.cohort_.rows.stratum is None:
-            return ""
+            return False
         events = [risk_sets(stratum.cohort).events.sum() for stratum in strata_of(self.cohort_)]
         in_small = sum(count for count in events if count < SMALL_STRATUM)
-        return "runs low in strata this small" if in_small > sum(events) / 2 else ""
+        return bool(in_small > sum(events) / 2)
 
     def _strips_for(self, cohort: Cohort) -> Strips:
         return strips_for(cohort, self.marker_bandwidth, self.time_bandwidth, self.kernel)

@@ -137,6 +137,40 @@ def test_typing_errors_are_named(values):
     assert "outlying" in saved[0] and "outlying" in curve.note[0] and "P0" not in "".join(saved)
 
 
+@pytest.mark.parametrize(
+    "kind",
+    [
+        hw.SmoothHDS,
+        hw.CoxHDS,
+        hw.MutualInformation,
+        hw.CumulativeAUC,
+        hw.BrierScore,
+        hw.IncidentAUC,
+    ],
+)
+def test_a_typing_error_that_spoils_the_score_is_named_by_every_measure(kind):
+    cohort = samples.cohort(with_typos([99]), "mz", subject="id")
+    for judged in cohort, hw.cross_validated(cohort, folds=3):
+        curve = kind().fit(judged).curve([0.5])
+        assert "(labelled P0)" in curve.cautions[0] and "Correct any" in curve.cautions[0]
+        assert "outlying" in curve.note[0] and "Smooth" not in curve.note[0]
+    assert not kind().fit(samples.cohort(samples.table(n=1000), "mz")).cautions()
+
+
+def test_one_marker_with_a_typing_error_troubles_only_what_fits_a_cox_model_to_it():
+    cohort = samples.cohort(with_typos([99]))
+    for estimator in hw.BrierScore(), hw.IncidentAUC():
+        assert "outlying" in estimator.fit(cohort).curve([0.5]).note[0]
+    own_risks = hw.BrierScore(risks=np.full(1000, 0.4))
+    for estimator in hw.SmoothHDS(), hw.CumulativeAUC(), hw.IncidentAUC("mean_rank"), own_risks:
+        assert not estimator.fit(cohort).cautions()
+
+
+def test_the_incident_auc_of_a_skewed_marker_points_to_the_ranks():
+    (caution, *_) = hw.IncidentAUC().fit(skewed()).cautions()
+    assert "Use method='mean_rank'" in caution
+
+
 def test_a_low_value_in_the_first_case_is_named():
     frame = with_typos([-99])
     frame.loc[0, ["time", "event"]] = 1e-9, True

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...cox.cause_hazards import FittedHazard, competing_hazards
-from ...cox.checks import Caution, cautions
+from ...cox.checks import Caution, cautions, with_alternative
 from ...cox.fit import cox_fit
 from ...cox.partial_likelihood import BATCH_CELLS
 from ...data.arrays import Bools, Floats
@@ -98,23 +98,12 @@ class CoxBasedHDS(HDSEstimator):
     assumes_constant_effect: ClassVar[bool] = True
     within_strata = True
 
-    def cautions(self, name_subjects: bool = True) -> tuple[str, ...]:
-        smooth = say("SmoothHDS", "Smooth")
-        return tuple(
-            f"{caution.sentence(name_subjects)} Use {smooth}, which {caution.advantage}."
-            for caution in self._checks()
-        )
-
-    def caution_note(self) -> str:
-        faults = " and ".join(caution.brief for caution in self._checks())
-        return faults and f"the Cox model {faults}: use SmoothHDS"
-
     def _remarks(self, times: Floats) -> dict[str, Bools]:
         return {THIN_STRATA: has_thin_strata(self.cohort_, times)}
 
-    def _checks(self) -> tuple[Caution, ...]:
-        self._require_fit()
-        return cautions(self.cohort_, self.assumes_constant_effect)
+    def _checks(self) -> list[Caution]:
+        own = cautions(self.cohort_, self.assumes_constant_effect)
+        return with_alternative(self.cohort_, own, say("SmoothHDS", "Smooth"))
 
     @property
     def score_kind(self) -> str:

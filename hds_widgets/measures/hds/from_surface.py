@@ -30,7 +30,8 @@ class SurfaceRatio(Estimator):
         """The optimism that is taken off is a large-sample figure."""
         markers, events = len(self.cohort_.marker_names), self._surface.table.total_events
         is_crowded = markers > 1 and events < FEWEST_EVENTS * markers
-        return "too few events for so many markers: use cross_validated()" * is_crowded
+        crowded = "too few events for so many markers: use cross_validated()" * is_crowded
+        return "; ".join(filter(None, [super().caution_note(), crowded]))
 
     def _too_few_events(self, times: Floats) -> dict[str, Bools]:
         # One case that outweighs its risk set has no residual, and the design effect misses it.

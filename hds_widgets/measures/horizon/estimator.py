@@ -7,6 +7,7 @@ import numpy as np
 from ...core.formatting import number
 from ...core.risk_sets import RiskSets, risk_sets
 from ...core.time_grid import GRID_POINTS, default_times
+from ...cox.checks import Caution, outlier_cautions
 from ...data.arrays import Bools, Floats
 from ...data.cohort import Cohort
 from ...survival.predictions import SuppliedPredictions, predictions
@@ -172,6 +173,11 @@ class RiskEstimator(HorizonEstimator):
                 "DataFrame with a column for each time."
             )
         return super()._out_of_reach(times) | self.predictions_.out_of_reach(times)
+
+    def _checks(self) -> list[Caution]:
+        if self.cohort_.fitted_from:
+            return super()._checks()
+        return [] if supplied_to(self) else outlier_cautions(self.judged_)
 
     def _remarks(self, times: Floats) -> dict[str, Bools]:
         return super()._remarks(times) | self.predictions_.remarks(times)
