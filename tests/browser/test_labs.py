@@ -72,6 +72,10 @@ def test_the_three_labs_work_and_fit(screen):
     page.mouse.dblclick(*screen.point("Twenty", layer, 1.1, 7.1))  # a little off its middle
     expect(words).to_contain_text("11 events")
     assert screen.evaluate("ex.frame.loc[1].tolist() == [0.9, False, 7.4]") == "True"
+    screen.evaluate("ex.change(3, time=2.718, marker=12.5)")
+    expect(page.locator(".widget-readout").first).to_have_text("2.7")
+    page.wait_for_timeout(500)  # for what the sliders send back
+    assert screen.evaluate("ex.frame.loc[2].tolist() == [2.718, True, 12.5]") == "True"
 
     replace_with(
         "WorkedExample(dict(time=[1, 2], event=[1, 1], marker=[1, 0]), hazard_ratio=2.718)"

@@ -142,7 +142,9 @@ def test_the_censoring_lab_says_where_weight_is_lost_and_how_far_methods_err():
     assert "= 0.657" in lab.verdict.heading.value and "add up to 20." in lab.verdict.heading.value
     ahead = [one for one in lab.lives.plots[0].chart.marks[4:-2] if one.x[0] > 8]
     assert [one.shape for one in ahead] == ["ring", "ring"]
-    lab.horizon = 13.8
+    slider = lab._controls["horizon"]
+    slider.value = 13.799999999999999  # as a browser may send it: just short of a censoring
+    assert lab.horizon == 13.8
     assert "17.33, not 20: nobody with the same marker outlasts Q" in lab.verdict.heading.value
     for lab.horizon in (0.1, 17.3):
         assert sum(map(len, written_weights(lab))) == 20

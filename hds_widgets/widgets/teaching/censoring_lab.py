@@ -126,18 +126,16 @@ class CensoringLab(LessonWidget):
         return value
 
     def redraw(self, changed: frozenset[str]) -> None:
-        # A slider's 6.8 may arrive as 6.799999999999999, which is before a censoring at 6.8.
-        horizon = float(f"{self.horizon:.12g}")
         if changed & {"horizon", "weighting"}:
-            weighting = Weighting(self.cohort, horizon, self.weighting)
+            weighting = Weighting(self.cohort, self.horizon, self.weighting)
             self.lives.draw(charts.lives(weighting))
             self.verdict.draw(charts.verdict(weighting))
             for plot in self.lives.plots:
                 plot.layer.name_with(weighting.about)
         if "horizon" in changed:
-            self.tables.draw(charts.methods(self.cohort, horizon))
+            self.tables.draw(charts.methods(self.cohort, self.horizon))
         if changed & {"dependence", "show"} and self.show == "simulation":
-            bars, table, words = charts.errors(round(self.dependence, 9))
+            bars, table, words = charts.errors(self.dependence)
             self.drift.draw(bars)
             self.estimates.draw(table)
             self._remark.draw(words)

@@ -1,5 +1,6 @@
 """Twenty subjects to drag about, with the estimates following."""
 
+from functools import partial
 from typing import Any
 
 import ipywidgets
@@ -12,6 +13,7 @@ from ...data.arrays import Ints
 from ..bqplot_renderer import Axes, Plot
 from ..card import Card
 from ..parts import grid, row, styled, switch
+from ..sliders import Coupling
 from .lesson_widget import LessonWidget
 
 PLOTS = ("Twenty subjects to drag", "HDS of the toy cohort", "AUC of the toy cohort")
@@ -56,8 +58,7 @@ class ToyCohort(LessonWidget):
 
     def __init__(self, **traits: Any) -> None:
         super().__init__()
-        self.frame, self._showing = START.copy(), False
-        self._deals = 0
+        self.frame, self._deals = START.copy(), 0
         self.people, self.hds, self.auc = self.cards = [
             Card(Plot(label), hint="drag one" * (label == PLOTS[0]), explanation=words)
             for label, words in zip(PLOTS, EXPLANATIONS, strict=True)
@@ -66,14 +67,17 @@ class ToyCohort(LessonWidget):
         layer.gesture = "point"
         layer.observe(self._dragged, "pointer")
         layer.on_msg(self._received)
-        scale = {"min": 0.1, "max": 9.9, "step": 0.1, "readout_format": ".1f", **styled("grow")}
-        self._fields: dict[str, Any] = {
-            name: ipywidgets.FloatSlider(description=name.capitalize(), **scale)
+        scale = {"min": 0.1, "max": 9.9, "step": None, "readout_format": ",.1f", **styled("grow")}
+        self._couplings = {
+            name: Coupling(
+                ipywidgets.FloatSlider(description=name.capitalize(), **scale),
+                START.loc[0, name],
+                partial(self._edited, name),
+            )
             for name in ("time", "marker")
         }
-        self._fields["event"] = switch("Had the event")
-        for name, control in self._fields.items():
-            control.observe(lambda change, name=name: self._edited(name, change["new"]), "value")
+        self._event = switch("Had the event")
+        self._event.observe(lambda change: self._edited("event", change["new"]), "value")
         moves = {
             "Perfect order": self._order,
             "Shuffle markers": self._shuffle,
@@ -85,7 +89,8 @@ class ToyCohort(LessonWidget):
         chooser = self.control(
             "subject", ipywidgets.Dropdown(options=range(1, len(START) + 1), description="Subject")
         )
-        controls = row(chooser, *self._fields.values(), *buttons, kind="controls")
+        sliders = (coupling.slider for coupling in self._couplings.values())
+        controls = row(chooser, *sliders, self._event, *buttons, kind="controls")
         cards = grid(self.people, self.hds, self.verdict, self.auc).add_class("hds-toy")
         self.begin(["subject"], traits, controls, cards)
 
@@ -127,10 +132,9 @@ class ToyCohort(LessonWidget):
 
     def redraw(self, changed: frozenset[str]) -> None:
         frame, chosen = self.frame, self.subject - 1
-        self._showing = True
-        for name, control in self._fields.items():
-            control.value = frame.loc[chosen, name].item()
-        self._showing = False
+        for name, coupling in self._couplings.items():
+            coupling.show(float(frame.loc[chosen, name]))
+        self._event.value = bool(frame.loc[chosen, "event"])
         self.people.draw(people(frame, chosen))
         hds, auc, words = estimates(frame)
         self.hds.draw(hds, Axes.GROW)
@@ -139,10 +143,7 @@ class ToyCohort(LessonWidget):
         self.picture_is_old()
 
     def _edited(self, name: str, value: float | bool) -> None:
-        if (
-            not self._showing
-            and abs(float(value) - float(self.frame.loc[self.subject - 1, name])) > 1e-6
-        ):
+        if value != self.frame.loc[self.subject - 1, name]:
             self.change(self.subject, **{name: value})
 
     def _dragged(self, change: Any) -> None:
