@@ -5,12 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from ..data.errors import DataError
 from ..data.literals import Code, literal
 from ..data.markers import marker_columns, normalise
 from ..data.notebook import variable_for
 from ..data.recipe import Source
-from ..inference.scorecard.models import names_columns
+from ..inference.scorecard.models import names_columns, require_models
 from ..survival.predictions.other_models import wants_array
 
 
@@ -30,11 +29,7 @@ class Models(Mapping[str, Any]):
     """
 
     def __init__(self, given: Any, data: Any = None, table: Source | None = None) -> None:
-        if not isinstance(given, Mapping) or not given:
-            raise DataError(
-                'models is a dict from names to models, such as {"Clinical": ["age", "edema"], '
-                '"Forest": fitted}, or None to compare sets of the markers.'
-            )
+        require_models(given)
         self.given: Any = given.given if isinstance(given, Models) else given
         self.data, self.data_code = data, ""
         if data is not None:

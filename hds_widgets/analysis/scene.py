@@ -16,7 +16,7 @@ from ..data.errors import listing
 from ..data.literals import literal
 from ..data.progress import Progress
 from ..drawing.style import round_step
-from ..inference.external_validation import VALIDATIONS
+from ..inference.scorecard.models import as_validation
 from ..inference.scorecard.plots import OVER_TIME
 from ..measures.cases_and_controls import CONTROLS
 from ..measures.catalog import (
@@ -167,18 +167,6 @@ def as_compared(cohort: Cohort, value: object) -> tuple[tuple[str, ...], ...]:
             f"names from {list(names)}."
         )
     return tuple(tuple(dict.fromkeys(map(str, markers))) for markers in pair)
-
-
-def as_validation(models: Models | None, value: Any) -> str | dict[str, str] | None:
-    by_name = dict(value) if isinstance(value, Mapping) else None
-    words = [value] * (value is not None) if by_name is None else by_name.values()
-    are_known = all(isinstance(word, str) and word in VALIDATIONS for word in words)
-    if not are_known or any(name not in (models or ()) for name in by_name or ()):
-        raise ValueError(
-            f"validation is {value!r}. Choose from {', '.join(VALIDATIONS)}, or give a dict with one "
-            "of those under each of some names in models."
-        )
-    return value if by_name is None else by_name
 
 
 def as_against(models: Models | None, name: object) -> str | None:

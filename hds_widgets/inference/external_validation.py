@@ -15,7 +15,7 @@ VALIDATIONS = ("apparent", "cross-validated", "external")
 
 
 def require_validation(word: object) -> None:
-    if word is not None and word not in VALIDATIONS:
+    if word is not None and not (isinstance(word, str) and word in VALIDATIONS):
         raise ValueError(f"validation is {word!r}. Choose from {', '.join(VALIDATIONS)}.")
 
 

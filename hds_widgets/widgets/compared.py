@@ -14,11 +14,11 @@ from ..analysis.scene import (
     as_against,
     as_compared,
     as_compared_groups,
-    as_validation,
 )
 from ..analysis.scorecards import lineup_of
 from ..data.cohort import Cohort
 from ..data.recipe import Source
+from ..inference.scorecard.models import as_validation
 
 
 @contextmanager

@@ -126,6 +126,22 @@ def test_refusals_name_the_cause(models, options, words):
         hw.scorecard(COHORT, models, **{"times": TIMES, **options})
 
 
+def test_cumulative_hazards_under_one_are_not_taken_for_risks(cox):
+    early = [0.01, 0.02, 0.04]
+    hazards = cox.predict_cumulative_hazard(TABLE, early)
+    assert hazards.max(axis=None) < 1
+    for given in (hazards, hazards.round(6)):
+        with pytest.raises(hw.DataError, match=r"Give 1 - exp\(-values\)"):
+            frame_of(given, early)
+    options = {"times": early, "measures": "brier", "censoring": "marginal"}
+    as_risks = frame_of(1 - np.exp(-hazards), **options)["estimate"]
+    assert_allclose(
+        as_risks, frame_of(cox.predict_survival_function(TABLE, early), **options)["estimate"]
+    )
+    vouched = frame_of(hw.external_score(COHORT, risks=hazards), **options)["estimate"]
+    assert np.isfinite(vouched).all() and not np.allclose(vouched, as_risks)
+
+
 def test_the_printed_table_has_the_frames_numbers(cox):
     card = hw.scorecard(COHORT, {"m": "m", "Cox": cox}, TIMES)
     table = hw.table(card, against="m")

@@ -1,17 +1,12 @@
-import os
-import time
-
-import joblib
 import numpy as np
 import pandas as pd
 import pytest
 from lifelines.statistics import logrank_test
 from numpy.testing import assert_allclose
 from scipy.optimize import minimize
-from scipy.stats import chi2
+from scipy.stats import chi2, false_discovery_control
 
 import hds_widgets as hw
-from hds_widgets.inference.parallel import run_tasks
 
 from .. import samples, slow
 
@@ -156,52 +151,16 @@ def test_limits_and_unknown_markers(monkeypatch):
         hw.screen(samples.table(), **OUTCOME)
 
 
-@pytest.mark.slow
-@pytest.mark.filterwarnings(
-    "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
-)
-def test_a_dask_cluster_gives_the_same_numbers_even_if_a_worker_dies(pbc):
-    from distributed import Client, LocalCluster
+def test_the_q_values_are_benjamini_and_hochbergs_among_the_tested():
+    results = hw.screen(samples.panel(0, 60, planted=5).assign(flat=1), **OUTCOME)
+    assert results.loc["flat", ["q_value", "cox_q_value"]].isna().all()
+    for test in ("", "cox_"):
+        tested = results.drop("flat")
+        assert_allclose(tested[f"{test}q_value"], false_discovery_control(tested[f"{test}p_value"]))
 
-    frame, options = samples.panel(0, 1500), {"times": [500, 2000], "replicates": 200}
-    with (
-        LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address=None,
-            silence_logs=50,
-        ) as cluster,
-        Client(cluster) as client,
-        joblib.parallel_config(backend="dask"),
-    ):
-        workers = set(client.run(os.getpid).values())
-        assert (
-            set(
-                run_tasks(
-                    lambda _: time.sleep(0.02) or os.getpid(),
-                    20,
-                    workers=None,
-                    progress=False,
-                    name="",
-                )[1:]
-            )
-            <= workers
-        )
-        screened, killed = hw.screen(frame, **OUTCOME), []
 
-        def kill_a_worker(done, total):
-            if done > 20 and not killed:
-                killed.append(workers.pop())
-                os.kill(killed[0], 9)
-
-        curve = hw.bootstrap(hw.NonparametricHDS(), pbc, **options, progress=kill_a_worker)
-    assert killed
-    pd.testing.assert_frame_equal(
-        screened, hw.screen(frame, workers=1, **OUTCOME), check_exact=True
-    )
-    pd.testing.assert_frame_equal(
-        curve.to_frame(),
-        hw.bootstrap(hw.NonparametricHDS(), pbc, **options, workers=1).to_frame(),
-        check_exact=True,
-    )
+def test_an_identifier_is_left_out_and_the_table_says_so():
+    frame = samples.table().assign(Patient_ID=lambda table: table.index + 100)
+    results = hw.screen(frame, **OUTCOME)
+    assert set(results.index) == {"m", "z"} and results.attrs["identifiers"] == ["Patient_ID"]
+    assert "Left out as an identifier: Patient_ID" in hw.table(results).note

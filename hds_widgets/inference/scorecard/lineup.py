@@ -20,12 +20,9 @@ from ...survival.predictions.matching import checked_data
 from ...survival.score import score_kind, shuffled
 from ..contrasts import paired_contrast
 from ..cross_validation import cross_validated
-from ..external_validation import require_validation
 from .judged import JudgedModel
 from .measures import MEASURES
-from .models import model_cohort
-
-MAX_MODELS = 20
+from .models import as_validation, model_cohort, require_models
 
 
 @dataclass(frozen=True)
@@ -91,7 +88,8 @@ class Lineup:
         horizon: float | None = None,
     ) -> None:
         require_cohort(cohort)
-        _require_models(models, validation)
+        require_models(models)
+        validation = as_validation(models, validation)
         if censoring not in HorizonEstimator.CENSORING:
             raise ValueError(f"censoring is {censoring!r}. Choose conditional or marginal.")
         if cohort.statuses.question:
@@ -172,26 +170,6 @@ class Lineup:
             sizes = np.sqrt(np.diag(products))
             correlations[at] = divide(products, np.outer(sizes, sizes), 0).clip(-1, 1)
         return Scores(measure, threshold, curves, correlations)
-
-
-def _require_models(models: Any, validation: Any) -> None:
-    if not isinstance(models, Mapping) or not models:
-        raise TypeError(
-            'models is a dict from names to models, such as {"Clinical": ["age", "edema"], '
-            '"Forest": fitted}.'
-        )
-    if len(models) > MAX_MODELS:
-        raise ValueError(
-            f"{len(models):,} models is beyond the limit of {MAX_MODELS}. Choose fewer; screen() "
-            "ranks many single markers."
-        )
-    if len(set(map(str, models))) < len(models):
-        raise ValueError("Two models have the same name. Rename one.")
-    by_name = validation if isinstance(validation, Mapping) else dict.fromkeys(models, validation)
-    for name, word in by_name.items():
-        if name not in models:
-            raise ValueError(f"validation names {name!r}, which is none of the models.")
-        require_validation(word)
 
 
 def _pairing(own: Cohort, cohort: Cohort) -> Ints:

@@ -1,6 +1,6 @@
 """Whatever the user calls a model, as a cohort whose score or markers are that model's."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from numbers import Integral
 from typing import Any
 
@@ -8,21 +8,55 @@ import numpy as np
 import pandas as pd
 
 from ...data import markers
+from ...data.arrays import Floats
 from ...data.cohort import Cohort
 from ...data.errors import DataError
 from ...measures.concordance import concordance
 from ...survival.predictions import SuppliedPredictions
-from ...survival.predictions.forecasts import ScoreOnly
+from ...survival.predictions.forecasts import ScoreOnly, hazard_of
 from ...survival.predictions.given import ROUNDING, read_unnamed
 from ...survival.predictions.inputs import available_columns, named_inputs
 from ...survival.score import score_kind, with_score
-from ..external_validation import external_score
+from ..external_validation import external_score, require_validation
 
+MAX_MODELS = 20
 OF_MODELS = ("fit", "predict", "predict_survival_function")
 RUNS_BACKWARDS = (
     "Higher values go with a lower risk, so these seem to be chances of survival. Give one less each. "
     "If they are risks, give external_score(cohort, risks=values, horizon=time) as the model."
 )
+ARE_HAZARDS = (
+    "These values keep the same ratios at all times, as the cumulative hazards of a Cox model do "
+    "and its risks do not. Give 1 - exp(-values), or the model itself. If they are risks, give "
+    "external_score(cohort, risks=values) as the model."
+)
+
+
+def require_models(models: Any) -> None:
+    if not isinstance(models, Mapping) or not models:
+        raise DataError(
+            'models is a dict from names to models, such as {"Clinical": ["age", "edema"], '
+            '"Forest": fitted}.'
+        )
+    if len(models) > MAX_MODELS:
+        raise DataError(
+            f"{len(models):,} models is beyond the limit of {MAX_MODELS}. Choose fewer; screen() "
+            "ranks many single markers."
+        )
+    if len(set(map(str, models))) < len(models):
+        raise DataError("Two models have the same name. Rename one.")
+
+
+def as_validation(models: Container[Any] | None, value: Any) -> str | dict[str, str] | None:
+    """One word for all the models, or a dict with a word for some of them."""
+    if not isinstance(value, Mapping):
+        require_validation(value)
+        return None if value is None else str(value)
+    for name, word in value.items():
+        if name not in (models or ()):
+            raise ValueError(f"validation is given for {name!r}, which is none of the models.")
+        require_validation(word)
+    return dict(value)
 
 
 def model_cohort(
@@ -87,11 +121,23 @@ def _of_columns(cohort: Cohort, spec: Any, data: pd.DataFrame | None) -> Cohort:
     return cohort.with_markers(matrix, marker_names)
 
 
+def _are_hazards(values: Floats) -> bool:
+    """Whether the lines, one a time, are proportional as they are and far from it as risks."""
+    some = values[:, :: 1 + values.shape[1] // 2000]
+    if not (some.min() >= 0 and some.max() < 1):  # those are refused as no probabilities
+        return False
+    own, as_risks = (np.linalg.svdvals(table) for table in (some, hazard_of(some)))
+    misfit, other = (np.linalg.norm(sizes[1:]) for sizes in (own, as_risks))
+    return bool(other > max(100 * misfit, 1e-9 * as_risks[0]))
+
+
 def _of_values(
     cohort: Cohort, given: Any, data: pd.DataFrame | None, horizon: float | None
 ) -> Cohort:
     times, values = read_unnamed(cohort, given, data)
     if abs(rise := values[-1].mean() - values[0].mean()) > ROUNDING:
+        if rise > 0 and _are_hazards(values):
+            raise DataError(ARE_HAZARDS)
         return external_score(cohort, data=data, **{"survival" if rise < 0 else "risks": given})
     are_chances = (np.abs(values - 0.5) <= 0.5 + ROUNDING).all() and (values % 1).any()
     if times is None and not (are_chances and horizon is not None):

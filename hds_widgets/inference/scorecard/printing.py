@@ -10,16 +10,11 @@ from ...drawing.frames import Printing
 from ...drawing.style import time_label
 from ...drawing.table import Table, estimates, noted, sentences
 from ...measures.curve import Curve
+from ...measures.footnotes import SCORES
 from .lineup import Lineup, Scores, moment
 from .measures import MEASURES
 
-LABELS = {
-    "apparent": "Apparent: fitted to these same subjects, and so optimistic",
-    "cross-validated": "Cross-validated: each subject is predicted by a fit to other subjects",
-    "external": "External: fitted to other subjects",
-    "supplied": "Supplied: it is not known on which subjects the model was fitted",
-    "marker": "Marker: used as it is, with higher values for a higher risk",
-}
+LABELS = SCORES | {"marker": "Marker: used as it is, with higher values for a higher risk"}
 
 
 def scorecard_table(lineup: Lineup, scores: Sequence[Scores], against: str | None) -> Table:

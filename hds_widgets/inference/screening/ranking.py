@@ -28,6 +28,7 @@ MAX_VALUES = 500_000_000
 FEWEST_EVENTS = 10
 NOISE_MARKERS = 8000
 _BATCH_VALUES = 30_000  # the tables of more markers at once outgrow the processor's cache
+_COPIED_VALUES = 2_000_000  # the table is read in parts, since pandas makes copies on the way
 READING = ("subject", "origin", "closing", "missing", "allow", "time_unit")
 _STAND_IN = "the subject's number"
 
@@ -88,16 +89,20 @@ def _join_rows(values: Floats, notes: list[str], subjects: Subjects) -> None:
 
 def _matrix(frame: pd.DataFrame, names: pd.Index, roles: Roles) -> tuple[Floats, list[str]]:
     """One line a marker, and for each a note if it cannot be read."""
-    table = frame[names]
+    places = np.flatnonzero(frame.columns.isin(names))
+    places = places[frame.columns[places].get_indexer(names)]
+    table = frame.copy(deep=False)
     for name in roles.missing.keys() & set(names):
-        table = table.copy(deep=False)
         table[name] = without_codes(table[name], roles.missing[name], value_labels(frame, name))
-    numeric = np.array([kind.kind in "biuf" for kind in table.dtypes])
-    values, notes = np.full(table.shape[::-1], np.nan), [""] * table.shape[1]
-    values[numeric] = table.iloc[:, numeric].to_numpy(dtype=float, na_value=np.nan).T
-    for number in np.flatnonzero(~numeric):
+    is_numeric = np.array([kind.kind in "biuf" for kind in table.dtypes])[places]
+    values, notes = np.full((len(names), len(frame)), np.nan), [""] * len(names)
+    numeric = np.flatnonzero(is_numeric)
+    for part in chunks(len(numeric), _COPIED_VALUES // len(frame)):
+        some = table.iloc[:, places[numeric[part]]]
+        values[numeric[part]] = some.to_numpy(dtype=float, na_value=np.nan).T
+    for number in np.flatnonzero(~is_numeric):
         try:
-            cleaned = marker_values(table.iloc[:, number], quote=False)
+            cleaned = marker_values(table.iloc[:, places[number]], quote=False)
         except DataError as error:
             notes[number] = str(error)
             continue
