@@ -3,12 +3,12 @@
 import numpy as np
 
 from ...core.binning import Axis
-from ...core.cache import cached, cached_last
+from ...core.cache import cached
 from ...data.arrays import Bools, Floats
 from ...data.cohort import Cohort
 from ...survival.predictions import CauseSpecificPredictions, SuppliedPredictions
 from ...survival.score import axis_of, marker_axis, score_alone, score_kind, with_score
-from ..cases_and_controls import AUC_MEANING, Groups
+from ..cases_and_controls import AUC_MEANING, Groups, Horizon
 from ..estimator import Estimate
 from ..scales import LOGIT
 from .estimator import HorizonEstimator, outgrows_the_score
@@ -186,12 +186,14 @@ class CumulativeAUC(HorizonEstimator):
     def _at(self, time: float, with_se: bool) -> tuple[float, float]:
         if not with_se or self.censoring == "nearest_neighbour":
             return self.groups(time).auc, np.nan
-        auc, influence = self.with_influence(time)
-        return auc, float(np.sqrt(self._horizon.sets.variance(influence)))
+        horizon, auc, terms = self._with_terms(time)
+        return auc, horizon.standard_error(terms, time)
 
-    @cached_last(5)  # a scorecard asks again, for its contrasts
     def with_influence(self, time: float) -> tuple[float, Floats]:
         """The AUC, and its derivative by the weight of each of the rows that are judged."""
+        horizon, auc, terms = self._with_terms(time)
+        return auc, horizon.influence(terms, time)
+
+    def _with_terms(self, time: float) -> tuple[Horizon, float, Floats]:
         ranked = self._reranked(time) or self
-        auc, terms = ranked.horizon.auc(time, ranked._axis(time))
-        return auc, ranked.horizon.influence(terms, time)
+        return ranked.horizon, *ranked.horizon.auc(time, ranked._axis(time))
