@@ -1,7 +1,7 @@
 """One estimator on one cohort: its curves and intervals, each computed when first asked for."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from ..core.cache import cached, cached_last, known
 from ..data.arrays import Floats
 from ..data.cohort import Cohort
 from ..data.progress import Progress
-from ..inference.bootstrap import bootstrap
+from ..inference.bootstrap import bootstrap, extensible, resampled_curves
 from ..inference.comparison import compare
 from ..inference.permutation import NullTest, permutation_test
 from ..measures.curve import Curve
@@ -51,10 +51,7 @@ class Results:
         curve = self.curve() if times is None else self.at_times(times)
         if curve.interval or np.isnan(curve.estimate).all():
             return curve
-        if times is None:
-            return self.band()
-        options: dict[str, Any] = self.resampling | {"workers": None}
-        return bootstrap(self.estimator, self.cohort, times, progress=False, **options)
+        return self.band() if times is None else self._pointwise(times, False, None)
 
     @cached
     def at(self, time: float) -> Curve:
@@ -65,17 +62,35 @@ class Results:
         """The curve with both its intervals, resampled unless it has them already."""
         if self.curve().band_lower is not None:
             return self.curve()
-        return bootstrap(self.estimator, self.cohort, progress=progress, **self.resampling)
+        curves = known(cast(Any, self._resampled), None) or self._resampled(None, None, progress=progress)
+        return extensible(*curves, self._again)
 
     @cached
     def band_at(self, time: float, *, progress: Progress = False) -> Curve:
         """A bootstrap interval changes too abruptly to be read off between the band's times."""
-        table = known(self.with_interval)
-        if table is not None and table.replicates and time in table.times:  # the same replicates
-            arrays = {name: one for name, one in vars(table).items() if isinstance(one, np.ndarray)}
-            here: dict[str, Any] = {name: one[table.times == time] for name, one in arrays.items()}
-            return replace(replace(table, **here), band_lower=None, band_upper=None)
-        return bootstrap(self.estimator, self.cohort, [time], progress=progress, **self.resampling)
+        return self._pointwise(np.array([time]), progress, 1)
+
+    def resample_with(self, times: Floats) -> None:
+        """One bootstrap for the band, and for the intervals at these times."""
+        self._resampled(None, times, workers=None)
+
+    def _pointwise(self, times: Floats, progress: Progress, workers: int | None) -> Curve:
+        """The replicates are always the same, so the last that were drawn may have these times."""
+        last = known(cast(Any, self._resampled))
+        curve = last and last[1].part_at(times)
+        curve = curve or self._resampled(times, None, progress=progress, workers=workers)[0]
+        return replace(curve, band_lower=None, band_upper=None).repeatable(self._again)
+
+    def _again(self, times: Floats) -> Curve:
+        return bootstrap(self.estimator, self.cohort, times, progress=False, **self.resampling)
+
+    @cached
+    def _resampled(
+        self, times: Floats | None, also: Floats | None, *, progress: Progress = False,
+        workers: int | None = 1,
+    ) -> tuple[Curve, Curve]:  # fmt: skip
+        options: dict[str, Any] = self.resampling | {"workers": workers, "progress": progress}
+        return resampled_curves([self.fitted()], times, also, "normal", **options)
 
     @cached
     def null(self, *, progress: Progress = False) -> NullTest:
@@ -87,9 +102,8 @@ class Results:
     ) -> Curve:
         """Over the same estimator on ``old``, with its interval: at the times, and last at a cursor."""
         times = np.append(times, cursor)
-        return compare(
-            self.estimator, self.cohort, old, times, progress=progress, **self.resampling
-        )
+        options = {} if self.estimator.has_subject_errors else self.resampling
+        return compare(self.estimator, self.cohort, old, times, progress=progress, **options)
 
 
 def recipe_of(estimator: Estimator) -> Recipe:

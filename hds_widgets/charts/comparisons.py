@@ -55,7 +55,8 @@ def ratio(scene: Scene) -> Chart:
     view, (new, old) = scene.view, _pair(scene)
     first, second = new.estimates(view.times), old.estimates(view.times)
     line = Line(view.times, divide(first.estimate, second.estimate), width=3)
-    band = Band(NOTHING, NOTHING, NOTHING, label="Resampling…")
+    awaited = "95% CI" if new.estimator.has_subject_errors else "Resampling…"
+    band = Band(NOTHING, NOTHING, NOTHING, label=awaited)
     # Any cursor's resampling serves, since the cursor's time comes last.
     if paired := known(new.ratio, old.cohort, view.times):
         line = replace(line, long_label=paired.title)

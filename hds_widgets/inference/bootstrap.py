@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 
@@ -21,16 +22,17 @@ from ..data.progress import Progress, shows_progress
 from ..drawing.frames import Printing
 from ..measures.cases_and_controls import TOO_FEW
 from ..measures.configurable import SUPPLIED
-from ..measures.curve import Curve, with_note
+from ..measures.curve import Curve, times_to_print, with_note
 from ..measures.estimator import Estimator, require_estimator
 from ..measures.footnotes import footnote
 from ..measures.horizon.estimator import already_matched, supplied_to
 from ..measures.scales import IDENTITY, LOG, Scale
 from .confidence_intervals import Intervals, intervals
-from .contrasts import contrast_of
+from .contrasts import NEW_AND_OLD, contrast_of
 from .replicates import draw_replicates
 
 METHODS = ("normal", "percentile")
+REPLICATES = 500
 
 
 @dataclass(frozen=True)
@@ -118,8 +120,11 @@ def resampled_intervals(
     fitted: list[Estimator], times: Floats, as_summaries: bool, method: str,
     replicates: int, seed: int, workers: int | None, progress: Progress,
     pairing: Ints | None = None,
-) -> tuple[Floats, Intervals, int]:  # fmt: skip
-    """The estimate, its limits and the failed replicates: of one fit, or of two with a ``pairing``."""
+) -> tuple[Floats, Callable[[int], Intervals], int]:  # fmt: skip
+    """The estimate, its limits and the failed replicates: of one fit, or of two with a ``pairing``.
+
+    The limits are a function of how many of the values they are for, since a band spans them all.
+    """
     require_method(method)
     cohorts = tuple(one.cohort_ for one in fitted)
     statistic = _Statistic(
@@ -152,18 +157,16 @@ def resampled_intervals(
     scale: Scale = fitted[0].scale
     if pairing is not None:
         scale = LOG if fitted[0].contrast == "ratio" else IDENTITY
-    return (
-        estimate,
-        intervals(
-            estimate,
-            draws * factor,
-            scale,
-            [(values * factor, sign) for values, sign in probes],
-            method,
-            0.0 if as_summaries or pairing is not None else fitted[0].least_spread(times),
-        ),
-        failed,
-    )
+    least = np.zeros(len(estimate))
+    if not as_summaries and pairing is None:
+        least += fitted[0].least_spread(times)
+
+    def limits(count: int) -> Intervals:
+        gauged = [((values * factor)[:count], sign) for values, sign in probes]
+        own = (draws * factor)[:, :count]
+        return intervals(estimate[:count], own, scale, gauged, method, least[:count])
+
+    return estimate, limits, failed
 
 
 def _described(method: str, replicates: int, failed: int) -> str:
@@ -171,26 +174,57 @@ def _described(method: str, replicates: int, failed: int) -> str:
     return f"pointwise 95%, {method} bootstrap of {replicates} replicates{failures}"
 
 
-def with_intervals(
-    curve: Curve,
-    fitted: list[Estimator],
-    limits: Intervals,
-    method: str,
-    replicates: int,
-    failed: int,
-) -> Curve:
-    missing = np.isnan(limits.se) & np.isfinite(curve.estimate)
-    too_few = _too_few(fitted, curve.times.astype(float))
-    note = with_note(curve.note, missing & too_few, TOO_FEW)
-    note = with_note(note, missing & ~too_few, "no interval: most replicates have no estimate here")
-    return replace(
-        curve,
-        **asdict(limits),
-        note=note,
-        interval=_described(method, replicates, failed),
-        replicates=replicates,
-        failed=failed,
+def resampled_curves(
+    fitted: list[Estimator], times: ArrayLike | None, also: Floats | None, method: str,
+    replicates: int, seed: int, workers: int | None, progress: Progress,
+    pairing: Ints | None = None,
+) -> tuple[Curve, Curve]:  # fmt: skip
+    """That of one fit, or the contrast of two; and from the same replicates, one with more times.
+
+    Those are ``also``, or by default the ones at which the curve would be printed.
+    """
+
+    def estimates(times: ArrayLike | None) -> Curve:
+        first = fitted[0].curve(times, with_se=False)
+        if pairing is None:
+            return first
+        second = fitted[1].curve(first.times, with_se=False)
+        return contrast_of(fitted[0], first, second, NEW_AND_OLD).repeatable(estimates)
+
+    def with_limits(curve: Curve) -> Curve:
+        found, too_few = limits(len(curve)), _too_few(fitted, curve.times.astype(float))
+        missing = np.isnan(found.se) & np.isfinite(curve.estimate)
+        note = with_note(curve.note, missing & too_few, TOO_FEW)
+        note = with_note(
+            note, missing & ~too_few, "no interval: most replicates have no estimate here"
+        )
+        return replace(
+            curve, **asdict(found), note=note, interval=_described(method, replicates, failed),
+            replicates=replicates, failed=failed,
+        )  # fmt: skip
+
+    own = whole = estimates(times)
+    also = times_to_print([own]) if also is None else also
+    if also is not None:
+        whole = estimates(np.append(own.times, also))
+    _, limits, failed = resampled_intervals(
+        fitted,
+        whole.times.astype(float),
+        False,
+        method,
+        replicates,
+        seed,
+        workers,
+        progress,
+        pairing,
     )
+    curve = with_limits(own)
+    return curve, curve if whole is own else with_limits(whole)
+
+
+def extensible(curve: Curve, whole: Curve, again: Callable[[Floats], Curve]) -> Curve:
+    """It is resampled ``again`` only for times that the ``whole`` lacks."""
+    return curve.repeatable(lambda times: whole.part_at(times) or again(times))
 
 
 @shows_progress("Bootstrap")
@@ -258,16 +292,13 @@ def bootstrap(
     time
     1100       5.8    3.5    9.3
     """
-    (fitted,) = fit_each(estimator, cohort)
-    curve = fitted.curve(times, with_se=False)
-    _, limits, failed = resampled_intervals(
-        [fitted], curve.times.astype(float), False, method, replicates, seed, workers, progress
-    )
+    fitted = fit_each(estimator, cohort)
     again = partial(
         bootstrap, estimator.clone(), cohort, replicates=replicates, seed=seed, method=method,
         workers=workers, progress=progress is True,
     )  # fmt: skip
-    return with_intervals(curve, [fitted], limits, method, replicates, failed).repeatable(again)
+    curves = resampled_curves(fitted, times, None, method, replicates, seed, workers, progress)
+    return extensible(*curves, again)
 
 
 @shows_progress("Summary")
@@ -332,9 +363,10 @@ def summarize(
     # A replicate must not average over times at which the data themselves give nothing.
     exists = np.all([np.isfinite(one.values(at)) for one in fitted], axis=0)
     at = at[exists] if exists.any() else at
-    estimate, limits, failed = resampled_intervals(
+    estimate, limits_of, failed = resampled_intervals(
         fitted, at, True, "normal", replicates, seed, workers, progress, pairing
     )
+    limits = limits_of(len(estimate))
     columns = {"estimate": estimate, "se": limits.se, "lower": limits.lower, "upper": limits.upper}
     frame = pd.DataFrame(columns, index=list(fitted[0].summaries(at)))
     frame.attrs = {"score": fitted[0].score_kind, "replicates": replicates, "failed": failed}

@@ -11,8 +11,8 @@ from ..data.pairing import find_pairing
 from ..data.progress import Progress, shows_progress
 from ..measures.curve import Curve
 from ..measures.estimator import Estimator, require_estimator
-from .bootstrap import bootstrap, fit_each, require_method, resampled_intervals, with_intervals
-from .contrasts import contrast_of
+from .bootstrap import REPLICATES, bootstrap, extensible, fit_each, require_method, resampled_curves
+from .contrasts import analytic_contrast
 from .replicates import require_settings
 from .unpaired import common_times, refitting, unpaired_contrast
 
@@ -25,7 +25,7 @@ def compare(
     times: ArrayLike | None = None,
     *,
     paired: bool | None = None,
-    replicates: int = 500,
+    replicates: int | None = None,
     seed: int = 0,
     method: str = "normal",
     workers: int | None = None,
@@ -51,8 +51,9 @@ def compare(
         Whether the cohorts hold the same subjects. By default their identifiers and outcomes decide,
         and cohorts that share only some subjects are refused. True matches subjects by identifier
         even if their outcomes differ. False declares the cohorts independent.
-    replicates : int, default 500
-        How many resamples to draw.
+    replicates : int, optional
+        How many resamples to draw; by default 500, or none where there is a formula. Giving a number
+        asks for the bootstrap of the same subjects in any case, and so does "percentile".
     seed : int, default 0
         Fixes the random numbers, so that the result can be repeated.
     method : {"normal", "percentile"}, default "normal"
@@ -71,9 +72,11 @@ def compare(
 
     Notes
     -----
-    For the same subjects, each bootstrap replicate draws the same ones for both cohorts, which must
-    have the same sampling weights. Subjects must be independent of each other. Automatic bandwidths
-    are chosen for each cohort separately, and then stay fixed.
+    Subjects must be independent of each other, and the same subjects must have the same sampling
+    weights in both cohorts. For those, ``SmoothHDS`` and the surface's ``MutualInformation`` join the
+    two curves' own intervals through the correlation of their errors. For other estimators, each
+    bootstrap replicate draws the same subjects for both cohorts. Automatic bandwidths are chosen for
+    each cohort separately, and then stay fixed.
 
     For separate cohorts, the interval is made from the two curves' own limits, by Zou and Donner's
     method of variance estimates recovery. Those limits are analytic if the estimator has such, and
@@ -97,7 +100,8 @@ def compare(
     """
     require_estimator(estimator)
     require_method(method)
-    require_settings(replicates, seed)
+    count = REPLICATES if replicates is None else replicates
+    require_settings(count, seed)
     pairing = find_pairing(new, old, paired)
     fitted = fit_each(estimator, new, old)
     again = partial(
@@ -105,25 +109,17 @@ def compare(
         method=method, workers=workers, progress=progress is True,
     )  # fmt: skip
     if pairing is not None:
-        first = fitted[0].curve(times, with_se=False)
-        contrast = contrast_of(
-            fitted[0], first, fitted[1].curve(first.times, with_se=False),
-            ("new markers", "old markers"),
-        )  # fmt: skip
-        _, limits, failed = resampled_intervals(
-            fitted, first.times.astype(float), False, method, replicates, seed, workers, progress,
-            pairing,
-        )  # fmt: skip
-        return with_intervals(contrast, fitted, limits, method, replicates, failed).repeatable(
-            again
-        )
+        if fitted[0].has_subject_errors and replicates is None and method == "normal":
+            return analytic_contrast(fitted[0], fitted[1], pairing, times).repeatable(again)
+        options = method, count, seed, workers, progress, pairing
+        return extensible(*resampled_curves(fitted, times, None, *options), again)
 
     def with_interval(number: int) -> Curve:
         curve = fitted[number].curve(times)
         if curve.interval or np.isnan(curve.estimate).all():
             return curve
         return bootstrap(
-            estimator, fitted[number].cohort_, times, replicates=replicates, seed=2 * seed + number,
+            estimator, fitted[number].cohort_, times, replicates=count, seed=2 * seed + number,
             method=method, workers=workers, progress=progress,
         )  # fmt: skip
 

@@ -4,14 +4,17 @@ from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..core.formatting import capitalised
-from ..data.arrays import Floats, divide
+from ..data.arrays import Floats, Ints, chunks, divide
 from ..drawing.table import sentences
 from ..measures.curve import Curve, joint_definition, with_note
-from ..measures.scales import IDENTITY, LOG
+from ..measures.estimator import Estimator
+from ..measures.scales import IDENTITY, LOG, Z95
 
 PAIRED = "pointwise 95%, paired, analytic"
+NEW_AND_OLD = "new markers", "old markers"
 
 
 class Contrasted(Protocol):
@@ -73,3 +76,36 @@ def paired_contrast(
         contrast, estimate=estimate, se=se, lower=lower, upper=upper, interval=PAIRED
     )
     return contrast, np.where(np.isnan(lower), np.nan, p_values)
+
+
+def analytic_contrast(
+    new: Estimator, old: Estimator, pairing: Ints, times: ArrayLike | None
+) -> Curve:
+    """That of two fits to the same subjects, from their own intervals and their errors' correlation.
+
+    The intervals' widths stand in for the standard errors, since they also allow for the smoothing
+    and for the fit of a score. The two simultaneous bands are joined likewise.
+    """
+    first = new.curve(times)
+    curves, scale = (first, old.curve(first.times)), new.scale
+    wanted = np.flatnonzero(np.isfinite(first.se + curves[1].se))
+    correlation = np.zeros(len(first))
+    for part in chunks(len(wanted), min(4_000_000 // len(pairing), 16)):
+        at = first.times[wanted[part]].astype(float)
+        one, other = new.subject_errors(at)[:, pairing], old.subject_errors(at)
+        sizes = np.sqrt(np.vecdot(one, one) * np.vecdot(other, other))
+        correlation[wanted[part]] = divide(np.vecdot(one, other), sizes, 0).clip(-1, 1)
+
+    def widened(curve: Curve) -> Curve:
+        width = scale.forward(curve.upper) - scale.forward(curve.lower)
+        return replace(curve, se=width / (2 * Z95) / scale.slope(curve.estimate))
+
+    def joined(first: Curve, second: Curve) -> Curve:
+        return paired_contrast(new, first, second, NEW_AND_OLD, correlation)[0]
+
+    pointwise = joined(*map(widened, curves))
+    band = joined(*(widened(one.simultaneous()) for one in curves)) if len(wanted) else pointwise
+    return replace(
+        pointwise, se=joined(*curves).se, band_lower=np.minimum(band.lower, pointwise.lower),
+        band_upper=np.maximum(band.upper, pointwise.upper),
+    )  # fmt: skip

@@ -137,6 +137,16 @@ class Curve(Pictured, Printable):
         object.__setattr__(self, "_again", again)
         return self
 
+    def part_at(self, times: Floats) -> "Curve | None":
+        """Its part at some of its own times; None if it lacks any."""
+        if not np.isin(times, self.times).all():
+            return None
+        order = np.argsort(self.times)
+        places = order[np.searchsorted(self.times, times, sorter=order)]
+        arrays = {name: one for name, one in vars(self).items() if isinstance(one, np.ndarray)}
+        parts: dict[str, Any] = {name: one[places] for name, one in arrays.items()}
+        return replace(self, **parts)
+
     def __len__(self) -> int:
         return len(self.times)
 

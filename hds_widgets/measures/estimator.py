@@ -308,6 +308,15 @@ class Estimator(Configurable):
         return False
 
     @property
+    def has_subject_errors(self) -> bool:
+        """Whether it has ``subject_errors``, so that ``compare`` need not resample."""
+        return False
+
+    def subject_errors(self, times: Floats) -> Floats:
+        """Each subject's part (columns) in the error of the estimate at each time."""
+        raise NotImplementedError
+
+    @property
     def interval_methods(self) -> str:
         """How its intervals are made, to follow "pointwise 95%" in a methods section."""
         return ""

@@ -181,3 +181,30 @@ def test_the_band_holds_skewed_percentiles_too_and_says_that_it_is_normal():
     curve = hw.bootstrap(hw.CoxHDS(), cohort, [365, 1100, 2000], method="percentile", **options)
     assert (curve.band_lower <= curve.lower).all() and (curve.upper <= curve.band_upper).all()
     assert curve.simultaneous().interval.startswith("simultaneous 95%, normal bootstrap")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", [hw.SmoothHDS, hw.MutualInformation])
+def test_the_surfaces_contrast_is_analytic_and_agrees_with_the_bootstrap(kind):
+    frame, times = samples.table(n=600), [0.3, 0.6]
+    frame["blurred"] = frame["m"] + np.random.default_rng(7).normal(0, 0.6, len(frame))
+    new, old = samples.cohort(frame), samples.cohort(frame[::-1], ["blurred"])
+    found = hw.compare(kind(), new, old, times)
+    resampled = hw.compare(kind(), new, old, times, replicates=60, **QUIET)
+    assert found.interval == "pointwise 95%, paired, analytic" and resampled.replicates == 60
+    assert_array_equal(found.estimate, resampled.estimate)
+    assert_allclose(found.se, resampled.se, rtol=0.25)
+    assert (found.se < 0.7 * hw.compare(kind(), new, old, times, paired=False).se).all()
+    assert (found.band_lower < found.lower).all() and (found.upper < found.band_upper).all()
+    assert_allclose(
+        hw.compare(kind(), new, old, np.linspace(0.3, 0.6, 40)).upper[-1], found.upper[1]
+    )
+    same = hw.compare(kind(), new, samples.cohort(frame[::-1]), times).to_frame()
+    assert (same[["estimate", "lower", "upper"]] == found.reference).all(axis=None)
+    assert np.isnan(hw.compare(kind(), new, old, [1e6]).simultaneous().lower).all()
+
+
+def test_a_default_curve_is_printed_without_resampling_again(monkeypatch):
+    curve = hw.bootstrap(hw.RiskSetHDS(), samples.cohort(samples.table()), replicates=10, **QUIET)
+    monkeypatch.setattr(hw.RiskSetHDS, "_fit", None)
+    assert "simultaneous" in str(hw.table(curve.simultaneous())) != str(hw.table(curve))

@@ -83,7 +83,7 @@ def _summary(paper: Paper, scene: Scene, row_level: bool) -> None:
     view, time = scene.view, scene.time
     here = view.hds.at(time)
     if not here.interval and np.isfinite(here.estimate[0]):
-        view.hds.with_interval(table_times(scene))  # one bootstrap then serves the table too
+        view.hds.resample_with(table_times(scene))
         here = view.hds.band_at(time)
     apart = f"The sections after the scorecard are about the cohort's own score, {findings.judged(view)}"
     paper.say(

@@ -15,8 +15,6 @@ from ...inference.bootstrap import bootstrap
 from ...measures.curve import Curve
 from ...measures.estimator import Estimator
 
-BY_TIME = ("times", "estimate", "se", "lower", "upper", "at_risk", "note")
-
 
 class Tabulated(Results):
     """No value depends on the other times asked for, so one curve serves every cursor."""
@@ -48,9 +46,9 @@ class Tabulated(Results):
         return self._shared.estimates(self._times)
 
     def at(self, time: float) -> Curve:
-        curve, place = self.curve(), np.flatnonzero(self._times == time)
-        here = {name: getattr(curve, name)[place] for name in BY_TIME}
-        return replace(curve, band_lower=None, band_upper=None, **here)
+        here = self.curve().part_at(np.array([time]))
+        assert here is not None
+        return replace(here, band_lower=None, band_upper=None)
 
 
 class TabulatedView(View):

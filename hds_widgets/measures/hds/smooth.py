@@ -120,6 +120,10 @@ class SmoothHDS(SurfaceRatio, HDSEstimator):
             "no events near this time": _gap(table.sets.times, times) > _farthest(self.cohort_),
         }
 
+    @property
+    def has_subject_errors(self) -> bool:
+        return True
+
     def subject_errors(self, times: Floats) -> Floats:
         """Each subject's part (columns) in the error of log HDS, for a paired contrast."""
         sections = self._surface.at(times)

@@ -228,6 +228,10 @@ class MutualInformation(StripEstimator):
             measure=self.measure.replace("up to", "at"),
         )
 
+    @property
+    def has_subject_errors(self) -> bool:
+        return not self.uses_strips
+
     def subject_errors(self, times: Floats) -> Floats:
         """Each subject's part in the error of the surface's integral, for a paired contrast."""
         assert isinstance(self._terms, SurfaceTerms)
