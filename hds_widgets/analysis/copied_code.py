@@ -20,7 +20,7 @@ from . import scorecards
 from .causes import judged
 from .groups import Groups, has_groups
 from .scene import Scene, default_definition
-from .settings import FOLDS, Settings, automatic_bandwidths, default_score, scored
+from .settings import FOLDS, Settings, default_score, scored, set_by_hand
 from .view import View
 
 MODELS = "compared_models"
@@ -41,10 +41,7 @@ def present_settings(scene: Scene) -> dict[str, Any]:
     view = scene.view
     values = {**vars(view.settings), **vars(scene)}
     del values["view"], values["interactive"]
-    automatic = automatic_bandwidths(view.original, view.settings)
-    for name, width in zip(BANDWIDTHS, automatic, strict=True):
-        if literal(values[name]) == literal(width):
-            values[name] = "auto"
+    values |= dict.fromkeys(BANDWIDTHS, "auto") | set_by_hand(view.original, view.settings)
     if values["competing_value"] is not None:
         values["competing_value"] = list(values["competing_value"])
     if scene.models is not None:

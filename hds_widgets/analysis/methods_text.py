@@ -2,18 +2,16 @@
 
 from importlib.metadata import version
 
-import numpy as np
-
 from ..core.bandwidths import Nearest, Normalised, Width
 from ..core.formatting import number
 from ..data.errors import DataError, joined
-from ..measures.estimator import Estimator
+from ..measures.estimator import BANDWIDTHS, Estimator
 from . import scorecards
 from .cases_and_controls import measure_of
 from .design_text import design_sentences, group_sentences, measure_sentences
 from .groups import has_groups
 from .scene import Scene
-from .settings import FOLDS, automatic_bandwidths
+from .settings import FOLDS, set_by_hand
 from .view import View
 
 DISSERTATION = (
@@ -100,8 +98,7 @@ def _bandwidths(view: View) -> str:
         chosen += "chosen from the data, kernel widths by cross-validation and narrowed to lessen smoothing bias"
     else:
         chosen += "chosen by marginal likelihood"
-    widths = settings.marker_bandwidth, settings.time_bandwidth
-    match np.not_equal(automatic_bandwidths(cohort, settings), widths).tolist():
+    match [name in set_by_hand(cohort, settings) for name in BANDWIDTHS]:
         case [True, True]:
             chosen = "set by the analyst"
         case [True, False]:

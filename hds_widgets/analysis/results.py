@@ -62,8 +62,10 @@ class Results:
         """The curve with both its intervals, resampled unless it has them already."""
         if self.curve().band_lower is not None:
             return self.curve()
-        curves = known(cast(Any, self._resampled), None) or self._resampled(None, None, progress=progress)
-        return extensible(*curves, self._again)
+        curves = known(cast(Any, self._resampled), None) or self._resampled(
+            None, None, progress=progress
+        )
+        return extensible(curves[0], curves[1], self._again)
 
     @cached
     def band_at(self, time: float, *, progress: Progress = False) -> Curve:

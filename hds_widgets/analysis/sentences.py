@@ -1,6 +1,7 @@
 """A view in plain sentences."""
 
 from contextlib import nullcontext
+from functools import lru_cache
 
 import numpy as np
 
@@ -50,20 +51,24 @@ def settings_in_words(scene: Scene) -> str:
 
 
 def moment(view: View, time: float) -> str:
+    return _moment(time, time_scale(view.original), view.original.time_unit)
+
+
+@lru_cache(512, typed=True)  # a shared page says each of its times at every position of its sliders
+def _moment(time: float, scale: float, unit: str) -> str:
     # On a scale far from zero, such as calendar years, 2000.4 must not read as 2,000.
-    digits = 4 + int(np.log10(max(abs(time) / time_scale(view.original), 1)))
-    return time_in_words(time, view.original.time_unit, digits)
+    return time_in_words(time, unit, 4 + int(np.log10(max(abs(time) / scale, 1))))
 
 
-def limits_of(here: Curve | None) -> tuple[float, ...]:
-    """Those of a curve's last time, if it has an interval there."""
-    if here is None or not np.isfinite(here.upper[-1]):
+def limits_of(here: Curve | None, place: int = -1) -> tuple[float, ...]:
+    """By default those of a curve's last time, if it has an interval there."""
+    if here is None or not np.isfinite(here.upper[place]):
         return ()
-    return here.lower[-1], here.upper[-1]
+    return here.lower[place], here.upper[place]
 
 
-def interval_text(here: Curve | None) -> str:
-    return f"95% CI {ratio_range(*limits)}" if (limits := limits_of(here)) else ""
+def interval_text(here: Curve | None, place: int = -1) -> str:
+    return f"95% CI {ratio_range(*limits)}" if (limits := limits_of(here, place)) else ""
 
 
 def doubts(view: View, on_screen: bool, name_subjects: bool = False) -> str:
@@ -88,26 +93,35 @@ def in_their_stratum(view: View) -> str:
 def sentence(view: View, time: float) -> str:
     """What HDS says at one time, with its interval if one is known; and the test of dependence."""
     here = view.hds.at(time)
-    estimate, at_risk = float(here.estimate[0]), round(here.at_risk[0])
-    cohort = view.original
+    resampled = None if here.interval else known(view.hds.band_at, time)
+    return at_each_time(view, here, resampled)[0]
+
+
+def at_each_time(view: View, curve: Curve, resampled: Curve | None = None) -> list[str]:
+    """``sentence`` for each of a curve's times, with its own interval unless one was ``resampled``."""
+    cohort, where, banded = view.original, in_their_stratum(view), resampled or curve
     test = f"Test of any dependence: {p_equals(dependence_p_value(view.cohort))}"
     test += ", not adjusted for the screening." if cohort.n_screened else "."
     cause = f" ({cohort.cause})" * has_causes(cohort)
     if not cohort.statuses.is_settled:
         test += f" Here {cohort.statuses.remark}."
-    if np.isnan(estimate):
-        return f"At {moment(view, time)} there is no estimate{cause}: {here.note[0]}. {test}"
-    banded = here if here.interval else known(view.hds.band_at, time)
-    value, interval = ratio_text(estimate, *limits_of(banded)), interval_text(banded)
-    effective = risk_sets(cohort).effective_size(np.array([float(time)]))[0]
-    count = f"{'only ' * (at_risk < THIN_AT_RISK)}{at_risk:,} at risk"
-    if effective < THIN_AT_RISK <= at_risk:
-        count += f", whose weights make them worth only {effective:.0f}"
-    where = in_their_stratum(view)
-    return (
-        f"At {moment(view, time)}, those who have the event{cause} carry {value} times the "
-        f"hazard of those still at risk{where} ({'; '.join(filter(None, [interval, count]))}). {test}"
-    )
+    effective = risk_sets(cohort).effective_size(curve.times.astype(float))
+
+    def said(place: int, when: str) -> str:
+        estimate, at_risk = float(curve.estimate[place]), round(curve.at_risk[place])
+        if np.isnan(estimate):
+            return f"At {when} there is no estimate{cause}: {curve.note[place]}. {test}"
+        count = f"{'only ' * (at_risk < THIN_AT_RISK)}{at_risk:,} at risk"
+        if effective[place] < THIN_AT_RISK <= at_risk:
+            count += f", whose weights make them worth only {effective[place]:.0f}"
+        figures = "; ".join(filter(None, [interval_text(banded, place), count]))
+        value = ratio_text(estimate, *limits_of(banded, place))
+        return (
+            f"At {when}, those who have the event{cause} carry {value} times the "
+            f"hazard of those still at risk{where} ({figures}). {test}"
+        )
+
+    return [said(place, moment(view, time)) for place, time in enumerate(curve.times.tolist())]
 
 
 def _times(estimate: float, here: Curve | None) -> str:

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from ..core.bandwidths import Normalised
 from ..core.cache import cached, cached_last
 from ..data.cohort import Cohort
 from ..data.errors import DataError
 from ..inference.cross_validation import cross_validated, is_overfitted
 from ..measures.catalog import hds_estimators
-from ..measures.estimator import Estimator
+from ..measures.estimator import BANDWIDTHS, Estimator
 from ..measures.hds.nonparametric import NonparametricHDS
 from ..measures.hds.smooth import SmoothHDS
 from ..survival.score import shuffled
@@ -86,3 +87,14 @@ def automatic_bandwidths(cohort: Cohort, settings: Settings) -> tuple[float, flo
         )
         chosen |= configured(kind, kernel=settings.kernel).automatic_bandwidths(judged)
     return chosen["marker_bandwidth"], chosen["time_bandwidth"]
+
+
+def set_by_hand(cohort: Cohort, settings: Settings) -> dict[str, float]:
+    """The bandwidths that are not the automatic ones. A normalised one differs from an equal float."""
+    widths = {name: getattr(settings, name) for name in BANDWIDTHS}
+    pairs = zip(widths.items(), automatic_bandwidths(cohort, settings), strict=True)
+    return {
+        name: width
+        for (name, width), automatic in pairs
+        if width != automatic or isinstance(width, Normalised) != isinstance(automatic, Normalised)
+    }

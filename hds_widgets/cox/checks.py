@@ -244,11 +244,6 @@ class Caution:
         named = f" (labelled {self.subjects})" if name_subjects and self.subjects else ""
         return f"The Cox model {self.brief}{named}: {self.detail}."
 
-    def remedy(self) -> str:
-        if not self.instead:
-            return "Correct any wrong values, or take the logarithm of a skewed marker."
-        return f"Use {self.instead}, which {self.advantage}."
-
 
 def without_subjects(sentence: str) -> str:
     """A caution's sentence as it would be with no subjects named."""

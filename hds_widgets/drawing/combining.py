@@ -1,13 +1,16 @@
 """Several named charts as one, with each in its own colour and dashes."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
 from .description import AtRisk, Axis, Band, Chart, Line, Points
 from .style import GREY, series_look
+
+Part = TypeVar("Part", bound=Hashable)
 
 
 def parts_of(note: str) -> list[str]:
@@ -15,22 +18,27 @@ def parts_of(note: str) -> list[str]:
     return [part for part in re.split(r";\s(?![^(]*\))", note) if part]
 
 
-def owners_of(notes: Mapping[str, str]) -> dict[str, list[str]]:
-    owners: dict[str, list[str]] = {}
-    for name, note in notes.items():
-        for part in dict.fromkeys(parts_of(note)):
+def by_owners(notes: Mapping[str, Iterable[Part]]) -> dict[tuple[str, ...], list[Part]]:
+    """The parts of some named notes, under the names of those that have them; none if all do."""
+    owners: dict[Part, list[str]] = {}
+    for name, parts in notes.items():
+        for part in dict.fromkeys(parts):
             owners.setdefault(part, []).append(name)
-    return owners
+    groups: dict[tuple[str, ...], list[Part]] = {}
+    for part, names in owners.items():
+        groups.setdefault(() if len(names) == len(notes) else tuple(names), []).append(part)
+    return groups
 
 
 def joint_note(notes: Mapping[str, str]) -> str:
     """The parts that all share, and then the others, each after the names of those that have it."""
-    owners = owners_of(notes)
-    shared = [part for part, names in owners.items() if len(names) == len(notes)]
+    groups = by_owners({name: parts_of(note) for name, note in notes.items()})
+    shared = groups.pop((), [])
     own = [
         f"{', '.join(names)}: {part}"
-        for part, names in owners.items()
-        if part not in shared and names != [part]
+        for names, parts in groups.items()
+        for part in parts
+        if names != (part,)
     ]
     return "; ".join(shared + own)
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from ..core.formatting import DASH
+from .combining import by_owners
 from .table import DEFINITION, Cells, Table, noted, sentences
 from .typeset.cells import is_heading
 
@@ -79,16 +80,12 @@ def _rows(table: Table, is_bare: bool) -> dict[_Key, Cells]:
 
 def _joint_note(tables: Mapping[str, Table]) -> str:
     """What all say, and then what only some do, after their names."""
-    speakers: dict[_Clause, list[str]] = {}
-    for name, table in tables.items():
-        for clause in dict.fromkeys(_clauses(table.note)):
-            if not clause[1].endswith(f": {name}."):  # such as the marker that it is named after
-                speakers.setdefault(clause, []).append(name)
-    everyone = tuple(tables)
-    said: dict[tuple[str, ...], list[_Clause]] = {everyone: []}
-    for clause, names in speakers.items():
-        said.setdefault(tuple(names), []).append(clause)
-    shared = _joined(said.pop(everyone))
+    said = by_owners({
+        # A clause such as the marker that a table is named after adds nothing.
+        name: [clause for clause in _clauses(table.note) if not clause[1].endswith(f": {name}.")]
+        for name, table in tables.items()
+    })  # fmt: skip
+    shared = _joined(said.pop((), []))
     own = {names: _joined(clauses).removeprefix(DEFINITION) for names, clauses in said.items()}
     return sentences(shared, *(f"For {', '.join(names)}: {text}" for names, text in own.items()))
 

@@ -207,17 +207,8 @@ def resampled_curves(
     also = times_to_print([own]) if also is None else also
     if also is not None:
         whole = estimates(np.append(own.times, also))
-    _, limits, failed = resampled_intervals(
-        fitted,
-        whole.times.astype(float),
-        False,
-        method,
-        replicates,
-        seed,
-        workers,
-        progress,
-        pairing,
-    )
+    options = method, replicates, seed, workers, progress, pairing
+    _, limits, failed = resampled_intervals(fitted, whole.times.astype(float), False, *options)
     curve = with_limits(own)
     return curve, curve if whole is own else with_limits(whole)
 

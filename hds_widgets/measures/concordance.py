@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..core.advice import REVERSED
 from ..core.cache import cached_last
 from ..core.formatting import decimals_between, number
 from ..core.pair_counts import count_pairs
@@ -26,7 +27,6 @@ from ..survival.predictions.cox_risks import cox_predictions
 from ..survival.score import score, score_kind
 from .cases_and_controls import FEWEST_FOR_INTERVAL, TOO_FEW, require_controls
 from .curve import joint_definition
-from .estimator import REVERSED
 from .footnotes import footnote
 from .horizon.estimator import outgrows_the_score
 from .scales import IDENTITY, LOGIT

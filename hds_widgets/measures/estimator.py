@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..core.advice import REVERSED, USE, remedy
 from ..core.cache import forget
 from ..core.risk_sets import RiskSets, risk_sets
 from ..core.time_grid import checked_times, default_times
@@ -28,7 +29,6 @@ from .scales import IDENTITY, Scale
 
 BANDWIDTHS = ("marker_bandwidth", "time_bandwidth")
 NO_EVENTS = "no events in the time window"
-REVERSED = "below 0.5: if a higher marker means a lower risk, negate it"
 DIVERGES = "the local fit diverges"
 INCIDENT_DYNAMIC = "cases have the event at t; controls are still at risk at t"
 
@@ -248,14 +248,17 @@ class Estimator(Configurable):
             Sentences; usually none.
         """
         self._require_fit()
-        return tuple(f"{one.sentence(name_subjects)} {one.remedy()}" for one in self._checks())
+        return tuple(
+            f"{one.sentence(name_subjects)} {remedy(one.instead, one.advantage)}"
+            for one in self._checks()
+        )
 
     def caution_note(self) -> str:
         """The cautions in a few words that name no subject, for the note of each estimate."""
         checks = self._checks()
         faults = " and ".join(one.brief for one in checks)
         instead = checks and checks[0].instead
-        return faults and f"the Cox model {faults}" + f": use {instead}" * bool(instead)
+        return faults and f"the Cox model {faults}" + f"{USE}{instead}" * bool(instead)
 
     def _checks(self) -> list[Caution]:
         """What speaks against any Cox model that the estimates rest on."""

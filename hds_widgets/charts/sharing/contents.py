@@ -122,7 +122,7 @@ class Contents:
         chart, curve = discretion.on_round_times(hds.hds(scene), self.step), view.hds.curve()
         marks = [mark for mark in chart.marks if curve.interval or not isinstance(mark, Band)]
         words = {
-            "sentences": [sentences.sentence(view, time) for time in self.times],
+            "sentences": sentences.at_each_time(view, curve),
             "readouts": _readouts(curve, ratio_text),
             "warning": sentences.doubts(view, on_screen=True, name_subjects=self.row_level),
             "interval": curve.interval * bool(np.isfinite(curve.upper).any()),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis.scene import Scene
-from ...analysis.settings import Settings, automatic_bandwidths
+from ...analysis.settings import Settings, automatic_bandwidths, set_by_hand
 from ...analysis.view import LARGE_ROWS, View
 from ...core.bandwidths import Normalised
 from ...core.time_grid import GRID_POINTS, time_range, time_scale
@@ -104,11 +104,7 @@ def _automatic(cohort: Cohort, settings: Settings) -> dict[str, float]:
 def _offer(view: View, name: str) -> Offer:
     cohort, is_own = view.original, name == view.settings.estimator
     settings = replace(view.settings, estimator=name)
-    by_hand = {
-        which: width
-        for which, automatic in _automatic(cohort, view.settings).items()
-        if repr(width := _plain(getattr(settings, which))) != repr(automatic)
-    }
+    by_hand = {which: _plain(width) for which, width in set_by_hand(cohort, view.settings).items()}
     automatic = _automatic(cohort, settings)
     home = replace(settings, **(automatic | by_hand))  # type: ignore[arg-type]
     View(view.given, home).hds.fitted()

@@ -1,6 +1,5 @@
 """A view whose curves are all at the page's times, so that the usual charts and sentences use those."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -44,11 +43,6 @@ class Tabulated(Results):
 
     def estimates(self, times: Floats | None) -> Curve:
         return self._shared.estimates(self._times)
-
-    def at(self, time: float) -> Curve:
-        here = self.curve().part_at(np.array([time]))
-        assert here is not None
-        return replace(here, band_lower=None, band_upper=None)
 
 
 class TabulatedView(View):

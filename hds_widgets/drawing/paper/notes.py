@@ -5,13 +5,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from ...core.advice import without_advice
 from ...core.formatting import capitalised
-from ..combining import owners_of, parts_of
+from ..combining import by_owners, parts_of
 from ..description import Band, Chart, Line, Points
 from ..style import Range
-
-# A result's notes also advise the analyst, which is nothing to the reader of a paper.
-_ADVICE = re.compile(r".*, negate it$|: use \w*HDS$| Use Smooth\w*, which [^.]*\.")
 
 
 def remarks(chart: Chart, x: Range, y: Range) -> str:
@@ -29,7 +27,7 @@ def remarks(chart: Chart, x: Range, y: Range) -> str:
         parts.append("a line that meets the edge goes beyond the axis")
     if any(_is_beyond(mark.x, x) or _is_beyond(mark.y, y) for mark in points):
         parts.append("arrowheads on the edge are points beyond the axis")
-    found = (_ADVICE.sub("", part) for part in parts_of("; ".join(parts).replace("\n", " ")))
+    found = map(without_advice, parts_of("; ".join(parts).replace("\n", " ")))
     return "; ".join(dict.fromkeys(filter(None, found)))
 
 
@@ -39,9 +37,7 @@ def _is_beyond(values: np.ndarray, limits: Range) -> bool:
 
 def footnote(notes: Mapping[str, str]) -> str:
     """Sentences from the remarks of panels, by their letters. What all share is said once."""
-    groups: dict[tuple[str, ...], list[str]] = {}
-    for part, letters in owners_of(notes).items():
-        groups.setdefault(() if len(letters) == len(notes) else tuple(letters), []).append(part)
+    groups = by_owners({letter: parts_of(note) for letter, note in notes.items()})
     return " ".join(
         f"({', '.join(letters)}) " * bool(letters) + as_sentences(parts)
         for letters, parts in sorted(groups.items(), key=lambda group: group[0][:1])

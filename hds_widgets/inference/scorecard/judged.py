@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ...core.advice import REVERSED
 from ...core.cache import cached_last
 from ...core.risk_sets import risk_sets
 from ...core.time_grid import GRID_POINTS, default_times
@@ -15,7 +16,6 @@ from ...drawing.description import AtRisk
 from ...measures.cases_and_controls import TOO_FEW
 from ...measures.concordance import concordance, counted_pairs
 from ...measures.curve import Curve, with_note
-from ...measures.estimator import REVERSED
 from ...measures.hds.smooth import SmoothHDS
 from ...measures.horizon.brier_score import BrierScore
 from ...measures.horizon.cumulative_auc import CumulativeAUC

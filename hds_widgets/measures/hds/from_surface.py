@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...core.advice import USE
 from ...core.bandwidths import Bandwidth
 from ...data.arrays import Bools, Floats
 from ...data.cohort import Cohort
@@ -30,7 +31,7 @@ class SurfaceRatio(Estimator):
         """The optimism that is taken off is a large-sample figure."""
         markers, events = len(self.cohort_.marker_names), self._surface.table.total_events
         is_crowded = markers > 1 and events < FEWEST_EVENTS * markers
-        crowded = "too few events for so many markers: use cross_validated()" * is_crowded
+        crowded = f"too few events for so many markers{USE}cross_validated()" * is_crowded
         return "; ".join(filter(None, [super().caution_note(), crowded]))
 
     def _too_few_events(self, times: Floats) -> dict[str, Bools]:
