@@ -15,6 +15,7 @@ from benchmarks import figures
 from hds_widgets.analysis.scene import scene_of
 from hds_widgets.charts.catalog import PICTURES
 from hds_widgets.charts.describing import describe
+from hds_widgets.core import advice
 
 from .. import samples
 from .print_faults import drawn_texts, faults
@@ -220,3 +221,14 @@ def test_a_saved_curve_has_its_numbers_at_risk_but_no_subjects_time():
     figure = hw.figure(pickle.loads(pickle.dumps(pickle.loads(saved))))
     (ax,) = figure.axes
     assert numbers_at_risk(figure, ax) == [counted(frame["time"], ax.get_xticks())]
+
+
+def test_a_footnote_keeps_a_caution_and_drops_the_advice_to_the_analyst():
+    first, second = "The Cox model fails: p = 0.01.", "It rests on 2 subjects."
+    warning = (
+        f"{first} {advice.remedy('CumulativeAUC', 'needs none')} {second} {advice.remedy('', '')}"
+    )
+    assert advice.without_advice(warning) == f"{first} {second}"
+    assert advice.without_advice(f"the model fails{advice.USE}SmoothHDS") == "the model fails"
+    assert advice.without_advice(f"at some times, {advice.REVERSED}") == ""
+    assert advice.without_advice("group: use of statins.") == "group: use of statins."

@@ -7,6 +7,7 @@ of 1 over the cohort. A part's amplitude is then a typical log hazard ratio.
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,6 +31,17 @@ class Part(IntEnum):
     """The slope's change over time."""
     SHAPE_DRIFT = 4
     """The shape's change over time."""
+
+
+class _Group(NamedTuple):
+    """The columns of one curve, and their ``pairs`` with those of that curve or a later one."""
+
+    number: int
+    own: Ints
+    pairs: tuple[Ints, Ints]
+    shapes: Floats
+    later_shapes: Floats
+    both_curves: Floats
 
 
 @dataclass(frozen=True)
@@ -69,13 +81,14 @@ class Basis:
         return self.along[:, None] * self.shapes
 
     @cached_property
-    def _groups(self) -> list[tuple[int, Ints, Floats, Floats]]:
-        """For each curve: its number, its columns, their shapes, and it times every column's curve."""
-        return [
-            (number, own, self.shapes[:, own], self.curves[:, [number]] * self.along)
-            for number in range(self.curves.shape[1])
-            if len(own := np.flatnonzero(self.curve_of == number))
-        ]
+    def _groups(self) -> list[_Group]:
+        groups = []
+        for number in np.unique(self.curve_of):
+            own, later = map(np.flatnonzero, (self.curve_of == number, self.curve_of >= number))
+            both = self.curves[:, [number]] * self.along[:, later]
+            shapes = self.shapes[:, own], self.shapes[:, later]
+            groups.append(_Group(number, own, (own[:, None], later), *shapes, both))
+        return groups
 
     def effect(self, coefficients: Floats) -> Floats:
         """By period and level, the sum of the columns with these coefficients."""
@@ -90,22 +103,23 @@ class Basis:
     def over_cells(self, values: Floats) -> Floats:
         """From values by line, period and level to each line's sum with each column."""
         by_curve, sums = self.curves.T @ values, np.empty((len(values), len(self)))
-        for number, own, shapes, _ in self._groups:
-            sums[:, own] = by_curve[:, number] @ shapes
+        for group in self._groups:
+            sums[:, group.own] = by_curve[:, group.number] @ group.shapes
         return sums
 
     def products(self, weight: Floats) -> Floats:
         """The sum of the product of each pair of columns, with a weight by period and level."""
         sums = np.empty((len(self), len(self)))
-        for _, own, shapes, both in self._groups:
-            sums[own] = shapes.T @ (weight.T @ both * self.shapes)
+        for _, _, pairs, shapes, later_shapes, both_curves in self._groups:
+            sums[pairs] = sums.T[pairs] = shapes.T @ (weight.T @ both_curves * later_shapes)
         return sums
 
     def variances(self, covariance: Floats) -> Floats:
         """By period and level, that of the effect of coefficients with this covariance."""
         variances = np.zeros((len(self.curves), len(self.shapes)))
-        for _, own, shapes, both in self._groups:
-            variances += both @ (shapes @ covariance[own] * self.shapes).T
+        counted = covariance * (1 + (self.curve_of[:, None] != self.curve_of))
+        for _, _, pairs, shapes, later_shapes, both_curves in self._groups:
+            variances += both_curves @ (shapes @ counted[pairs] * later_shapes).T
         return variances
 
 
