@@ -147,7 +147,7 @@ def test_the_sheet_is_chosen_from_a_menu_which_the_data_tab_has_too():
     setup.file.sheet.receive(["pilot"], [])
     setup.markers.value = ["m"]
     setup.go.click()
-    assert explorer.cohort.n_subjects == 50 and "sheet='pilot'" in explorer.cohort.source
+    assert explorer.cohort.n_subjects == 50 and 'sheet="pilot"' in explorer.cohort.source
     again = chooser(explorer)
     assert again.path.value == "book.xlsx" and '"pilot" selected' in again.file.sheet.answer(0)
     again.file.sheet.receive(["all"], [])
