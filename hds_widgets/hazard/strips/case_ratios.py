@@ -13,7 +13,7 @@ from .nelson_aalen import Block, all_strips
 from .sampled_risk_sets import with_typical_case
 from .strips import Strips
 
-_CASES_AT_ONCE = 128
+_CASES_AT_ONCE, _COLUMNS_AT_ONCE = 128, 12
 
 
 class CaseRatios:
@@ -105,7 +105,9 @@ class _Cases:
         """For some cases in order of time, the kernel sum of the steps of a strip of the block."""
         binned, column, hazards = block.binned, self._column[which], np.empty(len(which))
         times, reach = binned.columns.values[column], reach[column]
-        for part, near in windows(block.times, times, reach, _CASES_AT_ONCE):
+        # Cases that crowd into few columns have nearly the same window, so more can go together.
+        run = max(_CASES_AT_ONCE, _COLUMNS_AT_ONCE * len(which) // len(block.columns))
+        for part, near in windows(block.times, times, reach, run):
             events, at_risk = block.events[strip[part], near], block.at_risk[strip[part], near]
             if leave_out:
                 cases, columns, least = which[part], block.columns[near], binned.lightest_case
