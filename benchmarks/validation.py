@@ -10,12 +10,12 @@ import numpy as np
 import hds_widgets as hw
 from hds_widgets import scenarios
 from hds_widgets.measures.horizon.classification import METHODS
-from tests import samples
 
 from .binning import binning
 from .concordance import concordance
 from .runner import QUIET, Runner, run_studies
 from .scorecard import scorecard
+from .screening import awkward_screening, correlated_screening, screening
 from .tables import markdown
 
 COX_TIMES = [0.025, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
@@ -296,59 +296,6 @@ def dependent_censoring(run):
     return markdown(["marker", "measure", "data sets", "bias", "SD", "coverage"], rows)
 
 
-def _screened(seed):
-    results = hw.screen(samples.panel(seed, 25_000), time="time", event="event", seed=seed, **QUIET)
-    planted, found = results.index.str.startswith("u"), results["q_value"] <= 0.05
-    noise = results["p_value"][~planted]
-    rates = [(noise < level).mean() / level for level in (1e-2, 1e-3, 1e-4, 1e-5)]
-    return [
-        found[planted].mean(),
-        (results["cox_q_value"][planted] <= 0.05).mean(),
-        (~planted[found]).mean(),
-        *rates,
-    ]
-
-
-def screening(run):
-    results = run.repeat(_screened, 100)
-    header = [
-        "panels",
-        "U-shapes found",
-        "found by Cox",
-        "false discoveries",
-        "p < 0.01",
-        "0.001",
-        "0.0001",
-        "0.00001",
-    ]
-    return markdown(header, [[len(results), *(f"{value:.3f}" for value in results.mean(axis=0))]])
-
-
-def _null_screened(kind, n, seed):
-    frame = samples.null_panel(kind, n, 10_000, seed)
-    results = hw.screen(frame, time="time", event="event", seed=seed, **QUIET).dropna(
-        subset="p_value"
-    )
-    rates = [(results["p_value"] < level).mean() / level for level in (1e-2, 1e-3, 1e-4)]
-    return [(results["q_value"] <= 0.05).any(), *rates]
-
-
-def awkward_screening(run):
-    panels = [
-        ("complete", "complete", 400),
-        ("90% missing", "most", 1000),
-        ("missing in 60% of cases", "cases", 400),
-        ("missing in 60% of the censored", "controls", 400),
-        ("allele frequency 1%", "rare alleles", 1000),
-    ]
-    rows = []
-    for label, kind, n in panels:
-        results = run.repeat(partial(_null_screened, kind, n), 60)
-        rows.append([label, n, len(results), *(f"{value:.2f}" for value in results.mean(axis=0))])
-    header = ["markers", "subjects", "panels", "with a discovery", "p < 0.01", "0.001", "0.0001"]
-    return markdown(header, rows)
-
-
 STUDIES = [
     cox_analytic,
     cox_bootstrap,
@@ -364,6 +311,7 @@ STUDIES = [
     scorecard,
     screening,
     awkward_screening,
+    correlated_screening,
     binning,
 ]
 
