@@ -135,7 +135,7 @@ def test_without_its_kernel_it_says_so_and_shows_the_last_settings(screen):
 
     name = page.evaluate(SAVE_AND_STOP)
     outputs = json.loads((screen.server.folder / name).read_text("utf-8"))["cells"][0]["outputs"]
-    assert "shuffled; cursor at" in "".join(outputs[1]["data"]["text/html"])
+    assert "shuffled; cursor at" in "".join(outputs[-1]["data"]["text/html"])
     screen.open(name)
     expect(caption).to_be_visible()
     expect(page.get_by_text("model not found")).to_be_attached(timeout=20_000)
