@@ -6,12 +6,13 @@ in case-cohort studies it raises false alarms three times too often.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
 
+from ..core.advice import USE
 from ..core.cache import cached
 from ..core.design_effect import design_effect, effective_events
 from ..core.resampling import resample
@@ -243,6 +244,14 @@ class Caution:
     def sentence(self, name_subjects: bool) -> str:
         named = f" (labelled {self.subjects})" if name_subjects and self.subjects else ""
         return f"The Cox model {self.brief}{named}: {self.detail}."
+
+
+def in_brief(found: Sequence[Caution]) -> str:
+    """A few words that name no subject, for a result's note."""
+    if not found:
+        return ""
+    faults, instead = " and ".join(one.brief for one in found), found[0].instead
+    return f"the Cox model {faults}" + f"{USE}{instead}" * bool(instead)
 
 
 def without_subjects(sentence: str) -> str:

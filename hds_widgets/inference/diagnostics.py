@@ -141,7 +141,7 @@ def diagnostics(cohort: Cohort) -> CoxDiagnostics:
     if cohort.design.weights is not None and likelihood.is_sampled:
         martingale["weight"] = cohort.design.weights[rows.source[rows.last_of_subject()]]
     cautions = tuple(caution.sentence(name_subjects=True) for caution in outlier_cautions(cohort))
-    printing = cox_printing(cohort, TESTS, *map(without_subjects, cautions))
+    printing = cox_printing(cohort, TESTS)
     printing.dashes = {"linearity_p_value": "the marker has too few values for this test"}
     return CoxDiagnostics(
         printing.of(table),

@@ -13,6 +13,7 @@ from ..core.cache import cached_last
 from ..core.formatting import decimals_between, number
 from ..core.pair_counts import count_pairs
 from ..core.risk_sets import RiskSets, risk_sets
+from ..cox.checks import in_brief, score_cautions
 from ..data.arrays import Floats, Ints, divide
 from ..data.cohort import Cohort, require_cohort
 from ..data.errors import DataError
@@ -301,5 +302,7 @@ def concordance(
     elif against is None and se < 1e-12:
         se, note = np.nan, "no interval: every pair is ordered alike"
     lower, upper = (float(limit) for limit in scale.interval(np.array(fit.estimate), np.array(se)))
+    doubts = [in_brief(score_cautions(one)) for one in (cohort, against) if one is not None]
+    note = "; ".join(dict.fromkeys(filter(None, [note, *doubts])))
     unit = cohort.time_unit * (horizon is not None)
     return Concordance(fit.estimate, se, lower, upper, measure, fit.definition, kind, note, unit)

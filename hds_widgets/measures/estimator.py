@@ -9,11 +9,11 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..core.advice import REVERSED, USE, remedy
+from ..core.advice import REVERSED, remedy
 from ..core.cache import forget
 from ..core.risk_sets import RiskSets, risk_sets
 from ..core.time_grid import checked_times, default_times
-from ..cox.checks import Caution, score_cautions
+from ..cox.checks import Caution, in_brief, score_cautions
 from ..data.arrays import Bools, Floats, chunks
 from ..data.cohort import Cohort, require_cohort
 from ..data.errors import DataError
@@ -255,10 +255,7 @@ class Estimator(Configurable):
 
     def caution_note(self) -> str:
         """The cautions in a few words that name no subject, for the note of each estimate."""
-        checks = self._checks()
-        faults = " and ".join(one.brief for one in checks)
-        instead = checks and checks[0].instead
-        return faults and f"the Cox model {faults}" + f"{USE}{instead}" * bool(instead)
+        return in_brief(self._checks())
 
     def _checks(self) -> list[Caution]:
         """What speaks against any Cox model that the estimates rest on."""

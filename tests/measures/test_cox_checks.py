@@ -157,6 +157,18 @@ def test_a_typing_error_that_spoils_the_score_is_named_by_every_measure(kind):
     assert not kind().fit(samples.cohort(samples.table(n=1000), "mz")).cautions()
 
 
+def test_a_typing_error_is_noted_under_the_tables_of_what_is_no_curve():
+    cohort = samples.cohort(with_typos([99]), "mz", subject="id")
+    for result in (
+        hw.concordance(cohort),
+        hw.calibration(cohort, 0.5),
+        hw.hazard_ratios(cohort),
+        hw.diagnostics(cohort),
+    ):
+        note = str(hw.table(result))
+        assert " ".join(note.split()).count("rests on 1 outlying subject") == 1 and "P0" not in note
+
+
 def test_one_marker_with_a_typing_error_troubles_only_what_fits_a_cox_model_to_it():
     cohort = samples.cohort(with_typos([99]))
     for estimator in hw.BrierScore(), hw.IncidentAUC():

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...cox.cause_hazards import FittedHazard, competing_hazards
-from ...cox.checks import Caution, cautions, with_alternative
+from ...cox.checks import Caution, cautions, outlier_cautions, with_alternative
 from ...cox.fit import cox_fit
 from ...cox.partial_likelihood import BATCH_CELLS
 from ...data.arrays import Bools, Floats
@@ -86,6 +86,7 @@ def cox_printing(cohort: Cohort, *more: str) -> Printing:
         "; ".join(cohort.design_remarks(within_strata=True)),
         f"95%, Wald's{', with robust standard errors' * (rows.sampling_weight is not None)}", "",
         f"There are {cohort.n_subjects:,} subjects and {cohort.n_events:,} events", *more,
+        *(one.sentence(name_subjects=False) for one in outlier_cautions(cohort)),
     )  # fmt: skip
     words = {"ph_p_value": "p, proportional hazards", "linearity_p_value": "p, log-linearity"}
     omitted = ["coefficient", "se", "ph_statistic"]

@@ -223,10 +223,11 @@ def calibration(
         }
     )
     definition = cumulative_definition(cohort, "non_cases", fitted.landmark, number(horizon, 4))
+    remarks = [text for text, at in fitted.predictions_.remarks(check.times).items() if at[0]]
     return Calibration(
         table.rename_axis("group"), statistic, float((size * terms)[known].sum()), freedom,
         float(chdtrc(freedom, statistic)) if freedom else np.nan,
         "; ".join([definition, *cohort.design_remarks(False)]), check.score,
-        "; ".join(text for text, at in fitted.predictions_.remarks(check.times).items() if at[0]),
+        "; ".join(filter(None, [fitted.caution_note(), *remarks])),
         cohort.time_unit, cohort.has_design,
     )  # fmt: skip
