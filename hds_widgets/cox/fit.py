@@ -10,11 +10,13 @@ from ..data.arrays import Floats, chunks
 from ..data.cohort import Cohort
 from ..data.errors import FitError
 from ..data.wording import say
-from .newton import Solution
+from .newton import STEP_TOLERANCE, Solution
 from .partial_likelihood import BATCH_CELLS, PartialLikelihood, partial_likelihood
 
 # A rough fit takes one row in so many, if that leaves it about this many events.
 THINNING, ROUGH_EVENTS = 8, 500
+# Without a long tail, a marker stays within this many standard deviations of its mean.
+USUAL_EXTENT = 8
 
 
 @dataclass(frozen=True)
@@ -82,9 +84,13 @@ def _solve(likelihood: PartialLikelihood, start: Floats | None = None) -> Soluti
     if start is None and len(likelihood.sets.event_rows) > THINNING * ROUGH_EVENTS:
         rough = _solve(likelihood.among(np.arange(0, size, THINNING)))
         start = rough.beta[0] if rough.converged[0] else None
-    solution = likelihood.solve(emphasis, start)
+    # The information is taken before the last step, and a far row's part in it moves the most.
+    tolerance = STEP_TOLERANCE / np.clip(likelihood.extent.max() / USUAL_EXTENT, 1, 10)
+    solution = likelihood.solve(emphasis, start, tolerance)
     # At another fit's β, an outlier that it did not see may swamp the risk sets.
-    return solution if solution.converged[0] or start is None else likelihood.solve(emphasis)
+    if solution.converged[0] or start is None:
+        return solution
+    return likelihood.solve(emphasis, None, tolerance)
 
 
 def combine(markers: Floats, coefficients: Floats) -> Floats:

@@ -284,7 +284,7 @@ class PartialLikelihood:
 
     def _steepness(self, beta: Floats) -> float:
         """A bound on the size of any row's predictor."""
-        return float((np.abs(beta) @ self._extent).max())
+        return float((np.abs(beta) @ self.extent).max())
 
     def _needs_stable_sums(self, beta: Floats) -> bool:
         """Whether to sum over risk sets without subtracting those who enter later.
@@ -296,7 +296,8 @@ class PartialLikelihood:
         return beta.size > len(self.x) or self._steepness(beta) > SAFE_TO_SUBTRACT
 
     @cached_property
-    def _extent(self) -> Floats:
+    def extent(self) -> Floats:
+        """The greatest size of each line of ``x``."""
         return np.maximum(self.x.max(axis=1), -self.x.min(axis=1))
 
     @cached_property

@@ -41,14 +41,12 @@ class LocalCox:
         self._most_knots = MOST_KNOTS if is_large else len(self._events)
         self._pooled, self.scale = risk_sets(cohort), self._likelihood.scale
 
-    def coefficients(self, times: Floats, with_covariance: bool = False) -> LocalCoefficients:
-        """A fit at each time."""
-        return self._fit(times, self._overall, STEP_TOLERANCE, with_covariance)
-
-    def coefficients_from_path(self, times: Floats, with_covariance: bool) -> LocalCoefficients:
-        """The same in a step or two from the ``path``, as accurately as the hazard that they go with."""
-        tolerance = min(self._last_step, self._tolerance)
-        return self._fit(times, self.path(times), tolerance, with_covariance)
+    def coefficients(
+        self, times: Floats, with_covariance: bool = False, start: Floats | None = None
+    ) -> LocalCoefficients:
+        """A fit at each time. A ``start`` near each one saves some steps."""
+        start = self._overall if start is None else start
+        return self._fit(times, start, STEP_TOLERANCE, with_covariance)
 
     def covariance(self, times: Floats, local: LocalCoefficients) -> Floats:
         """That of these fits. With sampling weights it is the sandwich over subjects."""
@@ -108,18 +106,15 @@ class LocalCox:
     def _knots(self) -> tuple[Ints, Floats]:
         """The numbers of the event times at which β is fitted, and those fits."""
         times, knots = self._events.values, self._first_knots()
-        beta = self._fit(times[knots], self._overall, self._last_step).beta
+        # Newton's last step leaves an error of about its square in a predictor.
+        last_step = np.sqrt(self._tolerance) / max(self._furthest, 1)
+        beta = self._fit(times[knots], self._overall, last_step).beta
         while len(more := self._more_knots(knots, beta)):
             start = interpolate(times[more], times[knots], beta)
-            added = self._fit(times[more], start, self._last_step)
+            added = self._fit(times[more], start, last_step)
             place = np.searchsorted(knots, more)
             knots, beta = np.insert(knots, place, more), np.insert(beta, place, added.beta, axis=0)
         return knots, beta
-
-    @property
-    def _last_step(self) -> float:
-        """Newton's last step leaves an error of about its square in a predictor."""
-        return float(np.sqrt(self._tolerance)) / max(self._furthest, 1)
 
     @property
     def _knot_times(self) -> Floats:

@@ -151,10 +151,8 @@ class LocalCoxHDS(CoxBasedHDS):
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
         # Survival from baseline needs the path of β anyway, and it is the best start.
-        model, is_baseline = self._model, self.cohort_.rows.is_baseline
-        local = (model.coefficients_from_path if is_baseline else model.coefficients)(
-            times, with_se
-        )
+        start = self._model.path(times) if self.cohort_.rows.is_baseline else None
+        local = self._model.coefficients(times, with_se, start)
         reasons = {
             NO_EVENTS: self._model.has_no_events(times),
             DIVERGES: np.isnan(local.beta[:, 0]),
