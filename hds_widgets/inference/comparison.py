@@ -110,7 +110,8 @@ def compare(
     )  # fmt: skip
     if pairing is not None:
         if fitted[0].has_subject_errors and replicates is None and method == "normal":
-            return analytic_contrast(fitted[0], fitted[1], pairing, times).repeatable(again)
+            contrast = analytic_contrast(fitted[0], fitted[1], pairing, times, progress)
+            return contrast.repeatable(again)
         options = method, count, seed, workers, progress, pairing
         return extensible(*resampled_curves(fitted, times, None, *options), again)
 

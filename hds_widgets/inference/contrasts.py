@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..core.formatting import capitalised
 from ..data.arrays import Floats, Ints, chunks, divide
+from ..data.progress import Progress, reporter
 from ..drawing.table import sentences
 from ..measures.curve import Curve, joint_definition, with_note
 from ..measures.estimator import Estimator
@@ -79,7 +80,7 @@ def paired_contrast(
 
 
 def analytic_contrast(
-    new: Estimator, old: Estimator, pairing: Ints, times: ArrayLike | None
+    new: Estimator, old: Estimator, pairing: Ints, times: ArrayLike | None, progress: Progress
 ) -> Curve:
     """That of two fits to the same subjects, from their own intervals and their errors' correlation.
 
@@ -90,11 +91,13 @@ def analytic_contrast(
     curves, scale = (first, old.curve(first.times)), new.scale
     wanted = np.flatnonzero(np.isfinite(first.se + curves[1].se))
     correlation = np.zeros(len(first))
-    for part in chunks(len(wanted), min(4_000_000 // len(pairing), 16)):
-        at = first.times[wanted[part]].astype(float)
-        one, other = new.subject_errors(at)[:, pairing], old.subject_errors(at)
-        sizes = np.sqrt(np.vecdot(one, one) * np.vecdot(other, other))
-        correlation[wanted[part]] = divide(np.vecdot(one, other), sizes, 0).clip(-1, 1)
+    with reporter(progress, len(wanted), "Contrast") as report:
+        for part in chunks(len(wanted), min(4_000_000 // len(pairing), 16)):
+            at = first.times[wanted[part]].astype(float)
+            one, other = new.subject_errors(at)[:, pairing], old.subject_errors(at)
+            sizes = np.sqrt(np.vecdot(one, one) * np.vecdot(other, other))
+            correlation[wanted[part]] = divide(np.vecdot(one, other), sizes, 0).clip(-1, 1)
+            report(part.stop)
 
     def widened(curve: Curve) -> Curve:
         width = scale.forward(curve.upper) - scale.forward(curve.lower)
