@@ -101,7 +101,7 @@ def cell_key(value: object) -> float | str:
 def plain(value: object) -> object:
     """A cell as a user would type it in an argument."""
     key = cell_key(value)
-    if isinstance(key, str):
+    if isinstance(key, str) or not str(value).strip().isascii():  # such as full-width digits
         return str(value).strip().removesuffix(" 00:00:00")
     return int(key) if key.is_integer() else key
 

@@ -153,7 +153,8 @@ def read_status(
             codes=(values.name, unknown),
             allow=("status", "Count them as censored"),
         )
-    alike = [key for key in censored if _gist(key) in set(map(_gist, events)) - {""}]
+    gists = set(map(_gist, events)) - {""}
+    alike = [key for key in censored if _reads_like(_gist(key), gists, len(censored) > 1)]
     if alike and not roles.allows("status"):
         both = [*wanted, *alike]
         raise roles.doubt(
@@ -185,9 +186,16 @@ def read_status(
 
 
 def _gist(key: Key) -> str:
-    """The same for "Dead", "died." and "1:DECEASED"; empty for a number."""
-    word = re.sub(r"^\d+\s*[:=]\s*|\.$", "", key) if isinstance(key, str) else ""
-    return "dead" if word in ("died", "death", "deceased") else word
+    """The same for "Dead", "died.", "<b>dead</b>" and "1:DECEASED"; empty for a number."""
+    bare = re.sub(r"</?\w+>|&nbsp;|\*", "", key) if isinstance(key, str) else ""
+    word = re.sub(r"^\d+\s*[:=]\s*|\.$", "", bare.strip())
+    return re.sub(r"^(died|death|deceased)\b", "dead", word)
+
+
+def _reads_like(gist: str, events: set[str], is_one_of_several: bool) -> bool:
+    """A remark may follow the event, as in "dead (at home)", if another status can be the censoring."""
+    remark = r"([\s,;:(]+(?!\W|free\b).*)?" if is_one_of_several else ""
+    return any(re.fullmatch(re.escape(one) + remark, gist, re.DOTALL) for one in events)
 
 
 def _may_be_unknown(key: Key, label: object, counts: dict[Key, int]) -> bool:

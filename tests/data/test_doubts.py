@@ -172,12 +172,36 @@ def test_losing_all_whose_outcome_is_blank_is_refused():
     refusal(frame, "187 of the 187", **DEATH)
 
 
-@pytest.mark.parametrize("other", ["Died", "dead.", "1:DECEASED"])
+@pytest.mark.parametrize(
+    "other",
+    [
+        "Died",
+        "dead.",
+        "1:DECEASED",
+        "<b>dead</b>&nbsp;",
+        "**dead**",
+        "Died (at home)",
+        "dead\nsee note",
+    ],
+)
 def test_another_word_for_the_event_is_not_censoring(other):
     frame = data_a().assign(event=["Dead", "Alive", other, "Dead", "Alive", "Dead"])
     columns = {"time": "time", "event": "event", "markers": ["m"]}
     both, _ = refusal(frame, "reads like the event", **columns, event_value="Dead").answers.values()
     assert hw.Cohort(frame, **columns, **both).n_events == 4
+
+
+@pytest.mark.parametrize("other", ["Relapse-free", "Relapse free", "No relapse"])
+def test_the_opposite_of_the_event_is_censoring(other):
+    frame = data_a().assign(event=["Relapse", "Lost", other, "Relapse", "Lost", "Relapse"])
+    cohort = hw.Cohort(frame, time="time", event="event", event_value="Relapse", markers=["m"])
+    assert cohort.n_events == 3
+
+
+def test_digits_that_cannot_be_read_are_quoted_as_written():
+    frame = data_a().assign(m=["1", "2", "４.２", "4", "5", "6"])
+    with pytest.raises(hw.DataError, match=r"also '４.２' in row 2"):
+        hw.Cohort(frame, time="time", event="event", markers=["m"])
 
 
 def test_a_time_scale_without_a_zero_is_not_doubted():
