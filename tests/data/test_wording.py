@@ -13,10 +13,10 @@ PACKAGE = Path(hw.__file__).parent
 PYTHON = re.compile(
     r"[\w§]=(?![\"'])|\w\(|[a-z)\]]\.[a-z]|[a-z]_[a-z]|[a-z][A-Z]{3}|\b(Cohort|DataFrame|pandas|True|False)\b"
 )
-# What only a program can reach: arrays, bundled data, cohorts made from cohorts, and formulas.
+# What only a program can reach: arrays, bundled data, cohorts made from cohorts, formulas and copied code.
 FOR_PROGRAMS = {
     "simulation", "datasets.py", "frames.py", "matching.py", "pairing.py", "subcohorts.py",
-    "formulas.py", "wording.py", "require_cohort", "__repr__", "warning", "question", "_keywords",
+    "formulas.py", "literals.py", "wording.py", "require_cohort", "__repr__", "warning", "question", "_keywords",
 }  # fmt: skip
 # Code that is copied, and a column's name.
 NOT_MESSAGES = {"hw.read_table(§§)", "hw.§(§§)", "Cohort", "Cohort.from_visits", "closing="}
