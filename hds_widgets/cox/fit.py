@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.cache import cached
+from ..core.cache import cached, known
+from ..core.strata import stratified_risk_sets
 from ..data.arrays import Floats, chunks
 from ..data.cohort import Cohort
 from ..data.errors import FitError
@@ -63,7 +64,16 @@ def coefficients_or_zeros(cohort: Cohort, start: Floats | None = None) -> Floats
 @cached
 def cox_fit(cohort: Cohort, *, start: Floats | None = None) -> CoxFit:
     """The ordinary Cox model of a cohort's markers. A ``start`` nearby saves some steps."""
-    likelihood = partial_likelihood(cohort)
+    return _fit(cohort, partial_likelihood(cohort), start)
+
+
+def cox_predictor(cohort: Cohort) -> Floats:
+    """Each row's, uncentred. Unlike ``cox_fit`` it keeps no copy of the markers."""
+    fit = known(cox_fit, cohort) or _fit(cohort, PartialLikelihood.of(stratified_risk_sets(cohort)))
+    return combine(cohort.rows.markers, fit.coefficients)
+
+
+def _fit(cohort: Cohort, likelihood: PartialLikelihood, start: Floats | None = None) -> CoxFit:
     solution = _solve(likelihood, None if start is None else start * likelihood.scale)
     if not solution.converged[0]:
         flattest = np.abs(np.linalg.eigh(solution.information[0])[1][:, 0])

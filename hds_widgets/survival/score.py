@@ -7,7 +7,7 @@ import numpy as np
 from ..core.binning import Axis
 from ..core.cache import cached
 from ..core.risk_sets import risk_sets
-from ..cox.fit import combine, cox_fit
+from ..cox.fit import cox_predictor
 from ..data.arrays import Floats, Ints, run_numbers, run_starts
 from ..data.cohort import Cohort, require_cohort
 from ..data.progress import shows_progress
@@ -17,9 +17,7 @@ from ..data.progress import shows_progress
 def score(cohort: Cohort) -> Floats:
     """For each row: a single marker as it is, or the uncentred Cox predictor of several."""
     markers = cohort.rows.markers
-    return (
-        markers[:, 0] if markers.shape[1] == 1 else combine(markers, cox_fit(cohort).coefficients)
-    )
+    return markers[:, 0] if markers.shape[1] == 1 else cox_predictor(cohort)
 
 
 @cached
