@@ -53,7 +53,7 @@ def test_from_a_right_click_to_a_figure(screen):
     assert download(page, "CSV").startswith(b"time,estimate,se")
     assert b"&lt;img src=x" in download(page, "HTML report")
     page.get_by_role("button", name="Copy code").click()
-    assert f"markers=[{COLUMN!r}]" in page.evaluate("navigator.clipboard.readText()")
+    assert f'markers=["{COLUMN}"]' in page.evaluate("navigator.clipboard.readText()")
     assert page.locator("img[src=x]").count() == 0
 
 
