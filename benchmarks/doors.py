@@ -8,13 +8,14 @@ import cProfile
 import io
 import multiprocessing
 import pstats
+import sys
 import tempfile
 import time
 import warnings
-from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from dataclasses import astuple
-from functools import partial
+from functools import partial, partialmethod
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,7 @@ import numpy as np
 import hds_widgets as hw
 from hds_widgets import commands
 from hds_widgets.widgets.tabs import TABS
+from hds_widgets.widgets.worker import Worker
 
 from .cohorts import HORIZON, SHAPES
 from .runner import QUIET
@@ -157,6 +159,16 @@ WORK = {
 }
 
 
+def _print(profile, lines):
+    stats = pstats.Stats(profile, stream=sys.__stdout__)
+    stats.strip_dirs().sort_stats("cumulative").print_stats(lines)
+
+
+def _profiled(worker, run, lines):
+    (profile := cProfile.Profile()).runcall(run, worker)
+    _print(profile, lines)
+
+
 def _measure(name, study, cohort, options, pipe):
     """In a process of its own, so that nothing is cached and the peak of memory is its own."""
     clock = time.process_time if options.processor else time.perf_counter
@@ -164,12 +176,14 @@ def _measure(name, study, cohort, options, pipe):
         try:
             with redirect_stderr(nowhere), redirect_stdout(nowhere):
                 work, profile = WORK[name](study, cohort), cProfile.Profile()
+                if options.profile:  # the explorer's thread has a profile of its own
+                    Worker._run = partialmethod(_profiled, Worker._run, options.profile)
                 cost = cost_of(partial(profile.runcall, work) if options.profile else work, clock)
         except (hw.DataError, TypeError) as error:
             pipe.send(f"{REFUSED}: {str(error)[:60]}")
             return
     if options.profile:
-        pstats.Stats(profile).strip_dirs().sort_stats("cumulative").print_stats(options.profile)
+        _print(profile, options.profile)
     pipe.send(cost)
 
 
@@ -196,6 +210,20 @@ def _load_libraries():
     with tempfile.TemporaryDirectory() as folder:
         hw.save_figure(cohort, Path(folder, "figure.pdf"))
         hw.save_table(cohort, Path(folder, "table.docx"))
+
+
+def _costs(options, shape):
+    """By the work's name and then by size."""
+    costs = {name: [] for name in options.names or WORK}
+    for n in options.sizes:
+        study = SHAPES[shape](n)
+        cohort = study.cohort()
+        if any(name == "read_table" or name.startswith("command") for name in costs):
+            assert study.file
+        for name, own in costs.items():
+            own.append(measured(name, study, cohort, options))
+            print(f"{name:22}{shape:10}{n:>11,}  {own[-1]}", flush=True)
+    return costs
 
 
 def _summary(name, costs, sizes):
@@ -226,22 +254,19 @@ def main():
     parser.add_argument("--shapes", nargs="+", default=list(SHAPES), choices=SHAPES)
     parser.add_argument("--sizes", nargs="+", type=int, default=SIZES)
     parser.add_argument("--limit", type=float, default=300, help="seconds for one piece of work")
+    parser.add_argument("--processes", type=int, default=1, help="shapes to time at once")
     parser.add_argument("--processor", action="store_true", help="count processor time")
     parser.add_argument("--profile", type=int, nargs="?", const=40, metavar="LINES")
     parser.add_argument("--write", action="store_true", help="update docs/performance.md")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     _load_libraries()
-    costs = {name: defaultdict(list) for name in options.names or WORK}
-    for n in options.sizes:
-        for shape in options.shapes:
-            study = SHAPES[shape](n)
-            cohort = study.cohort()
-            if any(name == "read_table" or name.startswith("command") for name in costs):
-                assert study.file
-            for name, own in costs.items():
-                own[shape].append(measured(name, study, cohort, options))
-                print(f"{name:22}{shape:10}{n:>11,}  {own[shape][-1]}", flush=True)
+    with ProcessPoolExecutor(options.processes, multiprocessing.get_context("fork")) as pool:
+        by_shape = list(pool.map(partial(_costs, options), options.shapes))
+    costs = {
+        name: {shape: own[name] for shape, own in zip(options.shapes, by_shape, strict=True)}
+        for name in by_shape[0]
+    }
     if len(options.sizes) > 1:
         publish("performance.md", "everything", summary(costs, options.sizes), options.write)
 

@@ -3,7 +3,7 @@
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
@@ -14,6 +14,7 @@ from .notebook import in_notebook, is_running_a_cell
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+Item = TypeVar("Item")
 Progress = bool | Callable[[int, int], None]
 """True shows progress once the work has taken a second; a function gets (done, total) and may raise."""
 Write = Callable[[str], None]
@@ -33,6 +34,7 @@ class Count:
 
 _counts: ContextVar[list[Count] | None] = ContextVar("counts", default=None)
 """That of the user's call, and of each counted loop that is running inside it."""
+_listener: ContextVar[Callable[[int, int], None] | None] = ContextVar("listener", default=None)
 
 
 def _has_audience() -> bool:
@@ -108,3 +110,22 @@ def reporter(progress: Progress, total: int, name: str) -> Iterator[Callable[[in
             yield lambda done: setattr(count, "done", done)
         finally:
             counts.pop()
+
+
+@contextmanager
+def listening(listener: Callable[[int, int], None]) -> Iterator[None]:
+    """Tell a background thread's ``listener`` of the ``steps`` taken; it may raise to stop them."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def steps(items: Iterable[Item]) -> Iterator[Item]:
+    """The items of a loop that can be long. No keyboard interrupts a background thread."""
+    listed, listener = list(items), _listener.get()
+    for done, item in enumerate(listed):
+        if listener:
+            listener(done, len(listed))
+        yield item

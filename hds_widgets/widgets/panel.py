@@ -20,7 +20,6 @@ from .parts import set_class, set_mark
 from .redraws import CAUSES, CONTRASTS, GROUPS, MODELS, SLIDERS, Changed
 from .sliders import limits
 from .state import State
-from .worker import Superseded
 
 Prepared = Description | Exception | None
 
@@ -149,8 +148,6 @@ class Panel(Card):
                 yield  # now that the slider rests, the axes grow to hold the chart
             if self.description is not None:
                 yield from self.compute(replace(scene, interactive=True), check)
-        except Superseded:
-            raise
         except Exception as error:
             self._late_error = scene.view, logged(error)
             yield

@@ -12,6 +12,7 @@ from typing import Any
 from ..analysis.scene import Check, Scene
 from ..analysis.settings import Settings
 from ..analysis.view import LARGE_ROWS
+from ..data.progress import listening
 from ..inference.threads import one_thread
 from ..measures.estimator import BANDWIDTHS
 from .worker import Worker, rest
@@ -41,7 +42,7 @@ CHOICES = (
 )
 CURSORS = frozenset({"time", "marker_value"})
 SLIDERS = CURSORS | {*BANDWIDTHS, "second_time"}
-SLOW_SECONDS, LONG_SECONDS = 0.15, 2.0
+SLOW_SECONDS, LONG_SECONDS = 0.15, 1.0
 
 
 class Redraws:
@@ -176,10 +177,19 @@ class Redraws:
             if not due:
                 return
             due = self._next(due, scene) or due
-            prepared = {panel: panel.prepare(scene, changed) for panel, changed in due.items()}
+            prepared = {}
+            for panel, changed in due.items():
+                with self._reporting(panel, partial(self._check_wanted, panel, scene, check)):
+                    prepared[panel] = panel.prepare(scene, changed)
             with self._lock:
                 self._timings(due, scene).append(time.perf_counter() - began)
             yield partial(self._show, scene, prepared)
+
+    def _check_wanted(self, panel: Any, scene: Scene, check: Check, done: int, total: int) -> None:
+        """A picture that is half made is worth finishing if only a cursor has moved."""
+        with self._lock:
+            if panel not in self or not panel.visible or self._scene().view is not scene.view:
+                check(done, total)
 
     def _plan(self, check: Check) -> Iterator[Callable[[], None]]:
         yield from self._catch_up(check)
@@ -195,17 +205,23 @@ class Redraws:
 
     @contextmanager
     def _reporting(self, panel: Any, check: Check) -> Iterator[Check]:
-        """A check that also shows how far the panel's work has come, once it is a long wait."""
-        began = time.perf_counter()
+        """A check that also shows how far the panel's work has come, once it is a long wait.
 
-        def report(done: int, total: int) -> None:
+        Until the work calls it, the loops inside the work do.
+        """
+        began, is_counted = time.perf_counter(), False
+
+        def report(done: int, total: int, is_inner: bool = False) -> None:
+            nonlocal is_counted
             check(done, total)
-            if total and time.perf_counter() - began > LONG_SECONDS:
+            is_counted |= bool(total) and not is_inner
+            if total and is_counted != is_inner and time.perf_counter() - began > LONG_SECONDS:
                 with self._lock:
                     panel.show_progress(done / total)
 
         try:
-            yield report
+            with listening(partial(report, is_inner=True)):
+                yield report
         finally:
             with self._lock:
                 panel.show_progress(None)

@@ -10,8 +10,8 @@ from ..inference.threads import one_thread
 REST_SECONDS = 0.3
 
 
-class Superseded(Exception):
-    """The controls have moved on, and nobody wants this result."""
+class Superseded(BaseException):
+    """The controls have moved on, and nobody wants this result. Like an interruption, it is no error."""
 
 
 class Worker:

@@ -7,7 +7,9 @@ import pytest
 
 import hds_widgets as hw
 from hds_widgets.charts import hazard_strips
+from hds_widgets.data import progress
 from hds_widgets.measures.registry import NAMED
+from hds_widgets.widgets import redraws
 from hds_widgets.widgets.panels import strips
 
 from .. import samples
@@ -134,3 +136,27 @@ def test_a_large_strip_follows_the_curve_and_is_the_true_one(monkeypatch, nothin
     truth = hw.ConditionalHazard(0, 0.9, cumulative=True).fit(cohort).values(observed.x)
     assert np.allclose(observed.y, truth, equal_nan=True)
     board.close()
+
+
+@pytest.mark.parametrize(("trait", "is_abandoned"), [("time_bandwidth", True), ("time", False)])
+def test_a_long_fit_shows_progress_and_gives_way_to_new_settings(
+    board, monkeypatch, trait, is_abandoned
+):
+    hds, begun, moved, finished = board.panels[0], threading.Event(), threading.Event(), []
+
+    def fit(estimator, cohort):
+        for step in progress.steps(range(4)):
+            if step == 2:
+                begun.set()
+                assert moved.wait(20)
+        finished.append(estimator.time_bandwidth)
+
+    monkeypatch.setattr(redraws, "LONG_SECONDS", 0)
+    monkeypatch.setattr(board.view.settings.kind, "_fit", fit)
+    board.time_bandwidth = 1.2
+    assert begun.wait(20) and {"hds-busy", "hds-mark-50"} <= set(hds._dom_classes)
+    setattr(board, trait, 0.7)
+    moved.set()
+    board.wait()
+    assert finished == [0.7 if is_abandoned else 1.2]
+    assert hds.error is None and not {"hds-busy", "hds-stale"} & set(hds._dom_classes)

@@ -15,6 +15,7 @@ from ...core.binning import event_axis
 from ...core.kernels import Kernel
 from ...core.risk_sets import risk_sets
 from ...core.thresholds import EXACT_HAZARD_TOLERANCE, EXACT_SUBJECTS, HAZARD_TOLERANCE, MOST_KNOTS
+from ...data import progress
 from ...data.arrays import Bools, Floats, Ints, chunks
 from ...data.cohort import Cohort
 from ..newton import STEP_TOLERANCE
@@ -59,7 +60,7 @@ class LocalCox:
     def influences(self, times: Floats, local: LocalCoefficients) -> Iterator[tuple[int, Floats]]:
         """For each fit that converged: its number, and the derivative of β by each row's weight."""
         likelihood, reach = self._likelihood, self._events.reach(self._width, times)
-        for line in np.flatnonzero(np.isfinite(local.beta[:, 0])).tolist():
+        for line in progress.steps(np.flatnonzero(np.isfinite(local.beta[:, 0])).tolist()):
             emphasis = self._kernel.weights(times[[line]], likelihood.sets.times, reach[[line]])[0]
             residuals = likelihood.score_residuals(local.beta[line], emphasis)
             yield line, local.inverse_information[line] @ residuals

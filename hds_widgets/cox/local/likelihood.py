@@ -7,6 +7,7 @@ import numpy as np
 from ...core.kernels import Kernel, within
 from ...data.arrays import Bools, Floats, chunks
 from ...data.cohort import Cohort
+from ...data.progress import steps
 from ..fit import coefficients_or_zeros
 from ..partial_likelihood import BATCH_CELLS, PartialLikelihood, partial_likelihood
 
@@ -45,7 +46,8 @@ def fit_locally(
     first, end = within(likelihood.sets.times, times, reach)
     order = np.lexsort((end, first))
     with_events = order[first[order] < end[order]]
-    for part in chunks(len(with_events), min(BATCH_CELLS // len(likelihood.sets.rows), BATCH_FITS)):
+    size = min(BATCH_CELLS // len(likelihood.sets.rows), BATCH_FITS)
+    for part in steps(chunks(len(with_events), size)):
         batch = with_events[part]
         window = likelihood.window(
             *likelihood.sets.times[[first[batch].min(), end[batch].max() - 1]]

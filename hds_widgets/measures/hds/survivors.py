@@ -9,6 +9,7 @@ from ...cox.cause_hazards import FittedHazard, HazardGradient
 from ...cox.partial_likelihood import partial_likelihood
 from ...data.arrays import Floats, Ints, chunks
 from ...data.cohort import Cohort
+from ...data.progress import steps
 from .risk_moments import RiskMoments
 
 # A sandwich holds each row's influence at each time: this many numbers at once, or 32 MB.
@@ -48,7 +49,7 @@ class Survivors:
         for number, hazard in enumerate(self._hazards):
             baselines[..., number] = hazard.cumulative(times)
         for stratum, members in self._sets.strata.items():
-            for part in chunks(len(members), size):
+            for part in steps(chunks(len(members), size)):
                 rows = members[part]
                 yield stratum, rows, np.dot(baselines[stratum], self.risks[1:].take(rows, axis=1))
 

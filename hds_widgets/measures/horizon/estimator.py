@@ -10,6 +10,7 @@ from ...core.time_grid import GRID_POINTS, default_times
 from ...cox.checks import Caution, outlier_cautions
 from ...data.arrays import Bools, Floats
 from ...data.cohort import Cohort
+from ...data.progress import steps
 from ...survival.predictions import SuppliedPredictions, predictions
 from ...survival.score import with_score
 from ..cases_and_controls import MOST_UNRESOLVED, POOLED, Horizon, controls_in_words, too_few_by
@@ -83,7 +84,7 @@ class HorizonEstimator(Estimator):
         raise NotImplementedError
 
     def _estimate(self, times: Floats, with_se: bool) -> Estimate:
-        values, se = np.array([self._at(float(time), with_se) for time in times]).T
+        values, se = np.array([self._at(float(time), with_se) for time in steps(times)]).T
         return Estimate(values, se if np.isfinite(se).any() else None)
 
     def _out_of_reach(self, times: Floats) -> dict[str, Bools]:
