@@ -1,6 +1,6 @@
 """Time and memory of all that users call, on awkward tables of three sizes, for docs/performance.md.
 
-python -m benchmarks.doors [WORK ...] [--shapes ...] [--sizes ...] [--profile] [--write]
+python -m benchmarks.everything [WORK ...] [--shapes ...] [--sizes ...] [--profile] [--write]
 """
 
 import argparse
