@@ -62,7 +62,7 @@ def fixed(value: float, decimals: int) -> str:
 def decimals_between(usual: int, *limits: float) -> int:
     """The usual decimals, or more if the limits of an interval are under one last digit apart."""
     width = max(limits, default=0) - min(limits, default=0)
-    return max(usual, min(int(np.ceil(-np.log10(width))), 6)) if 0 < width < 1 else usual
+    return max(usual, int(np.ceil(-np.log10(width)))) if 1e-6 < width < 1 else usual
 
 
 def ratio_text(value: float, *limits: float) -> str:

@@ -20,7 +20,7 @@ from .cases_and_controls import (
     require_controls,
 )
 from .estimator import Estimate, Estimator
-from .incident_cases import METHODS, RiskWeights, mean_rank, ranks_among_controls
+from .incident_cases import METHODS, CoxWeights, RiskWeights, mean_rank, ranks_among_controls
 from .scales import LOGIT
 
 
@@ -147,7 +147,7 @@ class IncidentAUC(Estimator):
     def _checks(self) -> list[Caution]:
         if not isinstance(self._method, RiskWeights):
             return super()._checks()
-        own = cautions(score_alone(self.cohort_), self.method == "cox")
+        own = cautions(score_alone(self.cohort_), isinstance(self._method, CoxWeights))
         instead = "method='mean_rank'" if self.static_horizon is None else "CumulativeAUC"
         return with_alternative(self.cohort_, own, instead)
 
