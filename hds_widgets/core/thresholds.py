@@ -20,8 +20,6 @@ BOX_BINS_A_BANDWIDTH = 128
 MARKER_BIN_SHARE, TIME_BIN_SHARE = 1 / 256, 1 / 50
 # With fewer events in its time window, or fewer at risk near its marker, one row shows in the curve.
 SPARSE_WINDOW, THIN_STRIP = 500, 20
-# A row that is not binned shares its bin's strip as a survivor, if this much of the bin is binned.
-SHARED_CENTRE = 0.8
 # The work grows with the square of these. They bound it at a few seconds, whatever the bandwidths.
 MOST_BINS, MOST_EXACT_ROWS = 4096, 10_000
 

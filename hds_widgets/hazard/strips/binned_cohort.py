@@ -90,23 +90,6 @@ class BinnedCohort:
         """``at_risk`` at other sorted times than the columns'."""
         return PooledRiskSets(self.sets, self.levels.bin_of, self.sets.span_at(times))
 
-    @cached_property
-    def centre_weight(self) -> Floats:
-        """The weight that the strip around each level stands for, when all are followed from the origin.
-
-        A row that is not binned then counts no more as a survivor than its binned neighbours do. So
-        it shares the strip of the bin that it lies within, if that has most of the weight there.
-        """
-        levels, count = self.levels, len(self.levels)
-        bins = np.flatnonzero(levels.lowest < levels.highest)
-        if not len(bins) or not self.sets.rows.is_baseline:
-            return levels.weight
-        home = bins[levels.highest[bins[:-1]].searchsorted(levels.values)]
-        within = (levels.lowest[home] <= levels.values) & (levels.values <= levels.highest[home])
-        whole = np.bincount(home, levels.weight * within)
-        within &= levels.weight[home] >= thresholds.SHARED_CENTRE * whole[home]
-        return np.bincount(np.where(within, home, np.arange(count)), levels.weight, count) * 1.0
-
     @cached_last(1)
     def passed(self, times: Floats) -> Floats:
         """The share of each column (lines) that has passed by each time."""

@@ -103,7 +103,7 @@ class AllStrips:
 
 
 def all_strips(strips: Strips, finest: Width | None = None, of_cases: bool = False) -> AllStrips:
-    """The strips around every level that stands for someone, or only around those ``of_cases``.
+    """The strips around every level, or only around those ``of_cases``.
 
     ``finest`` is a narrower time bandwidth of later use, which the bins must suit too.
     """
@@ -115,7 +115,7 @@ def all_strips(strips: Strips, finest: Width | None = None, of_cases: bool = Fal
 @cached_last(1)
 def _all_strips(cohort: Cohort, binned: BinnedCohort, width: Width, of_cases: bool) -> AllStrips:
     line = binned.cases.line
-    centres = line[run_starts(line)] if of_cases else np.flatnonzero(binned.centre_weight)
+    centres = line[run_starts(line)] if of_cases else np.arange(len(binned.levels))
     return AllStrips(
         binned, centres, marker_axis(cohort).reach(width, binned.levels.values[centres])
     )

@@ -147,7 +147,7 @@ def _survivors(block: Block, times: Floats, drop_empty: bool) -> Floats:
         levels = block.centres
         at_risk = binned.at_risk_at(times).size(levels, levels + 1, np.arange(len(times)))
         return binned.tidied(at_risk)
-    survivors = block.survival(times) * binned.centre_weight[block.centres, None]
+    survivors = block.survival(times) * binned.levels.weight[block.centres, None]
     if drop_empty:
         survivors *= times <= greatest_between(binned.last_exits, block.low, block.high)[:, None]
     return survivors
