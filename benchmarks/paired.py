@@ -125,7 +125,9 @@ def paired(run):
         truth = true_contrasts(design)
         lower, upper, *band = run.repeat(partial(_limits, design), 400).swapaxes(0, 1)
         covered = ((lower <= truth) & (truth <= upper)).mean(axis=0)[:, SHOWN]
-        whole = ((band[0] <= truth) & (truth <= band[1])).all(axis=2).mean(axis=0)
+        # Before the first repeat visit there is no contrast of updated markers.
+        excused = np.isnan(lower) & (VISITS[1] >= TIMES)
+        whole = ((band[0] <= truth) & (truth <= band[1]) | excused).all(axis=2).mean(axis=0)
         cells = [
             cell for shares, share in zip(covered, whole, strict=True)
             for cell in (", ".join(f"{one:.2f}" for one in shares), f"{share:.2f}")

@@ -3,11 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-import numpy as np
-
 from ..core.cache import cached, cached_last
-from ..core.risk_sets import risk_sets
-from ..data.arrays import Floats, divide
 from ..data.cohort import Cohort
 from ..data.errors import DataError
 from ..measures.catalog import applicable, hds_estimators
@@ -29,19 +25,6 @@ def baseline(view: View) -> Results:
     if view.settings.shuffle:
         return view.results(view.estimator(), baseline_of(view.cohort))
     return view.results(view.estimator(), scored(baseline_of(view.original), view.settings.score))
-
-
-@cached
-def _updated_weight(cohort: Cohort) -> Callable[[Floats], Floats]:
-    rows = cohort.rows
-    has_changed = (rows.markers != rows.markers[rows.first_of_subject()[rows.subject]]).any(axis=1)
-    return risk_sets(cohort).sum_of(has_changed.astype(float))
-
-
-def share_updated(cohort: Cohort, time: float) -> float:
-    """The share of those at risk whose markers are no longer their first ones."""
-    at = np.array([float(time)])
-    return round(float(divide(_updated_weight(cohort)(at), risk_sets(cohort).size(at))[0]), 9)
 
 
 def has_other_score(view: View) -> bool:

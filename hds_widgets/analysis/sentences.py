@@ -16,6 +16,7 @@ from ..core.formatting import (
 )
 from ..core.risk_sets import risk_sets
 from ..core.time_grid import THIN_AT_RISK, time_scale
+from ..core.updates import share_updated
 from ..data.arrays import divide
 from ..data.wording import for_the_form
 from ..hazard.surface.dependence import dependence_p_value
@@ -139,7 +140,7 @@ def baseline_sentence(view: View, time: float) -> str:
     estimate = _ratio_at(view.hds, old, time)
     if np.isnan(estimate):
         return ""
-    share = comparisons.share_updated(view.original, time)
+    share = float(share_updated(view.original, np.array([float(time)]))[0])
     if not share:
         return "Nobody at risk has a new value yet, so any gap from baseline is due to the fit."
     ratio = _times(estimate, known(view.hds.ratio, old.cohort, np.array([time])))

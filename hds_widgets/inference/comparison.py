@@ -2,19 +2,39 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..core.updates import share_updated
 from ..data.cohort import Cohort
 from ..data.pairing import find_pairing
 from ..data.progress import Progress, shows_progress
-from ..measures.curve import Curve
+from ..measures.curve import Curve, with_note
 from ..measures.estimator import Estimator, require_estimator
 from .bootstrap import REPLICATES, bootstrap, extensible, fit_each, require_method, resampled_curves
 from .contrasts import analytic_contrast
 from .replicates import require_settings
 from .unpaired import common_times, refitting, unpaired_contrast
+
+NOT_UPDATED = "nobody at risk has a new value yet"
+FEW_UPDATED = "under half of those at risk have a new value, so the fit may add to the gap"
+
+
+def _once_updated(new: Cohort, old: Cohort, contrast: Curve) -> Curve:
+    """Updated and baseline markers are at first the same, and only their fits over all times differ."""
+    if new.has_updates == old.has_updates or new.marker_names != old.marker_names:
+        return contrast
+    share = share_updated(new if new.has_updates else old, contrast.times.astype(float))
+    note = with_note(contrast.note, (share < 0.5) & np.isfinite(contrast.estimate), FEW_UPDATED)
+    note[share == 0] = NOT_UPDATED
+    blanked: dict[str, Any] = {
+        name: np.where(share == 0, np.nan, values)
+        for name in ("estimate", "se", "lower", "upper", "band_lower", "band_upper")
+        if (values := getattr(contrast, name)) is not None
+    }
+    return replace(contrast, note=note, **blanked)
 
 
 @shows_progress("Comparison")
@@ -109,11 +129,13 @@ def compare(
         method=method, workers=workers, progress=progress is True,
     )  # fmt: skip
     if pairing is not None:
+        once_updated = partial(_once_updated, new, old)
         if fitted[0].has_subject_errors and replicates is None and method == "normal":
             contrast = analytic_contrast(fitted[0], fitted[1], pairing, times, progress)
-            return contrast.repeatable(again)
+            return once_updated(contrast).repeatable(again)
         options = method, count, seed, workers, progress, pairing
-        return extensible(*resampled_curves(fitted, times, None, *options), again)
+        curve, whole = map(once_updated, resampled_curves(fitted, times, None, *options))
+        return extensible(curve, whole, again)
 
     def with_interval(number: int) -> Curve:
         curve = fitted[number].curve(times)

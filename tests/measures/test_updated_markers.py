@@ -223,3 +223,12 @@ def test_every_extension_reads_noise_as_noise():
     ]:
         mean = np.mean([estimates(estimator, cohort, [0.5, 1, 1.5]) for cohort in cohorts])
         assert mean == pytest.approx(estimator.reference, abs=0.03), estimator
+
+
+@pytest.mark.parametrize("options", [{}, {"replicates": 5}])
+def test_updated_markers_gain_nothing_before_the_first_repeat_visit(options):
+    visits = hw.datasets.pbc_longitudinal("log(bili)")  # that visit is on day 108
+    ratio = hw.compare(hw.SmoothHDS(), visits, visits.baseline(), [100, 150, 730], **options)
+    assert np.isnan([ratio.estimate[0], ratio.lower[0]]).all() and "new value yet" in ratio.note[0]
+    assert "under half" in ratio.note[1] and "new value" not in ratio.note[2]
+    assert np.isfinite(ratio.lower[1:]).all()
