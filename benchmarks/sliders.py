@@ -63,7 +63,7 @@ def sliders():
 
 def other_sliders():
     cohorts = {"PBC": hw.datasets.pbc(), "PBC visits": hw.datasets.pbc_longitudinal()}
-    cohorts |= {f"{n:,}": skewed(n).cohort() for n in (2000, 30_000, 1_000_000)}
+    cohorts |= {f"{n:,}": skewed(n).cohort() for n in (2000, 30_000)}
     kinds, rows = dict(list(hds_estimators().items())[1:]), []
     for label, cohort in cohorts.items():
         explorer, cells = opened(cohort, band="none"), []
